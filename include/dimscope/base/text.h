@@ -1,0 +1,38 @@
+/* Users' text on its way in (numbers, names) and out (terminals, shells, file names). Text is UTF-8. */
+#ifndef DIMSCOPE_BASE_TEXT_H
+#define DIMSCOPE_BASE_TEXT_H
+
+#include <stdint.h>
+
+#include "dimscope/base/buffer.h"
+
+/* The whole text as a finite number, with a decimal point. */
+bool ds_parse_number(const char *text, double *value);
+/* The whole text as decimal digits. */
+bool ds_parse_count(const char *text, uint64_t *value);
+/* Bytes, or a number with K, M, G or T (powers of 1,024; a B or iB may follow). */
+bool ds_parse_size(const char *text, uint64_t *bytes);
+
+/* Decodes one character and advances. An invalid byte gives U+FFFD; the end gives 0 and stays. */
+uint32_t ds_text_next(const char **text);
+/* Appends text with control characters, and bytes that are not UTF-8, spelled as \xNN. */
+void ds_text_printable(ds_buffer *out, const char *text);
+/* Appends text as one word for a POSIX shell, quoted only if it needs to be. */
+void ds_text_shell_word(ds_buffer *out, const char *text);
+/* Replaces, in place, each byte outside [A-Za-z0-9._+-] with '_': a model's name, or part of a file's. */
+void ds_text_to_name(char *text);
+bool ds_text_is_name(const char *text);
+
+bool ds_text_starts(const char *text, const char *prefix);
+/* Ignores letter case, as for file extensions. */
+bool ds_text_ends(const char *text, const char *suffix);
+
+/* Short texts are returned by value, for use inside a printf call. */
+typedef struct {
+    char text[32];
+} ds_label;
+ds_label ds_count_label(uint64_t count);    /* 22,248 */
+ds_label ds_size_label(uint64_t bytes);     /* 1.2 GiB */
+ds_label ds_duration_label(double seconds); /* 1m10s */
+
+#endif

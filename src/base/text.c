@@ -1,0 +1,174 @@
+#include "dimscope/base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <locale.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <wchar.h>
+
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._+-"
+
+enum { REPLACEMENT = 0xFFFD, LAST_CHARACTER = 0x10FFFF };
+
+bool ds_parse_number(const char *text, double *value)
+{
+    char *end = NULL;
+    *value = strtod(text, &end);
+    return end != text && !*end && isfinite(*value) && !strpbrk(text, "xX");
+}
+
+bool ds_parse_count(const char *text, uint64_t *value)
+{
+    char *end = NULL;
+    errno = 0;
+    *value = strtoull(text, &end, 10);
+    return isdigit((unsigned char)*text) && !*end && !errno;
+}
+
+bool ds_parse_size(const char *text, uint64_t *bytes)
+{
+    static const char units[] = "KMGT";
+    char *end = NULL;
+    double value = strtod(text, &end);
+    if (end == text)
+        return false;
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    if (unit) {
+        value = ldexp(value, 10 * (int)(unit - units + 1));
+        end++;
+    }
+    if (!(value >= 0 && value < 0x1p63))
+        return false;
+    *bytes = (uint64_t)value;
+    return !*end || !strcasecmp(end, "B") || (unit && !strcasecmp(end, "iB"));
+}
+
+static locale_t utf8;
+
+static void load_utf8(void)
+{
+    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+uint32_t ds_text_next(const char **text)
+{
+    unsigned char first = (unsigned char)**text;
+    if (first < 0x80) {
+        *text += first != 0;
+        return first;
+    }
+    /* Stored text is UTF-8 whatever the user's locale is. */
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_utf8);
+    locale_t previous = uselocale(utf8);
+    wchar_t character = 0;
+    size_t size = mbrtowc(&character, *text, strnlen(*text, 4), &(mbstate_t){0});
+    uselocale(previous);
+    bool valid = size <= 4 && character <= LAST_CHARACTER;
+    *text += valid ? size : 1;
+    return valid ? (uint32_t)character : REPLACEMENT;
+}
+
+static bool is_control(uint32_t c)
+{
+    bool reorders = (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+    return c < 0x20 || (c >= 0x7F && c < 0xA0) || reorders;
+}
+
+void ds_text_printable(ds_buffer *out, const char *text)
+{
+    while (*text) {
+        const char *start = text;
+        uint32_t character = ds_text_next(&text);
+        if (is_control(character) || (character == REPLACEMENT && text - start == 1)) {
+            for (; start < text; start++)
+                ds_buffer_format(out, "\\x%02x", (unsigned char)*start);
+        } else {
+            ds_buffer_add(out, start, (size_t)(text - start));
+        }
+    }
+}
+
+void ds_text_shell_word(ds_buffer *out, const char *text)
+{
+    if (*text && *text != '=' && !text[strspn(text, NAME_CHARACTERS "/:@,=")]) {
+        ds_buffer_text(out, text);
+        return;
+    }
+    ds_buffer_text(out, "'");
+    for (; *text; text++) {
+        if (*text == '\'')
+            ds_buffer_text(out, "'\\''");
+        else
+            ds_buffer_add(out, text, 1);
+    }
+    ds_buffer_text(out, "'");
+}
+
+void ds_text_to_name(char *text)
+{
+    for (text += strspn(text, NAME_CHARACTERS); *text; text += strspn(text, NAME_CHARACTERS))
+        *text = '_';
+}
+
+bool ds_text_is_name(const char *text)
+{
+    return *text && !text[strspn(text, NAME_CHARACTERS)];
+}
+
+bool ds_text_starts(const char *text, const char *prefix)
+{
+    return !strncmp(text, prefix, strlen(prefix));
+}
+
+bool ds_text_ends(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), tail = strlen(suffix);
+    return length >= tail && !strcasecmp(text + length - tail, suffix);
+}
+
+ds_label ds_count_label(uint64_t count)
+{
+    char digits[24];
+    int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
+    ds_label label = {{0}};
+    for (int i = 0, at = 0; i < length; i++) {
+        if (i && (length - i) % 3 == 0)
+            label.text[at++] = ',';
+        label.text[at++] = digits[i];
+    }
+    return label;
+}
+
+ds_label ds_size_label(uint64_t bytes)
+{
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double value = (double)bytes;
+    size_t unit = 0;
+    while (value >= 1000) {
+        value /= 1024;
+        unit++;
+    }
+    ds_label label;
+    snprintf(label.text, sizeof label.text, "%.*f %s", unit && value < 10, value, units[unit]);
+    return label;
+}
+
+ds_label ds_duration_label(double seconds)
+{
+    long whole = lround(fmin(fmax(seconds, 0), 1e9));
+    ds_label label;
+    if (whole < 60)
+        snprintf(label.text, sizeof label.text, "%lds", whole);
+    else if (whole < 3600)
+        snprintf(label.text, sizeof label.text, "%ldm%02lds", whole / 60, whole % 60);
+    else
+        snprintf(label.text, sizeof label.text, "%ldh%02ldm", whole / 3600, whole / 60 % 60);
+    return label;
+}
