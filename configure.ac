@@ -26,6 +26,7 @@ DS_NEED([FREETYPE], [freetype2], [libfreetype-dev])
 DS_NEED([JANSSON], [jansson], [libjansson-dev])
 DS_NEED([NCURSES], [ncursesw], [libncurses-dev])
 DS_NEED([OPENBLAS], [openblas], [libopenblas-dev])
+DS_NEED([GSL], [gsl], [libgsl-dev])
 AC_CHECK_HEADER([csv.h], [], [missing="$missing libcsv-dev"])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([missing libraries; on Debian, install:$missing])])
 

@@ -1,0 +1,82 @@
+/* One run of a command. What these functions return belongs to the call, and is released when it ends. */
+#ifndef DIMSCOPE_CLI_CALL_H
+#define DIMSCOPE_CLI_CALL_H
+
+#include <sys/types.h>
+
+#include "dimscope/base/pool.h"
+#include "dimscope/cli/command.h"
+#include "dimscope/study/study.h"
+#include "dimscope/table/table.h"
+
+typedef struct {
+    const ds_option *option;
+    const char *value; /* "" for a flag */
+} ds_given;
+
+struct ds_call {
+    ds_arena arena;
+    const char *name; /* "import images" */
+    const ds_command *command;
+    const char *store_path;
+    size_t operand_count;
+    const char **operands;
+    size_t given_count;
+    ds_given *given;
+    const ds_progress *progress; /* to stderr, and to the job's record once there is one; SIGINT cancels */
+
+    ds_store *store;
+    ds_study *study;
+    ds_pool *pool;
+    struct ds_job *job;
+};
+
+/* Options, by name. The last one given wins; one that the command does not declare counts as not given. */
+bool ds_call_has(const ds_call *call, const char *name);
+/* NULL if not given. A value declared as "a|b" has been checked already. */
+const char *ds_call_text(const ds_call *call, const char *name);
+/* The nth value of a repeated option, or NULL. */
+const char *ds_call_nth(const ds_call *call, const char *name, size_t n);
+/* These leave *value alone if the option was not given. */
+bool ds_call_count(const ds_call *call, const char *name, size_t least, size_t most, size_t *value,
+                   ds_error *err);
+bool ds_call_number(const ds_call *call, const char *name, double least, double most, double *value,
+                    ds_error *err);
+/* The position of the value among the declared choices, or `fallback`. */
+size_t ds_call_choice(const ds_call *call, const char *name, size_t fallback);
+
+/* Opens it on the first call. */
+ds_store *ds_call_store(ds_call *call, ds_access access, ds_error *err);
+/* A fresh snapshot at --rank, which frees the call's previous one. */
+ds_study *ds_call_study(ds_call *call, ds_access access, ds_error *err);
+/* Of --threads threads. */
+ds_pool *ds_call_pool(ds_call *call, ds_error *err);
+/* --memory, or most of what the machine allows. */
+bool ds_call_memory(const ds_call *call, uint64_t *bytes, ds_error *err);
+
+/* To stdout, as --format, --sort, --where and --columns say. */
+bool ds_call_print(ds_call *call, const ds_table *table, ds_error *err);
+/* The same without --where, for a command that gives it another meaning. */
+bool ds_call_print_all_rows(ds_call *call, const ds_table *table, ds_error *err);
+
+/* Worker only. Check the request first, then call this to become a job. With --background it starts a
+ * detached worker on the same command and sets *here to false: return true then. Otherwise it waits for
+ * earlier jobs and sets *here; take a fresh study and do the work. The command's outcome becomes the job's.
+ */
+typedef struct {
+    size_t rank;
+    size_t model_count; /* ids of the models to show as running */
+    uint64_t *models;
+    double seconds; /* the estimate, or 0 */
+} ds_job_plan;
+bool ds_call_become_job(ds_call *call, const ds_job_plan *plan, bool *here, ds_error *err);
+
+/* Runs another command on `store_path` and waits; words end with NULL. It prints its own messages, so a
+ * failure leaves err->message empty, which the caller of a command takes as already said. */
+bool ds_run_command(const char *store_path, const char *const *words, ds_error *err);
+
+/* Where this installation, or the build tree, keeps its parts. */
+typedef enum { DS_FRONT_PROGRAM, DS_WORKER_PROGRAM, DS_DATA_DIRECTORY /* share/ */ } ds_part;
+const char *ds_part_path(ds_part part);
+
+#endif

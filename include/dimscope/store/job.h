@@ -1,0 +1,48 @@
+/* Jobs: workers with a record that every explorer on the store sees. */
+#ifndef DIMSCOPE_STORE_JOB_H
+#define DIMSCOPE_STORE_JOB_H
+
+#include "dimscope/store/record.h"
+
+/* The numbers are stored. */
+typedef enum {
+    DS_JOB_QUEUED,
+    DS_JOB_RUNNING,
+    DS_JOB_DONE,
+    DS_JOB_FAILED,
+    DS_JOB_CANCELLED,
+    DS_JOB_INTERRUPTED, /* its worker vanished */
+} ds_job_state;
+
+typedef struct {
+    DS_KEYED_BY(id);
+    uint32_t state;
+    size_t word_count; /* the command, without the program, the store and --background */
+    const char **words;
+    const char *directory; /* where it was started */
+    const char *host;
+    uint64_t pid;
+    uint64_t rank;
+    size_t model_count; /* ids of the models that it works on */
+    uint64_t *models;
+    uint64_t created, started, ended; /* seconds since 1970, or 0 */
+    double fraction, seconds_left;    /* the latter NaN if unknown */
+    const char *activity;             /* what it is doing or, once it has ended, why it failed */
+    const char *log;                  /* lines */
+} ds_job_record;
+
+extern const ds_record_type ds_job_type;
+
+const char *ds_job_state_name(ds_job_state state);
+bool ds_job_is_active(const ds_job_record *job);
+
+/* Oldest first, in `arena`. A job whose worker has vanished comes back as interrupted. */
+bool ds_jobs_list(ds_store *store, ds_arena *arena, ds_job_record **jobs, size_t *count, ds_error *err);
+
+/* Gives the job its id, puts it, and forgets the oldest ended ones. The job counts as alive for as long as
+ * any process holds the descriptor *life. */
+bool ds_job_add(ds_store *store, ds_job_record *job, int *life, ds_error *err);
+/* Whether the workers of all earlier jobs have gone. */
+bool ds_job_is_first(ds_store *store, uint64_t id);
+
+#endif

@@ -1,0 +1,45 @@
+/* A store is one LMDB directory that holds one study. Open it once per process, and use it from one thread.
+ * Everything read from it is a checksummed copy, so no pointer depends on a transaction. */
+#ifndef DIMSCOPE_STORE_STORE_H
+#define DIMSCOPE_STORE_STORE_H
+
+#include <stdint.h>
+
+#include "dimscope/base/progress.h"
+
+enum { DS_STORE_FORMAT = 1 };
+
+typedef struct ds_store ds_store;
+
+typedef enum {
+    DS_READ,
+    DS_WRITE,
+    DS_CREATE, /* write, and make the store if there is none; it is removed on closing if still empty */
+    DS_ALONE,  /* write, and fail if any other process has it open */
+} ds_access;
+
+bool ds_store_exists(const char *path);
+/* Warnings, such as that of a network file system, go to `progress`. */
+ds_store *ds_store_open(const char *path, ds_access access, const ds_progress *progress, ds_error *err);
+void ds_store_close(ds_store *store);
+
+/* As it was given to ds_store_open. */
+const char *ds_store_path(const ds_store *store);
+/* Whether this user could not write to it, whatever access it was opened for. */
+bool ds_store_is_read_only(const ds_store *store);
+uint64_t ds_store_bytes(const ds_store *store);
+
+/* Each record or blob call is a transaction of its own, unless it is made inside one of these two, which
+ * nest. A body may be run again from its start (after the map has grown), so it must be repeatable: it
+ * should not print, and should set its outputs rather than add to them. Keep it short. */
+typedef bool ds_transaction(ds_store *store, void *context, ds_error *err);
+bool ds_store_read(ds_store *store, ds_transaction *body, void *context, ds_error *err);
+/* All of the body's changes are committed or, if it fails, none. */
+bool ds_store_write(ds_store *store, ds_transaction *body, void *context, ds_error *err);
+
+/* A number above 0 that this store has not given out before, for a model's or other record's key. */
+bool ds_store_new_id(ds_store *store, uint64_t *id, ds_error *err);
+/* Rises whenever a record changes whose type is not `quiet`. Cheap enough to poll. */
+bool ds_store_generation(ds_store *store, uint64_t *generation, ds_error *err);
+
+#endif

@@ -1,0 +1,81 @@
+/* A consistent snapshot of a store's small records at one rank, with what is stale worked out. */
+#ifndef DIMSCOPE_STUDY_STUDY_H
+#define DIMSCOPE_STUDY_STUDY_H
+
+#include "dimscope/base/text.h"
+#include "dimscope/store/fit.h"
+#include "dimscope/store/images.h"
+#include "dimscope/store/job.h"
+#include "dimscope/store/match.h"
+#include "dimscope/store/model.h"
+
+enum { DS_DEFAULT_RANK = 50, DS_MAX_RANK = 1000 };
+
+typedef enum { DS_MISSING, DS_RUNNING, DS_STALE, DS_READY } ds_state;
+
+/* One model. A record that does not exist is NULL. */
+typedef struct {
+    const char *name;
+    const ds_model_record *record;
+    const ds_features_record *features; /* for the main set */
+    const ds_kernel_record *kernel;
+    const ds_fit_record *fit;
+    const ds_scores_record *scores;      /* only if they are for this fit's columns; they may be stale */
+    const ds_scores_record *last_scores; /* also if they are for an earlier fit */
+    double universality;                 /* U, from last_scores, or NaN */
+    bool kernel_stale, fit_stale, description_stale, scores_stale; /* there, but out of date */
+    ds_state state;
+} ds_model;
+
+typedef struct {
+    ds_arena arena; /* holds all of it */
+    ds_store *store;
+    uint64_t generation;
+    ds_settings_record settings;
+    size_t rank;
+    size_t rank_count; /* those at which anything is fitted, rising */
+    size_t *ranks;
+    const ds_images_record *images; /* never NULL; count is 0 before any are imported */
+    size_t model_count;             /* in strcmp order of names */
+    ds_model *models;
+    size_t job_count;
+    ds_job_record *jobs;
+} ds_study;
+
+/* Rank 0 is the store's default. The store must outlive the study. */
+ds_study *ds_study_load(ds_store *store, size_t rank, ds_error *err);
+void ds_study_free(ds_study *study);
+
+/* Whether loading again would give other results or other states. Progress within a job does not count:
+ * poll ds_jobs_list for that. Takes some tens of microseconds. */
+bool ds_study_is_outdated(const ds_study *study);
+
+const char *ds_state_name(ds_state state);
+
+/* NULL if there is none. */
+const ds_model *ds_study_find(const ds_study *study, const char *name);
+const ds_model *ds_study_find_id(const ds_study *study, uint64_t id);
+/* The same for a name that a user typed, with an error that says what there is. */
+const ds_model *ds_study_model(const ds_study *study, const char *name, ds_error *err);
+/* These fail with the command that would supply what is missing. */
+bool ds_study_need_images(const ds_study *study, ds_error *err);
+bool ds_study_need_fit(const ds_study *study, const ds_model *model, ds_error *err);
+
+/* Whether `peer` counts in the score of `model`: fitted, in the reference set, and of another network. */
+bool ds_model_is_peer(const ds_model *model, const ds_model *peer);
+/* A hash of all that the model's scores depend on, the recipe aside. The model must have a fit. */
+uint64_t ds_study_match_inputs(const ds_study *study, const ds_model *model);
+
+/* MODEL, MODEL:K, MODEL__dK or MODEL:K@FIT. */
+typedef struct {
+    const ds_model *model;
+    size_t dim; /* DS_NONE for a whole model; otherwise the model has a fit with that dimension */
+} ds_address;
+
+bool ds_address_parse(const ds_study *study, const char *text, ds_address *address, ds_error *err);
+/* The same, but a dimension is required. */
+bool ds_address_parse_dim(const ds_study *study, const char *text, ds_address *address, ds_error *err);
+/* The FIT of MODEL:K@FIT: eight hexadecimal digits. */
+ds_label ds_fit_label(const ds_fit_record *fit);
+
+#endif
