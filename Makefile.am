@@ -2,7 +2,7 @@ AM_CPPFLAGS = -include config.h -I$(srcdir)/include \
 	-DDS_LIBEXECDIR='"$(pkglibexecdir)"' -DDS_DATADIR='"$(pkgdatadir)"' \
 	$(LMDB_CFLAGS) $(XXHASH_CFLAGS) $(PNG_CFLAGS) $(JPEG_CFLAGS) $(EXIF_CFLAGS) $(ZIP_CFLAGS) \
 	$(FREETYPE_CFLAGS) $(JANSSON_CFLAGS) $(OPENBLAS_CFLAGS) $(GSL_CFLAGS) $(HDF5_CFLAGS) $(MATIO_CFLAGS) \
-	$(SIXEL_CFLAGS) $(filter -I%,$(NCURSES_CFLAGS)) $(CMOCKA_CFLAGS) -DNCURSES_WIDECHAR=1
+	$(SIXEL_CFLAGS) $(NCURSES_CFLAGS) $(CMOCKA_CFLAGS) -DNCURSES_WIDECHAR=1
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wvla -Wno-format-truncation $(WERROR) $(SANITIZE)
 ARFLAGS = cr
@@ -10,8 +10,7 @@ ARFLAGS = cr
 # The front end links READER_LIBS only, so a call from it into BLAS or HDF5 fails at link time.
 READER_LIBS = libdimscope.a $(LMDB_LIBS) $(XXHASH_LIBS) $(PNG_LIBS) $(JPEG_LIBS) $(EXIF_LIBS) $(ZIP_LIBS) \
 	$(FREETYPE_LIBS) $(JANSSON_LIBS) $(SIXEL_LIBS) -lcsv -lm
-# GSL is to use OpenBLAS, not the CBLAS that comes with it.
-WORKER_LIBS = $(READER_LIBS) $(OPENBLAS_LIBS) $(filter-out -lgslcblas,$(GSL_LIBS)) $(MATIO_LIBS) $(HDF5_LIBS)
+WORKER_LIBS = $(READER_LIBS) $(OPENBLAS_LIBS) $(GSL_LIBS) $(MATIO_LIBS) $(HDF5_LIBS)
 LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
 AM_DEFAULT_SOURCE_EXT = .c
 

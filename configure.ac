@@ -30,6 +30,10 @@ DS_NEED([GSL], [gsl], [libgsl-dev])
 AC_CHECK_HEADER([csv.h], [], [missing="$missing libcsv-dev"])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([missing libraries; on Debian, install:$missing])])
 
+dnl GSL is to use OpenBLAS, not the CBLAS that comes with it; ncurses's feature macros would override ours.
+GSL_LIBS=$(echo "$GSL_LIBS" | sed 's/-lgslcblas//')
+NCURSES_CFLAGS=$(echo " $NCURSES_CFLAGS" | sed 's/ -D[[^ ]]*//g')
+
 dnl DS_WANT(VARIABLE, pkg-config module, what it adds)
 AC_DEFUN([DS_WANT], [PKG_CHECK_MODULES([$1], [$2], [AC_DEFINE([HAVE_$1], [1], [$3])],
                                        [AC_MSG_WARN([no $2: building without $3])])])

@@ -3,13 +3,14 @@
 #define DIMSCOPE_STUDY_STUDY_H
 
 #include "dimscope/base/text.h"
+#include "dimscope/method/fit_options.h"
 #include "dimscope/store/fit.h"
 #include "dimscope/store/images.h"
 #include "dimscope/store/job.h"
 #include "dimscope/store/match.h"
 #include "dimscope/store/model.h"
 
-enum { DS_DEFAULT_RANK = 50, DS_MAX_RANK = 1000 };
+enum { DS_DEFAULT_RANK = 50 };
 
 typedef enum { DS_MISSING, DS_RUNNING, DS_STALE, DS_READY } ds_state;
 

@@ -1,0 +1,55 @@
+import os
+
+# One BLAS thread: tests already run side by side.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import harness
+import pytest
+
+
+@pytest.fixture
+def dimscope(tmp_path):
+    """The program, with no store yet."""
+    return harness.Dimscope(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of reference data, which is not part of the project."""
+    if not (harness.SHARED / "data").is_dir():
+        pytest.skip("needs the reference data in ../shared/data")
+    return harness.SHARED / "data"
+
+
+@pytest.fixture(scope="session")
+def inputs(tmp_path_factory):
+    """The folder of harness.make_inputs. Do not change it."""
+    return harness.make_inputs(tmp_path_factory.mktemp("inputs"))
+
+
+@pytest.fixture(scope="session")
+def imported_once(tmp_path_factory, inputs):
+    dimscope = harness.Dimscope(tmp_path_factory.mktemp("imported"))
+    dimscope("import", "images", inputs / "images")
+    dimscope("import", "features", inputs / "features", "--rows", inputs / "rows.txt")
+    return dimscope
+
+
+@pytest.fixture(scope="session")
+def computed_once(tmp_path_factory, imported_once):
+    """Like `computed`, but shared between tests. Do not change it."""
+    dimscope = imported_once.copy_to(tmp_path_factory.mktemp("computed"))
+    dimscope("compute", *harness.QUICK_FIT)
+    return dimscope
+
+
+@pytest.fixture
+def imported(tmp_path, imported_once):
+    """A store with the images and features of `inputs`."""
+    return imported_once.copy_to(tmp_path)
+
+
+@pytest.fixture
+def computed(tmp_path, computed_once):
+    """The same, fitted and matched with harness.QUICK_FIT."""
+    return computed_once.copy_to(tmp_path)
