@@ -1,0 +1,312 @@
+#include "dimscope/format/source.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "dimscope/base/file.h"
+#include "dimscope/base/text.h"
+#include "source_private.h"
+
+enum { PIECE = 1 << 16, DEFLATE_RATIO_LIMIT = 1032 };
+
+/* The bytes are in `bytes`, else in `file`, else in a member of `archive`. */
+struct ds_source {
+    ds_arena arena;
+    const char *name;
+    uint64_t size;
+    const char *bytes;
+    int file;
+    const char *path; /* of `file` */
+    zip_t *archive;
+    uint64_t index;
+    zip_file_t *member;
+    uint64_t position;       /* of `member` */
+    char head[DS_FILE_HEAD]; /* so that learning the type never means going backwards */
+    size_t head_size;
+};
+
+static ds_source *new_source(const char *name, ds_error *err)
+{
+    ds_arena arena = {0};
+    char *copy = ds_arena_text(&arena, name, err);
+    ds_source *source = copy ? ds_new(&arena, ds_source, 1, err) : NULL;
+    if (source)
+        *source = (ds_source){.arena = arena, .name = copy, .file = -1};
+    else
+        ds_arena_free(&arena);
+    return source;
+}
+
+void ds_source_close(ds_source *source)
+{
+    if (!source)
+        return;
+    if (source->member)
+        zip_fclose(source->member);
+    if (source->file >= 0)
+        close(source->file);
+    ds_arena_free(&source->arena);
+}
+
+static bool fail_short(const ds_source *source, ds_error *err)
+{
+    return ds_fail(err, "%s is cut off: it ends after %s bytes; copy or save it again", source->name,
+                   ds_count_label(source->size).text);
+}
+
+static bool fail_member(const ds_source *source, const char *cause, ds_error *err)
+{
+    return ds_fail(err, "cannot unpack %s: %s", source->name, cause);
+}
+
+static bool rewind_member(ds_source *source, ds_error *err)
+{
+    if (source->member)
+        zip_fclose(source->member);
+    source->position = 0;
+    source->member = zip_fopen_index(source->archive, source->index, 0);
+    return source->member || fail_member(source, zip_strerror(source->archive), err);
+}
+
+static bool inflate_next(ds_source *source, void *out, size_t size, ds_error *err)
+{
+    zip_int64_t got = zip_fread(source->member, out, size);
+    source->position += size;
+    /* libzip compares the checksum only when it is asked for more than there is. */
+    char extra = 0;
+    zip_int64_t more =
+        got >= 0 && source->position == source->size ? zip_fread(source->member, &extra, 1) : 0;
+    if (got < 0 || more < 0)
+        return fail_member(source, zip_file_strerror(source->member), err);
+    return ((size_t)got == size && !more) ||
+           fail_member(source, "its size is not what the archive says", err);
+}
+
+/* The file has no name, so that nothing is left behind by a kill. */
+static bool start_temporary(ds_source *source, ds_error *err)
+{
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    if (!ds_path_join(path, folder && *folder ? folder : "/tmp", "dimscope-XXXXXX", err))
+        return false;
+    source->file = mkostemp(path, O_CLOEXEC);
+    if (source->file < 0)
+        return ds_fail_errno(err, "cannot make a copy of %s as %s (set TMPDIR)", source->name, path);
+    unlink(path);
+    source->path = ds_arena_format(&source->arena, err, "/dev/fd/%d", source->file);
+    return source->path;
+}
+
+static bool append_temporary(ds_source *source, const char *bytes, size_t size, ds_error *err)
+{
+    while (size) {
+        ssize_t written = write(source->file, bytes, size);
+        if (written < 0)
+            return ds_fail_errno(err, "cannot make a temporary copy of %s (set TMPDIR)", source->name);
+        bytes += written;
+        size -= (size_t)written;
+    }
+    return true;
+}
+
+static bool copy_member(ds_source *source, ds_error *err)
+{
+    char piece[PIECE];
+    bool ok = rewind_member(source, err);
+    while (ok && source->position < source->size) {
+        size_t size = DS_MIN(source->size - source->position, sizeof piece);
+        ok = inflate_next(source, piece, size, err) && append_temporary(source, piece, size, err);
+    }
+    return ok;
+}
+
+static bool move_to_file(ds_source *source, ds_error *err)
+{
+    if (start_temporary(source, err) &&
+        (source->bytes ? append_temporary(source, source->bytes, source->size, err)
+                       : copy_member(source, err)))
+        return true;
+    if (source->file >= 0)
+        close(source->file);
+    source->file = -1;
+    source->position = UINT64_MAX;
+    return false;
+}
+
+static bool read_file(const ds_source *source, uint64_t offset, char *out, size_t size, ds_error *err)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(source->file, out + done, size - done, (off_t)(offset + done));
+        if (got < 0)
+            return ds_fail_errno(err, "cannot read %s", source->name);
+        if (!got)
+            return ds_fail(err, "%s became shorter while it was being read", source->name);
+        done += (size_t)got;
+    }
+    return true;
+}
+
+static bool read_member(ds_source *source, uint64_t offset, char *out, size_t size, ds_error *err)
+{
+    char skipped[PIECE];
+    while (source->position < offset)
+        if (!inflate_next(source, skipped, DS_MIN(offset - source->position, sizeof skipped), err))
+            return false;
+    return inflate_next(source, out, size, err);
+}
+
+bool ds_source_read(ds_source *source, uint64_t offset, void *out, size_t size, ds_error *err)
+{
+    if (offset > source->size || size > source->size - offset)
+        return fail_short(source, err);
+    if (size && offset < source->head_size) {
+        size_t known = DS_MIN(size, source->head_size - offset);
+        memcpy(out, source->head + offset, known);
+        out = (char *)out + known;
+        offset += known;
+        size -= known;
+    }
+    if (!size)
+        return true;
+    if (source->bytes) {
+        memcpy(out, source->bytes + offset, size);
+        return true;
+    }
+    if (source->file < 0 && offset >= source->position)
+        return read_member(source, offset, out, size, err);
+    return (source->file >= 0 || move_to_file(source, err)) && read_file(source, offset, out, size, err);
+}
+
+static ds_source *finish_opening(ds_source *source, bool ok, ds_error *err)
+{
+    size_t size = DS_MIN(source->size, sizeof source->head);
+    if (ok && ds_source_read(source, 0, source->head, size, err)) {
+        source->head_size = size;
+        return source;
+    }
+    ds_source_close(source);
+    return NULL;
+}
+
+static bool copy_pipe(ds_source *source, ds_error *err)
+{
+    int input = source->file;
+    source->file = -1;
+    bool ok = start_temporary(source, err);
+    char piece[PIECE];
+    for (ssize_t got = 1; ok && got;) {
+        got = read(input, piece, sizeof piece);
+        ok = got >= 0 ? append_temporary(source, piece, (size_t)got, err)
+                      : ds_fail_errno(err, "cannot read %s", source->name);
+        source->size += ok ? (uint64_t)got : 0;
+    }
+    close(input);
+    return ok;
+}
+
+static bool open_file(ds_source *source, ds_error *err)
+{
+    struct stat status;
+    source->path = source->name;
+    source->file = open(source->path, O_RDONLY | O_CLOEXEC);
+    if (source->file < 0 || fstat(source->file, &status))
+        return ds_fail_errno(err, "cannot read %s", source->name);
+    if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
+        return copy_pipe(source, err);
+    source->size = (uint64_t)status.st_size;
+    return S_ISREG(status.st_mode) || ds_fail(err, "%s is a %s, not a file", source->name,
+                                              S_ISDIR(status.st_mode) ? "folder" : "device");
+}
+
+ds_source *ds_source_open(const char *path, ds_error *err)
+{
+    ds_source *source = new_source(path, err);
+    return source ? finish_opening(source, open_file(source, err), err) : NULL;
+}
+
+ds_source *ds_source_of_bytes(const char *name, const void *bytes, size_t size, ds_error *err)
+{
+    ds_source *source = new_source(name, err);
+    if (!source)
+        return NULL;
+    source->bytes = size ? bytes : "";
+    source->size = size;
+    return finish_opening(source, true, err);
+}
+
+static bool open_member(ds_source *source, ds_error *err)
+{
+    zip_stat_t status;
+    if (zip_stat_index(source->archive, source->index, 0, &status))
+        return fail_member(source, zip_strerror(source->archive), err);
+    source->size = status.size;
+    if (status.size > DS_INFLATED_LIMIT)
+        return ds_fail(err, "%s would inflate to %s, past the limit of %s", source->name,
+                       ds_size_label(status.size).text, ds_size_label(DS_INFLATED_LIMIT).text);
+    if (status.comp_method <= ZIP_CM_DEFLATE && status.size / DEFLATE_RATIO_LIMIT > status.comp_size)
+        return fail_member(source, "its size is not what the archive says", err);
+    return rewind_member(source, err);
+}
+
+ds_source *ds_source_of_member(const char *name, zip_t *archive, uint64_t index, ds_error *err)
+{
+    ds_source *source = new_source(name, err);
+    if (!source)
+        return NULL;
+    source->archive = archive;
+    source->index = index;
+    return finish_opening(source, open_member(source, err), err);
+}
+
+zip_t *ds_source_open_zip(ds_source *source, ds_error *err)
+{
+    if (!source->bytes && !ds_source_path(source, err))
+        return NULL;
+    zip_error_t cause;
+    zip_error_init(&cause);
+    zip_source_t *bytes = source->bytes ? zip_source_buffer_create(source->bytes, source->size, 0, &cause)
+                                        : zip_source_file_create(source->path, 0, -1, &cause);
+    zip_t *archive = bytes ? zip_open_from_source(bytes, ZIP_RDONLY, &cause) : NULL;
+    if (!archive) {
+        ds_error_set(err, DS_FAILURE, "%s is a damaged or cut-off zip archive (%s); copy or save it again",
+                     source->name, zip_error_strerror(&cause));
+        zip_source_free(bytes);
+    }
+    zip_error_fini(&cause);
+    return archive;
+}
+
+const char *ds_source_name(const ds_source *source)
+{
+    return source->name;
+}
+
+uint64_t ds_source_size(const ds_source *source)
+{
+    return source->size;
+}
+
+ds_file_type ds_source_type(const ds_source *source)
+{
+    return ds_file_type_of(source->head, source->head_size);
+}
+
+void *ds_source_load(ds_source *source, uint64_t limit, ds_arena *arena, size_t *size, ds_error *err)
+{
+    if (source->size > limit) {
+        ds_error_set(err, DS_FAILURE, "%s holds %s, past the limit of %s for such a file", source->name,
+                     ds_size_label(source->size).text, ds_size_label(limit).text);
+        return NULL;
+    }
+    *size = source->size;
+    char *bytes = ds_new(arena, char, *size + 1, err);
+    return bytes && ds_source_read(source, 0, bytes, *size, err) ? bytes : NULL;
+}
+
+const char *ds_source_path(ds_source *source, ds_error *err)
+{
+    return source->file >= 0 || move_to_file(source, err) ? source->path : NULL;
+}

@@ -1,0 +1,252 @@
+#include "dimscope/format/source.h"
+
+#include <dirent.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "dimscope/base/file.h"
+#include "dimscope/base/text.h"
+#include "source_private.h"
+
+typedef struct {
+    const char *path;
+    uint64_t member; /* its index in the zip */
+} entry;
+
+struct ds_tree {
+    ds_arena arena;
+    const char *name;
+    entry *entries;
+    size_t count, hidden;
+    ds_source *source; /* of the zip */
+    zip_t *archive;
+    pthread_mutex_t lock; /* of the zip */
+};
+
+/* A folder that is being listed, and through `parent` those above it. */
+typedef struct folder {
+    const struct folder *parent;
+    struct stat status;
+    size_t depth;
+} folder;
+
+static ds_tree *new_tree(const char *name, ds_error *err)
+{
+    ds_arena arena = {0};
+    char *copy = ds_arena_text(&arena, name, err);
+    ds_tree *tree = copy ? ds_new(&arena, ds_tree, 1, err) : NULL;
+    if (tree)
+        *tree = (ds_tree){.arena = arena, .name = copy, .lock = PTHREAD_MUTEX_INITIALIZER};
+    else
+        ds_arena_free(&arena);
+    return tree;
+}
+
+void ds_tree_close(ds_tree *tree)
+{
+    if (!tree)
+        return;
+    if (tree->archive)
+        zip_discard(tree->archive);
+    ds_source_close(tree->source);
+    ds_arena_free(&tree->arena);
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+    const unsigned char *a = (const unsigned char *)((const entry *)left)->path;
+    const unsigned char *b = (const unsigned char *)((const entry *)right)->path;
+    for (; *a && *a == *b; a++)
+        b++;
+    return (*a == '/' ? 1 : 2 * *a) - (*b == '/' ? 1 : 2 * *b);
+}
+
+static ds_tree *finish_listing(ds_tree *tree, bool ok)
+{
+    if (ok && tree->count)
+        qsort(tree->entries, tree->count, sizeof *tree->entries, compare_entries);
+    if (!ok)
+        ds_tree_close(tree);
+    return ok ? tree : NULL;
+}
+
+/* `part` ends at a slash or at the end. */
+static bool is_hidden(const char *part)
+{
+    static const char *const clutter[] = {"__MACOSX", "Thumbs.db", "desktop.ini"};
+    size_t length = strcspn(part, "/");
+    for (size_t i = 0; i < DS_COUNT(clutter); i++)
+        if (length == strlen(clutter[i]) && !strncasecmp(part, clutter[i], length))
+            return true;
+    return *part == '.';
+}
+
+/* `path` is in the tree's arena. */
+static bool add_entry(ds_tree *tree, const char *path, uint64_t member, ds_error *err)
+{
+    if (tree->count == DS_TREE_FILE_LIMIT)
+        return ds_fail(err, "%s holds more than the limit of %s files", tree->name,
+                       ds_count_label(DS_TREE_FILE_LIMIT).text);
+    tree->entries = ds_arena_grow(&tree->arena, tree->entries, tree->count, sizeof *tree->entries, err);
+    if (tree->entries)
+        tree->entries[tree->count++] = (entry){path, member};
+    return tree->entries;
+}
+
+static bool list_folder(ds_tree *tree, const char *prefix, const folder *here, ds_error *err);
+
+static bool list_item(ds_tree *tree, const char *relative, const folder *parent, ds_error *err)
+{
+    char path[PATH_MAX];
+    folder item = {.parent = parent, .depth = parent->depth + 1};
+    if (!ds_path_join(path, tree->name, relative, err))
+        return false;
+    /* A broken link is listed, so that its reader can say what is wrong with it. */
+    if (stat(path, &item.status) || S_ISREG(item.status.st_mode))
+        return add_entry(tree, relative, 0, err);
+    if (!S_ISDIR(item.status.st_mode))
+        return true;
+    for (; parent; parent = parent->parent)
+        if (parent->status.st_dev == item.status.st_dev && parent->status.st_ino == item.status.st_ino)
+            return ds_fail(err, "%s is a link to a folder that holds it; remove the link", path);
+    if (item.depth > DS_TREE_DEPTH_LIMIT)
+        return ds_fail(err, "%s is past the limit of %d nested folders", path, DS_TREE_DEPTH_LIMIT);
+    return list_folder(tree, relative, &item, err);
+}
+
+static bool list_folder(ds_tree *tree, const char *prefix, const folder *here, ds_error *err)
+{
+    char path[PATH_MAX];
+    if (!ds_path_join(path, tree->name, prefix, err))
+        return false;
+    DIR *directory = opendir(path);
+    if (!directory)
+        return ds_fail_errno(err, "cannot list %s", path);
+    bool ok = true;
+    for (struct dirent *item; ok && (item = readdir(directory));) {
+        if (is_hidden(item->d_name)) {
+            tree->hidden += strcmp(item->d_name, ".") != 0 && strcmp(item->d_name, "..") != 0;
+            continue;
+        }
+        char *relative =
+            ds_arena_format(&tree->arena, err, "%s%s%s", prefix, *prefix ? "/" : "", item->d_name);
+        ok = relative && (item->d_type == DT_REG ? add_entry(tree, relative, 0, err)
+                                                 : list_item(tree, relative, here, err));
+    }
+    closedir(directory);
+    return ok;
+}
+
+static bool list_member(ds_tree *tree, uint64_t member, ds_error *err)
+{
+    const char *name = zip_get_name(tree->archive, member, 0);
+    if (!name)
+        return ds_fail(err, "cannot list %s: %s", tree->name, zip_strerror(tree->archive));
+    char *path = ds_arena_text(&tree->arena, name, err);
+    if (!path)
+        return false;
+    /* Some Windows tools write their own slashes. */
+    for (char *slash = path; (slash = strchr(slash, '\\'));)
+        *slash = '/';
+    while (*path == '/' || ds_text_starts(path, "./"))
+        path++;
+    if (!*ds_path_name(path))
+        return true;
+    for (const char *part = path; *part; part += strspn(part, "/")) {
+        if (is_hidden(part)) {
+            tree->hidden++;
+            return true;
+        }
+        part += strcspn(part, "/");
+    }
+    return add_entry(tree, path, member, err);
+}
+
+ds_tree *ds_tree_of_source(ds_source *source, ds_error *err)
+{
+    ds_tree *tree = new_tree(ds_source_name(source), err);
+    if (!tree) {
+        ds_source_close(source);
+        return NULL;
+    }
+    tree->source = source;
+    ds_file_type type = ds_source_type(source);
+    if (type == DS_FILE_ZIP)
+        tree->archive = ds_source_open_zip(source, err);
+    else
+        ds_error_set(err, DS_FAILURE, "%s is neither a folder nor a zip archive: it is %s%s", tree->name,
+                     ds_file_type_name(type), ds_file_type_advice(type));
+    bool ok = tree->archive;
+    for (zip_int64_t i = 0; ok && i < zip_get_num_entries(tree->archive, 0); i++)
+        ok = list_member(tree, (uint64_t)i, err);
+    return finish_listing(tree, ok);
+}
+
+ds_tree *ds_tree_open(const char *path, ds_error *err)
+{
+    folder top = {0};
+    if (stat(path, &top.status) || !S_ISDIR(top.status.st_mode)) {
+        ds_source *source = ds_source_open(path, err);
+        return source ? ds_tree_of_source(source, err) : NULL;
+    }
+    ds_tree *tree = new_tree(path, err);
+    return tree ? finish_listing(tree, list_folder(tree, "", &top, err)) : NULL;
+}
+
+const char *ds_tree_name(const ds_tree *tree)
+{
+    return tree->name;
+}
+
+bool ds_tree_is_zip(const ds_tree *tree)
+{
+    return tree->archive;
+}
+
+size_t ds_tree_count(const ds_tree *tree)
+{
+    return tree->count;
+}
+
+size_t ds_tree_hidden(const ds_tree *tree)
+{
+    return tree->hidden;
+}
+
+const char *ds_tree_path(const ds_tree *tree, size_t index)
+{
+    return tree->entries[index].path;
+}
+
+size_t ds_tree_find(const ds_tree *tree, const char *path)
+{
+    if (!tree->count)
+        return DS_NONE;
+    const entry *found =
+        bsearch(&(entry){path, 0}, tree->entries, tree->count, sizeof *found, compare_entries);
+    return found ? (size_t)(found - tree->entries) : DS_NONE;
+}
+
+ds_source *ds_tree_source(ds_tree *tree, size_t index, ds_error *err)
+{
+    char path[PATH_MAX];
+    if (!ds_path_join(path, tree->name, tree->entries[index].path, err))
+        return NULL;
+    return tree->archive ? ds_source_of_member(path, tree->archive, tree->entries[index].member, err)
+                         : ds_source_open(path, err);
+}
+
+void *ds_tree_load(ds_tree *tree, size_t index, uint64_t limit, ds_arena *arena, size_t *size, ds_error *err)
+{
+    if (tree->archive)
+        pthread_mutex_lock(&tree->lock);
+    ds_source *source = ds_tree_source(tree, index, err);
+    void *bytes = source ? ds_source_load(source, limit, arena, size, err) : NULL;
+    ds_source_close(source);
+    if (tree->archive)
+        pthread_mutex_unlock(&tree->lock);
+    return bytes;
+}
