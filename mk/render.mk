@@ -1,0 +1,1 @@
+libdimscope_a_SOURCES += src/table/stats.c

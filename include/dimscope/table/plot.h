@@ -1,0 +1,84 @@
+/* A chart worked out on a table: axes, series and marks in the data's units. The terminal, PNG and SVG all
+ * draw from this, and each mark leads back to its rows. */
+#ifndef DIMSCOPE_TABLE_PLOT_H
+#define DIMSCOPE_TABLE_PLOT_H
+
+#include "dimscope/base/text.h"
+#include "dimscope/table/chart.h"
+#include "dimscope/table/query.h"
+
+typedef struct {
+    const char *label;
+    double from, to; /* from < to */
+    bool log, whole; /* whole: ticks fall on integers */
+    size_t category_count;
+    const char **categories; /* NULL for an axis of numbers; category i stands at i */
+} ds_axis;
+
+typedef struct {
+    double x0, x1, y0, y1;
+} ds_region;
+
+typedef struct {
+    double x, y; /* a point, the end of a bar, a box's median or a tile's centre */
+    ds_region
+        extent; /* a bar, a box from quartile to quartile, or a tile; of a point, no more than x and y */
+    double low, high; /* the interval or the whiskers, along the axis of values; NaN if there is none */
+    double value;     /* a bar's own length, a median, or a place on the colour scale; else NaN */
+    size_t series;
+    bool chosen;
+    const char *name;  /* "" unless the chart has `names` */
+    ds_selection rows; /* of the table */
+} ds_mark;
+
+typedef struct {
+    const ds_table *table;
+    ds_chart_kind kind;
+    const char *title, *note; /* never NULL; the note includes the trend's rho and n */
+    ds_axis x, y;
+    bool sideways; /* bars or boxes run along x, as their names are long: x and y are the chart's y and x */
+
+    size_t series_count; /* at least 1; a single one needs no legend */
+    const char **series;
+    bool scaled; /* colour comes from a mark's value, on `scale` */
+    ds_axis scale;
+
+    size_t mark_count; /* those in range, by series and then along the chart's x */
+    ds_mark *marks;
+    size_t dot_count; /* the rows behind the boxes, a mark for each */
+    ds_mark *dots;
+
+    bool has_trend, diagonal;
+    double slope, intercept; /* between the fractions of the two axes, so straight on log axes too */
+} ds_plot;
+
+/* Lives in `arena`, and points into the table. A column that is unknown or of the wrong type fails with
+ * DS_USAGE. With no rows to show there are no marks, which is no failure. */
+ds_plot *ds_plot_new(const ds_chart *chart, const ds_table *table, ds_arena *arena, ds_error *err);
+
+/* The rows of every mark that the region touches: rising, and each once. */
+bool ds_plot_rows_in(const ds_plot *plot, ds_region region, ds_selection *rows, ds_arena *arena,
+                     ds_error *err);
+/* Sets the ranges of the chart that the plot was made from. Make the plot again afterwards. */
+void ds_chart_zoom(ds_chart *chart, const ds_plot *plot, ds_region region);
+/* Appends a line that is safe for a terminal, such as "universality 0.2 to 0.25, count 31". */
+void ds_mark_describe(ds_buffer *out, const ds_plot *plot, const ds_mark *mark);
+/* What is drawn, a row for each mark: the CSV that goes with a figure. */
+ds_table *ds_plot_points(const ds_plot *plot, ds_arena *arena, ds_error *err);
+
+/* Between a value and its place on the axis, which is 0 at `from` and 1 at `to`. */
+double ds_axis_fraction(const ds_axis *axis, double value);
+double ds_axis_value(const ds_axis *axis, double fraction);
+
+enum { DS_MAX_TICKS = 24 };
+
+typedef struct {
+    size_t count;
+    double at[DS_MAX_TICKS];
+    ds_label labels[DS_MAX_TICKS];
+} ds_ticks;
+
+/* Round values on an axis of numbers: at most `most`, unless that would leave fewer than two. */
+void ds_axis_ticks(const ds_axis *axis, size_t most, ds_ticks *ticks);
+
+#endif

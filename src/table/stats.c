@@ -1,0 +1,131 @@
+#include "dimscope/table/stats.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+double ds_mean(const double *values, size_t count)
+{
+    double sum = 0;
+    size_t present = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!isnan(values[i])) {
+            sum += values[i];
+            present++;
+        }
+    }
+    return present ? sum / (double)present : NAN;
+}
+
+double ds_deviation(const double *values, size_t count)
+{
+    double mean = ds_mean(values, count), sum = 0;
+    size_t present = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!isnan(values[i])) {
+            sum += (values[i] - mean) * (values[i] - mean);
+            present++;
+        }
+    }
+    return present > 1 ? sqrt(sum / (double)(present - 1)) : NAN;
+}
+
+/* Compares the doubles that two items start with. */
+static int compare_numbers(const void *first, const void *second)
+{
+    double a = *(const double *)first, b = *(const double *)second;
+    if (isnan(a) || isnan(b))
+        return !isnan(b) ? 1 : !isnan(a) ? -1 : 0;
+    return (a > b) - (a < b);
+}
+
+size_t ds_sort_numbers(double *values, size_t count)
+{
+    if (count)
+        qsort(values, count, sizeof *values, compare_numbers);
+    while (count && isnan(values[count - 1]))
+        count--;
+    return count;
+}
+
+double ds_quantile(const double *sorted, size_t count, double p)
+{
+    if (!count)
+        return NAN;
+    double place = fmin(fmax(p, 0), 1) * (double)(count - 1);
+    size_t below = (size_t)place;
+    if (below + 1 >= count)
+        return sorted[count - 1];
+    return sorted[below] + (place - (double)below) * (sorted[below + 1] - sorted[below]);
+}
+
+bool ds_ranks(const double *values, size_t count, double *ranks, ds_error *err)
+{
+    typedef struct {
+        double value;
+        size_t index;
+    } entry;
+    ds_arena arena = {0};
+    entry *entries = ds_new(&arena, entry, count, err);
+    if (!entries)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        entries[i] = (entry){values[i], i};
+    qsort(entries, count, sizeof *entries, compare_numbers);
+    for (size_t first = 0, end; first < count; first = end) {
+        for (end = first + 1; end < count && entries[end].value == entries[first].value;)
+            end++;
+        double rank = isnan(entries[first].value) ? NAN : (double)(first + end + 1) / 2;
+        for (size_t i = first; i < end; i++)
+            ranks[entries[i].index] = rank;
+    }
+    ds_arena_free(&arena);
+    return true;
+}
+
+/* Welford's updates, under which a constant column has a sum of squares of exactly 0. */
+ds_correlation ds_pearson(const double *x, const double *y, size_t count)
+{
+    size_t pairs = 0;
+    double mean_x = 0, mean_y = 0, xx = 0, yy = 0, xy = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (isnan(x[i]) || isnan(y[i]))
+            continue;
+        double dx = x[i] - mean_x, dy = y[i] - mean_y;
+        pairs++;
+        mean_x += dx / (double)pairs;
+        mean_y += dy / (double)pairs;
+        xx += dx * (x[i] - mean_x);
+        yy += dy * (y[i] - mean_y);
+        xy += dx * (y[i] - mean_y);
+    }
+    double slope = xx > 0 ? xy / xx : NAN;
+    double r = xx > 0 && yy > 0 ? fmax(-1, fmin(1, xy / sqrt(xx) / sqrt(yy))) : NAN;
+    return (ds_correlation){.count = pairs, .r = r, .slope = slope, .intercept = mean_y - slope * mean_x};
+}
+
+bool ds_spearman(const double *x, const double *y, size_t count, ds_correlation *result, ds_error *err)
+{
+    ds_arena arena = {0};
+    double *of_x = ds_new(&arena, double, 2 * count, err);
+    if (!of_x)
+        return false;
+    double *of_y = of_x + count;
+    size_t pairs = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!isnan(x[i]) && !isnan(y[i])) {
+            of_x[pairs] = x[i];
+            of_y[pairs++] = y[i];
+        }
+    }
+    bool ok = ds_ranks(of_x, pairs, of_x, err) && ds_ranks(of_y, pairs, of_y, err);
+    if (ok)
+        *result = ds_pearson(of_x, of_y, pairs);
+    ds_arena_free(&arena);
+    return ok;
+}
+
+double ds_round_step(double least)
+{
+    double power = pow(10, floor(log10(least))), ratio = least / power * (1 - 1e-9);
+    return power * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
+}
