@@ -1,0 +1,34 @@
+/* Labels from a table: the authors' ratings, or what `export labels` wrote. */
+#ifndef DIMSCOPE_PIPELINE_IMPORT_RATINGS_H
+#define DIMSCOPE_PIPELINE_IMPORT_RATINGS_H
+
+#include "dimscope/format/sheet.h"
+#include "dimscope/store/fit.h"
+#include "dimscope/store/label.h"
+
+/* For ds_sheet_read. */
+#define DS_RATINGS_KEY "dim_id|dim|dimension"
+
+typedef struct {
+    const char *model; /* its name */
+    ds_label_record record;
+} ds_rating;
+
+typedef struct {
+    ds_rating *items;
+    size_t count;
+} ds_ratings;
+
+/* Sets *fit to the model's fit at `rank` (0: the default), which may be staged only, or to NULL. */
+typedef bool ds_fit_finder(void *context, const char *model, size_t rank, const ds_fit_record **fit,
+                           ds_error *err);
+
+/* Outside any transaction: checks the table, and stages a copy of each rated column. Rows of models that
+ * `find` does not know are counted in a warning. `rater` is for rows that name none, and may be NULL. */
+bool ds_ratings_stage(ds_store *store, const ds_sheet *sheet, const char *rater, ds_fit_finder *find,
+                      void *context, const ds_progress *progress, ds_arena *arena, ds_ratings *ratings,
+                      ds_error *err);
+/* The models must be in the store by now. May be part of a larger transaction. */
+bool ds_ratings_publish(ds_store *store, const ds_ratings *ratings, ds_error *err);
+
+#endif
