@@ -24,6 +24,6 @@ size_t ds_frame_step(const ds_chart_frame *frame, size_t mark, int dx, int dy);
 bool ds_frame_rows(const ds_chart_frame *frame, size_t mark, ds_selection *rows, ds_arena *arena,
                    ds_error *err);
 /* The data's range under some cells, for ds_plot_rows_in and ds_chart_zoom. */
-ds_region ds_frame_region(const ds_chart_frame *frame, ds_cell_area area);
+ds_extent ds_frame_region(const ds_chart_frame *frame, ds_cell_area area);
 
 #endif

@@ -17,11 +17,11 @@ typedef struct {
 
 typedef struct {
     double x0, x1, y0, y1;
-} ds_region;
+} ds_extent;
 
 typedef struct {
     double x, y; /* a point, the end of a bar, a box's median or a tile's centre */
-    ds_region
+    ds_extent
         extent; /* a bar, a box from quartile to quartile, or a tile; of a point, no more than x and y */
     double low, high; /* the interval or the whiskers, along the axis of values; NaN if there is none */
     double value;     /* a bar's own length, a median, or a place on the colour scale; else NaN */
@@ -57,10 +57,10 @@ typedef struct {
 ds_plot *ds_plot_new(const ds_chart *chart, const ds_table *table, ds_arena *arena, ds_error *err);
 
 /* The rows of every mark that the region touches: rising, and each once. */
-bool ds_plot_rows_in(const ds_plot *plot, ds_region region, ds_selection *rows, ds_arena *arena,
+bool ds_plot_rows_in(const ds_plot *plot, ds_extent region, ds_selection *rows, ds_arena *arena,
                      ds_error *err);
 /* Sets the ranges of the chart that the plot was made from. Make the plot again afterwards. */
-void ds_chart_zoom(ds_chart *chart, const ds_plot *plot, ds_region region);
+void ds_chart_zoom(ds_chart *chart, const ds_plot *plot, ds_extent region);
 /* Appends a line that is safe for a terminal, such as "universality 0.2 to 0.25, count 31". */
 void ds_mark_describe(ds_buffer *out, const ds_plot *plot, const ds_mark *mark);
 /* What is drawn, a row for each mark: the CSV that goes with a figure. */
