@@ -36,6 +36,7 @@ typedef struct {
 /* Transparent black. */
 bool ds_picture_new(size_t width, size_t height, ds_arena *arena, ds_picture *picture, ds_error *err);
 void ds_picture_fill(ds_picture *picture, ds_pixel colour);
+bool ds_picture_is_opaque(const ds_picture *picture);
 
 /* Turned upright as its EXIF data says. With `enough` above 0 a JPEG may come out smaller, and much faster,
  * but keeps that many pixels on each side. */
