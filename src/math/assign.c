@@ -1,0 +1,198 @@
+/* The Hungarian method by shortest augmenting paths (Jonker and Volgenant 1987), on integer costs. The
+ * shorter side is called the seekers, and the longer the places. */
+#include "dimscope/math/assign.h"
+
+#include <string.h>
+
+#include "dimscope/math/lanes.h"
+
+/* A key is a distance, then a place, then the seeker that it is reached from, in one number: a vector minimum
+ * thus finds the nearest place and keeps the path, with no branch. */
+enum { LANES = 8, INDEX_BITS = 12, INDEX_MASK = (1 << INDEX_BITS) - 1 };
+static const int64_t distance_unit = INT64_C(1) << (2 * INDEX_BITS);
+static const int64_t dearest = INT64_C(1) << 58; /* above every cost */
+static const int64_t closed = INT64_C(1) << 62;  /* above every distance */
+
+struct ds_assigner {
+    size_t seekers, places, stride;
+    int64_t *costs;      /* a row per seeker */
+    int64_t *price;      /* per place: the dual variable, never above 0 */
+    int64_t *toll;       /* per place, added to a cost to make its key */
+    int64_t *keys;       /* per place, in the present search */
+    int64_t *settled;    /* the keys of the places that it has passed, in order */
+    int32_t *reached_by; /* per passed place */
+    int32_t *place_of, *seeker_of;
+};
+
+static size_t padded(size_t count)
+{
+    return (count + LANES - 1) / LANES * LANES;
+}
+
+ds_assigner *ds_assigner_new(size_t most, ds_arena *arena, ds_error *err)
+{
+    if (most > DS_ASSIGN_MOST) {
+        ds_error_set(err, DS_FAILURE, "cannot match %zu dimensions: the limit is %d", most, DS_ASSIGN_MOST);
+        return NULL;
+    }
+    size_t stride = padded(most);
+    ds_assigner *assigner = ds_new(arena, ds_assigner, 1, err);
+    int64_t *wide = assigner ? ds_new(arena, int64_t, (most + 4) * stride, err) : NULL;
+    int32_t *narrow = wide ? ds_new(arena, int32_t, 3 * stride, err) : NULL;
+    if (!narrow)
+        return NULL;
+    *assigner = (ds_assigner){.price = wide,
+                              .toll = wide + stride,
+                              .keys = wide + 2 * stride,
+                              .settled = wide + 3 * stride,
+                              .costs = wide + 4 * stride,
+                              .reached_by = narrow,
+                              .place_of = narrow + stride,
+                              .seeker_of = narrow + 2 * stride};
+    return assigner;
+}
+
+/* Doubles in 4..8 are evenly spaced, so the leading bits of the fraction count in fixed steps. Unlike a cast,
+ * this has vector instructions on every CPU, and is bounded for any input. */
+DS_IN_LANES int64_t cost_of(double score)
+{
+    union {
+        double value;
+        uint64_t bits;
+    } shifted = {6 - score};
+    return (int64_t)(shifted.bits << 12 >> 30 << (2 * INDEX_BITS));
+}
+
+DS_IN_LANES void load_row(int64_t *restrict costs, const double *restrict scores, size_t count, size_t step)
+{
+    size_t place = 0;
+    for (; step == 1 && place + LANES <= count; place += LANES) {
+        for (size_t lane = 0; lane < LANES; lane++)
+            costs[place + lane] = cost_of(scores[place + lane]);
+    }
+    for (; place < count; place++)
+        costs[place] = cost_of(scores[place * step]);
+}
+
+/* Lowers each key to what it would be through one more seeker, and returns the least. */
+DS_IN_LANES int64_t relax(int64_t *restrict keys, const int64_t *restrict costs, const int64_t *restrict toll,
+                          int64_t base, size_t stride)
+{
+    int64_t least = INT64_MAX;
+    for (size_t place = 0; place < stride / LANES * LANES; place++) {
+        int64_t through = costs[place] + toll[place] + base;
+        int64_t key = through < keys[place] ? through : keys[place];
+        keys[place] = key;
+        least = key < least ? key : least;
+    }
+    return least;
+}
+
+DS_IN_LANES int64_t open_toll(const ds_assigner *assigner, size_t place)
+{
+    return (int64_t)(place << INDEX_BITS) - assigner->price[place];
+}
+
+DS_IN_LANES size_t place_in(int64_t key)
+{
+    return (size_t)key >> INDEX_BITS & INDEX_MASK;
+}
+
+DS_IN_LANES int64_t distance_in(int64_t key)
+{
+    return key & -distance_unit;
+}
+
+/* Dijkstra's search from a new seeker to the nearest free place. Returns how many places it passed. */
+DS_IN_LANES size_t search(ds_assigner *assigner, size_t seeker)
+{
+    size_t stride = assigner->stride;
+    int64_t *keys = assigner->keys;
+    for (size_t place = 0; place < stride / LANES * LANES; place++)
+        keys[place] = INT64_MAX;
+    int64_t base = 0;
+    for (size_t passed = 0;;) {
+        int64_t key =
+            relax(keys, assigner->costs + seeker * stride, assigner->toll, base + (int64_t)seeker, stride);
+        size_t place = place_in(key);
+        assigner->settled[passed++] = key;
+        assigner->reached_by[place] = (int32_t)(key & INDEX_MASK);
+        if (assigner->seeker_of[place] < 0)
+            return passed;
+        keys[place] = INT64_MAX;
+        assigner->toll[place] = closed;
+        seeker = (size_t)assigner->seeker_of[place];
+        base = distance_in(key) - assigner->costs[seeker * stride + place] + assigner->price[place];
+    }
+}
+
+DS_IN_LANES void augment(ds_assigner *assigner, size_t passed)
+{
+    int64_t last = assigner->settled[passed - 1];
+    for (size_t i = 0; i + 1 < passed; i++) {
+        size_t place = place_in(assigner->settled[i]);
+        assigner->price[place] += distance_in(assigner->settled[i]) - distance_in(last);
+        assigner->toll[place] = open_toll(assigner, place);
+    }
+    for (int32_t place = (int32_t)place_in(last); place >= 0;) {
+        int32_t seeker = assigner->reached_by[place], vacated = assigner->place_of[seeker];
+        assigner->seeker_of[place] = seeker;
+        assigner->place_of[seeker] = place;
+        place = vacated;
+    }
+}
+
+DS_VECTORISED static void assign_seekers(ds_assigner *assigner, const double *scores, size_t seeker_step,
+                                         size_t place_step)
+{
+    for (size_t place = 0; place < assigner->stride; place++) {
+        assigner->toll[place] = place < assigner->places ? open_toll(assigner, place) : closed;
+        assigner->seeker_of[place] = assigner->place_of[place] = -1;
+    }
+    for (size_t seeker = 0; seeker < assigner->seekers; seeker++)
+        load_row(assigner->costs + seeker * assigner->stride, scores + seeker * seeker_step, assigner->places,
+                 place_step);
+    for (size_t seeker = 0; seeker < assigner->seekers; seeker++)
+        augment(assigner, search(assigner, seeker));
+}
+
+/* Only differences of prices matter, and left alone they would all sink until they overflow. */
+static void level_prices(ds_assigner *assigner)
+{
+    int64_t highest = INT64_MIN;
+    for (size_t place = 0; place < assigner->places; place++)
+        highest = DS_MAX(highest, assigner->price[place]);
+    for (size_t place = 0; place < assigner->places; place++)
+        assigner->price[place] = DS_MAX(assigner->price[place] - highest, -dearest);
+}
+
+static void assign(ds_assigner *assigner, size_t rows, size_t columns, const double *scores, bool warm,
+                   int32_t *of_row, int32_t *of_column)
+{
+    bool upright = rows <= columns;
+    assigner->seekers = DS_MIN(rows, columns);
+    assigner->places = DS_MAX(rows, columns);
+    assigner->stride = padded(assigner->places);
+    /* A place that stays free must have the highest price, so only a square can start from others. */
+    if (warm && rows == columns)
+        level_prices(assigner);
+    else
+        memset(assigner->price, 0, assigner->places * sizeof *assigner->price);
+    assign_seekers(assigner, scores, upright ? columns : 1, upright ? 1 : columns);
+    if (of_row)
+        memcpy(of_row, upright ? assigner->place_of : assigner->seeker_of, rows * sizeof *of_row);
+    if (of_column)
+        memcpy(of_column, upright ? assigner->seeker_of : assigner->place_of, columns * sizeof *of_column);
+}
+
+void ds_assign(ds_assigner *assigner, size_t rows, size_t columns, const double *scores, int32_t *of_row,
+               int32_t *of_column)
+{
+    assign(assigner, rows, columns, scores, false, of_row, of_column);
+}
+
+void ds_assign_again(ds_assigner *assigner, size_t rows, size_t columns, const double *scores,
+                     int32_t *of_row, int32_t *of_column)
+{
+    assign(assigner, rows, columns, scores, true, of_row, of_column);
+}
