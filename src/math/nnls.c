@@ -1,0 +1,142 @@
+/* Lawson and Hanson's active set on the normal equations (Bro and De Jong 1997), with a Cholesky factor that
+ * grows by a row for each unknown that is set free. */
+#include "dimscope/math/nnls.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A column is a combination of the free ones if less than this share of its squared length is new. */
+static const double DEPENDENT = 1e-12;
+
+struct ds_nnls {
+    size_t count, free_count;
+    const double *gram, *products;
+    size_t *free;   /* the unknowns that may be positive */
+    double *factor; /* of their Gram matrix: lower triangular, with `count` between rows */
+    double *trial;  /* their unconstrained solution */
+    double *slope;  /* Aᵀ(b − Ax) */
+};
+
+ds_nnls *ds_nnls_new(size_t most_unknowns, ds_arena *arena, ds_error *err)
+{
+    ds_nnls *nnls = ds_new(arena, ds_nnls, 1, err);
+    bool ok = nnls && (nnls->free = ds_new(arena, size_t, most_unknowns, err)) &&
+              (nnls->factor = ds_new(arena, double, most_unknowns *most_unknowns, err)) &&
+              (nnls->trial = ds_new(arena, double, most_unknowns, err)) &&
+              (nnls->slope = ds_new(arena, double, most_unknowns, err));
+    return ok ? nnls : NULL;
+}
+
+static double dot(const double *a, const double *b, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+static bool set_free(ds_nnls *nnls, size_t unknown)
+{
+    size_t n = nnls->count, k = nnls->free_count;
+    const double *column = nnls->gram + unknown * n;
+    double *row = nnls->factor + k * n;
+    for (size_t j = 0; j < k; j++)
+        row[j] = (column[nnls->free[j]] - dot(row, nnls->factor + j * n, j)) / nnls->factor[j * n + j];
+    double rest = column[unknown] - dot(row, row, k);
+    if (!(rest > DEPENDENT * column[unknown]))
+        return false;
+    row[k] = sqrt(rest);
+    nnls->free[nnls->free_count++] = unknown;
+    return true;
+}
+
+static void solve_free(ds_nnls *nnls)
+{
+    size_t n = nnls->count, k = nnls->free_count;
+    double *z = nnls->trial;
+    for (size_t i = 0; i < k; i++)
+        z[i] = (nnls->products[nnls->free[i]] - dot(nnls->factor + i * n, z, i)) / nnls->factor[i * n + i];
+    for (size_t i = k; i-- > 0;) {
+        z[i] /= nnls->factor[i * n + i];
+        for (size_t j = 0; j < i; j++)
+            z[j] -= nnls->factor[i * n + j] * z[i];
+    }
+}
+
+/* Frees the unknown along which the error falls fastest, and solves. False if the error cannot fall. */
+static bool free_steepest(ds_nnls *nnls, const double *x, double negligible)
+{
+    size_t n = nnls->count;
+    memcpy(nnls->slope, nnls->products, n * sizeof *nnls->slope);
+    for (size_t j = 0; j < nnls->free_count; j++)
+        for (size_t i = 0; i < n; i++)
+            nnls->slope[i] -= nnls->gram[nnls->free[j] * n + i] * x[nnls->free[j]];
+    for (;;) {
+        size_t best = DS_NONE;
+        double most = negligible;
+        for (size_t i = 0; i < n; i++) {
+            double slope = nnls->slope[i], length = nnls->gram[i * n + i];
+            if (x[i] == 0 && slope > 0 && length > 0 && slope * slope > most * length) {
+                most = slope * slope / length;
+                best = i;
+            }
+        }
+        if (best == DS_NONE)
+            return false;
+        if (set_free(nnls, best)) {
+            solve_free(nnls);
+            if (nnls->trial[nnls->free_count - 1] > 0)
+                return true;
+            nnls->free_count--;
+        }
+        nnls->slope[best] = 0;
+    }
+}
+
+/* Moves x towards the trial as far as it stays feasible. True if it arrives; otherwise fixes what hit 0. */
+static bool advance(ds_nnls *nnls, double *x)
+{
+    size_t k = nnls->free_count, blocking = DS_NONE;
+    double step = INFINITY;
+    for (size_t i = 0; i < k; i++) {
+        double from = x[nnls->free[i]], to = nnls->trial[i];
+        if (to <= 0 && from / (from - to) < step) {
+            step = from / (from - to);
+            blocking = i;
+        }
+    }
+    for (size_t i = 0; i < k; i++) {
+        double *value = &x[nnls->free[i]];
+        *value = blocking == DS_NONE ? nnls->trial[i] : *value + step * (nnls->trial[i] - *value);
+    }
+    if (blocking == DS_NONE)
+        return true;
+
+    x[nnls->free[blocking]] = 0;
+    nnls->free_count = 0;
+    while (x[nnls->free[nnls->free_count]] > 0)
+        nnls->free_count++;
+    for (size_t i = nnls->free_count; i < k; i++) {
+        size_t unknown = nnls->free[i];
+        if (x[unknown] <= 0 || !set_free(nnls, unknown))
+            x[unknown] = 0;
+    }
+    return false;
+}
+
+double ds_nnls_solve(ds_nnls *nnls, size_t count, const double *gram, const double *products, double *x)
+{
+    nnls->count = count;
+    nnls->free_count = 0;
+    nnls->gram = gram;
+    nnls->products = products;
+    memset(x, 0, count * sizeof *x);
+    double explained = 0;
+    /* The bound on rounds only guards against a cycle caused by rounding. */
+    for (size_t round = 0; round < 5 * count && free_steepest(nnls, x, 1e-24 * explained); round++) {
+        while (!advance(nnls, x))
+            solve_free(nnls);
+        explained = dot(x, products, count);
+    }
+    return explained;
+}
