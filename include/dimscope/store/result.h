@@ -30,7 +30,8 @@ typedef struct {
 
 typedef struct {
     const char *name; /* one word, unique within the result */
-    ds_chart chart;   /* its table is one of the result's */
+    ds_chart chart;
+    const ds_table *table; /* one of the result's */
 } ds_result_chart;
 
 typedef struct {

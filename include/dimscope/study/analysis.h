@@ -30,6 +30,9 @@ typedef struct {
     const char *help;
     const char *fallback; /* the value when it is left out, or NULL */
     bool required;
+    double least, most; /* if they differ, the value is a number in this range */
+    bool whole;
+    bool is_action; /* it asks for something besides the result, such as a file, and is not stored with it */
 } ds_analysis_option;
 
 typedef struct ds_analysis ds_analysis;
@@ -75,14 +78,24 @@ extern const size_t ds_analysis_count;
 /* Fails with DS_USAGE and the names that there are. */
 const ds_analysis *ds_analysis_find(const char *name, ds_error *err);
 
+/* NULL if it has no such option. */
+const ds_analysis_option *ds_analysis_option_find(const ds_analysis *analysis, const char *name);
+
 /* The option's value, else its fallback, else NULL. */
 const char *ds_request_text(const ds_request *request, const char *option);
+/* The same for a number; NaN if it has no value. */
+double ds_request_number(const ds_request *request, const char *option);
+/* Fails with DS_USAGE for an option that the analysis lacks or requires, or a value that it does not take. */
+bool ds_request_check(const ds_request *request, ds_error *err);
 /* The request that made a result; it points into the result. */
 ds_request ds_request_of(const ds_analysis *analysis, const ds_result_record *result);
 /* What follows the program's name, ending with NULL: "analyze", NAME, options. Defaults are left out. */
 const char **ds_request_words(const ds_request *request, ds_arena *arena, ds_error *err);
 /* Requests that differ only in the order of options, or in naming a default, have the same key. */
 ds_key ds_request_key(const ds_study *study, const ds_request *request);
+
+/* The metadata columns that any model has a value in, in order of first appearance. */
+const char **ds_metadata_columns(const ds_study *study, size_t *count, ds_arena *arena, ds_error *err);
 
 /* Where a request stands. */
 typedef struct {
