@@ -8,4 +8,18 @@ libdimscope_a_SOURCES += \
 	src/base/pool.c \
 	src/base/progress.c \
 	src/base/random.c \
-	src/base/text.c
+	src/base/text.c \
+	src/store/blob.c \
+	src/store/codec.c \
+	src/store/entry.c \
+	src/store/environment.h \
+	src/store/fit.c \
+	src/store/images.c \
+	src/store/job.c \
+	src/store/lock.c \
+	src/store/match.c \
+	src/store/model.c \
+	src/store/record.c \
+	src/store/store.c \
+	src/store/transaction.c \
+	src/store/types.c

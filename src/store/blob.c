@@ -1,0 +1,219 @@
+/* A blob is a count of its users and a run of chunks. With no users, it is not yet published. */
+#include "environment.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "dimscope/base/hash.h"
+
+enum { BATCH_SIZE = 128 * DS_CHUNK_SIZE };
+
+struct ds_blob_writer {
+    ds_store *store;
+    ds_blob blob; /* as far as it is written */
+    ds_buffer waiting;
+};
+
+typedef struct {
+    const ds_blob *before;
+    const char *bytes;
+    size_t size;
+    ds_blob after;
+} batch;
+
+static bool put_users(ds_store *store, uint64_t id, uint64_t users, ds_error *err)
+{
+    return ds_entry_put(store, DS_BLOB_TAG, DS_KEY(id), &users, sizeof users, err);
+}
+
+static bool put_batch(ds_store *store, void *context, ds_error *err)
+{
+    batch *work = context;
+    ds_blob *blob = &work->after;
+    *blob = *work->before;
+    if (!blob->id && (!ds_store_new_id(store, &blob->id, err) || !put_users(store, blob->id, 0, err)))
+        return false;
+    for (size_t at = 0; at < work->size; at += DS_CHUNK_SIZE) {
+        size_t size = DS_MIN(work->size - at, (size_t)DS_CHUNK_SIZE);
+        if (!ds_entry_put(store, DS_CHUNK_TAG, DS_KEY(blob->id, blob->size / DS_CHUNK_SIZE), work->bytes + at,
+                          size, err))
+            return false;
+        blob->hash = ds_hash_bytes(blob->hash, work->bytes + at, size);
+        blob->size += size;
+    }
+    return true;
+}
+
+/* The blob's size so far is a whole number of chunks. */
+static bool extend(ds_store *store, ds_blob *blob, const char *bytes, size_t size, ds_error *err)
+{
+    size_t at = 0;
+    do {
+        batch work = {blob, bytes + at, DS_MIN(size - at, (size_t)BATCH_SIZE), {0}};
+        if (!ds_store_write(store, put_batch, &work, err))
+            return false;
+        *blob = work.after;
+        at += work.size;
+    } while (at < size);
+    return true;
+}
+
+ds_blob_writer *ds_blob_begin(ds_store *store, ds_error *err)
+{
+    ds_blob_writer *writer = calloc(1, sizeof *writer);
+    if (writer)
+        writer->store = store;
+    else
+        ds_error_set(err, DS_FAILURE, "out of memory");
+    return writer;
+}
+
+static bool flush(ds_blob_writer *writer, ds_error *err)
+{
+    bool ok =
+        extend(writer->store, &writer->blob, ds_buffer_string(&writer->waiting), writer->waiting.size, err);
+    ds_buffer_clear(&writer->waiting);
+    return ok;
+}
+
+bool ds_blob_append(ds_blob_writer *writer, const void *bytes, size_t size, ds_error *err)
+{
+    for (size_t at = 0; at < size;) {
+        size_t taken = DS_MIN(size - at, BATCH_SIZE - writer->waiting.size);
+        ds_buffer_add(&writer->waiting, (const char *)bytes + at, taken);
+        if (!ds_buffer_check(&writer->waiting, err) ||
+            (writer->waiting.size == BATCH_SIZE && !flush(writer, err)))
+            return false;
+        at += taken;
+    }
+    return true;
+}
+
+bool ds_blob_end(ds_blob_writer *writer, bool ok, ds_blob *blob, ds_error *err)
+{
+    if (!writer)
+        return false;
+    ok = ok && flush(writer, err);
+    if (ok)
+        *blob = writer->blob;
+    ds_buffer_free(&writer->waiting);
+    free(writer);
+    return ok;
+}
+
+bool ds_blob_write(ds_store *store, const void *bytes, size_t size, ds_blob *blob, ds_error *err)
+{
+    *blob = (ds_blob){0};
+    return extend(store, blob, size ? bytes : "", size, err);
+}
+
+static bool fail_gone(const ds_store *store, ds_error *err)
+{
+    return ds_fail(err, "another command changed %s meanwhile; run this one again", store->path);
+}
+
+typedef struct {
+    const ds_blob *blob;
+    uint64_t offset;
+    size_t size;
+    char *out;
+} range;
+
+static bool read_range(ds_store *store, void *context, ds_error *err)
+{
+    const range *wanted = context;
+    uint64_t id = wanted->blob->id;
+    for (size_t at = 0; at < wanted->size;) {
+        uint64_t offset = wanted->offset + at;
+        size_t within = offset % DS_CHUNK_SIZE, size = DS_MIN(wanted->size - at, DS_CHUNK_SIZE - within);
+        ds_entry entry;
+        if (!ds_entry_get(store, DS_CHUNK_TAG, DS_KEY(id, offset / DS_CHUNK_SIZE), &entry, err))
+            return false;
+        if (!entry.intact || entry.size < within + size)
+            return ds_entry_get(store, DS_BLOB_TAG, DS_KEY(id), &entry, err) &&
+                   (entry.bytes ? ds_store_damaged(store, "an array fails its checksum", err)
+                                : fail_gone(store, err));
+        memcpy(wanted->out + at, entry.bytes + within, size);
+        at += size;
+    }
+    return true;
+}
+
+bool ds_blob_read(ds_store *store, const ds_blob *blob, uint64_t offset, size_t size, void *out,
+                  ds_error *err)
+{
+    if (offset > blob->size || size > blob->size - offset)
+        return ds_store_damaged(store, "an array is shorter than its record says", err);
+    return ds_store_read(store, read_range, &(range){blob, offset, size, out}, err);
+}
+
+static bool delete_chunk(ds_store *store, const ds_entry *entry, void *context, ds_error *err)
+{
+    (void)context;
+    return ds_entry_delete(store, DS_CHUNK_TAG, entry->key, err);
+}
+
+bool ds_blob_set_users(ds_store *store, uint64_t id, uint64_t users, ds_error *err)
+{
+    if (users)
+        return put_users(store, id, users, err);
+    return ds_entry_scan(store, DS_CHUNK_TAG, DS_KEY(id), 1, delete_chunk, NULL, err) &&
+           ds_entry_delete(store, DS_BLOB_TAG, DS_KEY(id), err);
+}
+
+static bool read_users(const ds_entry *entry, uint64_t *users)
+{
+    if (!entry->intact || entry->size != sizeof *users)
+        return false;
+    memcpy(users, entry->bytes, sizeof *users);
+    return true;
+}
+
+bool ds_blob_retain(ds_store *store, uint64_t id, ds_error *err)
+{
+    ds_entry entry;
+    uint64_t users = 0;
+    if (!ds_entry_get(store, DS_BLOB_TAG, DS_KEY(id), &entry, err))
+        return false;
+    if (!entry.bytes)
+        return fail_gone(store, err);
+    return read_users(&entry, &users) ? put_users(store, id, users + 1, err)
+                                      : ds_store_damaged(store, "a count fails its checksum", err);
+}
+
+bool ds_blob_release(ds_store *store, uint64_t id, ds_error *err)
+{
+    ds_entry entry;
+    uint64_t users = 0;
+    if (!ds_entry_get(store, DS_BLOB_TAG, DS_KEY(id), &entry, err))
+        return false;
+    /* With a damaged count the blob stays, until a repair counts its users again. */
+    return !read_users(&entry, &users) || !users || ds_blob_set_users(store, id, users - 1, err);
+}
+
+static bool sweep_one(ds_store *store, const ds_entry *entry, void *found, ds_error *err)
+{
+    uint64_t users = 0;
+    if (!read_users(entry, &users) || users)
+        return true;
+    *(bool *)found = true;
+    return !store->writing || ds_blob_set_users(store, entry->key.part[0], 0, err);
+}
+
+static bool sweep_all(ds_store *store, void *found, ds_error *err)
+{
+    return ds_entry_scan(store, DS_BLOB_TAG, DS_KEY(0), 0, sweep_one, found, err);
+}
+
+bool ds_blobs_sweep(ds_store *store, ds_error *err)
+{
+    bool found = false;
+    if (!ds_store_read(store, sweep_all, &found, err))
+        return false;
+    if (!found || !ds_lock(store->locks, F_WRLCK, DS_WRITERS_BYTE, false))
+        return true;
+    bool ok = ds_store_write(store, sweep_all, &found, err);
+    ds_lock(store->locks, F_RDLCK, DS_WRITERS_BYTE, false);
+    return ok;
+}

@@ -1,0 +1,93 @@
+/* Entries as LMDB holds them. A key is a tag and three big-endian numbers, so that it sorts by them;
+ * a value starts with a checksum of the key and of the rest. */
+#include "environment.h"
+
+#include <endian.h>
+#include <string.h>
+
+#include "dimscope/base/hash.h"
+
+enum { KEY_SIZE = 1 + DS_KEY_PARTS * sizeof(uint64_t), CHECKSUM_SIZE = sizeof(uint64_t) };
+
+static MDB_val pack_key(char bytes[KEY_SIZE], char tag, ds_key key)
+{
+    bytes[0] = tag;
+    for (size_t i = 0; i < DS_KEY_PARTS; i++)
+        key.part[i] = htobe64(key.part[i]);
+    memcpy(bytes + 1, key.part, sizeof key.part);
+    return (MDB_val){KEY_SIZE, bytes};
+}
+
+static uint64_t checksum(MDB_val key, const void *bytes, size_t size)
+{
+    return ds_hash_bytes(ds_hash_bytes(0, key.mv_data, key.mv_size), bytes, size);
+}
+
+static ds_entry unpack(MDB_val key, MDB_val value)
+{
+    ds_entry entry = {.raw_key = key, .bytes = value.mv_data};
+    if (key.mv_size != KEY_SIZE)
+        return entry;
+    entry.tag = *(const char *)key.mv_data;
+    memcpy(entry.key.part, (const char *)key.mv_data + 1, sizeof entry.key.part);
+    for (size_t i = 0; i < DS_KEY_PARTS; i++)
+        entry.key.part[i] = be64toh(entry.key.part[i]);
+    if (value.mv_size < CHECKSUM_SIZE)
+        return entry;
+    entry.bytes += CHECKSUM_SIZE;
+    entry.size = value.mv_size - CHECKSUM_SIZE;
+    uint64_t expected = checksum(key, entry.bytes, entry.size);
+    entry.intact = !memcmp(&expected, value.mv_data, CHECKSUM_SIZE);
+    return entry;
+}
+
+bool ds_entry_get(ds_store *store, char tag, ds_key key, ds_entry *entry, ds_error *err)
+{
+    char bytes[KEY_SIZE];
+    MDB_val packed = pack_key(bytes, tag, key), value;
+    int status = mdb_get(store->txn, store->dbi, &packed, &value);
+    *entry = status ? (ds_entry){0} : unpack(packed, value);
+    entry->raw_key = (MDB_val){0};
+    return status == MDB_NOTFOUND || ds_store_status(store, status, err);
+}
+
+bool ds_entry_put(ds_store *store, char tag, ds_key key, const void *bytes, size_t size, ds_error *err)
+{
+    char key_bytes[KEY_SIZE];
+    MDB_val packed = pack_key(key_bytes, tag, key), value = {CHECKSUM_SIZE + size, NULL};
+    uint64_t sum = checksum(packed, bytes, size);
+    if (!ds_store_status(store, mdb_put(store->txn, store->dbi, &packed, &value, MDB_RESERVE), err))
+        return false;
+    memcpy(value.mv_data, &sum, CHECKSUM_SIZE);
+    memcpy((char *)value.mv_data + CHECKSUM_SIZE, bytes, size);
+    return true;
+}
+
+bool ds_entry_delete(ds_store *store, char tag, ds_key key, ds_error *err)
+{
+    char bytes[KEY_SIZE];
+    MDB_val packed = pack_key(bytes, tag, key);
+    int status = mdb_del(store->txn, store->dbi, &packed, NULL);
+    return status == MDB_NOTFOUND || ds_store_status(store, status, err);
+}
+
+bool ds_entry_scan(ds_store *store, char tag, ds_key key, size_t parts, ds_entry_visitor *visit,
+                   void *context, ds_error *err)
+{
+    char prefix[KEY_SIZE];
+    MDB_val found = pack_key(prefix, tag, key), value;
+    size_t length = found.mv_size = tag ? 1 + parts * sizeof(uint64_t) : 0;
+    MDB_cursor *cursor = NULL;
+    if (!ds_store_status(store, mdb_cursor_open(store->txn, store->dbi, &cursor), err))
+        return false;
+    bool ok = true;
+    int status = mdb_cursor_get(cursor, &found, &value, tag ? MDB_SET_RANGE : MDB_FIRST);
+    while (ok && !status && found.mv_size >= length && !memcmp(found.mv_data, prefix, length)) {
+        ds_entry entry = unpack(found, value);
+        ok = visit(store, &entry, context, err);
+        if (ok)
+            status = mdb_cursor_get(cursor, &found, &value, MDB_NEXT);
+    }
+    mdb_cursor_close(cursor);
+    return ok && (status == MDB_NOTFOUND || ds_store_status(store, status, err));
+}

@@ -1,0 +1,151 @@
+#include "dimscope/store/fit.h"
+
+static void code_kernel(ds_codec *codec, void *record)
+{
+    ds_kernel_record *kernel = record;
+    ds_code_provenance(codec, &kernel->made);
+    ds_code_double(codec, &kernel->median);
+    ds_code_u64(codec, &kernel->identical_pairs);
+    ds_code_double(codec, &kernel->largest);
+    ds_code_size(codec, &kernel->bin_count);
+    ds_code_array(codec, &kernel->bins, kernel->bin_count);
+}
+
+const ds_record_type ds_kernel_type = {.tag = 'K',
+                                       .name = "kernel",
+                                       .size = sizeof(ds_kernel_record),
+                                       .code = code_kernel,
+                                       .model_parts = 1,
+                                       .derived = true};
+
+void ds_code_recipe(ds_codec *codec, ds_fit_recipe *recipe)
+{
+    ds_code_size(codec, &recipe->alpha_count);
+    ds_code_array(codec, &recipe->alphas, recipe->alpha_count);
+    ds_code_size(codec, &recipe->seeds);
+    ds_code_u64(codec, &recipe->seed);
+    ds_code_text(codec, &recipe->solver);
+}
+
+static void code_curve_point(ds_codec *codec, ds_curve_point *point)
+{
+    ds_code_double(codec, &point->alpha);
+    ds_code_double(codec, &point->stability);
+    ds_code_double(codec, &point->explained_variance);
+    ds_code_double(codec, &point->harmonic);
+}
+
+static void code_dim(ds_codec *codec, ds_dim_summary *dim)
+{
+    ds_code_u64(codec, &dim->hash);
+    ds_code_bool(codec, &dim->dead);
+    ds_code_double(codec, &dim->eta2);
+    ds_code_double(codec, &dim->delta_r2);
+    ds_code_double(codec, &dim->sparsity);
+    ds_code_double(codec, &dim->mean);
+    ds_code_double(codec, &dim->deviation);
+    ds_code_double(codec, &dim->maximum);
+    ds_code_size(codec, &dim->naming_count);
+    for (size_t i = 0; i < DS_NAMING_COUNT; i++)
+        ds_code_u32(codec, &dim->naming[i]);
+}
+
+static void code_lineage(ds_codec *codec, ds_lineage *previous)
+{
+    ds_code_u64(codec, &previous->hash);
+    ds_code_double(codec, &previous->alpha);
+    ds_code_double(codec, &previous->stability);
+    ds_code_double(codec, &previous->explained_variance);
+    ds_code_double(codec, &previous->universality);
+    ds_code_size(codec, &previous->width);
+    ds_code_array(codec, &previous->became, previous->width);
+    ds_code_array(codec, &previous->cos2, previous->width);
+}
+
+static void code_fit(ds_codec *codec, void *record)
+{
+    ds_fit_record *fit = record;
+    ds_code_provenance(codec, &fit->made);
+    ds_code_bool(codec, &fit->imported);
+    ds_code_text(codec, &fit->source);
+    ds_code_recipe(codec, &fit->recipe);
+    ds_code_size(codec, &fit->rows);
+    ds_code_blob(codec, &fit->w);
+    ds_code_size(codec, &fit->other_seed_count);
+    ds_code_blob(codec, &fit->other_seeds);
+    ds_code_u32(codec, &fit->central_seed);
+    ds_code_double(codec, &fit->alpha);
+    ds_code_double(codec, &fit->sigma);
+    ds_code_double(codec, &fit->stability);
+    ds_code_double(codec, &fit->explained_variance);
+    ds_code_list(codec, &fit->curve, &fit->curve_count);
+    for (size_t i = 0; i < fit->curve_count; i++)
+        code_curve_point(codec, &fit->curve[i]);
+    ds_code_u64(codec, &fit->category_hash);
+    ds_code_list(codec, &fit->dims, &fit->width);
+    for (size_t i = 0; i < fit->width; i++)
+        code_dim(codec, &fit->dims[i]);
+    ds_code_blob(codec, &fit->tops);
+    ds_code_blob(codec, &fit->profiles);
+    code_lineage(codec, &fit->previous);
+}
+
+const ds_record_type ds_fit_type = {.tag = 'W',
+                                    .name = "embedding",
+                                    .size = sizeof(ds_fit_record),
+                                    .code = code_fit,
+                                    .model_parts = 1,
+                                    .derived = true};
+
+static void code_checkpoint(ds_codec *codec, void *record)
+{
+    ds_checkpoint_record *checkpoint = record;
+    ds_code_u64(codec, &checkpoint->inputs);
+    ds_code_blob(codec, &checkpoint->state);
+}
+
+const ds_record_type ds_checkpoint_type = {.tag = 'C',
+                                           .name = "unfinished fit",
+                                           .size = sizeof(ds_checkpoint_record),
+                                           .code = code_checkpoint,
+                                           .model_parts = 1,
+                                           .derived = true,
+                                           .quiet = true};
+
+float *ds_fit_read(ds_store *store, const ds_fit_record *fit, size_t seed, ds_arena *arena, ds_error *err)
+{
+    size_t bytes = fit->rows * fit->width * sizeof(float);
+    float *w = ds_new(arena, float, fit->rows * fit->width, err);
+    bool ok = w && (seed ? ds_blob_read(store, &fit->other_seeds, (seed - 1) * bytes, bytes, w, err)
+                         : ds_blob_read(store, &fit->w, 0, bytes, w, err));
+    return ok ? w : NULL;
+}
+
+float *ds_fit_read_column(ds_store *store, const ds_fit_record *fit, size_t dim, ds_arena *arena,
+                          ds_error *err)
+{
+    ds_arena scratch = {0};
+    size_t step = DS_MIN(fit->rows, (1 << 17) / fit->width + 1), row_size = fit->width * sizeof(float);
+    float *column = ds_new(arena, float, fit->rows, err);
+    float *piece = ds_arena_alloc(&scratch, step, row_size, err);
+    bool ok = column && piece;
+    for (size_t first = 0; ok && first < fit->rows; first += step) {
+        size_t count = DS_MIN(step, fit->rows - first);
+        ok = ds_blob_read(store, &fit->w, first * row_size, count * row_size, piece, err);
+        for (size_t i = 0; i < count; i++)
+            column[first + i] = piece[i * fit->width + dim];
+    }
+    ds_arena_free(&scratch);
+    return ok ? column : NULL;
+}
+
+bool ds_fit_read_row(ds_store *store, const ds_fit_record *fit, size_t row, float *out, ds_error *err)
+{
+    size_t size = fit->width * sizeof *out;
+    return ds_blob_read(store, &fit->w, row * size, size, out, err);
+}
+
+bool ds_fit_read_top(ds_store *store, const ds_fit_record *fit, size_t dim, ds_top_list *top, ds_error *err)
+{
+    return ds_blob_read(store, &fit->tops, dim * sizeof *top, sizeof *top, top, err);
+}

@@ -1,0 +1,113 @@
+#include "dimscope/store/job.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <unistd.h>
+
+#include "environment.h"
+
+enum { KEPT_JOBS = 50 };
+
+static void code_job(ds_codec *codec, void *record)
+{
+    ds_job_record *job = record;
+    ds_code_u32(codec, &job->state);
+    ds_code_size(codec, &job->word_count);
+    ds_code_texts(codec, &job->words, job->word_count);
+    ds_code_text(codec, &job->directory);
+    ds_code_text(codec, &job->host);
+    ds_code_u64(codec, &job->pid);
+    ds_code_u64(codec, &job->rank);
+    ds_code_size(codec, &job->model_count);
+    ds_code_array(codec, &job->models, job->model_count);
+    ds_code_u64(codec, &job->created);
+    ds_code_u64(codec, &job->started);
+    ds_code_u64(codec, &job->ended);
+    ds_code_double(codec, &job->fraction);
+    ds_code_double(codec, &job->seconds_left);
+    ds_code_text(codec, &job->activity);
+    ds_code_text(codec, &job->log);
+}
+
+const ds_record_type ds_job_type = {.tag = 'J',
+                                    .name = "job",
+                                    .size = sizeof(ds_job_record),
+                                    .code = code_job,
+                                    .derived = true,
+                                    .quiet = true};
+
+const char *ds_job_state_name(ds_job_state state)
+{
+    static const char *const names[] = {"queued", "running", "done", "failed", "cancelled", "interrupted"};
+    return (size_t)state < DS_COUNT(names) ? names[state] : "unknown";
+}
+
+bool ds_job_is_active(const ds_job_record *job)
+{
+    return job->state == DS_JOB_QUEUED || job->state == DS_JOB_RUNNING;
+}
+
+bool ds_jobs_list(ds_store *store, ds_arena *arena, ds_job_record **jobs, size_t *count, ds_error *err)
+{
+    if (!ds_record_list(store, &ds_job_type, DS_KEY(0), 0, arena, jobs, count, err))
+        return false;
+    for (size_t i = 0; i < *count; i++) {
+        ds_job_record *job = &(*jobs)[i], *latest = NULL;
+        if (!ds_job_is_active(job) || ds_lock_is_held(store->locks, DS_FIRST_JOB_BYTE + job->id, 1))
+            continue;
+        /* It may have ended well since the list was read. */
+        if (!ds_record_get(store, &ds_job_type, job->key, arena, &latest, err))
+            return false;
+        if (latest)
+            *job = *latest;
+        if (ds_job_is_active(job)) {
+            job->state = DS_JOB_INTERRUPTED;
+            job->seconds_left = NAN;
+            job->activity = "its worker was killed; run it again to resume";
+        }
+    }
+    return true;
+}
+
+typedef struct {
+    ds_job_record *job;
+    int life;
+    ds_arena arena;
+} addition;
+
+static bool add_job(ds_store *store, void *context, ds_error *err)
+{
+    addition *work = context;
+    ds_job_record *jobs = NULL;
+    size_t count = 0;
+    if (!ds_jobs_list(store, &work->arena, &jobs, &count, err))
+        return false;
+    for (size_t i = 0; i + KEPT_JOBS <= count; i++)
+        if (!ds_job_is_active(&jobs[i]) && !ds_record_delete(store, &ds_job_type, jobs[i].key, 1, err))
+            return false;
+    ds_lock(work->life, F_UNLCK, DS_FIRST_JOB_BYTE + work->job->id, false);
+    work->job->id = count ? jobs[count - 1].id + 1 : 1;
+    while (!ds_lock(work->life, F_WRLCK, DS_FIRST_JOB_BYTE + work->job->id, false))
+        if (!ds_lock_is_held(work->life, DS_FIRST_JOB_BYTE + work->job->id++, 1))
+            return ds_fail(err, "cannot lock %s", store->path);
+    return ds_record_put(store, &ds_job_type, work->job, err);
+}
+
+bool ds_job_add(ds_store *store, ds_job_record *job, int *life, ds_error *err)
+{
+    addition work = {.job = job, .life = ds_locks_open(store, err)};
+    if (work.life < 0)
+        return false;
+    bool ok = ds_store_write(store, add_job, &work, err);
+    ds_arena_free(&work.arena);
+    if (ok)
+        *life = work.life;
+    else
+        close(work.life);
+    return ok;
+}
+
+bool ds_job_is_first(ds_store *store, uint64_t id)
+{
+    return !ds_lock_is_held(store->locks, DS_FIRST_JOB_BYTE, id);
+}

@@ -1,0 +1,154 @@
+#include "dimscope/store/model.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "dimscope/format/dtype.h"
+
+static void code_settings(ds_codec *codec, void *record)
+{
+    ds_settings_record *settings = record;
+    ds_code_u64(codec, &settings->default_rank);
+    ds_code_bool(codec, &settings->from_release);
+}
+
+const ds_record_type ds_settings_type = {
+    .tag = 'S', .name = "settings", .size = sizeof(ds_settings_record), .code = code_settings};
+
+static void code_model(ds_codec *codec, void *record)
+{
+    ds_model_record *model = record;
+    ds_code_text(codec, &model->name);
+    ds_code_bool(codec, &model->outside);
+    ds_code_list(codec, &model->metadata, &model->metadata_count);
+    for (size_t i = 0; i < model->metadata_count; i++) {
+        ds_code_text(codec, &model->metadata[i].column);
+        ds_code_text(codec, &model->metadata[i].value);
+    }
+}
+
+const ds_record_type ds_model_type = {.tag = 'M',
+                                      .name = "name and metadata",
+                                      .size = sizeof(ds_model_record),
+                                      .code = code_model,
+                                      .model_parts = 1};
+
+static void code_features(ds_codec *codec, void *record)
+{
+    ds_features_record *features = record;
+    ds_code_provenance(codec, &features->made);
+    ds_code_size(codec, &features->rows);
+    ds_code_size(codec, &features->columns);
+    ds_code_u32(codec, &features->dtype);
+    ds_code_blob(codec, &features->values);
+    ds_code_u64(codec, &features->fingerprint);
+    ds_code_text(codec, &features->source);
+}
+
+const ds_record_type ds_features_type = {.tag = 'F',
+                                         .name = "features",
+                                         .size = sizeof(ds_features_record),
+                                         .code = code_features,
+                                         .model_parts = 1};
+
+bool ds_settings_get(ds_store *store, ds_settings_record *settings, ds_error *err)
+{
+    ds_arena arena = {0};
+    ds_settings_record *stored = NULL;
+    bool ok = ds_record_get(store, &ds_settings_type, DS_KEY(0), &arena, &stored, err);
+    *settings = stored ? *stored : (ds_settings_record){0};
+    ds_arena_free(&arena);
+    return ok;
+}
+
+bool ds_model_find(ds_store *store, const char *name, ds_arena *arena, ds_model_record **model, ds_error *err)
+{
+    ds_arena scratch = {0};
+    ds_model_record *all = NULL;
+    size_t count = 0;
+    bool ok = ds_record_list(store, &ds_model_type, DS_KEY(0), 0, &scratch, &all, &count, err);
+    *model = NULL;
+    for (size_t i = 0; i < count; i++)
+        if (!strcmp(all[i].name, name))
+            ok = ds_record_get(store, &ds_model_type, all[i].key, arena, model, err);
+    ds_arena_free(&scratch);
+    return ok;
+}
+
+bool ds_model_ensure(ds_store *store, const char *name, bool outside, ds_arena *arena,
+                     ds_model_record **model, ds_error *err)
+{
+    if (!ds_model_find(store, name, arena, model, err))
+        return false;
+    if (*model)
+        return true;
+    ds_settings_record settings;
+    ds_model_record *added = ds_new(arena, ds_model_record, 1, err);
+    if (!added || !ds_settings_get(store, &settings, err) || !ds_store_new_id(store, &added->id, err) ||
+        !(added->name = ds_arena_text(arena, name, err)))
+        return false;
+    added->outside = outside || settings.from_release;
+    *model = added;
+    return ds_record_put(store, &ds_model_type, added, err);
+}
+
+static size_t find_column(const ds_model_record *model, const char *column)
+{
+    size_t at = 0;
+    while (at < model->metadata_count && strcasecmp(model->metadata[at].column, column) != 0)
+        at++;
+    return at;
+}
+
+const char *ds_model_metadata(const ds_model_record *model, const char *column)
+{
+    size_t at = find_column(model, column);
+    return at < model->metadata_count && *model->metadata[at].value ? model->metadata[at].value : NULL;
+}
+
+bool ds_model_set_metadata(ds_model_record *model, const char *column, const char *value, ds_arena *arena,
+                           ds_error *err)
+{
+    size_t at = find_column(model, column);
+    const char *copy = ds_arena_text(arena, value ? value : "", err);
+    if (!copy)
+        return false;
+    if (at == model->metadata_count) {
+        ds_metadatum *longer = ds_new(arena, ds_metadatum, at + 1, err);
+        if (!longer || !(longer[at].column = ds_arena_text(arena, column, err)))
+            return false;
+        if (at)
+            memcpy(longer, model->metadata, at * sizeof *longer);
+        model->metadata = longer;
+        model->metadata_count++;
+    }
+    model->metadata[at].value = copy;
+    return true;
+}
+
+const char *ds_model_network(const ds_model_record *model)
+{
+    const char *network = ds_model_metadata(model, "network");
+    return network ? network : model->name;
+}
+
+bool ds_features_read(ds_store *store, const ds_features_record *features, size_t first, size_t count,
+                      double *out, ds_error *err)
+{
+    enum { PIECE = 1 << 18 };
+    if (!ds_dtype_valid(features->dtype))
+        return ds_fail(err, "the features have an element type from a newer dimscope");
+    ds_arena arena = {0};
+    size_t size = ds_dtype_size(features->dtype), total = count * features->columns;
+    char *bytes = ds_arena_alloc(&arena, DS_MIN(total, (size_t)PIECE), size, err);
+    bool ok = bytes;
+    for (size_t at = 0; ok && at < total; at += PIECE) {
+        size_t piece = DS_MIN(total - at, (size_t)PIECE);
+        ok = ds_blob_read(store, &features->values, (first * features->columns + at) * size, piece * size,
+                          bytes, err);
+        if (ok)
+            ds_dtype_to_double(features->dtype, bytes, piece, out + at);
+    }
+    ds_arena_free(&arena);
+    return ok;
+}

@@ -1,0 +1,25 @@
+/* Every type of record. */
+#include "environment.h"
+
+#include "dimscope/store/fit.h"
+#include "dimscope/store/images.h"
+#include "dimscope/store/job.h"
+#include "dimscope/store/match.h"
+#include "dimscope/store/model.h"
+
+// clang-format off
+const ds_record_type *const ds_record_types[] = {
+    &ds_settings_type,
+    &ds_images_type,
+    &ds_model_type,
+    &ds_features_type,
+    &ds_kernel_type,
+    &ds_fit_type,
+    &ds_checkpoint_type,
+    &ds_pair_type,
+    &ds_null_type,
+    &ds_scores_type,
+    &ds_job_type,
+};
+// clang-format on
+const size_t ds_record_type_count = DS_COUNT(ds_record_types);
