@@ -70,4 +70,7 @@ bool ds_table_require(const ds_table *table, const char *name, size_t *column, d
 /* The first row whose cell is exactly this text, or DS_NONE. Takes linear time. */
 size_t ds_table_find_row(const ds_table *table, size_t column, const char *text);
 
+/* Cuts blanks, no-break spaces included, off both ends of a cell that a user typed. Points into `text`. */
+char *ds_cell_trim(char *text);
+
 #endif
