@@ -39,6 +39,28 @@ ds_unit_columns ds_make_unit_columns(float *w, size_t rows, size_t width)
     return (ds_unit_columns){rows, width, w};
 }
 
+DS_VECTORISED static void sum_band(const float *restrict w, size_t rows, size_t width, size_t count,
+                                   float *restrict sums)
+{
+    double sum[BAND] = {0};
+    size_t whole = count / LANES * LANES;
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t k = 0; k < whole; k++)
+            sum[k] += w[row * width + k];
+        for (size_t k = whole; k < count; k++)
+            sum[k] += w[row * width + k];
+    }
+    for (size_t k = 0; k < count; k++)
+        sums[k] = (float)sum[k];
+}
+
+void ds_unit_column_sums(const ds_unit_columns *columns, float *sums)
+{
+    for (size_t first = 0; first < columns->width; first += BAND)
+        sum_band(columns->values + first, columns->rows, columns->width,
+                 DS_MIN((size_t)BAND, columns->width - first), sums + first);
+}
+
 bool ds_matcher_start(ds_matcher *matcher, size_t most, ds_arena *arena, ds_error *err)
 {
     *matcher = (ds_matcher){.assigner = ds_assigner_new(most, arena, err)};

@@ -6,6 +6,7 @@
 #include "dimscope/store/job.h"
 #include "dimscope/store/match.h"
 #include "dimscope/store/model.h"
+#include "dimscope/store/published.h"
 
 // clang-format off
 const ds_record_type *const ds_record_types[] = {
@@ -19,6 +20,7 @@ const ds_record_type *const ds_record_types[] = {
     &ds_pair_type,
     &ds_null_type,
     &ds_scores_type,
+    &ds_published_type,
     &ds_job_type,
 };
 // clang-format on

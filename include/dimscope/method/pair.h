@@ -19,6 +19,7 @@ typedef struct {
 
 /* Scales `w` in place. */
 ds_unit_columns ds_make_unit_columns(float *w, size_t rows, size_t width);
+void ds_unit_column_sums(const ds_unit_columns *columns, float *sums);
 
 /* One thread's workspace, and the last match that was made in it. */
 typedef struct {
