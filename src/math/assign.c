@@ -16,8 +16,8 @@ static const int64_t closed = INT64_C(1) << 62;  /* above every distance */
 struct ds_assigner {
     size_t seekers, places, stride;
     int64_t *costs;      /* a row per seeker */
-    int64_t *price;      /* per place: the dual variable, never above 0 */
-    int64_t *toll;       /* per place, added to a cost to make its key */
+    int64_t *price;      /* per place: the dual variable */
+    int64_t *toll;       /* per place, added to a cost to make its key; huge once it is passed */
     int64_t *keys;       /* per place, in the present search */
     int64_t *settled;    /* the keys of the places that it has passed, in order */
     int32_t *reached_by; /* per passed place */
@@ -74,23 +74,47 @@ DS_IN_LANES void load_row(int64_t *restrict costs, const double *restrict scores
         costs[place] = cost_of(scores[place * step]);
 }
 
-/* Lowers each key to what it would be through one more seeker, and returns the least. */
-DS_IN_LANES int64_t relax(int64_t *restrict keys, const int64_t *restrict costs, const int64_t *restrict toll,
-                          int64_t base, size_t stride)
+/* Closes the place whose key is `passed`, lowers each other key to what it would be through one more seeker,
+ * and returns the least. Closing it here, not by a store of one number, lets the vector loads run on. */
+DS_IN_LANES int64_t relax(int64_t *restrict keys, int64_t *restrict toll, const int64_t *restrict costs,
+                          int64_t base, int64_t passed, size_t stride)
 {
     int64_t least = INT64_MAX;
     for (size_t place = 0; place < stride / LANES * LANES; place++) {
-        int64_t through = costs[place] + toll[place] + base;
-        int64_t key = through < keys[place] ? through : keys[place];
+        int64_t closing = keys[place] == passed ? closed : 0;
+        int64_t key = DS_MIN(costs[place] + toll[place] + base, keys[place]) + closing;
+        toll[place] += closing;
         keys[place] = key;
-        least = key < least ? key : least;
+        least = DS_MIN(key, least);
     }
     return least;
 }
 
-DS_IN_LANES int64_t open_toll(const ds_assigner *assigner, size_t place)
+DS_IN_LANES int64_t cheapest(const int64_t *restrict costs, const int64_t *restrict price, size_t stride)
 {
-    return (int64_t)(place << INDEX_BITS) - assigner->price[place];
+    int64_t least = INT64_MAX;
+    for (size_t place = 0; place < stride / LANES * LANES; place++)
+        least = DS_MIN(costs[place] - price[place], least);
+    return least;
+}
+
+DS_IN_LANES void lower_keys(int64_t *restrict keys, const int64_t *restrict costs, int64_t base,
+                            size_t stride)
+{
+    for (size_t place = 0; place < stride / LANES * LANES; place++)
+        keys[place] = DS_MIN(costs[place] + base, keys[place]);
+}
+
+DS_IN_LANES void fill(int64_t *values, int64_t value, size_t stride)
+{
+    for (size_t place = 0; place < stride / LANES * LANES; place++)
+        values[place] = value;
+}
+
+DS_IN_LANES void open_places(int64_t *restrict toll, const int64_t *restrict price, size_t stride)
+{
+    for (size_t place = 0; place < stride / LANES * LANES; place++)
+        toll[place] = (int64_t)(place << INDEX_BITS) - price[place];
 }
 
 DS_IN_LANES size_t place_in(int64_t key)
@@ -107,20 +131,17 @@ DS_IN_LANES int64_t distance_in(int64_t key)
 DS_IN_LANES size_t search(ds_assigner *assigner, size_t seeker)
 {
     size_t stride = assigner->stride;
-    int64_t *keys = assigner->keys;
-    for (size_t place = 0; place < stride / LANES * LANES; place++)
-        keys[place] = INT64_MAX;
-    int64_t base = 0;
+    fill(assigner->keys, INT64_MAX, stride);
+    open_places(assigner->toll, assigner->price, stride);
+    int64_t base = 0, key = INT64_MIN;
     for (size_t passed = 0;;) {
-        int64_t key =
-            relax(keys, assigner->costs + seeker * stride, assigner->toll, base + (int64_t)seeker, stride);
+        key = relax(assigner->keys, assigner->toll, assigner->costs + seeker * stride, base + (int64_t)seeker,
+                    key, stride);
         size_t place = place_in(key);
         assigner->settled[passed++] = key;
         assigner->reached_by[place] = (int32_t)(key & INDEX_MASK);
         if (assigner->seeker_of[place] < 0)
             return passed;
-        keys[place] = INT64_MAX;
-        assigner->toll[place] = closed;
         seeker = (size_t)assigner->seeker_of[place];
         base = distance_in(key) - assigner->costs[seeker * stride + place] + assigner->price[place];
     }
@@ -129,11 +150,8 @@ DS_IN_LANES size_t search(ds_assigner *assigner, size_t seeker)
 DS_IN_LANES void augment(ds_assigner *assigner, size_t passed)
 {
     int64_t last = assigner->settled[passed - 1];
-    for (size_t i = 0; i + 1 < passed; i++) {
-        size_t place = place_in(assigner->settled[i]);
-        assigner->price[place] += distance_in(assigner->settled[i]) - distance_in(last);
-        assigner->toll[place] = open_toll(assigner, place);
-    }
+    for (const int64_t *key = assigner->settled; key < assigner->settled + passed; key++)
+        assigner->price[place_in(*key)] += distance_in(*key) - distance_in(last);
     for (int32_t place = (int32_t)place_in(last); place >= 0;) {
         int32_t seeker = assigner->reached_by[place], vacated = assigner->place_of[seeker];
         assigner->seeker_of[place] = seeker;
@@ -142,18 +160,43 @@ DS_IN_LANES void augment(ds_assigner *assigner, size_t passed)
     }
 }
 
+/* Raises each price until some seeker finds that place as cheap as any, and seats that seeker if it is free.
+ * From good prices this settles most of a square without a search. */
+DS_IN_LANES void seat_greedily(ds_assigner *assigner)
+{
+    size_t stride = assigner->stride;
+    fill(assigner->keys, INT64_MAX, stride);
+    for (size_t seeker = 0; seeker < assigner->seekers; seeker++) {
+        const int64_t *costs = assigner->costs + seeker * stride;
+        lower_keys(assigner->keys, costs, (int64_t)seeker - cheapest(costs, assigner->price, stride), stride);
+    }
+    for (size_t place = 0; place < assigner->places; place++) {
+        int32_t seeker = (int32_t)(assigner->keys[place] & INDEX_MASK);
+        assigner->price[place] = distance_in(assigner->keys[place]);
+        if (assigner->place_of[seeker] < 0) {
+            assigner->place_of[seeker] = (int32_t)place;
+            assigner->seeker_of[place] = seeker;
+        }
+    }
+}
+
 DS_VECTORISED static void assign_seekers(ds_assigner *assigner, const double *scores, size_t seeker_step,
                                          size_t place_step)
 {
     for (size_t place = 0; place < assigner->stride; place++) {
-        assigner->toll[place] = place < assigner->places ? open_toll(assigner, place) : closed;
         assigner->seeker_of[place] = assigner->place_of[place] = -1;
+        if (place >= assigner->places)
+            assigner->price[place] = -closed;
     }
     for (size_t seeker = 0; seeker < assigner->seekers; seeker++)
         load_row(assigner->costs + seeker * assigner->stride, scores + seeker * seeker_step, assigner->places,
                  place_step);
-    for (size_t seeker = 0; seeker < assigner->seekers; seeker++)
-        augment(assigner, search(assigner, seeker));
+    if (assigner->seekers == assigner->places)
+        seat_greedily(assigner);
+    for (size_t seeker = 0; seeker < assigner->seekers; seeker++) {
+        if (assigner->place_of[seeker] < 0)
+            augment(assigner, search(assigner, seeker));
+    }
 }
 
 /* Only differences of prices matter, and left alone they would all sink until they overflow. */

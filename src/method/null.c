@@ -195,19 +195,19 @@ bool ds_null_thresholds(ds_null *null, ds_matcher *matcher, const ds_unit_column
 /* The constants are counts of operations at the sgemm rate that take as long as the measured step. */
 static double assignment_operations(double width)
 {
-    return 2e3 * width + 7 * width * width * width;
+    return width * (4e3 + width * (250 + width));
 }
 
 double ds_pair_seconds(size_t rows, size_t width, double rate)
 {
     double r = (double)width;
-    return ((double)rows * 2 * r * (r + 16) + assignment_operations(r)) / rate;
+    return ((double)rows * 2 * r * (r + 28) + assignment_operations(r)) / rate;
 }
 
 double ds_null_seconds(ds_null_options options, size_t rows, size_t width, double rate)
 {
     double r = (double)width, draws = (double)options.draws, pair = ds_pair_seconds(rows, width, rate);
     if (options.moments)
-        return 2 * pair + draws * (2 * r * r * (r + 50) + assignment_operations(r)) / rate;
-    return draws * (pair + (double)rows * (500 + 10 * r) / rate);
+        return 2 * pair + draws * (2 * r * r * (r + 100) + assignment_operations(r)) / rate;
+    return draws * (pair + (double)rows * (200 + 30 * r) / rate);
 }
