@@ -4,6 +4,7 @@
 
 #include "dimscope/store/record.h"
 #include "dimscope/table/chart.h"
+#include "dimscope/table/table.h"
 
 typedef struct {
     const char *name, *value;
