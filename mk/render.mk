@@ -1,1 +1,8 @@
-libdimscope_a_SOURCES += src/table/stats.c
+libdimscope_a_SOURCES += \
+	src/export/figures.c src/export/tile.c src/render/canvas.c src/render/cell_chart.c \
+	src/render/cell_frame.c src/render/cell_marks.h src/render/cell_picture.c src/render/cell_points.c \
+	src/render/cell_shapes.c src/render/cells.c src/render/figure.c src/render/figure_marks.c \
+	src/render/figure_marks.h src/render/font.c src/render/line.c src/render/line.h \
+	src/render/palette.c src/render/protocol.c src/table/axis.c src/table/plot.c \
+	src/table/plot_build.h src/table/plot_marks.c src/table/plot_read.c src/table/plot_samples.c \
+	src/table/stats.c

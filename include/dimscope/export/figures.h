@@ -12,6 +12,8 @@ typedef struct {
 } ds_figure;
 
 typedef enum { DS_OF_STUDY, DS_OF_STUDY_OR_MODEL, DS_OF_MODEL, DS_OF_DIM } ds_figure_subject;
+/* As in a usage line: "[MODEL]". */
+const char *ds_figure_operand(ds_figure_subject subject);
 
 typedef struct {
     const char *name, *summary;
@@ -19,7 +21,7 @@ typedef struct {
     bool (*make)(const ds_study *study, ds_address of, ds_figure *figure, ds_arena *arena, ds_error *err);
 } ds_builtin_figure;
 
-/* Ended by a NULL name: universality [MODEL], eta2 [MODEL], models, bandwidths [MODEL], distances MODEL and
+/* Ended by a NULL name: universality [MODEL], eta2 [MODEL], models, bandwidths MODEL, distances MODEL and
  * loadings MODEL:K. */
 extern const ds_builtin_figure ds_builtin_figures[];
 const ds_builtin_figure *ds_builtin_figure_find(const char *name);

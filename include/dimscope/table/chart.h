@@ -23,7 +23,7 @@ typedef struct {
      * is then a series. */
     const char *columns;
     const char *label; /* default: the column's name */
-    double from, to;   /* the range; automatic if they are equal. Category i spans i - 0.5 to i + 0.5 */
+    double from, to;   /* automatic if they are equal, as is an end that is NaN; category i stands at i */
     bool log;
 } ds_chart_axis;
 

@@ -8,9 +8,10 @@
 #include "dimscope/table/query.h"
 
 typedef struct {
-    const char *label;
-    double from, to; /* from < to */
-    bool log, whole; /* whole: ticks fall on integers */
+    const char *name, *label; /* the column's name, and what to write on the axis */
+    double from, to;          /* from < to */
+    bool log, whole;          /* whole: ticks fall on integers */
+    bool reversed;            /* categories run down the y axis */
     size_t category_count;
     const char **categories; /* NULL for an axis of numbers; category i stands at i */
 } ds_axis;
@@ -31,6 +32,9 @@ typedef struct {
     ds_selection rows; /* of the table */
 } ds_mark;
 
+/* Beyond this many series, colours would repeat: a scatter or histogram then pools the rarest. */
+enum { DS_DISTINCT_SERIES = 8 };
+
 typedef struct {
     const ds_table *table;
     ds_chart_kind kind;
@@ -40,10 +44,11 @@ typedef struct {
 
     size_t series_count; /* at least 1; a single one needs no legend */
     const char **series;
+    size_t rest; /* the series of the rows whose colour is missing or rare, or DS_NONE */
     bool scaled; /* colour comes from a mark's value, on `scale` */
     ds_axis scale;
 
-    size_t mark_count; /* those in range, by series and then along the chart's x */
+    size_t mark_count; /* by series and then along the chart's x; only lines keep those out of range */
     ds_mark *marks;
     size_t dot_count; /* the rows behind the boxes, a mark for each */
     ds_mark *dots;
@@ -56,6 +61,12 @@ typedef struct {
  * DS_USAGE. With no rows to show there are no marks, which is no failure. */
 ds_plot *ds_plot_new(const ds_chart *chart, const ds_table *table, ds_arena *arena, ds_error *err);
 
+/* Whether its marks are points, as in a scatter or lines, or else bars, as in a histogram. */
+bool ds_plot_has_points(const ds_plot *plot);
+bool ds_plot_has_bars(const ds_plot *plot);
+
+bool ds_mark_touches(const ds_mark *mark, ds_extent extent);
+bool ds_plot_shows(const ds_plot *plot, const ds_mark *mark);
 /* The rows of every mark that the region touches: rising, and each once. */
 bool ds_plot_rows_in(const ds_plot *plot, ds_extent region, ds_selection *rows, ds_arena *arena,
                      ds_error *err);
@@ -66,9 +77,12 @@ void ds_mark_describe(ds_buffer *out, const ds_plot *plot, const ds_mark *mark);
 /* What is drawn, a row for each mark: the CSV that goes with a figure. */
 ds_table *ds_plot_points(const ds_plot *plot, ds_arena *arena, ds_error *err);
 
-/* Between a value and its place on the axis, which is 0 at `from` and 1 at `to`. */
+/* Between a value and its place on the axis, from 0 at the left or bottom to 1. */
 double ds_axis_fraction(const ds_axis *axis, double value);
 double ds_axis_value(const ds_axis *axis, double fraction);
+
+/* The categories in range are those from the one returned up to *end, which is not among them. */
+size_t ds_axis_categories_shown(const ds_axis *axis, size_t *end);
 
 enum { DS_MAX_TICKS = 24 };
 

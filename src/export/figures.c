@@ -1,0 +1,155 @@
+#include "dimscope/export/figures.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "dimscope/study/tables.h"
+#include "dimscope/table/query.h"
+
+static bool has_values(const ds_table *table, const char *name)
+{
+    size_t column = ds_table_find(table, name);
+    for (size_t row = 0; column != DS_NONE && row < table->row_count; row++) {
+        if (!ds_table_is_missing(table, row, column))
+            return true;
+    }
+    return false;
+}
+
+static bool universality(const ds_study *study, ds_address of, ds_figure *figure, ds_arena *arena,
+                         ds_error *err)
+{
+    figure->chart = (ds_chart){.kind = DS_CHART_HISTOGRAM,
+                               .x = {"universality,raw_universality", "universality", 0, NAN, false},
+                               .y = {.label = "dimensions"}};
+    figure->table = ds_dims_table(study, of.model, true, arena, err);
+    return figure->table;
+}
+
+static bool eta2(const ds_study *study, ds_address of, ds_figure *figure, ds_arena *arena, ds_error *err)
+{
+    figure->table = ds_dims_table(study, of.model, true, arena, err);
+    if (!figure->table)
+        return false;
+    figure->chart = (ds_chart){.kind = DS_CHART_SCATTER,
+                               .x = {.columns = "universality"},
+                               .y = {.columns = "eta2", .label = "category η²"},
+                               .trend = true};
+    if (!has_values(figure->table, "eta2") && has_values(figure->table, "ceiling"))
+        figure->chart.y = (ds_chart_axis){.columns = "ceiling", .label = "stability ceiling"};
+    return true;
+}
+
+static bool models(const ds_study *study, ds_address of, ds_figure *figure, ds_arena *arena, ds_error *err)
+{
+    (void)of;
+    const ds_table *by_name = ds_models_table(study, arena, err);
+    ds_selection order;
+    if (!by_name || !ds_select(&order, by_name, NULL, "-universality", arena, err))
+        return false;
+    ds_table *table = ds_table_new(arena, by_name->columns, by_name->column_count, err);
+    if (!table)
+        return false;
+    for (size_t i = 0; i < order.count; i++) {
+        size_t row = ds_table_add_row(table);
+        for (size_t column = 0; column < by_name->column_count; column++)
+            ds_table_copy_cell(table, row, column, by_name, order.rows[i], column);
+    }
+    figure->table = table;
+    figure->chart = (ds_chart){.kind = DS_CHART_BARS,
+                               .x = {.columns = "model"},
+                               .y = {.columns = "universality", .label = "mean universality"}};
+    return ds_table_check(table, err);
+}
+
+static bool bandwidths(const ds_study *study, ds_address of, ds_figure *figure, ds_arena *arena,
+                       ds_error *err)
+{
+    (void)study;
+    figure->chart = (ds_chart){.kind = DS_CHART_LINES,
+                               .x = {.columns = "alpha", .label = "bandwidth α"},
+                               .y = {.columns = "stability,explained_variance,harmonic", .label = "score"},
+                               .chosen = "selected"};
+    figure->table = ds_bandwidths_table(of.model, arena, err);
+    return figure->table;
+}
+
+static bool distances(const ds_study *study, ds_address of, ds_figure *figure, ds_arena *arena, ds_error *err)
+{
+    (void)study;
+    figure->chart = (ds_chart){.kind = DS_CHART_HISTOGRAM,
+                               .x = {.columns = "distance"},
+                               .y = {.label = "pairs of images"},
+                               .weight = "pairs"};
+    if (of.model->kernel) {
+        figure->chart.note = ds_arena_format(arena, err, "median %.4g", of.model->kernel->median);
+        if (!figure->chart.note)
+            return false;
+    }
+    figure->table = ds_distances_table(of.model, arena, err);
+    return figure->table;
+}
+
+static bool loadings(const ds_study *study, ds_address of, ds_figure *figure, ds_arena *arena, ds_error *err)
+{
+    figure->chart = (ds_chart){
+        .kind = DS_CHART_HISTOGRAM, .x = {.columns = "loading"}, .y = {.label = "images", .log = true}};
+    figure->table = ds_loadings_table(study, of, arena, err);
+    return figure->table;
+}
+
+const ds_builtin_figure ds_builtin_figures[] = {
+    {"universality", "calibrated and raw universality of the dimensions", DS_OF_STUDY_OR_MODEL, universality},
+    {"eta2", "category η² (without categories, the ceiling) against universality", DS_OF_STUDY_OR_MODEL,
+     eta2},
+    {"models", "each model's mean universality", DS_OF_STUDY, models},
+    {"bandwidths", "stability and explained variance over α, with the chosen α ringed", DS_OF_MODEL,
+     bandwidths},
+    {"distances", "distances between the features of pairs of images", DS_OF_MODEL, distances},
+    {"loadings", "a dimension's loadings", DS_OF_DIM, loadings},
+    {0},
+};
+
+const ds_builtin_figure *ds_builtin_figure_find(const char *name)
+{
+    for (const ds_builtin_figure *figure = ds_builtin_figures; figure->name; figure++) {
+        if (!strcmp(figure->name, name))
+            return figure;
+    }
+    return NULL;
+}
+
+const char *ds_figure_operand(ds_figure_subject subject)
+{
+    static const char *const operands[] = {"", "[MODEL]", "MODEL", "MODEL:K"};
+    return operands[subject];
+}
+
+bool ds_figure_make(const ds_study *study, const char *name, ds_address of, ds_figure *figure,
+                    ds_arena *arena, ds_error *err)
+{
+    const ds_builtin_figure *builtin = ds_builtin_figure_find(name);
+    if (!builtin)
+        return ds_fail_usage(err, "there is no figure %s", name);
+    ds_figure_subject given = !of.model ? DS_OF_STUDY : of.dim == DS_NONE ? DS_OF_MODEL : DS_OF_DIM;
+    if (given != builtin->subject && (builtin->subject != DS_OF_STUDY_OR_MODEL || given == DS_OF_DIM))
+        return ds_fail_usage(err, "that figure is asked for as: %s %s", name,
+                             ds_figure_operand(builtin->subject));
+    return builtin->make(study, of, figure, arena, err);
+}
+
+ds_chart ds_chart_for_columns(const ds_table *table, const char *x, const char *y)
+{
+    if (!y || !*y)
+        return (ds_chart){.kind = DS_CHART_HISTOGRAM, .x = {.columns = x}};
+    const char *names[] = {x, y};
+    bool is_text[2];
+    for (size_t i = 0; i < 2; i++) {
+        size_t column;
+        ds_error unknown; /* making the plot will say so */
+        is_text[i] = names[i] && ds_table_require(table, names[i], &column, &unknown) &&
+                     table->columns[column].type == DS_COLUMN_TEXT;
+    }
+    ds_chart_kind kind = !is_text[0] ? DS_CHART_SCATTER : is_text[1] ? DS_CHART_HEAT_MAP : DS_CHART_BOXES;
+    return (ds_chart){.kind = kind, .x = {.columns = x}, .y = {.columns = y}, .trend = true};
+}

@@ -1,0 +1,297 @@
+/* The marks of a figure. */
+#include "figure_marks.h"
+#include "line.h"
+
+#include <math.h>
+
+#include "dimscope/base/random.h"
+#include "dimscope/render/palette.h"
+
+enum { MOST_NAMED = 200, MOST_MARKED_ON_LINES = 40 /* points to a series */ };
+static const ds_paint DARK = {0x222222, 1};
+
+ds_xy ds_figure_place(const ds_figure_frame *frame, double x, double y)
+{
+    return (ds_xy){frame->area.left + fmin(fmax(x, 0), 1) * frame->area.width,
+                   frame->area.top + (1 - fmin(fmax(y, 0), 1)) * frame->area.height};
+}
+
+static ds_xy place_of(const ds_figure_frame *frame, double x, double y)
+{
+    return ds_figure_place(frame, ds_axis_fraction(&frame->plot->x, x), ds_axis_fraction(&frame->plot->y, y));
+}
+
+static ds_region box_of(const ds_figure_frame *frame, ds_extent extent)
+{
+    ds_xy a = place_of(frame, extent.x0, extent.y0), b = place_of(frame, extent.x1, extent.y1);
+    return (ds_region){fmin(a.x, b.x), fmin(a.y, b.y), fabs(b.x - a.x), fabs(b.y - a.y)};
+}
+
+static void draw_segment(const ds_figure_frame *frame, ds_xy from, ds_xy to, double rules, ds_paint paint)
+{
+    ds_canvas_line(frame->canvas, (ds_xy[]){from, to}, 2, rules * frame->rule, paint);
+}
+
+/* Series differ in shape as well as in colour. Each shape has the area of the disc. */
+static void draw_symbol(const ds_figure_frame *frame, size_t style, ds_xy centre, double radius,
+                        ds_paint paint)
+{
+    static const struct {
+        int sides;
+        double degrees;
+    } shapes[DS_DISTINCT_SERIES + 1] = {{0, 0},   {3, -90}, {4, 45},  {4, 0}, {3, 90},
+                                        {5, -90}, {3, 0},   {3, 180}, {0, 0}};
+    int sides = shapes[style].sides;
+    if (!sides) {
+        ds_canvas_circle(frame->canvas, centre, radius, 0, paint);
+        return;
+    }
+    ds_xy corners[DS_MAX_CORNERS];
+    double turn = 2 * M_PI / sides;
+    radius *= sqrt(turn / sin(turn));
+    for (int i = 0; i < sides; i++) {
+        double angle = shapes[style].degrees * M_PI / 180 + i * turn;
+        corners[i] = (ds_xy){centre.x + radius * cos(angle), centre.y + radius * sin(angle)};
+    }
+    ds_canvas_polygon(frame->canvas, corners, (size_t)sides, paint);
+}
+
+/* Histograms may overlap, and boxes have points on them. */
+static ds_paint fill_of(const ds_plot *plot, uint32_t rgb)
+{
+    bool overlaps =
+        plot->kind == DS_CHART_HISTOGRAM && plot->series_count > 1 && !plot->sideways && !plot->x.categories;
+    return (ds_paint){rgb, plot->kind == DS_CHART_BOXES ? 0.35 : overlaps ? 0.65 : 1};
+}
+
+void ds_figure_swatch(const ds_figure_frame *frame, size_t series, ds_xy centre)
+{
+    const ds_plot *plot = frame->plot;
+    ds_paint paint = {ds_series_color(plot, series), 1};
+    double em = frame->em;
+    if (plot->kind == DS_CHART_LINES)
+        draw_segment(frame, (ds_xy){centre.x - 0.6 * em, centre.y}, (ds_xy){centre.x + 0.6 * em, centre.y}, 2,
+                     paint);
+    if (ds_plot_has_points(plot))
+        draw_symbol(frame, ds_series_style(plot, series), centre, 0.27 * em, paint);
+    else
+        ds_canvas_box(frame->canvas,
+                      (ds_region){centre.x - 0.4 * em, centre.y - 0.4 * em, 0.8 * em, 0.8 * em},
+                      fill_of(plot, paint.rgb));
+}
+
+/* The place of a value along a mark's middle. */
+static ds_xy along(const ds_figure_frame *frame, const ds_mark *mark, double value)
+{
+    return frame->plot->sideways ? place_of(frame, value, mark->y) : place_of(frame, mark->x, value);
+}
+
+static void draw_crossbar(const ds_figure_frame *frame, const ds_mark *mark, double value, double half,
+                          double rules, ds_paint paint)
+{
+    const ds_axis *axis = frame->plot->sideways ? &frame->plot->x : &frame->plot->y;
+    ds_xy at = along(frame, mark, value), reach = frame->plot->sideways ? (ds_xy){0, half} : (ds_xy){half, 0};
+    if (value >= axis->from && value <= axis->to)
+        draw_segment(frame, (ds_xy){at.x - reach.x, at.y - reach.y}, (ds_xy){at.x + reach.x, at.y + reach.y},
+                     rules, paint);
+}
+
+/* From `from` to a cap at `to`. */
+static void draw_whisker(const ds_figure_frame *frame, const ds_mark *mark, double from, double to,
+                         double cap, ds_paint paint)
+{
+    if (isnan(to))
+        return;
+    draw_segment(frame, along(frame, mark, from), along(frame, mark, to), 1, paint);
+    draw_crossbar(frame, mark, to, cap, 1, paint);
+}
+
+static void draw_interval(const ds_figure_frame *frame, const ds_mark *mark, double cap, ds_paint paint)
+{
+    double middle = frame->plot->sideways ? mark->x : mark->y;
+    draw_whisker(frame, mark, middle, mark->low, cap, paint);
+    draw_whisker(frame, mark, middle, mark->high, cap, paint);
+}
+
+static double breadth_of(const ds_figure_frame *frame, const ds_mark *mark)
+{
+    ds_region box = box_of(frame, mark->extent);
+    return frame->plot->sideways ? box.height : box.width;
+}
+
+/* Many points are small and faint, so that their density shows. */
+static double point_radius(const ds_figure_frame *frame, size_t count)
+{
+    return frame->em * fmax(0.1, fmin(0.28, 0.62 * pow((double)count, -0.19)));
+}
+
+static double point_opacity(size_t count)
+{
+    return fmax(0.3, fmin(0.9, 2.1 * pow((double)count, -0.19)));
+}
+
+static void draw_box(const ds_figure_frame *frame, const ds_mark *mark)
+{
+    bool sideways = frame->plot->sideways;
+    ds_region box = box_of(frame, mark->extent);
+    double right = box.left + box.width, bottom = box.top + box.height, half = breadth_of(frame, mark) / 2;
+    ds_xy outline[] = {
+        {box.left, box.top}, {right, box.top}, {right, bottom}, {box.left, bottom}, {box.left, box.top}};
+    ds_canvas_line(frame->canvas, outline, DS_COUNT(outline), frame->rule, DARK);
+    draw_whisker(frame, mark, sideways ? mark->extent.x0 : mark->extent.y0, mark->low, half / 3, DARK);
+    draw_whisker(frame, mark, sideways ? mark->extent.x1 : mark->extent.y1, mark->high, half / 3, DARK);
+    draw_crossbar(frame, mark, mark->value, half, 2.2, DARK);
+}
+
+static void draw_shapes(const ds_figure_frame *frame)
+{
+    const ds_plot *plot = frame->plot;
+    const ds_mark *end = plot->marks + plot->mark_count;
+    for (const ds_mark *mark = plot->marks; mark < end; mark++) {
+        ds_region box = box_of(frame, mark->extent);
+        if (plot->kind == DS_CHART_HISTOGRAM && !plot->sideways && box.width > 6 * frame->rule) {
+            box.left += frame->rule / 3;
+            box.width -= 2 * frame->rule / 3;
+        }
+        if (box.width > 0 && box.height > 0)
+            ds_canvas_box(frame->canvas, box, fill_of(plot, ds_mark_color(plot, mark)));
+    }
+    for (const ds_mark *dot = plot->dots; dot && dot < plot->dots + plot->dot_count; dot++)
+        ds_canvas_circle(frame->canvas, place_of(frame, dot->x, dot->y),
+                         0.75 * point_radius(frame, plot->dot_count), 0,
+                         (ds_paint){ds_mark_color(plot, dot), point_opacity(plot->dot_count)});
+    for (const ds_mark *mark = plot->marks; mark < end; mark++) {
+        if (plot->kind == DS_CHART_BOXES)
+            draw_box(frame, mark);
+        else
+            draw_interval(frame, mark, fmin(0.25 * frame->em, breadth_of(frame, mark) / 4), DARK);
+    }
+}
+
+static void draw_guide(const ds_figure_frame *frame, ds_extent line, double rules, ds_paint paint)
+{
+    if (ds_line_clip(&line))
+        draw_segment(frame, ds_figure_place(frame, line.x0, line.y0),
+                     ds_figure_place(frame, line.x1, line.y1), rules, paint);
+}
+
+/* A series is one line, but for where it leaves the area. */
+static bool draw_lines(const ds_figure_frame *frame, ds_arena *arena, ds_error *err)
+{
+    const ds_plot *plot = frame->plot;
+    ds_xy *points = ds_new(arena, ds_xy, plot->mark_count + 1, err);
+    bool crowded = plot->series_count > 1 && !ds_plot_has_legend(plot);
+    for (size_t i = 1, count = 0; points && i < plot->mark_count; i++) {
+        const ds_mark *from = &plot->marks[i - 1], *to = from + 1;
+        ds_extent line = ds_line_between(plot, from, to);
+        if (from->series != to->series || !ds_line_clip(&line))
+            continue;
+        if (!count)
+            points[count++] = ds_figure_place(frame, line.x0, line.y0);
+        points[count++] = ds_figure_place(frame, line.x1, line.y1);
+        if (i + 1 < plot->mark_count && to[1].series == to->series && ds_plot_shows(plot, to))
+            continue;
+        ds_canvas_line(frame->canvas, points, count, frame->rule * (crowded ? 1 : 2),
+                       (ds_paint){ds_series_color(plot, to->series), crowded ? 0.4 : 1});
+        count = 0;
+    }
+    return points;
+}
+
+static bool draw_points(const ds_figure_frame *frame, ds_arena *arena, ds_error *err)
+{
+    const ds_plot *plot = frame->plot;
+    size_t count = plot->mark_count;
+    uint32_t *order = ds_new(arena, uint32_t, count, err);
+    if (!order)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        order[i] = (uint32_t)i;
+    /* In their own order, the last series would bury the others. */
+    ds_random random = ds_random_start(0, 0);
+    if (plot->kind == DS_CHART_SCATTER && count > MOST_NAMED)
+        ds_random_shuffle(&random, order, count);
+    bool is_bare = plot->kind == DS_CHART_LINES && (count > MOST_MARKED_ON_LINES * plot->series_count ||
+                                                    plot->series_count > DS_DISTINCT_SERIES + 1);
+    double radius = point_radius(frame, count) * (plot->kind == DS_CHART_LINES ? 0.85 : 1);
+    for (size_t i = 0; i < count; i++) {
+        const ds_mark *mark = &plot->marks[order[i]];
+        if (!ds_plot_shows(plot, mark))
+            continue;
+        ds_xy at = place_of(frame, mark->x, mark->y);
+        ds_paint paint = {ds_mark_color(plot, mark), plot->kind == DS_CHART_LINES ? 1 : point_opacity(count)};
+        draw_interval(frame, mark, radius, paint);
+        if (!is_bare || mark->chosen)
+            draw_symbol(frame, ds_series_style(plot, mark->series), at, radius, paint);
+        if (mark->chosen && !is_bare)
+            ds_canvas_circle(frame->canvas, at, radius + 0.28 * frame->em, frame->rule, DARK);
+    }
+    return true;
+}
+
+static bool is_clear(const ds_figure_frame *frame, ds_region box, const ds_region *taken, size_t count)
+{
+    ds_region area = frame->area;
+    if (box.left < area.left || box.top < area.top || box.left + box.width > area.left + area.width ||
+        box.top + box.height > area.top + area.height)
+        return false;
+    for (const ds_region *other = taken; count--; other++) {
+        if (box.left < other->left + other->width && other->left < box.left + box.width &&
+            box.top < other->top + other->height && other->top < box.top + box.height)
+            return false;
+    }
+    return true;
+}
+
+/* Each name goes right of its point, left, above or below: the first place where it covers nothing. */
+static void draw_names(const ds_figure_frame *frame)
+{
+    const ds_plot *plot = frame->plot;
+    ds_region taken[2 * MOST_NAMED];
+    double size = 0.75 * frame->em, radius = point_radius(frame, plot->mark_count),
+           gap = radius + 0.2 * frame->em;
+    size_t count = 0;
+    for (; count < plot->mark_count; count++) {
+        ds_xy at = place_of(frame, plot->marks[count].x, plot->marks[count].y);
+        taken[count] = (ds_region){at.x - radius, at.y - radius, 2 * radius, 2 * radius};
+    }
+    for (const ds_mark *mark = plot->marks; mark < plot->marks + plot->mark_count; mark++) {
+        ds_xy at = place_of(frame, mark->x, mark->y);
+        double width = ds_font_width(frame->canvas->font, mark->name, size);
+        const struct {
+            double x, top;
+            ds_anchor anchor;
+        } places[] = {{at.x + gap, at.y - size / 2, DS_ANCHOR_START},
+                      {at.x - gap, at.y - size / 2, DS_ANCHOR_END},
+                      {at.x, at.y - gap - size, DS_ANCHOR_MIDDLE},
+                      {at.x, at.y + gap, DS_ANCHOR_MIDDLE}};
+        for (size_t i = 0; *mark->name && ds_plot_shows(plot, mark) && i < DS_COUNT(places); i++) {
+            ds_region box = {places[i].x - width * places[i].anchor / 2, places[i].top, width, size};
+            if (is_clear(frame, box, taken, count)) {
+                ds_canvas_text(
+                    frame->canvas, (ds_xy){places[i].x, box.top + 0.8 * size}, mark->name,
+                    (ds_text_style){.size = size, .anchor = places[i].anchor, .rgb = DS_DARK_GREY});
+                taken[count++] = box;
+                break;
+            }
+        }
+    }
+}
+
+bool ds_figure_marks(const ds_figure_frame *frame, ds_arena *arena, ds_error *err)
+{
+    const ds_plot *plot = frame->plot;
+    if (!ds_plot_has_points(plot)) {
+        draw_shapes(frame);
+        return true;
+    }
+    if (plot->diagonal)
+        draw_guide(frame, ds_line_diagonal(plot), 1, (ds_paint){DS_GREY, 1});
+    if ((plot->kind == DS_CHART_LINES && !draw_lines(frame, arena, err)) || !draw_points(frame, arena, err))
+        return false;
+    if (plot->has_trend)
+        draw_guide(frame, ds_line_trend(plot), 1.8, DARK);
+    if (plot->mark_count <= MOST_NAMED)
+        draw_names(frame);
+    return true;
+}

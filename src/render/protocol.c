@@ -1,0 +1,175 @@
+/* The kitty, iTerm2 and sixel graphics protocols. */
+#include "dimscope/render/cell_picture.h"
+
+#ifdef HAVE_SIXEL
+#undef PACKAGE_VERSION /* sixel.h defines its own */
+#include <sixel.h>
+#endif
+
+enum {
+    KITTY_CHUNK = 3072 /* bytes, which make 4,096 in base64 */,
+    PLACEHOLDER = 0x10EEEE,
+    JPEG_QUALITY = 88
+};
+
+static void add_base64(ds_buffer *out, const char *bytes, size_t size)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t at = 0; at < size; at += 3) {
+        size_t count = DS_MIN(size - at, 3);
+        uint32_t bits = 0;
+        for (size_t i = 0; i < count; i++)
+            bits |= (uint32_t)(unsigned char)bytes[at + i] << (16 - 8 * i);
+        char group[] = "====";
+        for (size_t i = 0; i <= count; i++)
+            group[i] = digits[bits >> (18 - 6 * i) & 63];
+        ds_buffer_add(out, group, 4);
+    }
+}
+
+/* Inside tmux's wrapper every ESC is doubled. */
+static void begin_sequence(ds_buffer *out, bool tmux)
+{
+    ds_buffer_text(out, tmux ? "\033Ptmux;\033\033" : "\033");
+}
+
+static void end_sequence(ds_buffer *out, bool tmux)
+{
+    ds_buffer_text(out, tmux ? "\033\033\\\033\\" : "\033\\");
+}
+
+bool ds_kitty_upload(ds_buffer *out, const ds_picture *picture, unsigned id, int columns, int rows, bool tmux,
+                     ds_error *err)
+{
+    ds_buffer png = {0};
+    bool ok = ds_picture_encode_png(picture, NULL, 0, &png, err);
+    for (size_t at = 0; ok && at < png.size; at += KITTY_CHUNK) {
+        begin_sequence(out, tmux);
+        ds_buffer_text(out, "_G");
+        if (!at)
+            ds_buffer_format(out, "a=T,U=1,f=100,i=%u,c=%d,r=%d,", id, columns, rows);
+        ds_buffer_format(out, "q=2,m=%d;", at + KITTY_CHUNK < png.size);
+        add_base64(out, png.data + at, DS_MIN(png.size - at, KITTY_CHUNK));
+        end_sequence(out, tmux);
+    }
+    ds_buffer_free(&png);
+    return ok && ds_buffer_check(out, err);
+}
+
+void ds_kitty_delete(ds_buffer *out, unsigned id, bool tmux)
+{
+    begin_sequence(out, tmux);
+    ds_buffer_format(out, "_Ga=d,d=I,i=%u,q=2", id);
+    end_sequence(out, tmux);
+}
+
+/* The protocol numbers rows and columns with these combining marks, in rising order. */
+static uint32_t kitty_diacritic(int number)
+{
+    static const uint16_t runs[][2] = {
+        {0x0305, 1},  {0x030D, 2}, {0x0310, 1}, {0x0312, 1},  {0x033D, 3},  {0x0346, 1}, {0x034A, 3},
+        {0x0350, 3},  {0x0357, 1}, {0x035B, 1}, {0x0363, 13}, {0x0483, 5},  {0x0592, 4}, {0x0597, 3},
+        {0x059C, 6},  {0x05A8, 2}, {0x05AB, 2}, {0x05AF, 1},  {0x05C4, 1},  {0x0610, 8}, {0x0657, 5},
+        {0x065D, 2},  {0x06D6, 7}, {0x06DF, 4}, {0x06E4, 1},  {0x06E7, 2},  {0x06EB, 2}, {0x0730, 1},
+        {0x0732, 2},  {0x0735, 2}, {0x073A, 1}, {0x073D, 1},  {0x073F, 3},  {0x0743, 1}, {0x0745, 1},
+        {0x0747, 1},  {0x0749, 2}, {0x07EB, 7}, {0x07F3, 1},  {0x0816, 4},  {0x081B, 9}, {0x0825, 3},
+        {0x0829, 5},  {0x0951, 1}, {0x0953, 2}, {0x0F82, 2},  {0x0F86, 2},  {0x135D, 3}, {0x17DD, 1},
+        {0x193A, 1},  {0x1A17, 1}, {0x1A75, 8}, {0x1B6B, 1},  {0x1B6D, 7},  {0x1CD0, 3}, {0x1CDA, 2},
+        {0x1CE0, 1},  {0x1DC0, 2}, {0x1DC3, 7}, {0x1DCB, 2},  {0x1DD1, 22}, {0x1DFE, 1}, {0x20D0, 2},
+        {0x20D4, 4},  {0x20DB, 2}, {0x20E1, 1}, {0x20E7, 1},  {0x20E9, 1},  {0x20F0, 1}, {0x2CEF, 3},
+        {0x2DE0, 32}, {0xA66F, 1}, {0xA67C, 2}, {0xA6F0, 2},  {0xA8E0, 18}};
+    size_t run = 0;
+    for (number = DS_MIN(DS_MAX(number, 0), DS_KITTY_MAX_CELLS - 1); number >= runs[run][1]; run++)
+        number -= runs[run][1];
+    return runs[run][0] + (uint32_t)number;
+}
+
+void ds_kitty_placeholder(int column, int row, uint32_t codes[3])
+{
+    codes[0] = PLACEHOLDER;
+    codes[1] = kitty_diacritic(row);
+    codes[2] = kitty_diacritic(column);
+}
+
+static bool is_opaque(const ds_picture *picture)
+{
+    for (size_t i = 0; i < picture->width * picture->height; i++) {
+        if (picture->pixels[i].a != UINT8_MAX)
+            return false;
+    }
+    return true;
+}
+
+bool ds_iterm_picture(ds_buffer *out, const ds_picture *picture, int columns, int rows, bool tmux,
+                      ds_error *err)
+{
+    ds_buffer file = {0};
+    bool ok = is_opaque(picture) ? ds_picture_encode_jpeg(picture, JPEG_QUALITY, &file, err)
+                                 : ds_picture_encode_png(picture, NULL, 0, &file, err);
+    if (ok) {
+        begin_sequence(out, tmux);
+        ds_buffer_format(out, "]1337;File=inline=1;size=%zu;width=%d;height=%d;doNotMoveCursor=1:", file.size,
+                         columns, rows);
+        add_base64(out, file.data, file.size);
+        end_sequence(out, tmux);
+    }
+    ds_buffer_free(&file);
+    return ok && ds_buffer_check(out, err);
+}
+
+#ifdef HAVE_SIXEL
+static int add_sixel_bytes(char *bytes, int size, void *out)
+{
+    ds_buffer_add(out, bytes, (size_t)size);
+    return size;
+}
+
+/* Sixel has no alpha, so the picture is laid on black. Dithering would double the bytes to send. */
+static SIXELSTATUS encode_sixel(const ds_picture *picture, unsigned char *rgb, ds_buffer *out)
+{
+    int width = (int)picture->width, height = (int)picture->height;
+    for (size_t i = 0; i < picture->width * picture->height; i++) {
+        ds_pixel pixel = ds_pixel_over(picture->pixels[i], (ds_pixel){0, 0, 0, UINT8_MAX});
+        rgb[3 * i] = pixel.r;
+        rgb[3 * i + 1] = pixel.g;
+        rgb[3 * i + 2] = pixel.b;
+    }
+    sixel_output_t *output = NULL;
+    sixel_dither_t *dither = NULL;
+    SIXELSTATUS status = sixel_output_new(&output, add_sixel_bytes, out, NULL);
+    if (SIXEL_SUCCEEDED(status))
+        status = sixel_dither_new(&dither, SIXEL_PALETTE_MAX, NULL);
+    if (SIXEL_SUCCEEDED(status))
+        status = sixel_dither_initialize(dither, rgb, width, height, SIXEL_PIXELFORMAT_RGB888,
+                                         SIXEL_LARGE_AUTO, SIXEL_REP_AUTO, SIXEL_QUALITY_HIGH);
+    if (SIXEL_SUCCEEDED(status)) {
+        sixel_dither_set_diffusion_type(dither, SIXEL_DIFFUSE_NONE);
+        status = sixel_encode(rgb, width, height, 3, dither, output);
+    }
+    if (dither)
+        sixel_dither_unref(dither);
+    if (output)
+        sixel_output_unref(output);
+    return status;
+}
+
+bool ds_sixel_picture(ds_buffer *out, const ds_picture *picture, ds_error *err)
+{
+    ds_arena arena = {0};
+    unsigned char *rgb = ds_new(&arena, unsigned char, 3 * picture->width * picture->height, err);
+    if (!rgb)
+        return false;
+    SIXELSTATUS status = encode_sixel(picture, rgb, out);
+    ds_arena_free(&arena);
+    if (SIXEL_FAILED(status))
+        return ds_fail(err, "sixel: %s", sixel_helper_format_error(status));
+    return ds_buffer_check(out, err);
+}
+#else
+bool ds_sixel_picture(ds_buffer *out, const ds_picture *picture, ds_error *err)
+{
+    (void)out;
+    (void)picture;
+    return ds_fail(err, "this build has no sixel pictures; install libsixel-dev and build again");
+}
+#endif
