@@ -21,7 +21,7 @@ ds_nnls *ds_nnls_new(size_t most_unknowns, ds_arena *arena, ds_error *err)
 {
     ds_nnls *nnls = ds_new(arena, ds_nnls, 1, err);
     bool ok = nnls && (nnls->free = ds_new(arena, size_t, most_unknowns, err)) &&
-              (nnls->factor = ds_new(arena, double, most_unknowns *most_unknowns, err)) &&
+              (nnls->factor = ds_new(arena, double, (most_unknowns * most_unknowns), err)) &&
               (nnls->trial = ds_new(arena, double, most_unknowns, err)) &&
               (nnls->slope = ds_new(arena, double, most_unknowns, err));
     return ok ? nnls : NULL;

@@ -11,6 +11,7 @@
 
 #include "dimscope/base/memory.h"
 #include "dimscope/math/blas.h"
+#include "dimscope/math/lanes.h"
 
 enum { TILE = 128, LANES = 16 };
 
@@ -37,15 +38,16 @@ static bool allocate(fold_fit *f, ds_arena *arena, ds_error *err)
     size_t p = f->p, t = f->t, k = f->ridge->penalties.count;
     return (f->rows = ds_new(arena, size_t, f->ridge->rows, err)) &&
            (f->x_mean = ds_new(arena, double, p, err)) && (f->y_mean = ds_new(arena, double, t, err)) &&
-           (f->axes = ds_new(arena, double, p *p, err)) && (f->lengths = ds_new(arena, double, p, err)) &&
-           (f->b = ds_new(arena, double, p *t, err)) && (f->alphas = ds_new(arena, double, k, err)) &&
+           (f->axes = ds_new(arena, double, (p * p), err)) && (f->lengths = ds_new(arena, double, p, err)) &&
+           (f->b = ds_new(arena, double, (p * t), err)) && (f->alphas = ds_new(arena, double, k, err)) &&
            (f->errors = ds_new(arena, double, k * f->lanes, err)) &&
-           (f->corrections = ds_new(arena, float, k *p * f->lanes, err)) &&
-           (f->x = ds_new(arena, double, TILE *p, err)) && (f->y = ds_new(arena, double, TILE *t, err)) &&
-           (f->u = ds_new(arena, double, TILE *p, err)) &&
-           (f->leverage = ds_new(arena, double, TILE *k, err)) &&
-           (f->inverses = ds_new(arena, double, p *k, err)) &&
-           (f->u32 = ds_new(arena, float, TILE *p, err)) &&
+           (f->corrections = ds_new(arena, float, (k * p * f->lanes), err)) &&
+           (f->x = ds_new(arena, double, (TILE * p), err)) &&
+           (f->y = ds_new(arena, double, (TILE * t), err)) &&
+           (f->u = ds_new(arena, double, (TILE * p), err)) &&
+           (f->leverage = ds_new(arena, double, (TILE * k), err)) &&
+           (f->inverses = ds_new(arena, double, (p * k), err)) &&
+           (f->u32 = ds_new(arena, float, (TILE * p), err)) &&
            (f->e32 = ds_new(arena, float, TILE * f->lanes, err)) &&
            (f->shift32 = ds_new(arena, float, TILE * f->lanes, err));
 }
@@ -75,7 +77,7 @@ static size_t load_tile(fold_fit *f, size_t first, size_t end)
     size_t count = DS_MIN((size_t)TILE, end - first), p = f->p, t = f->t;
     for (size_t i = 0; i < count; i++) {
         const double *x = f->ridge->x + f->rows[first + i] * f->ridge->x_stride;
-        const double *y = f->ridge->y + f->rows[first + i] * t;
+        const double *y = f->ridge->y + f->rows[first + i] * f->ridge->y_stride;
         for (size_t j = 0; j < p; j++)
             f->x[i * p + j] = x[j] - f->x_mean[j];
         for (size_t s = 0; s < t; s++)
@@ -87,7 +89,8 @@ static size_t load_tile(fold_fit *f, size_t first, size_t end)
 static bool least_squares(fold_fit *f, ds_arena *arena, ds_error *err)
 {
     size_t p = f->p, t = f->t;
-    double *xty = ds_new(arena, double, p *t, err), *scale = ds_new(arena, double, p, err), *gram = f->axes;
+    double *xty = ds_new(arena, double, (p * t), err), *scale = ds_new(arena, double, p, err),
+           *gram = f->axes;
     if (!xty || !scale)
         return false;
     for (size_t first = 0; first < f->train_count; first += TILE) {
@@ -137,13 +140,13 @@ static void prepare_search(fold_fit *f, const double *units)
     }
 }
 
-static void add_errors(const fold_fit *f, size_t count, const float *weights, double *errors)
+DS_VECTORISED static void add_ridge_errors(const fold_fit *f, size_t count, const float *weights,
+                                           double *errors)
 {
     for (size_t s = 0; s < f->lanes; s += LANES) {
         float sums[LANES] = {0};
         for (size_t i = 0; i < count; i++) {
             const float *e = f->e32 + i * f->lanes + s, *shift = f->shift32 + i * f->lanes + s;
-#pragma GCC unroll 16
             for (size_t l = 0; l < LANES; l++) {
                 float residual = (e[l] + shift[l]) * weights[i];
                 sums[l] += residual * residual;
@@ -179,7 +182,7 @@ static void search_tile(fold_fit *f, size_t count, const double *units)
         }
         ds_sgemm(DS_A_B, count, f->lanes, q, 1, f->u32, q, f->corrections + k * q * f->lanes, f->lanes, 0,
                  f->shift32, f->lanes);
-        add_errors(f, count, weights, f->errors + k * f->lanes);
+        add_ridge_errors(f, count, weights, f->errors + k * f->lanes);
     }
 }
 
@@ -231,7 +234,7 @@ static bool fit_fold(fold_fit *f, size_t fold, double *predictions, ds_arena *ar
     if (f->train_count < 2)
         return ds_fail(err, "a fold leaves only %zu of %zu rows to train on", f->train_count, f->ridge->rows);
     training_means(f, f->ridge->x, f->ridge->x_stride, f->p, f->x_mean);
-    training_means(f, f->ridge->y, f->t, f->t, f->y_mean);
+    training_means(f, f->ridge->y, f->ridge->y_stride, f->t, f->y_mean);
     if (!least_squares(f, arena, err) || (f->axis_count && !choose_penalties(f, arena, err)))
         return false;
     predict_held_out(f, predictions);

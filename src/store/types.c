@@ -7,6 +7,7 @@
 #include "dimscope/store/match.h"
 #include "dimscope/store/model.h"
 #include "dimscope/store/published.h"
+#include "dimscope/store/result.h"
 
 // clang-format off
 const ds_record_type *const ds_record_types[] = {
@@ -22,6 +23,8 @@ const ds_record_type *const ds_record_types[] = {
     &ds_scores_type,
     &ds_published_type,
     &ds_job_type,
+    &ds_result_type,
+    &ds_partial_type,
 };
 // clang-format on
 const size_t ds_record_type_count = DS_COUNT(ds_record_types);

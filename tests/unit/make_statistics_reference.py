@@ -28,7 +28,7 @@ def sample(*shape):
 
 def tests():
     groups = [sample(n) * scale + shift for n, scale, shift in [(7, 1, 0), (45, 2, 1), (4, 3, 2)]]
-    for name, group in zip("ABC", groups):
+    for name, group in zip("ABC", groups, strict=True):
         emit(f"GROUP_{name}", group)
     a, b, _ = groups
     n = len(a) + len(b)
@@ -79,9 +79,8 @@ def ridge(name, rows, predictors, scale):
         emit(f"{name}_{form}", predictions)
 
 
-print(
-    f"/* By make_statistics_reference.py, with SciPy {scipy.__version__}, scikit-learn {sklearn.__version__}. */"
-)
+versions = f"SciPy {scipy.__version__}, scikit-learn {sklearn.__version__}"
+print(f"/* By make_statistics_reference.py, with {versions}. */")
 print("// clang-format off")
 tests()
 linkage()

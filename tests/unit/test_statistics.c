@@ -145,7 +145,7 @@ static void check_ridge(size_t rows, size_t predictors, const double *x, const d
     double predictions[32 * 3];
     for (size_t i = 0; i < rows; i++)
         fold_of[i] = i % 3;
-    ds_ridge ridge = {rows, predictors, 3, x, predictors, y, 3, fold_of, {1e-2, 1e6, 20}, standardise};
+    ds_ridge ridge = {rows, predictors, 3, x, predictors, y, 3, 3, fold_of, {1e-2, 1e6, 20}, standardise};
     ds_error err;
     assert_true(ds_ridge_predict(&ridge, predictions, NULL, &err));
     for (size_t i = 0; i < rows * 3; i++)

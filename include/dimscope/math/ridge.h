@@ -19,7 +19,8 @@ typedef struct {
     size_t rows, predictors, targets;
     const double *x; /* row by row, `x_stride` apart, so that it may be some columns of a wider matrix */
     size_t x_stride;
-    const double *y; /* rows × targets */
+    const double *y; /* likewise */
+    size_t y_stride;
     size_t fold_count;
     const uint32_t *fold_of; /* per row; each fold must leave at least two rows to train on */
     ds_penalties penalties;

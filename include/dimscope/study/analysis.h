@@ -85,6 +85,9 @@ const ds_analysis_option *ds_analysis_option_find(const ds_analysis *analysis, c
 const char *ds_request_text(const ds_request *request, const char *option);
 /* The same for a number; NaN if it has no value. */
 double ds_request_number(const ds_request *request, const char *option);
+/* The same for a list such as "a,b", in `arena`; empty if it has no value. */
+const char **ds_request_list(const ds_request *request, const char *option, size_t *count, ds_arena *arena,
+                             ds_error *err);
 /* Fails with DS_USAGE for an option that the analysis lacks or requires, or a value that it does not take. */
 bool ds_request_check(const ds_request *request, ds_error *err);
 /* The request that made a result; it points into the result. */
@@ -96,6 +99,8 @@ ds_key ds_request_key(const ds_study *study, const ds_request *request);
 
 /* The metadata columns that any model has a value in, in order of first appearance. */
 const char **ds_metadata_columns(const ds_study *study, size_t *count, ds_arena *arena, ds_error *err);
+/* Whether a metadata column defines a controlled comparison: compare_*. */
+bool ds_is_contrast(const char *column);
 
 /* Where a request stands. */
 typedef struct {

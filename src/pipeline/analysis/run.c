@@ -1,0 +1,165 @@
+/* From a request to a stored result. */
+#include <string.h>
+
+#include "dimscope/math/blas.h"
+#include "dimscope/pipeline/analysis.h"
+
+/* In the order of ds_analyses. */
+static bool (*const FUNCTIONS[])(ds_run *run) = {
+#define ANALYSIS(name, ...) ds_analyze_##name,
+#include "dimscope/study/analyses.def"
+#undef ANALYSIS
+};
+
+static bool is_action(const ds_request *request, const ds_setting *setting)
+{
+    return ds_analysis_option_find(request->analysis, setting->name)->is_action;
+}
+
+bool ds_analysis_is_reusable(const ds_standing *standing, bool again)
+{
+    for (size_t i = 0; i < standing->request.setting_count; i++)
+        if (is_action(&standing->request, &standing->request.settings[i]))
+            return false;
+    return standing->state == DS_READY && !standing->never_reused && !again;
+}
+
+bool ds_analysis_check_needs(const ds_standing *standing, ds_error *err)
+{
+    const char *name = standing->request.analysis->name;
+    if (standing->lack && standing->remedy)
+        return ds_fail(err, "analyze %s needs %s; see `dimscope %s`", name, standing->lack, standing->remedy);
+    return !standing->lack || ds_fail(err, "analyze %s needs %s", name, standing->lack);
+}
+
+static bool index_models(ds_run *run)
+{
+    const char **networks = ds_new(run->arena, const char *, run->model_count, run->err);
+    if (!networks || !(run->first_dim = ds_new(run->arena, size_t, run->model_count + 1, run->err)) ||
+        !(run->network_of = ds_new(run->arena, size_t, run->model_count, run->err)))
+        return false;
+    for (size_t m = 0; m < run->model_count; m++) {
+        size_t width = run->models[m]->fit ? run->models[m]->fit->width : 0, n = 0;
+        run->first_dim[m + 1] = run->dim_count += width;
+        run->widest = DS_MAX(run->widest, width);
+        const char *network = ds_model_network(run->models[m]->record);
+        while (n < run->network_count && strcmp(networks[n], network) != 0)
+            n++;
+        if (n == run->network_count)
+            networks[run->network_count++] = network;
+        run->network_of[m] = n;
+    }
+    return true;
+}
+
+static void note_caveats(ds_run *run)
+{
+    const ds_analysis *analysis = run->request->analysis;
+    size_t stale = 0, all = run->study->model_count;
+    for (size_t m = 0; m < run->model_count; m++)
+        stale += run->models[m]->fit_stale || run->models[m]->scores_stale;
+    if (stale && ((analysis->needs | analysis->uses) & (DS_INPUT_FIT | DS_INPUT_SCORES | DS_INPUT_CURVE)))
+        ds_run_note(run,
+                    "The fits or scores of %zu of these models are stale: `dimscope compute` renews them.",
+                    stale);
+    if (run->model_count < all)
+        ds_run_note(run, "This is of %zu of the %zu models: the others %s what it needs.", run->model_count,
+                    all, run->request->where && *run->request->where ? "were not chosen, or lack" : "lack");
+}
+
+static bool finish(ds_run *run)
+{
+    note_caveats(run);
+    if ((run->correlations &&
+         !ds_run_add_table(run, "correlations", "Correlations with universality", run->correlations)) ||
+        (run->summary && !ds_run_add_table(run, "summary", "Single figures", run->summary)) || run->failed)
+        return false;
+    for (size_t t = 0; t < run->findings.result.table_count; t++)
+        if (!ds_table_check(run->findings.result.tables[t].table, run->err))
+            return false;
+    return true;
+}
+
+static bool store_findings(const ds_run *run, const ds_standing *standing)
+{
+    const ds_request *request = run->request;
+    ds_result_record record = {
+        .key = ds_request_key(run->study, request),
+        .made = ds_provenance_now(standing->inputs, request->analysis->method, ds_blas_core()),
+        .where = request->where,
+        .settings = ds_new(run->arena, ds_setting, request->setting_count, run->err),
+        .note_count = run->findings.note_count,
+        .notes = run->findings.notes,
+    };
+    for (size_t i = 0; record.settings && i < request->setting_count; i++)
+        if (!is_action(request, &request->settings[i]))
+            record.settings[record.setting_count++] = request->settings[i];
+    return record.settings && ds_result_write(run->study->store, &record, &run->findings.result, run->err);
+}
+
+bool ds_analysis_obtain(const ds_study *study, const ds_standing *standing, const ds_analysis_means *means,
+                        ds_findings *findings, ds_arena *arena, ds_error *err)
+{
+    if (ds_analysis_is_reusable(standing, means->again)) {
+        *findings =
+            (ds_findings){.note_count = standing->result->note_count, .notes = standing->result->notes};
+        return ds_result_read(study->store, standing->result, &findings->result, arena, err);
+    }
+    ds_run run = {
+        .study = study,
+        .request = &standing->request,
+        .means = *means,
+        .arena = arena,
+        .err = err,
+        .model_count = standing->model_count,
+        .models = standing->models,
+    };
+    bool ok = ds_analysis_check_needs(standing, err) && index_models(&run) &&
+              FUNCTIONS[standing->request.analysis - ds_analyses](&run) && finish(&run) &&
+              (!means->may_write || store_findings(&run, standing));
+    *findings = run.findings;
+    return ok;
+}
+
+bool ds_run_other(ds_run *run, const char *name, const char *const *shared, const ds_progress *progress,
+                  ds_result *result)
+{
+    ds_request request = {.analysis = ds_analysis_find(name, run->err), .where = run->request->where};
+    if (!request.analysis ||
+        !(request.settings = ds_new(run->arena, ds_setting, run->request->setting_count, run->err)))
+        return false;
+    for (size_t i = 0; i < run->request->setting_count; i++)
+        for (const char *const *option = shared; *option; option++)
+            if (strcmp(*option, run->request->settings[i].name) == 0)
+                request.settings[request.setting_count++] = run->request->settings[i];
+    ds_analysis_means means = run->means;
+    means.progress = progress;
+    ds_standing standing;
+    ds_findings findings;
+    if (!ds_request_standing(run->study, &request, &standing, run->arena, run->err) ||
+        !ds_analysis_obtain(run->study, &standing, &means, &findings, run->arena, run->err))
+        return false;
+    *result = findings.result;
+    return true;
+}
+
+size_t ds_run_find_model(const ds_run *run, const char *name)
+{
+    for (size_t m = 0; m < run->model_count; m++)
+        if (strcmp(run->models[m]->name, name) == 0)
+            return m;
+    return DS_NONE;
+}
+
+bool ds_run_check_memory(const ds_run *run, double bytes, const char *way_out)
+{
+    return bytes <= (double)run->means.memory ||
+           ds_fail(run->err, "analyze %s needs %s of memory and may use %s: raise --memory, or %s",
+                   run->request->analysis->name, ds_size_label((uint64_t)bytes).text,
+                   ds_size_label(run->means.memory).text, way_out);
+}
+
+uint64_t ds_run_seed(const ds_run *run)
+{
+    return (uint64_t)ds_request_number(run->request, "seed");
+}

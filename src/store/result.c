@@ -1,0 +1,216 @@
+#include "dimscope/store/result.h"
+
+#include <string.h>
+
+/* Per analysis and rank, each for other options. */
+enum { KEPT_RESULTS = 24 };
+
+static void code_result(ds_codec *codec, void *record)
+{
+    ds_result_record *result = record;
+    ds_code_provenance(codec, &result->made);
+    ds_code_u64(codec, &result->order);
+    ds_code_text(codec, &result->where);
+    ds_code_list(codec, &result->settings, &result->setting_count);
+    for (size_t i = 0; i < result->setting_count; i++) {
+        ds_code_text(codec, &result->settings[i].name);
+        ds_code_text(codec, &result->settings[i].value);
+    }
+    ds_code_size(codec, &result->note_count);
+    ds_code_texts(codec, &result->notes, result->note_count);
+    ds_code_blob(codec, &result->content);
+}
+
+static void code_partial(ds_codec *codec, void *record)
+{
+    ds_partial_record *partial = record;
+    ds_code_u64(codec, &partial->inputs);
+    ds_code_size(codec, &partial->count);
+    ds_code_array(codec, &partial->values, partial->count);
+}
+
+const ds_record_type ds_result_type = {
+    .tag = 'A', .name = "analysis", .size = sizeof(ds_result_record), .code = code_result, .derived = true};
+
+const ds_record_type ds_partial_type = {.tag = 'B',
+                                        .name = "part of an analysis",
+                                        .size = sizeof(ds_partial_record),
+                                        .code = code_partial,
+                                        .model_parts = 1,
+                                        .derived = true,
+                                        .quiet = true};
+
+/* An enum or another small number that must be below `bound`. */
+static uint32_t code_below(ds_codec *codec, uint32_t value, size_t bound)
+{
+    ds_code_u32(codec, &value);
+    if (codec->failed || value < bound)
+        return value;
+    ds_error_set(codec->err, DS_DAMAGED, "this version cannot read the stored result: compute it --again");
+    codec->failed = true;
+    return 0;
+}
+
+static void code_column(ds_codec *codec, ds_column *column)
+{
+    ds_code_text(codec, &column->name);
+    ds_code_text(codec, &column->help);
+    column->type = code_below(codec, column->type, DS_COLUMN_TEXT + 1);
+    column->digits = (int)code_below(codec, (uint32_t)column->digits, 18);
+}
+
+static void code_cell(ds_codec *codec, ds_column_type type, ds_cell *cell)
+{
+    if (type == DS_COLUMN_TEXT)
+        ds_code_text(codec, &cell->text);
+    else
+        ds_code_double(codec, &cell->number);
+}
+
+static void code_table(ds_codec *codec, const ds_table **table)
+{
+    ds_table shape = codec->out ? **table : (ds_table){0};
+    ds_code_list(codec, &shape.columns, &shape.column_count);
+    for (size_t c = 0; c < shape.column_count; c++)
+        code_column(codec, &shape.columns[c]);
+    ds_code_size(codec, &shape.row_count);
+    if (codec->out) {
+        for (size_t r = 0; r < shape.row_count; r++)
+            for (size_t c = 0; c < shape.column_count; c++)
+                code_cell(codec, shape.columns[c].type, &shape.cells[c][r]);
+        return;
+    }
+
+    ds_table *read =
+        codec->failed ? NULL : ds_table_new(codec->arena, shape.columns, shape.column_count, codec->err);
+    for (size_t r = 0; read && shape.column_count && !codec->failed && r < shape.row_count; r++) {
+        ds_table_add_row(read);
+        for (size_t c = 0; c < shape.column_count; c++) {
+            ds_cell cell = {0};
+            code_cell(codec, shape.columns[c].type, &cell);
+            if (shape.columns[c].type == DS_COLUMN_TEXT)
+                ds_table_put_text(read, cell.text);
+            else
+                ds_table_put_number(read, cell.number);
+        }
+    }
+    codec->failed = codec->failed || !read || !ds_table_check(read, codec->err);
+    *table = read;
+}
+
+static void code_axis(ds_codec *codec, ds_chart_axis *axis)
+{
+    ds_code_text(codec, &axis->columns);
+    ds_code_text(codec, &axis->label);
+    ds_code_double(codec, &axis->from);
+    ds_code_double(codec, &axis->to);
+    ds_code_bool(codec, &axis->log);
+}
+
+static void code_chart(ds_codec *codec, ds_chart *chart)
+{
+    chart->kind = code_below(codec, chart->kind, DS_CHART_KINDS);
+    code_axis(codec, &chart->x);
+    code_axis(codec, &chart->y);
+    const char **texts[] = {&chart->title, &chart->note,   &chart->where,  &chart->color, &chart->low,
+                            &chart->high,  &chart->weight, &chart->chosen, &chart->names};
+    for (size_t i = 0; i < DS_COUNT(texts); i++)
+        ds_code_text(codec, texts[i]);
+    ds_code_size(codec, &chart->bins);
+    ds_code_bool(codec, &chart->stacked);
+    ds_code_bool(codec, &chart->trend);
+    ds_code_bool(codec, &chart->diagonal);
+}
+
+static void code_content(ds_codec *codec, ds_result *result)
+{
+    ds_code_list(codec, &result->tables, &result->table_count);
+    for (size_t t = 0; t < result->table_count; t++) {
+        ds_code_text(codec, &result->tables[t].name);
+        ds_code_text(codec, &result->tables[t].title);
+        code_table(codec, &result->tables[t].table);
+    }
+    ds_code_list(codec, &result->charts, &result->chart_count);
+    for (size_t c = 0; c < result->chart_count && !codec->failed; c++) {
+        ds_result_chart *chart = &result->charts[c];
+        uint32_t t = 0;
+        while (codec->out && t < result->table_count && result->tables[t].table != chart->table)
+            t++;
+        t = code_below(codec, t, result->table_count);
+        chart->table = codec->failed ? NULL : result->tables[t].table;
+        ds_code_text(codec, &chart->name);
+        code_chart(codec, &chart->chart);
+    }
+}
+
+bool ds_result_read(ds_store *store, const ds_result_record *record, ds_result *result, ds_arena *arena,
+                    ds_error *err)
+{
+    char *bytes = ds_new(arena, char, record->content.size, err);
+    if (!bytes || !ds_blob_read(store, &record->content, 0, record->content.size, bytes, err))
+        return false;
+    *result = (ds_result){0};
+    ds_codec codec = {.in = bytes, .left = record->content.size, .arena = arena, .err = err};
+    code_content(&codec, result);
+    return !codec.failed;
+}
+
+static bool publish(ds_store *store, void *context, ds_error *err)
+{
+    ds_result_record *record = context, *kept;
+    ds_arena arena = {0};
+    size_t count = 0, oldest = 0;
+    bool ok = ds_store_new_id(store, &record->order, err) &&
+              ds_record_put(store, &ds_result_type, record, err) &&
+              ds_record_list(store, &ds_result_type, record->key, 2, &arena, &kept, &count, err);
+    if (ok && count > KEPT_RESULTS) {
+        for (size_t i = 1; i < count; i++)
+            oldest = kept[i].order < kept[oldest].order ? i : oldest;
+        ok = ds_record_delete(store, &ds_result_type, kept[oldest].key, DS_KEY_PARTS, err);
+    }
+    ds_arena_free(&arena);
+    return ok;
+}
+
+bool ds_result_write(ds_store *store, ds_result_record *record, const ds_result *result, ds_error *err)
+{
+    ds_buffer bytes = {0};
+    ds_result content = *result;
+    ds_codec codec = {.out = &bytes, .err = err};
+    code_content(&codec, &content);
+    bool ok = !codec.failed && ds_buffer_check(&bytes, err) &&
+              ds_blob_write(store, bytes.data, bytes.size, &record->content, err) &&
+              ds_store_write(store, publish, record, err);
+    ds_buffer_free(&bytes);
+    return ok;
+}
+
+/* Each item is a struct that starts with its name. */
+static const void *find_named(const void *items, size_t count, size_t size, const char *kind,
+                              const char *name, ds_error *err)
+{
+    ds_buffer names = {0};
+    const void *found = NULL;
+    for (size_t i = 0; i < count && !found; i++) {
+        const char *const *item = (const void *)((const char *)items + i * size);
+        found = !name || strcmp(*item, name) == 0 ? item : NULL;
+        ds_buffer_format(&names, "%s%s", i ? ", " : "", *item);
+    }
+    if (!count)
+        ds_error_set(err, DS_USAGE, "this analysis has no %s", kind);
+    else if (!found)
+        ds_error_set(err, DS_USAGE, "no %s is named '%s'; there are: %s", kind, name,
+                     ds_buffer_string(&names));
+    ds_buffer_free(&names);
+    return found;
+}
+
+const ds_result_table *ds_result_find_table(const ds_result *result, const char *name, ds_error *err)
+{
+    return find_named(result->tables, result->table_count, sizeof *result->tables, "table", name, err);
+}
+
+const ds_result_chart *ds_result_find_chart(const ds_result *result, const char *name, ds_error *err)
+{
+    return find_named(result->charts, result->chart_count, sizeof *result->charts, "chart", name, err);
+}
