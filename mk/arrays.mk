@@ -1,8 +1,22 @@
 libdimscope_a_SOURCES += \
+	src/format/array/container.c \
+	src/format/array/container.h \
+	src/format/array/folder.c \
+	src/format/array/hdf5.c \
+	src/format/array/matlab.c \
+	src/format/array/numpy.c \
+	src/format/array/open.c \
+	src/format/array/read.c \
+	src/format/array/safetensors.c \
+	src/format/array/state.h \
+	src/format/array/text.c \
+	src/format/array/view.c \
+	src/format/array/view.h \
 	src/format/dtype.c \
 	src/format/file_type.c \
 	src/format/names.c \
 	src/format/npy.c \
+	src/format/row_list.c \
 	src/format/source.c \
 	src/format/source_private.h \
 	src/format/tree.c

@@ -1,6 +1,5 @@
 #include "dimscope/format/names.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -141,6 +140,41 @@ bool ds_name_find(const ds_name_index *index, const char *name, size_t *image, d
     return find(index, name, image, &closeness, err);
 }
 
+/* The length of the folder that all names share, if it keeps every one of them from fitting; else 0. */
+static size_t foreign_folder(const ds_name_index *index, const ds_names *names)
+{
+    size_t shared = names->count ? strlen(names->items[0]) : 0;
+    while (shared && !strchr("/\\", names->items[0][shared - 1]))
+        shared--;
+    for (size_t row = 0; shared && row < names->count; row++) {
+        const char *text = names->items[row];
+        path name = path_of(text, 0);
+        size_t length = 0;
+        if (strncmp(text, names->items[0], shared) != 0 || best_fits(index, &name, &length).first)
+            return 0;
+    }
+    return shared;
+}
+
+bool ds_names_coverage(const ds_name_index *index, const ds_names *names, size_t *covered, ds_error *err)
+{
+    ds_arena arena = {0};
+    bool *seen = ds_new(&arena, bool, index->count, err);
+    size_t skipped = foreign_folder(index, names);
+    *covered = 0;
+    for (size_t row = 0; seen && row < names->count; row++) {
+        size_t image = DS_NONE;
+        bool ambiguous = !ds_name_find(index, names->items[row] + skipped, &image, err);
+        if (image != DS_NONE && (ambiguous || !seen[image])) {
+            seen[image] = true;
+            *covered = DS_MIN(*covered + 1, index->count);
+        }
+    }
+    bool ok = seen;
+    ds_arena_free(&arena);
+    return ok;
+}
+
 typedef struct {
     size_t closeness;
     size_t rival; /* a later row that fits as well, or 0 */
@@ -153,9 +187,10 @@ bool ds_names_join(const ds_name_index *index, const ds_names *names, ds_arena *
     claim *claims = ds_new(arena, claim, index->count, err);
     if (!join->image_of_row || !join->row_of_image || !claims)
         return false;
+    size_t skipped = foreign_folder(index, names);
     for (size_t row = 0; row < names->count; row++) {
         size_t image = 0, closeness = 0;
-        if (!find(index, names->items[row], &image, &closeness, err))
+        if (!find(index, names->items[row] + skipped, &image, &closeness, err))
             return ds_fail_in(err, "%s, name %zu", names->origin, row + 1);
         join->image_of_row[row] = DS_NONE;
         if (image == DS_NONE)
@@ -203,28 +238,4 @@ bool ds_join_require_all(const ds_name_index *index, const ds_names *names, cons
                  ds_buffer_string(&more));
     ds_buffer_free(&more);
     return false;
-}
-
-int ds_compare_natural(const char *a, const char *b)
-{
-    static const char digits[] = "0123456789";
-    const char *x = a, *y = b;
-    while (*x && *y) {
-        if (isdigit((unsigned char)*x) && isdigit((unsigned char)*y)) {
-            x += strspn(x, "0");
-            y += strspn(y, "0");
-            size_t x_digits = strspn(x, digits), y_digits = strspn(y, digits);
-            int order = x_digits == y_digits ? memcmp(x, y, x_digits) : x_digits < y_digits ? -1 : 1;
-            if (order)
-                return order;
-            x += x_digits;
-            y += y_digits;
-        } else if (*x == *y) {
-            x++;
-            y++;
-        } else {
-            break;
-        }
-    }
-    return *x == *y ? strcmp(a, b) : (unsigned char)*x - (unsigned char)*y;
 }

@@ -12,7 +12,7 @@
 
 enum { PIECE = 1 << 16, DEFLATE_RATIO_LIMIT = 1032 };
 
-/* The bytes are in `bytes`, else in `file`, else in a member of `archive`. */
+/* The bytes are in `bytes`, else in `file`, else in a member of `archive` or made by `produce`. */
 struct ds_source {
     ds_arena arena;
     const char *name;
@@ -23,7 +23,9 @@ struct ds_source {
     zip_t *archive;
     uint64_t index;
     zip_file_t *member;
-    uint64_t position;       /* of `member` */
+    ds_producer *produce;
+    void *context;
+    uint64_t position;       /* of either stream */
     char head[DS_FILE_HEAD]; /* so that learning the type never means going backwards */
     size_t head_size;
 };
@@ -112,13 +114,26 @@ static bool append_temporary(ds_source *source, const char *bytes, size_t size, 
     return true;
 }
 
-static bool copy_member(ds_source *source, ds_error *err)
+static bool read_onwards(ds_source *source, uint64_t offset, char *out, size_t size, ds_error *err)
+{
+    if (source->produce) {
+        source->position = offset + size;
+        return source->produce(source->context, offset, out, size, err);
+    }
+    char skipped[PIECE];
+    while (source->position < offset)
+        if (!inflate_next(source, skipped, DS_MIN(offset - source->position, sizeof skipped), err))
+            return false;
+    return inflate_next(source, out, size, err);
+}
+
+static bool copy_stream(ds_source *source, ds_error *err)
 {
     char piece[PIECE];
-    bool ok = rewind_member(source, err);
-    while (ok && source->position < source->size) {
-        size_t size = DS_MIN(source->size - source->position, sizeof piece);
-        ok = inflate_next(source, piece, size, err) && append_temporary(source, piece, size, err);
+    bool ok = source->produce || rewind_member(source, err);
+    for (uint64_t offset = 0; ok && offset < source->size; offset += sizeof piece) {
+        size_t size = DS_MIN(source->size - offset, sizeof piece);
+        ok = read_onwards(source, offset, piece, size, err) && append_temporary(source, piece, size, err);
     }
     return ok;
 }
@@ -127,7 +142,7 @@ static bool move_to_file(ds_source *source, ds_error *err)
 {
     if (start_temporary(source, err) &&
         (source->bytes ? append_temporary(source, source->bytes, source->size, err)
-                       : copy_member(source, err)))
+                       : copy_stream(source, err)))
         return true;
     if (source->file >= 0)
         close(source->file);
@@ -149,15 +164,6 @@ static bool read_file(const ds_source *source, uint64_t offset, char *out, size_
     return true;
 }
 
-static bool read_member(ds_source *source, uint64_t offset, char *out, size_t size, ds_error *err)
-{
-    char skipped[PIECE];
-    while (source->position < offset)
-        if (!inflate_next(source, skipped, DS_MIN(offset - source->position, sizeof skipped), err))
-            return false;
-    return inflate_next(source, out, size, err);
-}
-
 bool ds_source_read(ds_source *source, uint64_t offset, void *out, size_t size, ds_error *err)
 {
     if (offset > source->size || size > source->size - offset)
@@ -176,7 +182,7 @@ bool ds_source_read(ds_source *source, uint64_t offset, void *out, size_t size, 
         return true;
     }
     if (source->file < 0 && offset >= source->position)
-        return read_member(source, offset, out, size, err);
+        return read_onwards(source, offset, out, size, err);
     return (source->file >= 0 || move_to_file(source, err)) && read_file(source, offset, out, size, err);
 }
 
@@ -237,6 +243,29 @@ ds_source *ds_source_of_bytes(const char *name, const void *bytes, size_t size, 
     return finish_opening(source, true, err);
 }
 
+ds_source *ds_source_of_producer(const char *name, uint64_t size, ds_producer *produce, void *context, ds_error *err)
+{
+    ds_source *source = new_source(name, err);
+    if (source) {
+        source->size = size;
+        source->produce = produce;
+        source->context = context;
+    }
+    return source;
+}
+
+ds_source *ds_source_temporary(const char *name, ds_error *err)
+{
+    ds_source *source = new_source(name, err);
+    return source ? finish_opening(source, start_temporary(source, err), err) : NULL;
+}
+
+bool ds_source_append(ds_source *source, const void *bytes, size_t size, ds_error *err)
+{
+    source->size += size;
+    return append_temporary(source, bytes, size, err);
+}
+
 static bool open_member(ds_source *source, ds_error *err)
 {
     zip_stat_t status;
@@ -277,6 +306,11 @@ zip_t *ds_source_open_zip(ds_source *source, ds_error *err)
     }
     zip_error_fini(&cause);
     return archive;
+}
+
+bool ds_source_is_stream(const ds_source *source)
+{
+    return !source->bytes && source->file < 0;
 }
 
 const char *ds_source_name(const ds_source *source)

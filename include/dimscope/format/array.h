@@ -25,7 +25,7 @@ typedef struct {
 /* How far a file's own list can be trusted to name the rows. */
 typedef enum {
     DS_NAMES_GIVEN,  /* a column of names, or one member per row */
-    DS_NAMES_NEARBY, /* distinct strings, as many as rows, in the same container */
+    DS_NAMES_NEARBY, /* strings, as many as rows, in the same container */
     DS_NAMES_INDEX,  /* the numbers from 0 or 1, in order */
 } ds_names_trust;
 
@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
     const char *name;        /* for messages: "features.h5:pool5" */
     const char *description; /* "NumPy, float16, 1,188×197×768, mean over 197 tokens" */
+    const char *caution;     /* NULL, or what else the file holds that could not be read */
     size_t rows, columns;
     ds_dtype type;
     const ds_row_names *row_names; /* the file's own candidates, if any */
@@ -56,5 +57,24 @@ void ds_array_close(ds_array *array);
 bool ds_array_read(ds_array *array, size_t first, size_t count, void *out, ds_error *err);
 /* All rows, converted, in the arena. */
 double *ds_array_load(ds_array *array, ds_arena *arena, ds_error *err);
+
+/* FILE:VARIABLE as its parts, in the arena. *variable is NULL for the path of something that exists. */
+bool ds_array_split_path(const char *text, ds_arena *arena, const char **path, const char **variable,
+                         ds_error *err);
+
+/* The list of images that thingsvision writes beside its features. */
+#define DS_THINGSVISION_LIST "file_names.txt"
+
+/* By its name alone: whether a file in a folder is meant as an array. Tables and lists end as text arrays do. */
+typedef enum { DS_NOT_ARRAY, DS_MAYBE_TEXT_ARRAY, DS_BINARY_ARRAY } ds_array_likelihood;
+ds_array_likelihood ds_array_file_likelihood(const char *path);
+/* The indexes of a tree's binary arrays or, if it has none, of its text arrays; in the arena. */
+size_t *ds_array_files(const ds_tree *tree, bool nested, ds_arena *arena, size_t *count, ds_error *err);
+/* Whether they are features_0-96.npy, features_96-192.npy and so on. */
+bool ds_array_files_are_shards(const ds_tree *tree, const size_t *files, size_t count);
+/* The ways in which they (at least one) could each name an image, in the arena: by their paths less the
+ * extension, and less each prefix such as "RN50_" that they share. */
+bool ds_array_files_names(const ds_tree *tree, const size_t *files, size_t count, ds_arena *arena,
+                          ds_row_names **names, size_t *names_count, ds_error *err);
 
 #endif

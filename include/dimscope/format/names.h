@@ -5,7 +5,9 @@
 #ifndef DIMSCOPE_FORMAT_NAMES_H
 #define DIMSCOPE_FORMAT_NAMES_H
 
-#include "dimscope/base/memory.h"
+#include "dimscope/format/source.h"
+
+enum { DS_NAME_LIMIT = 4096, DS_NAME_COUNT_LIMIT = 10000000 };
 
 typedef struct {
     const char *const *items;
@@ -15,6 +17,7 @@ typedef struct {
 
 /* One name a line; blank lines and the spaces around a name are dropped. Allocates in the arena. */
 bool ds_names_read(const char *path, ds_arena *arena, ds_names *names, ds_error *err);
+bool ds_names_load(ds_source *source, ds_arena *arena, ds_names *names, ds_error *err);
 
 typedef struct ds_name_index ds_name_index;
 
@@ -31,14 +34,15 @@ typedef struct {
     size_t paired;
 } ds_join;
 
-/* Pairs names and images one to one, in the arena. Fails on a name that is doubled or ambiguous. */
+/* How many different images the names fit, doubled or not; an ambiguous name counts for one. */
+bool ds_names_coverage(const ds_name_index *index, const ds_names *names, size_t *covered, ds_error *err);
+
+/* Pairs names and images one to one, in the arena. Fails on a name that is doubled or ambiguous. A folder that
+ * all the names share is ignored if none fits with it. */
 bool ds_names_join(const ds_name_index *index, const ds_names *names, ds_arena *arena, ds_join *join,
                    ds_error *err);
 /* Fails, naming the first, unless every image has a row. */
 bool ds_join_require_all(const ds_name_index *index, const ds_names *names, const ds_join *join,
                          ds_error *err);
-
-/* Compares runs of digits by value, so that "2" comes before "10". */
-int ds_compare_natural(const char *a, const char *b);
 
 #endif

@@ -1,0 +1,216 @@
+/* A matrix as text, parsed once into a temporary file of doubles. Columns at either side may hold names. */
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "container.h"
+#include "dimscope/base/text.h"
+#include "dimscope/format/sheet.h"
+
+enum { HEADING_LIMIT = 50, SIDE_LIMIT = 16 };
+
+/* Which columns at one side of a row are not features. */
+typedef struct {
+    size_t before, after;
+} sides;
+
+typedef struct {
+    size_t column;
+    bool declared; /* by the header, so that its names may be numbers */
+    const char **items;
+    size_t numbers, in_order[2]; /* how many of them are numbers, and are their row counted from 0 or from 1 */
+} name_column;
+
+typedef struct {
+    ds_container *container;
+    ds_rows *reader;
+    ds_source *values;
+    size_t header_width; /* 0 without a header */
+    sides declared;
+    size_t width, first_line; /* of the first row of numbers */
+    sides text;
+    name_column names[2 * SIDE_LIMIT];
+    size_t rows, columns;
+    double *row;
+} text_matrix;
+
+static bool is_number(const char *cell)
+{
+    double value = 0;
+    return ds_cell_number(cell, &value);
+}
+
+static bool is_text(const char *cell)
+{
+    return !is_number(cell) && !ds_cell_is_missing(cell);
+}
+
+static bool heads_names(const char *cell)
+{
+    static const char *const words[] = {"", "Unnamed: 0", "index", "row", "id", "image", "image_id", "name",
+                                        "file", "filename", "path", "stimulus", "label", "class", "category"};
+    for (size_t i = 0; i < DS_COUNT(words); i++)
+        if (!strcasecmp(cell, words[i]))
+            return true;
+    return false;
+}
+
+static sides measure_sides(const ds_row *row, size_t width, bool (*belongs)(const char *))
+{
+    sides found = {0, 0};
+    while (found.before < DS_MIN(width, SIDE_LIMIT) && belongs(row->cells[found.before]))
+        found.before++;
+    while (found.after < DS_MIN(width - found.before, SIDE_LIMIT) && belongs(row->cells[width - 1 - found.after]))
+        found.after++;
+    return found;
+}
+
+/* Without the empty cells that a separator at the end of each line makes. */
+static size_t used_width(const ds_row *row, size_t least)
+{
+    size_t width = row->count;
+    while (width > least && !*row->cells[width - 1])
+        width--;
+    return width;
+}
+
+/* pandas heads its columns 0, 1, 2 and so on, or with other whole numbers after an empty cell. */
+static bool is_numbered_header(const ds_row *row, size_t width)
+{
+    sides text = measure_sides(row, width, is_text);
+    bool indexed = !*row->cells[0];
+    uint64_t first = 0, number = 0;
+    size_t start = indexed ? 1 : text.before, end = width - text.after;
+    for (size_t i = start; i < end; i++) {
+        if (!ds_parse_count(row->cells[i], &number))
+            return false;
+        first = i == start ? number : first;
+        if (!indexed && (first > 1 || number != first + i - start))
+            return false;
+    }
+    return indexed || end - start >= 2;
+}
+
+static bool is_heading(const text_matrix *matrix, const ds_row *row)
+{
+    size_t width = used_width(row, 1), numbers = 0, texts = 0;
+    for (size_t i = 0; i < width; i++) {
+        numbers += is_number(row->cells[i]);
+        texts += is_text(row->cells[i]);
+    }
+    bool under_header = matrix->header_width > 1 && matrix->header_width + 1 >= width;
+    return (texts && !numbers) || (!under_header && (numbers < texts || is_numbered_header(row, width)));
+}
+
+/* Leaves *row at the first row of numbers. */
+static bool skip_headings(text_matrix *matrix, ds_row *row, ds_error *err)
+{
+    for (size_t count = 0; count <= HEADING_LIMIT; count++) {
+        if (!ds_rows_next(matrix->reader, row, err))
+            return false;
+        if (!row->count)
+            break;
+        if (!is_heading(matrix, row))
+            return true;
+        matrix->header_width = used_width(row, 1);
+        matrix->declared = measure_sides(row, matrix->header_width, heads_names);
+    }
+    return ds_fail(err, "%s is text, but no matrix: it does not start with rows of numbers", matrix->container->name);
+}
+
+static bool plan_columns(text_matrix *matrix, const ds_row *row, ds_error *err)
+{
+    size_t width = matrix->width = used_width(row, matrix->header_width);
+    matrix->first_line = row->line;
+    sides declared = matrix->header_width == width ? matrix->declared : (sides){0, 0};
+    /* R's write.table has no heading for its row names. */
+    if (matrix->header_width > 1 && matrix->header_width + 1 == width)
+        declared.before = 1;
+    sides text = measure_sides(row, width, is_text);
+    text = matrix->text = (sides){DS_MAX(text.before, declared.before), DS_MAX(text.after, declared.after)};
+    if (text.before + text.after >= width)
+        return ds_fail(err, "%s has names, but no columns of numbers", matrix->container->name);
+    matrix->columns = width - text.before - text.after;
+    for (size_t i = 0; i < text.before; i++)
+        matrix->names[i] = (name_column){.column = i, .declared = i < declared.before};
+    for (size_t i = 0; i < text.after; i++)
+        matrix->names[text.before + i] = (name_column){.column = width - 1 - i, .declared = i < declared.after};
+    matrix->row = ds_new(&matrix->container->arena, double, matrix->columns, err);
+    return matrix->row;
+}
+
+static bool fail_cell(const text_matrix *matrix, size_t line, size_t column, const char *cell, ds_error *err)
+{
+    return ds_fail(err, "%s, line %zu, column %zu: '%.60s' is not a number", matrix->container->name, line, column + 1, cell);
+}
+
+static bool add_name(text_matrix *matrix, name_column *names, const char *cell, ds_error *err)
+{
+    ds_arena *arena = &matrix->container->arena;
+    uint64_t number = 0;
+    names->numbers += is_number(cell);
+    if (ds_parse_count(cell, &number) && number - matrix->rows <= 1)
+        names->in_order[number - matrix->rows]++;
+    names->items = ds_arena_grow(arena, names->items, matrix->rows, sizeof *names->items, err);
+    return names->items && (names->items[matrix->rows] = ds_arena_text(arena, cell, err));
+}
+
+static bool add_row(text_matrix *matrix, const ds_row *row, ds_error *err)
+{
+    const char *name = matrix->container->name;
+    size_t width = used_width(row, matrix->width);
+    if (width != matrix->width)
+        return ds_fail(err, "%s, line %zu: it has %zu cells, but line %zu has %zu%s", name, row->line, width,
+                       matrix->first_line, matrix->width, width < matrix->width ? "; is the file cut off?" : "");
+    if (matrix->rows == DS_ARRAY_ROW_LIMIT)
+        return ds_fail(err, "%s is past the limit of %s rows", name, ds_count_label(DS_ARRAY_ROW_LIMIT).text);
+    for (size_t i = 0; i < matrix->columns; i++) {
+        const char *cell = row->cells[matrix->text.before + i];
+        if (ds_cell_number(cell, &matrix->row[i]))
+            continue;
+        if (!ds_cell_is_missing(cell))
+            return fail_cell(matrix, row->line, matrix->text.before + i, cell, err);
+        matrix->row[i] = NAN;
+    }
+    for (size_t i = 0; i < matrix->text.before + matrix->text.after; i++)
+        if (!add_name(matrix, &matrix->names[i], row->cells[matrix->names[i].column], err))
+            return false;
+    matrix->rows++;
+    return ds_source_append(matrix->values, matrix->row, matrix->columns * sizeof *matrix->row, err);
+}
+
+static bool finish(text_matrix *matrix, ds_error *err)
+{
+    ds_container *container = matrix->container;
+    container->names_count = matrix->text.before + matrix->text.after;
+    if (!(container->names = ds_new(&container->arena, ds_row_names, container->names_count, err)))
+        return false;
+    for (size_t i = 0; i < container->names_count; i++) {
+        const name_column *names = &matrix->names[i];
+        if (!names->declared && 2 * names->numbers > matrix->rows)
+            return fail_cell(matrix, matrix->first_line, names->column, names->items[0], err);
+        bool index = DS_MAX(names->in_order[0], names->in_order[1]) == matrix->rows;
+        ds_names_trust trust = names->column == 0 ? DS_NAMES_GIVEN : DS_NAMES_NEARBY;
+        container->names[i] = (ds_row_names){{names->items, matrix->rows, container->name}, index ? DS_NAMES_INDEX : trust};
+    }
+    ds_member *member = ds_container_add(container, "", err);
+    if (member)
+        member->layout = (ds_layout){.type = DS_FLOAT64, .axes = 2, .shape = {matrix->rows, matrix->columns}};
+    return member;
+}
+
+static bool list(ds_container *container, ds_error *err)
+{
+    text_matrix matrix = {.container = container, .reader = ds_rows_open(container->source, err)};
+    ds_row row;
+    bool ok = matrix.reader && skip_headings(&matrix, &row, err) && plan_columns(&matrix, &row, err) &&
+              (matrix.values = ds_source_temporary(container->name, err));
+    while (ok && row.count)
+        ok = add_row(&matrix, &row, err) && ds_rows_next(matrix.reader, &row, err);
+    ds_rows_close(matrix.reader);
+    ds_source_close(container->source);
+    container->source = matrix.values;
+    return ok && finish(&matrix, err);
+}
+
+const ds_reader ds_text_reader = {.list = list};

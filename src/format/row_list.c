@@ -1,0 +1,62 @@
+#include "dimscope/format/names.h"
+
+#include <string.h>
+
+#include "dimscope/base/text.h"
+
+enum { LIST_LIMIT = 1 << 30 };
+
+static bool split_lines(char *text, ds_arena *arena, ds_names *names, ds_error *err)
+{
+    const char **items = NULL;
+    char *rest = NULL;
+    for (char *line = strtok_r(text, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest)) {
+        line += strspn(line, " \t");
+        size_t length = strlen(line);
+        while (length && strchr(" \t", line[length - 1]))
+            length--;
+        /* R, and Windows' "Copy as path", put quotes around each name. */
+        bool quoted = length > 2 && line[0] == '"' && line[length - 1] == '"';
+        line[length - quoted] = '\0';
+        if (!length)
+            continue;
+        if (length > DS_NAME_LIMIT)
+            return ds_fail(err, "%s: name %zu is past the limit of %d bytes; a list has one name a line",
+                           names->origin, names->count + 1, DS_NAME_LIMIT);
+        if (names->count == DS_NAME_COUNT_LIMIT)
+            return ds_fail(err, "%s is past the limit of %s names", names->origin,
+                           ds_count_label(DS_NAME_COUNT_LIMIT).text);
+        if (!(items = ds_arena_grow(arena, items, names->count, sizeof *items, err)))
+            return false;
+        items[names->count++] = line + quoted;
+    }
+    names->items = items;
+    return items || ds_fail(err, "%s lists no names", names->origin);
+}
+
+bool ds_names_load(ds_source *source, ds_arena *arena, ds_names *names, ds_error *err)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    *names = (ds_names){.origin = ds_arena_text(arena, ds_source_name(source), err)};
+    if (!names->origin)
+        return false;
+    ds_file_type type = ds_source_type(source);
+    if (type != DS_FILE_TEXT)
+        return ds_fail(err, "%s is not a list with one name a line: it is %s%s", names->origin,
+                       ds_file_type_name(type), ds_file_type_advice(type));
+    size_t size = 0;
+    char *text = ds_source_load(source, LIST_LIMIT, arena, &size, err);
+    if (!text)
+        return false;
+    if (strlen(text) < size)
+        return ds_fail(err, "%s is not text: byte %zu is zero", names->origin, strlen(text));
+    return split_lines(text + (ds_text_starts(text, byte_order_mark) ? strlen(byte_order_mark) : 0), arena, names, err);
+}
+
+bool ds_names_read(const char *path, ds_arena *arena, ds_names *names, ds_error *err)
+{
+    ds_source *source = ds_source_open(path, err);
+    bool ok = source && ds_names_load(source, arena, names, err);
+    ds_source_close(source);
+    return ok;
+}
