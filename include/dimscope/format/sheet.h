@@ -7,10 +7,11 @@
 
 enum {
     DS_LINE_LIMIT = 64 << 20, /* bytes in one row */
+    DS_ROW_CELL_LIMIT = 1 << 22,
     DS_SHEET_BYTE_LIMIT = 512 << 20,
     DS_SHEET_JSON_LIMIT = 64 << 20,
     DS_SHEET_COLUMN_LIMIT = 10000,
-    DS_SHEET_CELL_LIMIT = 50000000,
+    DS_SHEET_CELL_LIMIT = 20000000,
 };
 
 /* Row by row, for files of any length. The separator is a comma, a semicolon, a tab, a bar or runs of blanks.
@@ -43,7 +44,8 @@ typedef struct {
     size_t column_count, row_count;
     const char **header; /* all different, but any number may be "" */
     const char ***cells; /* [column][row]: a column can serve as the items of a ds_names */
-    size_t *lines;       /* per row */
+    const char ***typed; /* the same without the respelling, for names and notes */
+    size_t *lines;       /* per row; 0 in JSON */
 } ds_sheet;
 
 /* `names`, here and below, are the spellings of one column, best first: "filename|file|image". They match in
@@ -59,6 +61,7 @@ bool ds_sheet_require(const ds_sheet *sheet, const char *names, size_t *column, 
 
 /* A column of DS_NONE reads as missing: "" or NaN. */
 const char *ds_sheet_text(const ds_sheet *sheet, size_t row, size_t column);
+const char *ds_sheet_typed(const ds_sheet *sheet, size_t row, size_t column);
 bool ds_sheet_number(const ds_sheet *sheet, size_t row, size_t column, double *value, ds_error *err);
 /* A whole number from 0 to 2^32 - 1, or DS_NONE if missing. */
 bool ds_sheet_count(const ds_sheet *sheet, size_t row, size_t column, size_t *value, ds_error *err);

@@ -1,0 +1,25 @@
+/* What the parts of the table reader share. */
+#ifndef DIMSCOPE_FORMAT_SHEET_PRIVATE_H
+#define DIMSCOPE_FORMAT_SHEET_PRIVATE_H
+
+#include "dimscope/format/sheet.h"
+#include "dimscope/table/table.h"
+
+/* As ds_rows_open, but a comment needs a blank or another '#' after its '#': a file may be named "#1.jpg". */
+ds_rows *ds_rows_open_sheet(ds_source *source, ds_error *err);
+/* ' ' for runs of blanks. */
+char ds_rows_separator(const ds_rows *rows);
+bool ds_rows_hold_json(const ds_rows *rows);
+
+/* Whether a header's cell is one of the spellings in `names`, and if so which, from 0. Else DS_NONE. */
+size_t ds_sheet_match(const char *cell, const char *names);
+/* Adds text columns to a table until it has `count`, and `rows` rows, within the limits of a sheet. */
+bool ds_sheet_make_room(ds_table *cells, size_t rows, size_t count, ds_error *err);
+
+/* Fills `grid`, header first. */
+bool ds_sheet_parse_json(ds_source *source, const char *names, ds_table *grid, ds_error *err);
+
+/* Gives sheet->cells their own copy of each column of numbers that needs respelling. */
+bool ds_sheet_respell(ds_sheet *sheet, char separator, ds_arena *arena, ds_error *err);
+
+#endif
