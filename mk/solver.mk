@@ -1,3 +1,30 @@
 libdimscope_a_SOURCES += \
 	src/math/blas.c \
-	src/method/fit_options.c
+	src/method/cost.c \
+	src/method/fit.c \
+	src/method/fit_options.c \
+	src/method/solver/agreement.c \
+	src/method/solver/agreement.h \
+	src/method/solver/bsum.c \
+	src/method/solver/descent.c \
+	src/method/solver/descent.h \
+	src/method/solver/distances.c \
+	src/method/solver/fast.c \
+	src/method/solver/median.c \
+	src/method/solver/panels.c \
+	src/method/solver/panels.h \
+	src/method/solver/plan.c \
+	src/method/solver/plan.h \
+	src/method/solver/rbf.c \
+	src/method/solver/rbf.h \
+	src/method/solver/sketch.c \
+	src/method/solver/sketch.h \
+	src/method/solver/solvers.h \
+	src/method/solver/tiles.h \
+	src/method/solver/trial.c \
+	src/method/solver/trial.h \
+	src/method/solver/vector_loops.h \
+	src/method/solver/vectors.c \
+	src/method/solver/vectors.h \
+	src/method/solver/vectors_avx2.c \
+	src/method/solver/vectors_avx512.c

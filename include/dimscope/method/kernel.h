@@ -39,4 +39,7 @@ size_t ds_distances_rows(const ds_distances *distances);
 bool ds_distances_summarise(ds_distances *distances, ds_distance_summary *summary,
                             const ds_progress *progress, ds_error *err);
 
+/* The whole RBF kernel of width `sigma`, rows×rows, for a sample that is small enough to hold it. */
+bool ds_distances_kernel(ds_distances *distances, double sigma, float *out, ds_error *err);
+
 #endif

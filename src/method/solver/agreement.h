@@ -1,0 +1,19 @@
+/* How well the seeds of one bandwidth agree. */
+#ifndef DIMSCOPE_METHOD_SOLVER_AGREEMENT_H
+#define DIMSCOPE_METHOD_SOLVER_AGREEMENT_H
+
+#include <stdint.h>
+
+#include "panels.h"
+
+typedef struct {
+    size_t central;   /* the seed with the highest mean matched correlation to the others */
+    double stability; /* NaN for one seed */
+    int32_t *partner; /* seeds×rank: each seed's column for each column of the central seed */
+} ds_agreement;
+
+/* `partner` goes in `arena`. */
+bool ds_agreement_measure(ds_agreement *agreement, size_t rows, size_t seeds, const ds_panels *w,
+                          ds_pool *pool, ds_arena *arena, ds_error *err);
+
+#endif

@@ -1,0 +1,37 @@
+/* Accelerated, preconditioned, projected gradient steps on ‖S − WWᵀ‖², for several seeds side by side. */
+#ifndef DIMSCOPE_METHOD_SOLVER_DESCENT_H
+#define DIMSCOPE_METHOD_SOLVER_DESCENT_H
+
+#include "rbf.h"
+
+typedef struct {
+    ds_panels w;
+    ds_panels ahead;      /* between steps, the last change in w */
+    ds_panels gradient;   /* free for other use between steps */
+    ds_panels correction; /* E, of width 0 until the caller makes one */
+    size_t steps;
+    double speed; /* of the last step: the mean over columns of the change's length over the column's */
+
+    size_t momentum_steps;
+    float *crossed;    /* for each chunk, the columns of F, E and `ahead` against those of `ahead` */
+    float *weights;    /* their sum over chunks, signed as in the gradient */
+    float *hessian;    /* rank×rank */
+    double *by_column; /* for each chunk, `rank` sums of squares and one more figure */
+} ds_seed;
+
+typedef struct {
+    ds_rbf *kernel;
+    ds_panels factor; /* F; S is taken to be FFᵀ + EEᵀ, unless this has width 0 and S itself is used */
+    size_t count;     /* of the seeds that still move, which come first */
+    ds_seed *seeds;
+    float *scratch;
+} ds_descent;
+
+/* Each of the `count` matrices in `w` is a start, and is moved in place. */
+bool ds_descent_start(ds_descent *descent, ds_rbf *kernel, ds_panels factor, size_t count, const ds_panels *w,
+                      ds_arena *arena, ds_error *err);
+bool ds_descent_advance(ds_descent *descent, size_t steps, ds_error *err);
+/* Sets each moving seed's `gradient` to S times its `w`, or with `ahead` its `ahead`. */
+bool ds_descent_multiply(ds_descent *descent, bool ahead, ds_error *err);
+
+#endif

@@ -1,0 +1,70 @@
+#include "plan.h"
+
+#include "panels.h"
+
+enum { MIB = 1 << 20 };
+
+ds_tile_plan ds_plan_tiles(size_t rows, size_t columns, size_t threads, uint64_t memory)
+{
+    const uint64_t tile = DS_TILE_CELLS * sizeof(float), roomy_band = 768ULL * MIB;
+    size_t blocks = ds_pieces(rows, DS_TILE);
+    ds_tile_plan plan = {.tiles = blocks * (blocks + 1) / 2, .band = blocks};
+    plan.read_run = DS_MIN(rows, ds_pieces(MIB / 2, columns + 1));
+    uint64_t row = columns * sizeof(float), features = rows * row, block = DS_TILE * row + 1;
+    uint64_t fixed = (plan.read_run + 3) * columns * sizeof(double) + rows * sizeof(float) + threads * tile;
+    /* Either the whole triangle, made from two blocks of features at a time, or all features and any tiles.
+     */
+    uint64_t triangle = fixed + plan.tiles * tile, streamed = triangle + DS_MIN(features, 2 * block);
+    plan.least_bytes = DS_MIN(streamed, fixed + features);
+    memory = DS_MAX(memory, plan.least_bytes);
+    if (memory >= streamed) {
+        uint64_t room = DS_MIN(memory - triangle, DS_MAX(roomy_band, 2 * block));
+        plan.kept = plan.tiles;
+        plan.band = room >= features ? blocks : room / block - 1;
+        plan.bytes = triangle + DS_MIN(features, (plan.band + 1) * block);
+    } else {
+        plan.kept = (memory - fixed - features) / tile;
+        plan.bytes = fixed + features + plan.kept * tile;
+    }
+    return plan;
+}
+
+size_t ds_plan_sketch_width(size_t images, size_t rank)
+{
+    return DS_MIN(images, DS_MAX(160, 2 * rank + 60));
+}
+
+double ds_plan_pass_work(size_t rows, size_t columns, size_t kept, double vectors)
+{
+    const double exponential = 60, distance = 200;
+    size_t blocks = ds_pieces(rows, DS_TILE), tiles = blocks * (blocks + 1) / 2;
+    double recomputed = 1 - (double)kept / (double)tiles;
+    return (double)rows * (double)rows *
+           (exponential + 2 * vectors + recomputed * ((double)columns + distance));
+}
+
+double ds_plan_step_work(size_t rows, size_t rank, size_t width)
+{
+    return (double)rows * (double)rank * (4.0 * (double)width + 6.0 * (double)rank + 60);
+}
+
+double ds_plan_sweep_work(size_t rows, size_t columns, size_t kept, size_t rank)
+{
+    const double root = 3000;
+    return 2 * ds_plan_pass_work(rows, columns, kept, (double)rank / 2) +
+           (double)rows * (double)rank * (root + 40.0 * (double)rank);
+}
+
+double ds_plan_alpha_work(size_t rows, size_t columns, size_t kept, const ds_fit_options *options,
+                          double alpha)
+{
+    size_t rank = options->rank, width = ds_plan_sketch_width(rows, rank);
+    double seeds = (double)options->seeds;
+    if (options->solver == DS_SOLVER_BSUM)
+        return seeds * (alpha < 0.35 ? 200 : 1800) * ds_plan_sweep_work(rows, columns, kept, rank);
+    double sketch = 3 * ds_plan_pass_work(rows, columns, kept, (double)width);
+    if (options->may_skip && alpha < 0.35)
+        return sketch / 3;
+    return sketch + 10 * ds_plan_pass_work(rows, columns, kept, seeds * (double)rank) +
+           600 * seeds * ds_plan_step_work(rows, rank, width + rank);
+}

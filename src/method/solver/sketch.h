@@ -1,0 +1,25 @@
+/* Low-rank stand-ins for the kernel, by the Nyström method (Tropp, Yurtsever, Udell and Cevher 2017). */
+#ifndef DIMSCOPE_METHOD_SOLVER_SKETCH_H
+#define DIMSCOPE_METHOD_SOLVER_SKETCH_H
+
+#include "rbf.h"
+
+/* S ≈ FFᵀ, and S − FFᵀ is positive semidefinite. */
+typedef struct {
+    ds_panels factor; /* F: orthogonal columns, without those that would be rounding noise */
+    size_t width;     /* what was asked for */
+    double *values;   /* the eigenvalues of FFᵀ, falling; 0 from factor.width to `width` */
+    double noise;     /* eigenvalues below this cannot be trusted in float32 */
+} ds_sketch;
+
+bool ds_sketch_make(ds_sketch *sketch, ds_rbf *kernel, size_t rank, ds_arena *arena, ds_error *err);
+
+/* No embedding of this rank explains more of the variance. `sketch` may be NULL, for a looser bound. */
+double ds_variance_bound(const ds_rbf *kernel, const ds_sketch *sketch, size_t rank);
+
+/* Makes `correction`, with room for w.width columns, an E for which (FFᵀ + EEᵀ)·w = S·w. `product` holds S·w,
+ * and is overwritten. */
+bool ds_sketch_correct(const ds_sketch *sketch, ds_panels w, ds_panels product, ds_panels *correction,
+                       ds_pool *pool, ds_error *err);
+
+#endif

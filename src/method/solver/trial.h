@@ -1,0 +1,25 @@
+/* The fit of all seeds at one bandwidth. */
+#ifndef DIMSCOPE_METHOD_SOLVER_TRIAL_H
+#define DIMSCOPE_METHOD_SOLVER_TRIAL_H
+
+#include "agreement.h"
+#include "dimscope/method/fit.h"
+#include "rbf.h"
+
+typedef struct {
+    ds_rbf kernel; /* the caller sets what ds_rbf_start asks for */
+    const ds_fit_options *options;
+    double to_beat; /* skip the bandwidth if its harmonic mean will be below this */
+
+    ds_arena arena; /* the caller frees it */
+    ds_bandwidth result;
+    ds_panels *w;  /* per seed */
+    double *forms; /* seeds×rank: wᵀSw */
+    ds_agreement agreement;
+} ds_trial;
+
+bool ds_trial_run(ds_trial *trial, double median, ds_error *err);
+/* Makes a fitted trial's embeddings, central seed and ΔR² those of `fit`. */
+bool ds_trial_keep(ds_trial *trial, ds_fit *fit, ds_error *err);
+
+#endif
