@@ -1,4 +1,5 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/include \
+	-DDS_PREFIX='"$(prefix)"' -DDS_BINDIR='"$(bindir)"' \
 	-DDS_LIBEXECDIR='"$(pkglibexecdir)"' -DDS_DATADIR='"$(pkgdatadir)"' \
 	$(LMDB_CFLAGS) $(XXHASH_CFLAGS) $(PNG_CFLAGS) $(JPEG_CFLAGS) $(EXIF_CFLAGS) $(ZIP_CFLAGS) \
 	$(FREETYPE_CFLAGS) $(JANSSON_CFLAGS) $(OPENBLAS_CFLAGS) $(GSL_CFLAGS) $(HDF5_CFLAGS) $(MATIO_CFLAGS) \
@@ -41,3 +42,6 @@ include mk/analyses.mk
 check-local: all
 	DIMSCOPE_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
 		$(TEST_PYTHON) -m pytest -q -rs -n auto -p no:cacheprovider $(PYTEST_FLAGS) '$(abs_srcdir)/tests/cli'
+
+distclean-local:
+	test ! -L share || rm share

@@ -55,5 +55,7 @@ AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with A
 AS_IF([test "$enable_sanitizers" = yes],
       [AC_SUBST([SANITIZE], ["-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
 
+dnl Lets the programs find their data in a build tree.
+AC_CONFIG_COMMANDS([share], [test -e share || ln -s "$srcdir/share" share])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -9,6 +9,14 @@ libdimscope_a_SOURCES += \
 	src/base/progress.c \
 	src/base/random.c \
 	src/base/text.c \
+	src/cli/call.c \
+	src/cli/frame.h \
+	src/cli/help.c \
+	src/cli/parse.c \
+	src/cli/parts.c \
+	src/cli/reporter.c \
+	src/cli/run.c \
+	src/pipeline/embedding.c \
 	src/store/blob.c \
 	src/store/codec.c \
 	src/store/entry.c \
@@ -22,4 +30,21 @@ libdimscope_a_SOURCES += \
 	src/store/record.c \
 	src/store/store.c \
 	src/store/transaction.c \
-	src/store/types.c
+	src/store/types.c \
+	src/study/address.c \
+	src/study/columns.h \
+	src/study/dim_tables.c \
+	src/study/image_tables.c \
+	src/study/job_table.c \
+	src/study/match_tables.c \
+	src/study/model_tables.c \
+	src/study/study.c
+dimscope_SOURCES += \
+	src/cli/front/jobs.c \
+	src/cli/front/list.c \
+	src/cli/front/main.c
+dimscope_worker_SOURCES += \
+	src/cli/worker/job.c \
+	src/cli/worker/job.h \
+	src/cli/worker/jobs_cancel.c \
+	src/cli/worker/main.c

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <strings.h>
 #include <wchar.h>
 
@@ -170,5 +171,15 @@ ds_label ds_duration_label(double seconds)
         snprintf(label.text, sizeof label.text, "%ldm%02lds", whole / 60, whole % 60);
     else
         snprintf(label.text, sizeof label.text, "%ldh%02ldm", whole / 3600, whole / 60 % 60);
+    return label;
+}
+
+ds_label ds_time_label(uint64_t since_1970)
+{
+    ds_label label = {""};
+    time_t time = (time_t)since_1970;
+    struct tm local;
+    if (localtime_r(&time, &local))
+        strftime(label.text, sizeof label.text, "%Y-%m-%d %H:%M", &local);
     return label;
 }

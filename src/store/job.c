@@ -17,6 +17,7 @@ static void code_job(ds_codec *codec, void *record)
     ds_code_text(codec, &job->directory);
     ds_code_text(codec, &job->host);
     ds_code_u64(codec, &job->pid);
+    ds_code_bool(codec, &job->queued_behind);
     ds_code_u64(codec, &job->rank);
     ds_code_size(codec, &job->model_count);
     ds_code_array(codec, &job->models, job->model_count);
@@ -69,6 +70,23 @@ bool ds_jobs_list(ds_store *store, ds_arena *arena, ds_job_record **jobs, size_t
     return true;
 }
 
+ds_job_record *ds_job_require(ds_store *store, uint64_t id, ds_arena *arena, ds_error *err)
+{
+    ds_job_record *jobs = NULL;
+    size_t count = 0;
+    if (!ds_jobs_list(store, arena, &jobs, &count, err))
+        return NULL;
+    while (count-- > 0)
+        if (!id || jobs[count].id == id)
+            return &jobs[count];
+    if (id)
+        ds_error_set(err, DS_FAILURE, "%s has no job %llu; `dimscope jobs` lists them", store->path,
+                     (unsigned long long)id);
+    else
+        ds_error_set(err, DS_FAILURE, "%s has no jobs", store->path);
+    return NULL;
+}
+
 typedef struct {
     ds_job_record *job;
     int life;
@@ -90,6 +108,9 @@ static bool add_job(ds_store *store, void *context, ds_error *err)
     while (!ds_lock(work->life, F_WRLCK, DS_FIRST_JOB_BYTE + work->job->id, false))
         if (!ds_lock_is_held(work->life, DS_FIRST_JOB_BYTE + work->job->id++, 1))
             return ds_fail(err, "cannot lock %s", store->path);
+    work->job->queued_behind = false;
+    for (size_t i = 0; i < count; i++)
+        work->job->queued_behind |= ds_job_is_active(&jobs[i]);
     return ds_record_put(store, &ds_job_type, work->job, err);
 }
 

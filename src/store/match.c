@@ -1,5 +1,7 @@
 #include "dimscope/store/match.h"
 
+#include <math.h>
+
 static void code_pair(ds_codec *codec, void *record)
 {
     ds_pair_record *pair = record;
@@ -58,3 +60,13 @@ const ds_record_type ds_scores_type = {.tag = 'U',
                                        .code = code_scores,
                                        .model_parts = 1,
                                        .derived = true};
+
+double ds_scores_mean(const ds_scores_record *scores)
+{
+    if (!scores)
+        return NAN;
+    double sum = 0;
+    for (size_t i = 0; i < scores->width; i++)
+        sum += scores->universality[i];
+    return sum / (double)scores->width;
+}

@@ -92,6 +92,16 @@ bool ds_model_ensure(ds_store *store, const char *name, bool outside, ds_arena *
     return ds_record_put(store, &ds_model_type, added, err);
 }
 
+bool ds_model_require_id(ds_store *store, uint64_t id, ds_error *err)
+{
+    ds_arena arena = {0};
+    ds_model_record *model = NULL;
+    bool ok = ds_record_get(store, &ds_model_type, DS_KEY(id), &arena, &model, err) &&
+              (model || ds_fail(err, "the model was removed meanwhile"));
+    ds_arena_free(&arena);
+    return ok;
+}
+
 static size_t find_column(const ds_model_record *model, const char *column)
 {
     size_t at = 0;

@@ -81,6 +81,34 @@ bool ds_record_list(ds_store *store, const ds_record_type *type, ds_key key, siz
     return ok;
 }
 
+static bool add_key(ds_store *store, const ds_entry *entry, void *context, ds_error *err)
+{
+    (void)store;
+    listing *list = context;
+    if (!(list->records = ds_arena_grow(list->arena, list->records, list->count, sizeof(ds_key), err)))
+        return false;
+    memcpy(list->records + sizeof(ds_key) * list->count++, &entry->key, sizeof(ds_key));
+    return true;
+}
+
+static bool list_keys(ds_store *store, void *context, ds_error *err)
+{
+    listing *list = context;
+    list->records = NULL;
+    list->count = 0;
+    return ds_entry_scan(store, list->type->tag, DS_KEY(0), 0, add_key, list, err);
+}
+
+bool ds_record_keys(ds_store *store, const ds_record_type *type, ds_arena *arena, ds_key **keys,
+                    size_t *count, ds_error *err)
+{
+    listing list = {.type = type, .arena = arena};
+    bool ok = ds_store_read(store, list_keys, &list, err);
+    *keys = (ds_key *)list.records;
+    *count = ok ? list.count : 0;
+    return ok;
+}
+
 /* What a damaged record used is unknown; a repair frees it. */
 static bool release_blobs(ds_store *store, const ds_record_type *type, const ds_entry *entry, ds_error *err)
 {

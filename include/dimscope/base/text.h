@@ -31,8 +31,9 @@ bool ds_text_ends(const char *text, const char *suffix);
 typedef struct {
     char text[32];
 } ds_label;
-ds_label ds_count_label(uint64_t count);    /* 22,248 */
-ds_label ds_size_label(uint64_t bytes);     /* 1.2 GiB */
-ds_label ds_duration_label(double seconds); /* 1m10s */
+ds_label ds_count_label(uint64_t count);     /* 22,248 */
+ds_label ds_size_label(uint64_t bytes);      /* 1.2 GiB */
+ds_label ds_duration_label(double seconds);  /* 1m10s */
+ds_label ds_time_label(uint64_t since_1970); /* 2026-12-25 18:30, in local time */
 
 #endif

@@ -28,6 +28,7 @@ struct ds_call {
     ds_store *store;
     ds_study *study;
     ds_pool *pool;
+    struct ds_reporter *reporter;
     struct ds_job *job;
 };
 
@@ -54,8 +55,13 @@ ds_pool *ds_call_pool(ds_call *call, ds_error *err);
 /* --memory, or most of what the machine allows. */
 bool ds_call_memory(const ds_call *call, uint64_t *bytes, ds_error *err);
 
-/* To stdout, as --format, --sort, --where and --columns say. */
+/* The job that the first operand names, else the newest. The store must be open. */
+ds_job_record *ds_call_job_operand(ds_call *call, ds_error *err);
+
+/* To stdout, as --format, --sort, --where and --columns say. A NULL table is a failure that err holds. */
 bool ds_call_print(ds_call *call, const ds_table *table, ds_error *err);
+/* The same, but only the first `count` columns unless --columns names others. */
+bool ds_call_print_first(ds_call *call, const ds_table *table, size_t count, ds_error *err);
 /* The same without --where, for a command that gives it another meaning. */
 bool ds_call_print_all_rows(ds_call *call, const ds_table *table, ds_error *err);
 
@@ -70,6 +76,9 @@ typedef struct {
     double seconds; /* the estimate, or 0 */
 } ds_job_plan;
 bool ds_call_become_job(ds_call *call, const ds_job_plan *plan, bool *here, ds_error *err);
+
+/* Unless --yes was given, asks on the terminal. Fails on any answer but yes, and with nobody to ask. */
+bool ds_call_confirm(const ds_call *call, const char *question, ds_error *err);
 
 /* Runs another command on `store_path` and waits; words end with NULL. It prints its own messages, so a
  * failure leaves err->message empty, which the caller of a command takes as already said. */

@@ -21,7 +21,8 @@ typedef struct {
     const char **words;
     const char *directory; /* where it was started */
     const char *host;
-    uint64_t pid;
+    uint64_t pid;       /* 0 until its worker has started */
+    bool queued_behind; /* an earlier job was active when it was added */
     uint64_t rank;
     size_t model_count; /* ids of the models that it works on */
     uint64_t *models;
@@ -38,6 +39,9 @@ bool ds_job_is_active(const ds_job_record *job);
 
 /* Oldest first, in `arena`. A job whose worker has vanished comes back as interrupted. */
 bool ds_jobs_list(ds_store *store, ds_arena *arena, ds_job_record **jobs, size_t *count, ds_error *err);
+
+/* The same for one job or, with an id of 0, the newest. Fails if there is none. */
+ds_job_record *ds_job_require(ds_store *store, uint64_t id, ds_arena *arena, ds_error *err);
 
 /* Gives the job its id, puts it, and forgets the oldest ended ones. The job counts as alive for as long as
  * any process holds the descriptor *life. */

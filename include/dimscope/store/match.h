@@ -45,4 +45,7 @@ typedef struct {
 
 extern const ds_record_type ds_pair_type, ds_null_type, ds_scores_type;
 
+/* U, the mean universality. NaN for NULL. */
+double ds_scores_mean(const ds_scores_record *scores);
+
 #endif

@@ -46,6 +46,9 @@ bool ds_model_find(ds_store *store, const char *name, ds_arena *arena, ds_model_
 bool ds_model_ensure(ds_store *store, const char *name, bool outside, ds_arena *arena,
                      ds_model_record **model, ds_error *err);
 
+/* Fails if the model has been removed: for the transaction that publishes the result of long work on it. */
+bool ds_model_require_id(ds_store *store, uint64_t id, ds_error *err);
+
 /* NULL if missing. Columns are found in any letter case. */
 const char *ds_model_metadata(const ds_model_record *model, const char *column);
 /* Changes the struct only, with copies in `arena`. */

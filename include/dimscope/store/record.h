@@ -38,6 +38,9 @@ bool ds_record_get(ds_store *store, const ds_record_type *type, ds_key key, ds_a
 /* Likewise `records`, for an array of those whose first `parts` parts equal the key's, in key order. */
 bool ds_record_list(ds_store *store, const ds_record_type *type, ds_key key, size_t parts, ds_arena *arena,
                     void *records, size_t *count, ds_error *err);
+/* The keys alone, of all records of the type. */
+bool ds_record_keys(ds_store *store, const ds_record_type *type, ds_arena *arena, ds_key **keys,
+                    size_t *count, ds_error *err);
 /* Adds or replaces; publishes its blobs, and frees those that only the old one used. */
 bool ds_record_put(ds_store *store, const ds_record_type *type, const void *record, ds_error *err);
 /* Deletes those whose first `parts` parts equal the key's; there need be none. */

@@ -16,7 +16,7 @@ typedef enum { DS_MISSING, DS_RUNNING, DS_STALE, DS_READY } ds_state;
 
 /* One model. A record that does not exist is NULL. */
 typedef struct {
-    const char *name;
+    const char *name, *network;
     const ds_model_record *record;
     const ds_features_record *features; /* for the main set */
     const ds_kernel_record *kernel;
@@ -26,6 +26,7 @@ typedef struct {
     double universality;                 /* U, from last_scores, or NaN */
     bool kernel_stale, fit_stale, description_stale, scores_stale; /* there, but out of date */
     ds_state state;
+    uint64_t identity; /* a hash of name, network and embedding */
 } ds_model;
 
 typedef struct {

@@ -9,21 +9,26 @@
 
 /* Row i is study->models[i]. */
 ds_table *ds_models_table(const ds_study *study, ds_arena *arena, ds_error *err);
+enum { DS_DIM_COLUMN_COUNT = 15 }; /* before any metadata */
 /* Of one model or, for NULL, of all, in order. Ends with the models' metadata columns if `with_metadata`. */
 ds_table *ds_dims_table(const ds_study *study, const ds_model *model, bool with_metadata, ds_arena *arena,
                         ds_error *err);
 /* row, filename, category, further labels, path. */
 ds_table *ds_images_table(const ds_study *study, ds_arena *arena, ds_error *err);
 
+/* The top 64 of any loadings, where image i has values[i * stride]. */
+bool ds_top_list_make(const float *values, size_t stride, const ds_images_record *images, bool capped,
+                      ds_top_list *top, ds_error *err);
 /* The top 64, with or without the cap per category. */
 bool ds_study_top(const ds_study *study, ds_address dim, bool capped, ds_top_list *top, ds_error *err);
 ds_table *ds_top_table(const ds_study *study, ds_address dim, bool capped, ds_arena *arena, ds_error *err);
 /* row, loading: every image on one dimension. */
 ds_table *ds_loadings_table(const ds_study *study, ds_address dim, ds_arena *arena, ds_error *err);
-/* model, dim, loading, z, top_categories: the `limit` dimensions on which an image stands out most. */
+/* model, dim, loading, z, top_categories, universality: the `limit` dimensions on which an image stands out
+ * most. */
 ds_table *ds_image_dims_table(const ds_study *study, size_t row, size_t limit, ds_arena *arena,
                               ds_error *err);
-/* The same columns and universality, for the mean of a category's images. */
+/* The same for the mean of a category's images. */
 ds_table *ds_category_dims_table(const ds_study *study, size_t category, size_t limit, ds_arena *arena,
                                  ds_error *err);
 

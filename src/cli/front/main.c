@@ -1,0 +1,71 @@
+/* dimscope: runs the commands that only read, and becomes dimscope-worker for the others. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "../frame.h"
+
+#define FRONT(symbol, name, summary) extern const ds_command ds_command_##symbol __attribute__((weak)); /* TEMPORARY */
+#define WORKER FRONT /* TEMPORARY */
+#include "dimscope/cli/commands.def" /* TEMPORARY */
+#undef FRONT /* TEMPORARY */
+#undef WORKER /* TEMPORARY */
+#define FRONT(symbol, name, summary) {name, summary, &ds_command_##symbol},
+#define WORKER(symbol, name, summary) {name, summary, NULL},
+const ds_listed_command ds_commands[] = {
+#include "dimscope/cli/commands.def"
+};
+const size_t ds_command_count = DS_COUNT(ds_commands);
+
+static int become_worker(char **argv)
+{
+    /* OpenBLAS starts its threads before main, and we bring our own. */
+    setenv("OPENBLAS_NUM_THREADS", "1", 1);
+    argv[0] = (char *)ds_part_path(DS_WORKER_PROGRAM);
+    execv(argv[0], argv);
+    ds_error err;
+    ds_error_set_errno(&err, "cannot run %s", argv[0]);
+    ds_print_error(&err);
+    return 1;
+}
+
+static int list_group(int argc, char **argv, int group)
+{
+    const char *next = group + 1 < argc ? argv[group + 1] : NULL;
+    bool asked = next && (!strcmp(next, "--help") || !strcmp(next, "-h"));
+    if (next && !asked) {
+        ds_error err;
+        ds_error_set(&err, DS_USAGE, "there is no command '%s %s'", argv[group], next);
+        ds_print_error(&err);
+    }
+    ds_print_overview(argv[group], asked ? stdout : stderr);
+    return asked ? 0 : 2;
+}
+
+/* A word that is no command is taken for a model, but may be a mistyped command. */
+static bool check_first_word(ds_call *call, ds_error *err)
+{
+    const char *word = call->operand_count ? call->operands[0] : NULL;
+    if (!word || strpbrk(word, ":@") || strstr(word, "__d"))
+        return true;
+    ds_model_record *model = NULL;
+    if (ds_store_exists(call->store_path) &&
+        (!ds_call_store(call, DS_READ, err) || !ds_model_find(call->store, word, &call->arena, &model, err)))
+        return false;
+    return model || ds_fail_usage(err, "'%s' is neither a command nor a model of %s", word, call->store_path);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 2 && !strcmp(argv[1], "--version")) {
+        printf("dimscope %s (store format %d)\n", PACKAGE_VERSION, DS_STORE_FORMAT);
+        return 0;
+    }
+    ds_found_command found = ds_find_command(argc, argv);
+    if (!found.listed)
+        return list_group(argc, argv, found.first);
+    if (!found.listed->command && !found.first) { ds_print_overview(NULL, stdout); return 0; } /* TEMPORARY */
+    if (!found.listed->command)
+        return become_worker(argv);
+    return ds_run(argc, argv, found, (ds_run_hooks){.before = found.first ? NULL : check_first_word});
+}

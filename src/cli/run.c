@@ -1,0 +1,64 @@
+/* The life of a call, from argv to the exit status. */
+#include "frame.h"
+
+#include <locale.h>
+#include <signal.h>
+
+void ds_print_error(const ds_error *err)
+{
+    if (!*err->message)
+        return;
+    ds_buffer line = {0};
+    ds_text_printable(&line, err->message);
+    fprintf(stderr, "dimscope: %s\n", ds_buffer_string(&line));
+    ds_buffer_free(&line);
+}
+
+static bool perform(ds_call *call, int argc, char **argv, ds_found_command found, ds_run_hooks hooks,
+                    ds_error *err)
+{
+    if (!ds_parse(call, argc, argv, found, err))
+        return false;
+    if (!ds_call_has(call, "help"))
+        return ds_check_operands(call, err) && (!hooks.before || hooks.before(call, err)) &&
+               call->command->run(call, err);
+    if (found.first)
+        return ds_print_help(call, found.listed, stdout, err);
+    ds_print_overview(NULL, stdout);
+    return true;
+}
+
+int ds_run(int argc, char **argv, ds_found_command found, ds_run_hooks hooks)
+{
+    /* Not LC_NUMERIC: numbers have a decimal point in every locale. */
+    setlocale(LC_CTYPE, "");
+    /* A write past `ulimit -f` then fails like any other. */
+    signal(SIGXFSZ, SIG_IGN);
+    ds_reporter reporter;
+    ds_reporter_start(&reporter);
+    ds_error err = {0};
+    ds_call call = {.name = found.listed->name,
+                    .command = found.listed->command,
+                    .progress = &reporter.progress,
+                    .reporter = &reporter};
+
+    bool ok = perform(&call, argc, argv, found, hooks, &err);
+    if ((fflush(stdout) || ferror(stdout)) && ok)
+        ok = ds_fail_errno(&err, "cannot write the output");
+    ds_reporter_clear(&reporter);
+    if (hooks.after)
+        hooks.after(&call, ok, &err);
+    if (!ok)
+        ds_print_error(&err);
+    if (!ok && err.kind == DS_USAGE && *err.message)
+        fprintf(stderr, "Try `dimscope %s%s--help`.\n", found.first ? call.name : "", found.first ? " " : "");
+
+    ds_pool_free(call.pool);
+    ds_study_free(call.study);
+    ds_store_close(call.store);
+    ds_arena_free(&call.arena);
+    /* A shell stops its loop only for a child that died of the interrupt. */
+    if (!ok && ds_caught_signal() == SIGINT)
+        raise(SIGINT);
+    return ok ? 0 : err.kind == DS_USAGE ? 2 : 1;
+}

@@ -1,0 +1,47 @@
+/* dimscope-worker: the commands that compute or write. dimscope starts it. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "../frame.h"
+#include "dimscope/math/blas.h"
+#include "job.h"
+
+#define FRONT(symbol, name, summary) extern const ds_command ds_command_##symbol __attribute__((weak)); /* TEMPORARY */
+#define WORKER FRONT /* TEMPORARY */
+#include "dimscope/cli/commands.def" /* TEMPORARY */
+#undef FRONT /* TEMPORARY */
+#undef WORKER /* TEMPORARY */
+#define FRONT(symbol, name, summary) {name, summary, NULL},
+#define WORKER(symbol, name, summary) {name, summary, &ds_command_##symbol},
+const ds_listed_command ds_commands[] = {
+#include "dimscope/cli/commands.def"
+};
+const size_t ds_command_count = DS_COUNT(ds_commands);
+
+/* OpenBLAS before 0.3.25 takes some recent Intel CPUs for a Prescott, and reads its settings only once. */
+static void restart_if_misjudged(char **argv)
+{
+#ifdef __x86_64__
+    if (strcmp(ds_blas_core(), "Prescott") != 0 || getenv("OPENBLAS_CORETYPE") ||
+        !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+        return;
+    setenv("OPENBLAS_CORETYPE", __builtin_cpu_supports("avx512vl") ? "SkylakeX" : "Haswell", 1);
+    execv(ds_part_path(DS_WORKER_PROGRAM), argv);
+#else
+    (void)argv;
+#endif
+}
+
+int main(int argc, char **argv)
+{
+    ds_found_command found = ds_find_command(argc, argv);
+    if (!found.listed || !found.listed->command) {
+        fputs("dimscope-worker: not one of its commands; run dimscope instead\n", stderr);
+        return 2;
+    }
+    restart_if_misjudged(argv);
+    ds_blas_use_one_thread();
+    ds_catch_signals();
+    return ds_run(argc, argv, found, (ds_run_hooks){ds_job_adopt, ds_job_end});
+}

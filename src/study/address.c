@@ -1,0 +1,108 @@
+/* From what a user typed to a model or a dimension, with errors that say what there is. */
+#include "dimscope/study/study.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_SUGGESTIONS = 8 };
+
+static void list_names(const ds_study *study, const char *part, ds_buffer *out)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < study->model_count; i++)
+        if (strcasestr(study->models[i].name, part) && count++ < MOST_SUGGESTIONS)
+            ds_buffer_format(out, "%s%s", count > 1 ? ", " : "", study->models[i].name);
+    if (count > MOST_SUGGESTIONS)
+        ds_buffer_format(out, " and %zu more (`dimscope list models`)", count - MOST_SUGGESTIONS);
+}
+
+const ds_model *ds_study_model(const ds_study *study, const char *name, ds_error *err)
+{
+    const ds_model *model = ds_study_find(study, name);
+    if (model)
+        return model;
+    ds_buffer names = {0};
+    list_names(study, name, &names);
+    if (!names.size)
+        list_names(study, "", &names);
+    ds_error_set(err, DS_FAILURE, "%s has no model named '%.200s'; %s%s", ds_store_path(study->store), name,
+                 names.size ? "it has " : "add one with `dimscope import features`",
+                 ds_buffer_string(&names));
+    ds_buffer_free(&names);
+    return NULL;
+}
+
+bool ds_study_need_images(const ds_study *study, ds_error *err)
+{
+    return study->images->count || ds_fail(err, "%s has no images yet; run `dimscope import images DIR`",
+                                           ds_store_path(study->store));
+}
+
+bool ds_study_need_fit(const ds_study *study, const ds_model *model, ds_error *err)
+{
+    if (model->fit)
+        return true;
+    if (!model->features)
+        return ds_fail(err,
+                       "%s has no embedding at rank %zu, and no features to fit one from; choose another "
+                       "--rank, or add them with `dimscope import features`",
+                       model->name, study->rank);
+    return ds_fail(err, "%s is not fitted at rank %zu; run `dimscope compute --rank %zu`", model->name,
+                   study->rank, study->rank);
+}
+
+ds_label ds_fit_label(const ds_fit_record *fit)
+{
+    ds_label label;
+    snprintf(label.text, sizeof label.text, "%08" PRIx64, fit->w.hash >> 32);
+    return label;
+}
+
+/* Ends the text at the last `separator`, and returns what followed it. */
+static char *cut_at(char *text, const char *separator)
+{
+    char *last = NULL;
+    for (char *at = strstr(text, separator); at; at = strstr(at + 1, separator))
+        last = at;
+    if (!last)
+        return NULL;
+    *last = '\0';
+    return last + strlen(separator);
+}
+
+bool ds_address_parse(const ds_study *study, const char *text, ds_address *address, ds_error *err)
+{
+    char name[1024];
+    snprintf(name, sizeof name, "%s", text);
+    const char *fit = cut_at(name, "@"), *number = cut_at(name, ":");
+    if (!number && !ds_study_find(study, name))
+        number = cut_at(name, "__d");
+    *address = (ds_address){ds_study_model(study, name, err), DS_NONE};
+    const ds_model *model = address->model;
+    if (!model || ((fit || number) && !ds_study_need_fit(study, model, err)))
+        return false;
+    if (fit && strcmp(fit, ds_fit_label(model->fit).text) != 0)
+        return ds_fail(err,
+                       "%s: that fit is gone, or is at another --rank; %s is now @%s (see `dimscope list "
+                       "changes %s`)",
+                       text, name, ds_fit_label(model->fit).text, name);
+    if (!number)
+        return true;
+    uint64_t dim = 0;
+    if (!ds_parse_count(number, &dim))
+        return ds_fail_usage(err, "'%s' is no dimension; write MODEL:K, as in %s:0", text, name);
+    if (dim >= model->fit->width)
+        return ds_fail(err, "%s has no dimension %s; they run from 0 to %zu", name, number,
+                       model->fit->width - 1);
+    address->dim = dim;
+    return true;
+}
+
+bool ds_address_parse_dim(const ds_study *study, const char *text, ds_address *address, ds_error *err)
+{
+    return ds_address_parse(study, text, address, err) &&
+           (address->dim != DS_NONE ||
+            ds_fail_usage(err, "'%s' is a whole model; name a dimension, as in %s:0", text,
+                          address->model->name));
+}
