@@ -19,4 +19,18 @@ libdimscope_a_SOURCES += \
 	src/format/row_list.c \
 	src/format/source.c \
 	src/format/source_private.h \
-	src/format/tree.c
+	src/format/tree.c \
+	src/pipeline/arrays/batch.c \
+	src/pipeline/arrays/batch.h \
+	src/pipeline/arrays/embeddings.c \
+	src/pipeline/arrays/features.c \
+	src/pipeline/arrays/inputs.c \
+	src/pipeline/arrays/inputs.h \
+	src/pipeline/arrays/pairing.c \
+	src/pipeline/arrays/twins.c \
+	src/pipeline/arrays/twins.h \
+	src/store/recording.c
+dimscope_SOURCES += src/cli/front/export_embedding.c
+dimscope_worker_SOURCES += \
+	src/cli/worker/import_embedding.c \
+	src/cli/worker/import_features.c

@@ -140,31 +140,34 @@ bool ds_name_find(const ds_name_index *index, const char *name, size_t *image, d
     return find(index, name, image, &closeness, err);
 }
 
-/* The length of the folder that all names share, if it keeps every one of them from fitting; else 0. */
-static size_t foreign_folder(const ds_name_index *index, const ds_names *names)
+static bool any_fits(const ds_name_index *index, const ds_names *names)
 {
-    size_t shared = names->count ? strlen(names->items[0]) : 0;
-    while (shared && !strchr("/\\", names->items[0][shared - 1]))
-        shared--;
-    for (size_t row = 0; shared && row < names->count; row++) {
-        const char *text = names->items[row];
-        path name = path_of(text, 0);
+    for (size_t row = 0; row < names->count; row++) {
+        path name = path_of(names->items[row], 0);
         size_t length = 0;
-        if (strncmp(text, names->items[0], shared) != 0 || best_fits(index, &name, &length).first)
-            return 0;
+        if (best_fits(index, &name, &length).first)
+            return true;
     }
-    return shared;
+    return false;
+}
+
+static const char *name_at(const ds_names *names, size_t row, bool with_folders)
+{
+    const char *name = names->items[row];
+    for (const char *slash; !with_folders && (slash = strpbrk(name, "/\\"));)
+        name = slash + 1;
+    return name;
 }
 
 bool ds_names_coverage(const ds_name_index *index, const ds_names *names, size_t *covered, ds_error *err)
 {
     ds_arena arena = {0};
     bool *seen = ds_new(&arena, bool, index->count, err);
-    size_t skipped = foreign_folder(index, names);
+    bool with_folders = any_fits(index, names);
     *covered = 0;
     for (size_t row = 0; seen && row < names->count; row++) {
         size_t image = DS_NONE;
-        bool ambiguous = !ds_name_find(index, names->items[row] + skipped, &image, err);
+        bool ambiguous = !ds_name_find(index, name_at(names, row, with_folders), &image, err);
         if (image != DS_NONE && (ambiguous || !seen[image])) {
             seen[image] = true;
             *covered = DS_MIN(*covered + 1, index->count);
@@ -187,10 +190,10 @@ bool ds_names_join(const ds_name_index *index, const ds_names *names, ds_arena *
     claim *claims = ds_new(arena, claim, index->count, err);
     if (!join->image_of_row || !join->row_of_image || !claims)
         return false;
-    size_t skipped = foreign_folder(index, names);
+    bool with_folders = any_fits(index, names);
     for (size_t row = 0; row < names->count; row++) {
         size_t image = 0, closeness = 0;
-        if (!find(index, names->items[row] + skipped, &image, &closeness, err))
+        if (!find(index, name_at(names, row, with_folders), &image, &closeness, err))
             return ds_fail_in(err, "%s, name %zu", names->origin, row + 1);
         join->image_of_row[row] = DS_NONE;
         if (image == DS_NONE)

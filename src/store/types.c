@@ -7,6 +7,7 @@
 #include "dimscope/store/match.h"
 #include "dimscope/store/model.h"
 #include "dimscope/store/published.h"
+#include "dimscope/store/recording.h"
 #include "dimscope/store/result.h"
 
 // clang-format off
@@ -22,6 +23,7 @@ const ds_record_type *const ds_record_types[] = {
     &ds_null_type,
     &ds_scores_type,
     &ds_published_type,
+    &ds_recording_type,
     &ds_job_type,
     &ds_result_type,
     &ds_partial_type,

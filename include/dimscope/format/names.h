@@ -37,8 +37,8 @@ typedef struct {
 /* How many different images the names fit, doubled or not; an ambiguous name counts for one. */
 bool ds_names_coverage(const ds_name_index *index, const ds_names *names, size_t *covered, ds_error *err);
 
-/* Pairs names and images one to one, in the arena. Fails on a name that is doubled or ambiguous. A folder that
- * all the names share is ignored if none fits with it. */
+/* Pairs names and images one to one, in the arena. Fails on a name that is doubled or ambiguous. If no name
+ * fits with its folders, the bare file names are tried. */
 bool ds_names_join(const ds_name_index *index, const ds_names *names, ds_arena *arena, ds_join *join,
                    ds_error *err);
 /* Fails, naming the first, unless every image has a row. */

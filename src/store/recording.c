@@ -1,0 +1,70 @@
+#include "dimscope/store/recording.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void code_recording(ds_codec *codec, void *record)
+{
+    ds_recording_record *recording = record;
+    ds_code_text(codec, &recording->name);
+    ds_code_text(codec, &recording->family);
+    ds_code_text(codec, &recording->subject);
+    ds_code_text(codec, &recording->region);
+    ds_code_text(codec, &recording->source);
+    ds_code_provenance(codec, &recording->made);
+    ds_code_size(codec, &recording->rows);
+    ds_code_array(codec, &recording->images, recording->rows);
+    ds_code_size(codec, &recording->run_count);
+    ds_code_array(codec, &recording->runs, recording->rows);
+    ds_code_bool(codec, &recording->rdm);
+    ds_code_size(codec, &recording->site_count);
+    ds_code_array(codec, &recording->sites, recording->site_count);
+    ds_code_array(codec, &recording->reliability, recording->site_count);
+    ds_code_blob(codec, &recording->values);
+}
+
+const ds_record_type ds_recording_type = {
+    .tag = 'R', .name = "recording", .size = sizeof(ds_recording_record), .code = code_recording};
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const ds_recording_record *)a)->name, ((const ds_recording_record *)b)->name);
+}
+
+bool ds_recordings_list(ds_store *store, uint64_t set, ds_arena *arena, ds_recording_record **recordings,
+                        size_t *count, ds_error *err)
+{
+    if (!ds_record_list(store, &ds_recording_type, DS_KEY(set), 1, arena, recordings, count, err))
+        return false;
+    if (*count)
+        qsort(*recordings, *count, sizeof **recordings, compare_names);
+    return true;
+}
+
+ds_recording_record *ds_recording_require(ds_store *store, uint64_t set, const char *name, ds_arena *arena,
+                                          ds_error *err)
+{
+    ds_recording_record *all = NULL;
+    size_t count = 0;
+    if (!ds_recordings_list(store, set, arena, &all, &count, err))
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        if (!strcmp(all[i].name, name))
+            return &all[i];
+    ds_buffer known = {0};
+    for (size_t i = 0; i < count; i++)
+        ds_buffer_format(&known, "%s%s", i ? ", " : "the store has ", all[i].name);
+    ds_error_set(err, DS_FAILURE, "there is no recording '%s'; %s", name,
+                 count ? ds_buffer_string(&known) : "add one with `dimscope import neural`");
+    ds_buffer_free(&known);
+    return NULL;
+}
+
+double *ds_recording_load(ds_store *store, const ds_recording_record *recording, ds_arena *arena,
+                          ds_error *err)
+{
+    size_t count = recording->rows * (recording->rdm ? recording->rows : recording->site_count);
+    double *values = ds_new(arena, double, count, err);
+    return values && ds_blob_read(store, &recording->values, 0, count * sizeof *values, values, err) ? values
+                                                                                                     : NULL;
+}
