@@ -50,7 +50,8 @@ bool ds_names_load(ds_source *source, ds_arena *arena, ds_names *names, ds_error
         return false;
     if (strlen(text) < size)
         return ds_fail(err, "%s is not text: byte %zu is zero", names->origin, strlen(text));
-    return split_lines(text + (ds_text_starts(text, byte_order_mark) ? strlen(byte_order_mark) : 0), arena, names, err);
+    return split_lines(text + (ds_text_starts(text, byte_order_mark) ? strlen(byte_order_mark) : 0), arena,
+                       names, err);
 }
 
 bool ds_names_read(const char *path, ds_arena *arena, ds_names *names, ds_error *err)

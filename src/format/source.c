@@ -243,7 +243,8 @@ ds_source *ds_source_of_bytes(const char *name, const void *bytes, size_t size, 
     return finish_opening(source, true, err);
 }
 
-ds_source *ds_source_of_producer(const char *name, uint64_t size, ds_producer *produce, void *context, ds_error *err)
+ds_source *ds_source_of_producer(const char *name, uint64_t size, ds_producer *produce, void *context,
+                                 ds_error *err)
 {
     ds_source *source = new_source(name, err);
     if (source) {

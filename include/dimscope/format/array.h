@@ -17,7 +17,7 @@ typedef enum { DS_POOL_UNSET, DS_POOL_MEAN, DS_POOL_FIRST, DS_POOL_FLATTEN } ds_
 /* {0} takes a plain matrix, or the only one in a container. */
 typedef struct {
     const char *variable; /* NULL, or which of a container's arrays */
-    size_t rows;          /* 0, or how many are expected: chooses among a container's arrays, checks nothing */
+    size_t rows; /* 0, or how many are expected: chooses among a container's arrays, checks nothing */
     ds_pooling pooling;
     bool transpose;
 } ds_array_options;
@@ -65,7 +65,8 @@ bool ds_array_split_path(const char *text, ds_arena *arena, const char **path, c
 /* The list of images that thingsvision writes beside its features. */
 #define DS_THINGSVISION_LIST "file_names.txt"
 
-/* By its name alone: whether a file in a folder is meant as an array. Tables and lists end as text arrays do. */
+/* By its name alone: whether a file in a folder is meant as an array. Tables and lists end as text arrays do.
+ */
 typedef enum { DS_NOT_ARRAY, DS_MAYBE_TEXT_ARRAY, DS_BINARY_ARRAY } ds_array_likelihood;
 ds_array_likelihood ds_array_file_likelihood(const char *path);
 /* The indexes of a tree's binary arrays or, if it has none, of its text arrays; in the arena. */

@@ -39,9 +39,10 @@ static bool find_reader(ds_container *container, ds_error *err)
             continue;
         container->format = formats[i].format;
         container->reader = formats[i].reader;
-        return container->reader ||
-               ds_fail(err, "%s is %s, and this dimscope was built without %s; save it as .npy, or build again with that library",
-                       container->name, ds_file_type_name(type), container->format);
+        return container->reader || ds_fail(err,
+                                            "%s is %s, and this dimscope was built without %s; save it as "
+                                            ".npy, or build again with that library",
+                                            container->name, ds_file_type_name(type), container->format);
     }
     return ds_fail(err, "%s cannot be read as an array: it is %s%s", container->name, ds_file_type_name(type),
                    ds_file_type_advice(type));
@@ -84,7 +85,8 @@ ds_member *ds_container_add(ds_container *container, const char *name, ds_error 
     }
     char *copy = ds_arena_text(&container->arena, name, err);
     ds_member *members =
-        copy ? ds_arena_grow(&container->arena, container->members, container->count, sizeof *members, err) : NULL;
+        copy ? ds_arena_grow(&container->arena, container->members, container->count, sizeof *members, err)
+             : NULL;
     if (!members)
         return NULL;
     container->members = members;
@@ -109,8 +111,10 @@ ds_source *ds_container_bytes(ds_container *container, const ds_member *member, 
     uint64_t end = member->offset + ds_layout_bytes(&member->layout);
     if (!source || end <= ds_source_size(source))
         return source;
-    ds_error_set(err, DS_FAILURE, "%s is cut off: it has %s of the %s bytes that its header promises; copy or save it again",
-                 ds_source_name(source), ds_count_label(ds_source_size(source)).text, ds_count_label(end).text);
+    ds_error_set(err, DS_FAILURE,
+                 "%s is cut off: it has %s of the %s bytes that its header promises; copy or save it again",
+                 ds_source_name(source), ds_count_label(ds_source_size(source)).text,
+                 ds_count_label(end).text);
     return NULL;
 }
 
@@ -194,7 +198,8 @@ static int merit(const ds_container *container, const ds_member *member, size_t 
     return layout->shape[0] == rows || across ? 5 : 4;
 }
 
-static void fail_listing(const ds_container *container, const char *problem, int least, size_t rows, ds_error *err)
+static void fail_listing(const ds_container *container, const char *problem, int least, size_t rows,
+                         ds_error *err)
 {
     ds_buffer list = {0};
     size_t count = 0;
@@ -210,8 +215,8 @@ static void fail_listing(const ds_container *container, const char *problem, int
     if (count > LISTED_MEMBERS)
         ds_buffer_format(&list, " and %zu more", count - LISTED_MEMBERS);
     if (count)
-        ds_error_set(err, DS_FAILURE, "%s %s; add :NAME to the path to choose among %s", container->name, problem,
-                     ds_buffer_string(&list));
+        ds_error_set(err, DS_FAILURE, "%s %s; add :NAME to the path to choose among %s", container->name,
+                     problem, ds_buffer_string(&list));
     else
         ds_error_set(err, DS_FAILURE, "%s holds no numeric array", container->name);
     ds_buffer_free(&list);
@@ -246,9 +251,11 @@ const ds_member *ds_container_choose(const ds_container *container, const char *
     }
     char problem[128] = "holds several arrays";
     if (variable)
-        snprintf(problem, sizeof problem, "has %s array named '%.80s'", chosen ? "more than one" : "no", variable);
+        snprintf(problem, sizeof problem, "has %s array named '%.80s'", chosen ? "more than one" : "no",
+                 variable);
     if (variable && container->count == 1 && !*container->members[0].name)
-        ds_error_set(err, DS_FAILURE, "%s holds one array, which has no name; leave out ':%s'", container->name, variable);
+        ds_error_set(err, DS_FAILURE, "%s holds one array, which has no name; leave out ':%s'",
+                     container->name, variable);
     else if (chosen && !chosen->layout.type && (!tie || !variable))
         ds_error_set(err, DS_FAILURE, "%s%s%s %s", container->name, *chosen->name ? ":" : "", chosen->name,
                      chosen->refusal ? chosen->refusal : "holds no numbers");

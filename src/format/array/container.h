@@ -69,7 +69,8 @@ ds_member *ds_container_add(ds_container *container, const char *name, ds_error 
 ds_source *ds_container_bytes(ds_container *container, const ds_member *member, ds_error *err);
 void ds_container_release(ds_container *container);
 
-/* The member of that name or, with NULL, the only one that can be meant. `rows` is 0 or as many as expected. */
+/* The member of that name or, with NULL, the only one that can be meant. `rows` is 0 or as many as expected.
+ */
 const ds_member *ds_container_choose(const ds_container *container, const char *variable, size_t rows,
                                      ds_error *err);
 /* Whether each of its numeric members is one image's row. */

@@ -12,7 +12,8 @@ enum { PREFIX_LIMIT = 8 };
 
 ds_array_likelihood ds_array_file_likelihood(const char *path)
 {
-    static const char *const binary[] = {".npy", ".npz", ".mat", ".h5", ".hdf5", ".hdf", ".safetensors", ".pt", ".pth", ".pkl", ".pickle"};
+    static const char *const binary[] = {".npy",         ".npz", ".mat", ".h5",  ".hdf5",  ".hdf",
+                                         ".safetensors", ".pt",  ".pth", ".pkl", ".pickle"};
     static const char *const text[] = {".csv", ".tsv", ".txt"};
     for (size_t i = 0; i < DS_COUNT(binary); i++)
         if (ds_text_ends(path, binary[i]))
@@ -69,7 +70,8 @@ static bool list_shards(ds_array *array, ds_error *err)
     for (size_t i = 0, next = 0; i < state->part_count; next += state->parts[i++].rows) {
         const char *name = ds_tree_path(state->tree, state->parts[i].file);
         if (state->parts[i].first > next)
-            return ds_fail(err, "%s has a gap: the shard of rows %zu-%zu, before %s, is missing", array->name, next, state->parts[i].first, name);
+            return ds_fail(err, "%s has a gap: the shard of rows %zu-%zu, before %s, is missing", array->name,
+                           next, state->parts[i].first, name);
         if (state->parts[i].first < next)
             return ds_fail(err, "%s: the shards %s and %s overlap; are they from two runs?", array->name,
                            ds_tree_path(state->tree, state->parts[i - 1].file), name);
@@ -84,7 +86,8 @@ static bool list_shards(ds_array *array, ds_error *err)
     return ok;
 }
 
-bool ds_array_stem_names(const ds_names *stems, ds_arena *arena, ds_row_names **names, size_t *count, ds_error *err)
+bool ds_array_stem_names(const ds_names *stems, ds_arena *arena, ds_row_names **names, size_t *count,
+                         ds_error *err)
 {
     const char *first = stems->items[0];
     size_t shared = strlen(first);
@@ -118,7 +121,8 @@ bool ds_array_files_names(const ds_tree *tree, const size_t *files, size_t count
         if (!(stems[i] = ds_arena_copy(arena, path, (size_t)(strrchr(path, '.') - path), err)))
             return false;
     }
-    return stems && ds_array_stem_names(&(ds_names){stems, count, ds_tree_name(tree)}, arena, names, names_count, err);
+    return stems &&
+           ds_array_stem_names(&(ds_names){stems, count, ds_tree_name(tree)}, arena, names, names_count, err);
 }
 
 size_t *ds_array_files(const ds_tree *tree, bool nested, ds_arena *arena, size_t *count, ds_error *err)
@@ -127,21 +131,24 @@ size_t *ds_array_files(const ds_tree *tree, bool nested, ds_arena *arena, size_t
     *count = 0;
     for (ds_array_likelihood kind = DS_BINARY_ARRAY; files && !*count && kind != DS_NOT_ARRAY; kind--)
         for (size_t i = 0; i < ds_tree_count(tree); i++)
-            if (ds_array_file_likelihood(ds_tree_path(tree, i)) == kind && (nested || !strchr(ds_tree_path(tree, i), '/')))
+            if (ds_array_file_likelihood(ds_tree_path(tree, i)) == kind &&
+                (nested || !strchr(ds_tree_path(tree, i), '/')))
                 files[(*count)++] = i;
     return files;
 }
 
 static int compare_files(const void *a, const void *b, void *tree)
 {
-    return ds_compare_naturally(ds_tree_path(tree, *(const size_t *)a), ds_tree_path(tree, *(const size_t *)b));
+    return ds_compare_naturally(ds_tree_path(tree, *(const size_t *)a),
+                                ds_tree_path(tree, *(const size_t *)b));
 }
 
 bool ds_array_list_folder(ds_array *array, const char *path, ds_error *err)
 {
     struct ds_array_state *state = array->state;
     size_t count = 0, *files = NULL;
-    if (!(state->tree = ds_tree_open(path, err)) || !(files = ds_array_files(state->tree, false, &state->arena, &count, err)))
+    if (!(state->tree = ds_tree_open(path, err)) ||
+        !(files = ds_array_files(state->tree, false, &state->arena, &count, err)))
         return false;
     state->one_row = !ds_array_files_are_shards(state->tree, files, count);
     if (state->one_row && !(files = ds_array_files(state->tree, true, &state->arena, &count, err)))
@@ -152,11 +159,13 @@ bool ds_array_list_folder(ds_array *array, const char *path, ds_error *err)
     if (!(state->parts = ds_new(&state->arena, ds_part_of_array, count, err)))
         return false;
     for (; state->part_count < count; state->part_count++)
-        state->parts[state->part_count] = (ds_part_of_array){.file = files[state->part_count], .first = state->part_count, .rows = 1};
+        state->parts[state->part_count] =
+            (ds_part_of_array){.file = files[state->part_count], .first = state->part_count, .rows = 1};
     if (!state->one_row)
         return list_shards(array, err);
     ds_row_names *names = NULL;
-    bool ok = ds_array_files_names(state->tree, files, count, &state->arena, &names, &array->row_names_count, err);
+    bool ok =
+        ds_array_files_names(state->tree, files, count, &state->arena, &names, &array->row_names_count, err);
     array->row_names = names;
     return ok;
 }

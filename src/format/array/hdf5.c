@@ -110,7 +110,8 @@ static void describe(const hdf5_file *file, const dataset *set, ds_member *membe
         member->refusal = "is past the limit of 8 axes; reshape it";
     } else if (file->matlab && is_matlab_text(set)) {
         member->text_count = set->shape[1];
-    } else if (class == H5T_STRING ? H5Tget_size(set->type) <= DS_NAME_LIMIT : H5Tequal(set->type, H5T_STD_REF_OBJ) > 0) {
+    } else if (class == H5T_STRING ? H5Tget_size(set->type) <= DS_NAME_LIMIT
+                                   : H5Tequal(set->type, H5T_STD_REF_OBJ) > 0) {
         member->text_count = (size_t)H5Sget_simple_extent_npoints(set->space);
     } else {
         layout->axes = (size_t)set->axes;
@@ -118,7 +119,8 @@ static void describe(const hdf5_file *file, const dataset *set, ds_member *membe
         for (int axis = 0; axis < set->axes; axis++)
             layout->shape[axis] = set->shape[file->matlab ? set->axes - 1 - axis : axis];
         if (!(layout->type = number_type(set->type, &layout->big_endian)))
-            member->refusal = "holds records, complex numbers or another special type; save a plain matrix of floats";
+            member->refusal =
+                "holds records, complex numbers or another special type; save a plain matrix of floats";
     }
 }
 
@@ -166,9 +168,10 @@ static bool read_band(hdf5_file *file, uint64_t first, ds_error *err)
     memcpy(count, set->shape, sizeof count);
     count[0] = set->axes ? DS_MIN(file->band_slices, set->shape[0] - first) : 1;
     hid_t memory = H5Screate_simple(set->axes, count, NULL);
-    bool ok = ((!set->axes || H5Sselect_hyperslab(set->space, H5S_SELECT_SET, start, NULL, count, NULL) >= 0) &&
-               H5Dread(set->id, set->type, memory, set->space, H5P_DEFAULT, file->band) >= 0) ||
-              fail_hdf5(file, err);
+    bool ok =
+        ((!set->axes || H5Sselect_hyperslab(set->space, H5S_SELECT_SET, start, NULL, count, NULL) >= 0) &&
+         H5Dread(set->id, set->type, memory, set->space, H5P_DEFAULT, file->band) >= 0) ||
+        fail_hdf5(file, err);
     H5Sclose(memory);
     file->band_start = first * file->slice_bytes;
     file->band_end = file->band_start + (ok ? count[0] * file->slice_bytes : 0);
@@ -180,7 +183,8 @@ static bool produce(void *context, uint64_t offset, void *out, size_t size, ds_e
     hdf5_file *file = context;
     for (uint64_t at = offset; at < offset + size;) {
         uint64_t slice = at / file->slice_bytes;
-        if ((at < file->band_start || at >= file->band_end) && !read_band(file, slice - slice % file->band_slices, err))
+        if ((at < file->band_start || at >= file->band_end) &&
+            !read_band(file, slice - slice % file->band_slices, err))
             return false;
         size_t piece = DS_MIN(offset + size, file->band_end) - at;
         memcpy((char *)out + (at - offset), file->band + (at - file->band_start), piece);
@@ -198,7 +202,8 @@ static bool plan_bands(hdf5_file *file, const ds_member *member, uint64_t bytes,
         H5Pget_chunk(creation, H5S_MAX_RANK, chunk);
     H5Pclose(creation);
     if (storage != H5D_VIRTUAL && !H5Dget_storage_size(file->open.id))
-        return ds_fail(err, "%s:%s was created but never written; did its program finish?", file->container->name, member->name);
+        return ds_fail(err, "%s:%s was created but never written; did its program finish?",
+                       file->container->name, member->name);
     uint64_t slices = file->open.axes ? file->open.shape[0] : 1, unit = DS_MAX(chunk[0], 1);
     file->slice_bytes = bytes / slices;
     uint64_t wanted = DS_MAX(BAND_BYTES / file->slice_bytes / unit, 1) * unit;
@@ -214,14 +219,20 @@ static ds_source *open_member(ds_container *container, const ds_member *member, 
     hdf5_file *file = container->state;
     uint64_t bytes = ds_layout_bytes(&member->layout);
     close_dataset(&file->open);
-    bool ok = adopt_dataset(H5Dopen2(file->file, member->name, H5P_DEFAULT), &file->open) || fail_hdf5(file, err);
-    return ok && plan_bands(file, member, bytes, err) ? ds_source_of_producer(container->name, bytes, produce, file, err) : NULL;
+    bool ok =
+        adopt_dataset(H5Dopen2(file->file, member->name, H5P_DEFAULT), &file->open) || fail_hdf5(file, err);
+    return ok && plan_bands(file, member, bytes, err)
+               ? ds_source_of_producer(container->name, bytes, produce, file, err)
+               : NULL;
 }
 
 static void *read_all(hdf5_file *file, const dataset *set, hid_t type, ds_arena *arena, ds_error *err)
 {
-    void *all = ds_arena_alloc(arena, (size_t)H5Sget_simple_extent_npoints(set->space), H5Tget_size(type), err);
-    return all && (H5Dread(set->id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, all) >= 0 || fail_hdf5(file, err)) ? all : NULL;
+    void *all =
+        ds_arena_alloc(arena, (size_t)H5Sget_simple_extent_npoints(set->space), H5Tget_size(type), err);
+    return all && (H5Dread(set->id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, all) >= 0 || fail_hdf5(file, err))
+               ? all
+               : NULL;
 }
 
 typedef struct {
@@ -233,12 +244,14 @@ static bool read_matlab_text(text_reader *reader, const dataset *set, const char
 {
     const uint16_t *characters = read_all(reader->file, set, H5T_STD_U16LE, &reader->scratch, err);
     for (size_t i = 0; characters && i < set->shape[1]; i++)
-        if (!(texts[i] = ds_padded_text("UTF-16LE", characters + i, 2, set->shape[0], 2 * set->shape[1], reader->arena, err)))
+        if (!(texts[i] = ds_padded_text("UTF-16LE", characters + i, 2, set->shape[0], 2 * set->shape[1],
+                                        reader->arena, err)))
             return false;
     return characters;
 }
 
-static bool read_cells(text_reader *reader, const dataset *set, size_t count, const char **texts, ds_error *err)
+static bool read_cells(text_reader *reader, const dataset *set, size_t count, const char **texts,
+                       ds_error *err)
 {
     const hobj_ref_t *cells = read_all(reader->file, set, H5T_STD_REF_OBJ, &reader->scratch, err);
     bool ok = cells;
@@ -253,14 +266,19 @@ static bool read_cells(text_reader *reader, const dataset *set, size_t count, co
     return ok;
 }
 
-static bool read_strings(text_reader *reader, const dataset *set, size_t count, const char **texts, ds_error *err)
+static bool read_strings(text_reader *reader, const dataset *set, size_t count, const char **texts,
+                         ds_error *err)
 {
     char *all = read_all(reader->file, set, set->type, &reader->scratch, err);
     bool ok = all, varying = H5Tis_variable_str(set->type) > 0;
     size_t width = H5Tget_size(set->type);
     for (size_t i = 0; ok && i < count; i++) {
         const char *text = varying ? ((char **)all)[i] : all + i * width;
-        ok = (texts[i] = ds_padded_text("UTF-8", text, 1, !text ? 0 : varying ? strlen(text) : width, 1, reader->arena, err));
+        ok = (texts[i] = ds_padded_text("UTF-8", text, 1,
+                                        !text     ? 0
+                                        : varying ? strlen(text)
+                                                  : width,
+                                        1, reader->arena, err));
     }
     if (all && varying)
         H5Dvlen_reclaim(set->type, set->space, H5P_DEFAULT, all);

@@ -1,4 +1,5 @@
-/* MATLAB v5 to v7, through matio. One top-level variable is in memory at a time; the format keeps it under 4 GiB. */
+/* MATLAB v5 to v7, through matio. One top-level variable is in memory at a time; the format keeps it under 4
+ * GiB. */
 #include "container.h"
 
 #ifdef HAVE_MATIO
@@ -48,10 +49,12 @@ static bool check_length(ds_source *source, ds_error *err)
 static ds_dtype number_type(const matvar_t *variable)
 {
     static const ds_dtype types[] = {
-        [MAT_C_DOUBLE] = DS_FLOAT64, [MAT_C_SINGLE] = DS_FLOAT32, [MAT_C_INT8] = DS_INT8,   [MAT_C_UINT8] = DS_UINT8,
-        [MAT_C_INT16] = DS_INT16,    [MAT_C_UINT16] = DS_UINT16,  [MAT_C_INT32] = DS_INT32, [MAT_C_UINT32] = DS_UINT32,
-        [MAT_C_INT64] = DS_INT64,    [MAT_C_UINT64] = DS_UINT64};
-    return variable->class_type < DS_COUNT(types) && !variable->isComplex ? types[variable->class_type] : DS_NO_DTYPE;
+        [MAT_C_DOUBLE] = DS_FLOAT64, [MAT_C_SINGLE] = DS_FLOAT32, [MAT_C_INT8] = DS_INT8,
+        [MAT_C_UINT8] = DS_UINT8,    [MAT_C_INT16] = DS_INT16,    [MAT_C_UINT16] = DS_UINT16,
+        [MAT_C_INT32] = DS_INT32,    [MAT_C_UINT32] = DS_UINT32,  [MAT_C_INT64] = DS_INT64,
+        [MAT_C_UINT64] = DS_UINT64};
+    return variable->class_type < DS_COUNT(types) && !variable->isComplex ? types[variable->class_type]
+                                                                          : DS_NO_DTYPE;
 }
 
 static bool is_flat(const matvar_t *variable, enum matio_classes class)
@@ -61,7 +64,8 @@ static bool is_flat(const matvar_t *variable, enum matio_classes class)
 
 static bool is_one_struct(const matvar_t *variable)
 {
-    return is_flat(variable, MAT_C_STRUCT) && variable->dims[0] == 1 && variable->dims[1] == 1 && variable->data;
+    return is_flat(variable, MAT_C_STRUCT) && variable->dims[0] == 1 && variable->dims[1] == 1 &&
+           variable->data;
 }
 
 static void describe(const matvar_t *variable, ds_member *member)
@@ -75,15 +79,16 @@ static void describe(const matvar_t *variable, ds_member *member)
     } else if (variable->rank > DS_AXIS_LIMIT || !variable->dims) {
         member->refusal = "is past the limit of 8 axes, or is an object; save a plain matrix";
     } else {
-        *layout = (ds_layout){.type = number_type(variable), .axes = (size_t)variable->rank, .column_major = true};
+        *layout =
+            (ds_layout){.type = number_type(variable), .axes = (size_t)variable->rank, .column_major = true};
         memcpy(layout->shape, variable->dims, layout->axes * sizeof *layout->shape);
         if (!layout->type)
             member->refusal = "is sparse, complex or no matrix; save full(real(x)), or table2array(x)";
     }
 }
 
-static bool add_variable(ds_container *container, matvar_t *variable, const char *name, size_t place, size_t depth,
-                         ds_error *err)
+static bool add_variable(ds_container *container, matvar_t *variable, const char *name, size_t place,
+                         size_t depth, ds_error *err)
 {
     if (!is_one_struct(variable) || depth == NESTING_LIMIT) {
         ds_member *member = ds_container_add(container, name, err);
@@ -117,7 +122,8 @@ static bool list(ds_container *container, ds_error *err)
         return fail_matlab(container, err);
     bool ok = true;
     for (matvar_t *variable; ok && (variable = Mat_VarReadNextInfo(file->mat)); file->next++) {
-        ok = !variable->name || !*variable->name || add_variable(container, variable, variable->name, file->next, 0, err);
+        ok = !variable->name || !*variable->name ||
+             add_variable(container, variable, variable->name, file->next, 0, err);
         Mat_VarFree(variable);
     }
     file->next = DS_NONE;
@@ -135,11 +141,13 @@ static matvar_t *load(ds_container *container, const ds_member *member, ds_error
         }
         for (; file->next <= member->place; file->next++) {
             Mat_VarFree(file->loaded);
-            file->loaded = file->next < member->place ? Mat_VarReadNextInfo(file->mat) : Mat_VarReadNext(file->mat);
+            file->loaded =
+                file->next < member->place ? Mat_VarReadNextInfo(file->mat) : Mat_VarReadNext(file->mat);
         }
     }
     matvar_t *variable = file->loaded;
-    const char *rest = variable && variable->name ? member->name + strnlen(member->name, strlen(variable->name)) : "";
+    const char *rest =
+        variable && variable->name ? member->name + strnlen(member->name, strlen(variable->name)) : "";
     while (variable && *rest) {
         char field[DS_NAME_LIMIT];
         size_t length = strcspn(++rest, "/");
@@ -153,7 +161,8 @@ static matvar_t *load(ds_container *container, const ds_member *member, ds_error
 static ds_source *open_member(ds_container *container, const ds_member *member, ds_error *err)
 {
     uint64_t bytes = ds_layout_bytes(&member->layout);
-    matvar_t *variable = bytes <= VARIABLE_LIMIT || fail_matlab(container, err) ? load(container, member, err) : NULL;
+    matvar_t *variable =
+        bytes <= VARIABLE_LIMIT || fail_matlab(container, err) ? load(container, member, err) : NULL;
     return variable && ((variable->data && variable->nbytes == bytes) || fail_matlab(container, err))
                ? ds_source_of_bytes(container->name, variable->data, bytes, err)
                : NULL;
@@ -176,7 +185,8 @@ static bool read_texts(ds_container *container, const ds_member *member, const c
     matvar_t *variable = load(container, member, err);
     for (size_t i = 0; variable && i < member->text_count; i++) {
         bool cells = variable->class_type == MAT_C_CELL && variable->data;
-        if (!(texts[i] = text_of(cells ? Mat_VarGetCell(variable, (int)i) : variable, cells ? 0 : i, arena, err)))
+        if (!(texts[i] =
+                  text_of(cells ? Mat_VarGetCell(variable, (int)i) : variable, cells ? 0 : i, arena, err)))
             return false;
     }
     return variable;

@@ -10,7 +10,7 @@ enum { VERSION_AT = 6, LENGTH_AT = 8, HEADER_LIMIT = 1 << 16 };
 
 typedef struct {
     ds_member member;
-    size_t text_width;    /* characters */
+    size_t text_width;     /* characters */
     size_t character_size; /* bytes */
 } npy_header;
 
@@ -60,11 +60,14 @@ static void parse_type(const char *text, npy_header *header)
     size_t size = kind ? strtoull(text + 1, NULL, 10) : 0;
     if (kind == 'O') {
         member->pickled = true;
-        member->refusal = "holds pickled Python objects, such as a dictionary or a ragged list; load it in Python "
-                          "with allow_pickle=True, and save one matrix with numpy.save('x.npy', numpy.asarray(x, 'float32'))";
+        member->refusal =
+            "holds pickled Python objects, such as a dictionary or a ragged list; load it in Python "
+            "with allow_pickle=True, and save one matrix with numpy.save('x.npy', numpy.asarray(x, "
+            "'float32'))";
     } else if (kind == 'V') {
-        member->refusal = "has the type void, which is how NumPy saves bfloat16 and others that it lacks; save it "
-                          "with numpy.save('x.npy', x.astype('float32')), or as .safetensors";
+        member->refusal =
+            "has the type void, which is how NumPy saves bfloat16 and others that it lacks; save it "
+            "with numpy.save('x.npy', x.astype('float32')), or as .safetensors";
     } else if (kind == 'U' || kind == 'S') {
         header->text_width = size;
         header->character_size = kind == 'U' ? 4 : 1;
@@ -99,7 +102,8 @@ static bool read_header(ds_source *source, npy_header *header, ds_error *err)
     if (*text == '{') {
         const char *type = value_of(text, "descr"), *order = value_of(text, "fortran_order");
         header->member.layout.column_major = ds_text_starts(order, "True");
-        if (*type && strchr("'\"[", *type) && (header->member.layout.column_major || ds_text_starts(order, "False")) &&
+        if (*type && strchr("'\"[", *type) &&
+            (header->member.layout.column_major || ds_text_starts(order, "False")) &&
             parse_shape(value_of(text, "shape"), &header->member)) {
             if (!header->member.refusal)
                 parse_type(type, header);
@@ -109,7 +113,8 @@ static bool read_header(ds_source *source, npy_header *header, ds_error *err)
     return ds_fail(err, "%s has a damaged NumPy header; copy or save it again", name);
 }
 
-static bool add_member(ds_container *container, ds_source *source, const char *name, size_t place, ds_error *err)
+static bool add_member(ds_container *container, ds_source *source, const char *name, size_t place,
+                       ds_error *err)
 {
     npy_header header;
     ds_member *member = read_header(source, &header, err) ? ds_container_add(container, name, err) : NULL;

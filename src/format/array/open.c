@@ -36,7 +36,8 @@ void ds_array_close(ds_array *array)
 
 static int compare_members(const void *a, const void *b)
 {
-    return ds_compare_naturally(((const ds_part_of_array *)a)->member->name, ((const ds_part_of_array *)b)->member->name);
+    return ds_compare_naturally(((const ds_part_of_array *)a)->member->name,
+                                ((const ds_part_of_array *)b)->member->name);
 }
 
 static bool list_stack(ds_array *array, ds_error *err)
@@ -50,7 +51,8 @@ static bool list_stack(ds_array *array, ds_error *err)
         return false;
     for (size_t i = 0; i < container->count; i++)
         if (container->members[i].layout.type)
-            state->parts[state->part_count++] = (ds_part_of_array){.member = &container->members[i], .rows = 1};
+            state->parts[state->part_count++] =
+                (ds_part_of_array){.member = &container->members[i], .rows = 1};
     /* So that a row list can name the members that numpy.savez calls arr_0, arr_1 and so on. */
     if (!container->sequential)
         qsort(state->parts, state->part_count, sizeof *state->parts, compare_members);
@@ -73,7 +75,10 @@ static bool find_nearby_names(ds_array *array, ds_error *err)
     for (size_t i = 0; i < container->count && container->reader->texts; i++) {
         const ds_member *member = &container->members[i];
         if (member->pickled && member->layout.shape[0] == array->state->view.rows &&
-            !(array->caution = ds_arena_format(arena, err, "its '%s' is pickled; if those are the images' names, save them as numpy.array(names, 'U')", member->name)))
+            !(array->caution = ds_arena_format(
+                  arena, err,
+                  "its '%s' is pickled; if those are the images' names, save them as numpy.array(names, 'U')",
+                  member->name)))
             return false;
         if (member->text_count != array->state->view.rows)
             continue;
@@ -82,7 +87,8 @@ static bool find_nearby_names(ds_array *array, ds_error *err)
         names = ds_arena_grow(arena, names, array->row_names_count, sizeof *names, err);
         if (!texts || !origin || !names || !container->reader->texts(container, member, texts, arena, err))
             return false;
-        names[array->row_names_count++] = (ds_row_names){{texts, member->text_count, origin}, DS_NAMES_NEARBY};
+        names[array->row_names_count++] =
+            (ds_row_names){{texts, member->text_count, origin}, DS_NAMES_NEARBY};
         array->row_names = names;
     }
     if (container->names && !array->state->view.transposed) {
@@ -97,11 +103,13 @@ static bool list_file(ds_array *array, ds_error *err)
     struct ds_array_state *state = array->state;
     if (!state->options.variable && ds_container_is_stack(state->container, state->options.rows))
         return list_stack(array, err);
-    const ds_member *member = ds_container_choose(state->container, state->options.variable, state->options.rows, err);
+    const ds_member *member =
+        ds_container_choose(state->container, state->options.variable, state->options.rows, err);
     if (!member || !(state->parts = ds_new(&state->arena, ds_part_of_array, 1, err)))
         return false;
     state->parts[state->part_count++].member = member;
-    if (*member->name && !(array->name = ds_arena_format(&state->arena, err, "%s:%s", array->name, member->name)))
+    if (*member->name &&
+        !(array->name = ds_arena_format(&state->arena, err, "%s:%s", array->name, member->name)))
         return false;
     if (!ds_array_enter(array, state->parts, err))
         return false;
@@ -113,7 +121,9 @@ static bool settle(ds_array *array, ds_error *err)
 {
     struct ds_array_state *state = array->state;
     const ds_view *view = &state->view;
-    ds_source *source = ds_array_enter(array, state->parts, err) ? ds_container_bytes(state->container, state->member, err) : NULL;
+    ds_source *source = ds_array_enter(array, state->parts, err)
+                            ? ds_container_bytes(state->container, state->member, err)
+                            : NULL;
     if (!source)
         return false;
     array->rows = state->parts[state->part_count - 1].first + state->parts[state->part_count - 1].rows;
@@ -125,7 +135,9 @@ static bool settle(ds_array *array, ds_error *err)
     ds_buffer_format(&text, "%s, ", state->container->format);
     if (state->part_count > 1)
         ds_buffer_format(&text, "%s %s, the first ", ds_count_label(state->part_count).text,
-                         !state->one_row ? "shards" : state->tree ? "files" : "members");
+                         !state->one_row ? "shards"
+                         : state->tree   ? "files"
+                                         : "members");
     ds_view_describe(&text, view);
     array->description = ds_arena_text(&state->arena, ds_buffer_string(&text), err);
     ds_buffer_free(&text);

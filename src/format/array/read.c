@@ -10,7 +10,8 @@ static bool open_file(struct ds_array_state *state, const ds_part_of_array *part
     ds_container_close(state->container);
     ds_source *source = ds_tree_source(state->tree, part->file, err);
     state->container = source ? ds_container_open(source, err) : NULL;
-    state->member = state->container ? ds_container_choose(state->container, state->options.variable, 0, err) : NULL;
+    state->member =
+        state->container ? ds_container_choose(state->container, state->options.variable, 0, err) : NULL;
     return state->member;
 }
 
@@ -26,12 +27,14 @@ bool ds_array_enter(ds_array *array, const ds_part_of_array *part, ds_error *err
     ds_view *view = &state->view;
     bool ok = ds_view_plan(state->container, state->member, &state->options, state->one_row, view, err);
     if (ok && array->columns && (view->columns != array->columns || view->type != array->type))
-        ok = ds_fail(err, "has %s columns of %s, but the first part of %s has %s of %s", ds_count_label(view->columns).text,
-                     ds_dtype_name(view->type), array->name, ds_count_label(array->columns).text, ds_dtype_name(array->type));
+        ok = ds_fail(err, "has %s columns of %s, but the first part of %s has %s of %s",
+                     ds_count_label(view->columns).text, ds_dtype_name(view->type), array->name,
+                     ds_count_label(array->columns).text, ds_dtype_name(array->type));
     if (ok && part->rows && view->rows != part->rows)
         ok = ds_fail(err, "has %zu rows, but its name says %zu", view->rows, part->rows);
     if (!ok)
-        return ds_fail(err, "%s%s%s %s", state->container->name, *state->member->name ? ":" : "", state->member->name, err->message);
+        return ds_fail(err, "%s%s%s %s", state->container->name, *state->member->name ? ":" : "",
+                       state->member->name, err->message);
     state->current = part;
     return true;
 }
@@ -57,7 +60,9 @@ static bool read_parts(ds_array *array, size_t first, size_t count, char *out, d
     for (size_t row = first, end = first + count; row < end;) {
         const ds_part_of_array *part = part_of(state, row);
         size_t rows = DS_MIN(end, part->first + part->rows) - row;
-        ds_source *source = ds_array_enter(array, part, err) ? ds_container_bytes(state->container, state->member, err) : NULL;
+        ds_source *source = ds_array_enter(array, part, err)
+                                ? ds_container_bytes(state->container, state->member, err)
+                                : NULL;
         if (!source || !ds_view_read(&state->view, source, state->member->offset, row - part->first, rows,
                                      out + (row - first) * row_bytes(array), err))
             return false;
@@ -131,7 +136,8 @@ double *ds_array_load(ds_array *array, ds_arena *arena, ds_error *err)
     for (size_t first = 0; ok && first < array->rows; first += step) {
         size_t count = DS_MIN(step, array->rows - first);
         if ((ok = ds_array_read(array, first, count, elements, err)))
-            ds_dtype_to_double(array->type, elements, count * array->columns, values + first * array->columns);
+            ds_dtype_to_double(array->type, elements, count * array->columns,
+                               values + first * array->columns);
     }
     ds_arena_free(&scratch);
     return ok ? values : NULL;

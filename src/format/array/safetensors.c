@@ -27,7 +27,8 @@ static bool describe(json_t *tensor, uint64_t data_at, ds_member *member)
     const char *type = NULL;
     json_t *shape = NULL;
     json_int_t start = 0, end = 0;
-    if (json_unpack(tensor, "{s:s, s:o, s:[II]}", "dtype", &type, "shape", &shape, "data_offsets", &start, &end) ||
+    if (json_unpack(tensor, "{s:s, s:o, s:[II]}", "dtype", &type, "shape", &shape, "data_offsets", &start,
+                    &end) ||
         !json_is_array(shape) || start < 0 || end < start || json_array_size(shape) > DS_AXIS_LIMIT)
         return false;
     ds_layout *layout = &member->layout;
@@ -37,7 +38,8 @@ static bool describe(json_t *tensor, uint64_t data_at, ds_member *member)
     member->offset = data_at + (uint64_t)start;
     layout->type = type_of(type);
     if (!layout->type)
-        member->refusal = "has a type that is neither an integer nor a float of 16 bits or more; save x.float()";
+        member->refusal =
+            "has a type that is neither an integer nor a float of 16 bits or more; save x.float()";
     return !layout->type || ds_layout_bytes(layout) == (uint64_t)(end - start);
 }
 
@@ -51,7 +53,8 @@ static bool list_tensors(ds_container *container, json_t *header, uint64_t data_
         if (!member)
             return false;
         if (!describe(json_object_iter_value(item), data_at, member))
-            return ds_fail(err, "%s has a damaged header at the tensor '%s'; copy or save it again", container->name, name);
+            return ds_fail(err, "%s has a damaged header at the tensor '%s'; copy or save it again",
+                           container->name, name);
     }
     return true;
 }
@@ -62,14 +65,16 @@ static bool list(ds_container *container, ds_error *err)
     if (!ds_source_read(container->source, 0, &length, sizeof length, err))
         return false;
     if (length > HEADER_LIMIT)
-        return ds_fail(err, "%s has a header past the limit of %s", container->name, ds_size_label(HEADER_LIMIT).text);
+        return ds_fail(err, "%s has a header past the limit of %s", container->name,
+                       ds_size_label(HEADER_LIMIT).text);
     char *text = ds_new(&container->arena, char, DS_MIN(length, ds_source_size(container->source)), err);
     if (!text || !ds_source_read(container->source, sizeof length, text, length, err))
         return false;
     json_error_t cause;
     json_t *header = json_loadb(text, length, JSON_REJECT_DUPLICATES, &cause);
     bool ok = header ? list_tensors(container, header, sizeof length + length, err)
-                     : ds_fail(err, "%s has a damaged header (%s); copy or save it again", container->name, cause.text);
+                     : ds_fail(err, "%s has a damaged header (%s); copy or save it again", container->name,
+                               cause.text);
     json_decref(header);
     return ok;
 }

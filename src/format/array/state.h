@@ -34,6 +34,7 @@ bool ds_array_enter(ds_array *array, const ds_part_of_array *part, ds_error *err
 /* Sets the parts and the row names. */
 bool ds_array_list_folder(ds_array *array, const char *path, ds_error *err);
 /* Names for parts that are each one image's: `stems` as they are, and less each prefix that they share. */
-bool ds_array_stem_names(const ds_names *stems, ds_arena *arena, ds_row_names **names, size_t *count, ds_error *err);
+bool ds_array_stem_names(const ds_names *stems, ds_arena *arena, ds_row_names **names, size_t *count,
+                         ds_error *err);
 
 #endif

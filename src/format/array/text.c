@@ -18,7 +18,8 @@ typedef struct {
     size_t column;
     bool declared; /* by the header, so that its names may be numbers */
     const char **items;
-    size_t numbers, in_order[2]; /* how many of them are numbers, and are their row counted from 0 or from 1 */
+    size_t numbers,
+        in_order[2]; /* how many of them are numbers, and are their row counted from 0 or from 1 */
 } name_column;
 
 typedef struct {
@@ -47,8 +48,9 @@ static bool is_text(const char *cell)
 
 static bool heads_names(const char *cell)
 {
-    static const char *const words[] = {"", "Unnamed: 0", "index", "row", "id", "image", "image_id", "name",
-                                        "file", "filename", "path", "stimulus", "label", "class", "category"};
+    static const char *const words[] = {"",      "Unnamed: 0", "index", "row",   "id",
+                                        "image", "image_id",   "name",  "file",  "filename",
+                                        "path",  "stimulus",   "label", "class", "category"};
     for (size_t i = 0; i < DS_COUNT(words); i++)
         if (!strcasecmp(cell, words[i]))
             return true;
@@ -60,7 +62,8 @@ static sides measure_sides(const ds_row *row, size_t width, bool (*belongs)(cons
     sides found = {0, 0};
     while (found.before < DS_MIN(width, SIDE_LIMIT) && belongs(row->cells[found.before]))
         found.before++;
-    while (found.after < DS_MIN(width - found.before, SIDE_LIMIT) && belongs(row->cells[width - 1 - found.after]))
+    while (found.after < DS_MIN(width - found.before, SIDE_LIMIT) &&
+           belongs(row->cells[width - 1 - found.after]))
         found.after++;
     return found;
 }
@@ -115,7 +118,8 @@ static bool skip_headings(text_matrix *matrix, ds_row *row, ds_error *err)
         matrix->header_width = used_width(row, 1);
         matrix->declared = measure_sides(row, matrix->header_width, heads_names);
     }
-    return ds_fail(err, "%s is text, but no matrix: it does not start with rows of numbers", matrix->container->name);
+    return ds_fail(err, "%s is text, but no matrix: it does not start with rows of numbers",
+                   matrix->container->name);
 }
 
 static bool plan_columns(text_matrix *matrix, const ds_row *row, ds_error *err)
@@ -134,14 +138,16 @@ static bool plan_columns(text_matrix *matrix, const ds_row *row, ds_error *err)
     for (size_t i = 0; i < text.before; i++)
         matrix->names[i] = (name_column){.column = i, .declared = i < declared.before};
     for (size_t i = 0; i < text.after; i++)
-        matrix->names[text.before + i] = (name_column){.column = width - 1 - i, .declared = i < declared.after};
+        matrix->names[text.before + i] =
+            (name_column){.column = width - 1 - i, .declared = i < declared.after};
     matrix->row = ds_new(&matrix->container->arena, double, matrix->columns, err);
     return matrix->row;
 }
 
 static bool fail_cell(const text_matrix *matrix, size_t line, size_t column, const char *cell, ds_error *err)
 {
-    return ds_fail(err, "%s, line %zu, column %zu: '%.60s' is not a number", matrix->container->name, line, column + 1, cell);
+    return ds_fail(err, "%s, line %zu, column %zu: '%.60s' is not a number", matrix->container->name, line,
+                   column + 1, cell);
 }
 
 static bool add_name(text_matrix *matrix, name_column *names, const char *cell, ds_error *err)
@@ -161,7 +167,8 @@ static bool add_row(text_matrix *matrix, const ds_row *row, ds_error *err)
     size_t width = used_width(row, matrix->width);
     if (width != matrix->width)
         return ds_fail(err, "%s, line %zu: it has %zu cells, but line %zu has %zu%s", name, row->line, width,
-                       matrix->first_line, matrix->width, width < matrix->width ? "; is the file cut off?" : "");
+                       matrix->first_line, matrix->width,
+                       width < matrix->width ? "; is the file cut off?" : "");
     if (matrix->rows == DS_ARRAY_ROW_LIMIT)
         return ds_fail(err, "%s is past the limit of %s rows", name, ds_count_label(DS_ARRAY_ROW_LIMIT).text);
     for (size_t i = 0; i < matrix->columns; i++) {
@@ -191,7 +198,8 @@ static bool finish(text_matrix *matrix, ds_error *err)
             return fail_cell(matrix, matrix->first_line, names->column, names->items[0], err);
         bool index = DS_MAX(names->in_order[0], names->in_order[1]) == matrix->rows;
         ds_names_trust trust = names->column == 0 ? DS_NAMES_GIVEN : DS_NAMES_NEARBY;
-        container->names[i] = (ds_row_names){{names->items, matrix->rows, container->name}, index ? DS_NAMES_INDEX : trust};
+        container->names[i] =
+            (ds_row_names){{names->items, matrix->rows, container->name}, index ? DS_NAMES_INDEX : trust};
     }
     ds_member *member = ds_container_add(container, "", err);
     if (member)

@@ -52,9 +52,13 @@ static bool plan_columns(ds_view *view, const ds_axis *axes, size_t count, ds_po
         long_axes += axes[i].length > 1;
     view->pooling = long_axes > 1 ? pooling : DS_POOL_UNSET;
     if (long_axes > 1 && !pooling)
-        return refuse(&view->layout, ": each image has tokens or maps, not one row; choose --pool mean, first (the class token) or flatten", err);
+        return refuse(&view->layout,
+                      ": each image has tokens or maps, not one row; choose --pool mean, first (the class "
+                      "token) or flatten",
+                      err);
     view->tokens = count == 2;
-    bool channels_last = view->tokens || (count == 3 && axes[0].length == axes[1].length && axes[1].length != axes[2].length);
+    bool channels_last =
+        view->tokens || (count == 3 && axes[0].length == axes[1].length && axes[1].length != axes[2].length);
     bool pools = view->pooling == DS_POOL_MEAN || view->pooling == DS_POOL_FIRST;
     view->columns = 1;
     for (size_t i = 0; i < count; i++) {
@@ -125,8 +129,8 @@ typedef struct {
 } slab;
 
 /* The offset of each combination of the axes, the last varying fastest, in a slab of `rows` rows. */
-static size_t *list_offsets(const ds_view *view, const ds_axis *axes, size_t count, size_t rows, size_t *total,
-                            ds_arena *arena, ds_error *err)
+static size_t *list_offsets(const ds_view *view, const ds_axis *axes, size_t count, size_t rows,
+                            size_t *total, ds_arena *arena, ds_error *err)
 {
     *total = 1;
     for (size_t i = 0; i < count; i++)
@@ -188,7 +192,8 @@ static bool read_runs(const ds_view *view, ds_source *source, uint64_t offset, s
         runs = 1;
     }
     for (size_t i = 0; i < runs; i++)
-        if (!ds_source_read(source, offset + (i * view->rows + first) * view->inner * size, out + i * run, run, err))
+        if (!ds_source_read(source, offset + (i * view->rows + first) * view->inner * size, out + i * run,
+                            run, err))
             return false;
     if (view->layout.big_endian)
         ds_dtype_swap(view->layout.type, out, count * view->inner * view->outer);
@@ -228,8 +233,8 @@ static bool is_as_stored(const ds_view *view)
     return !view->pooled_count && (view->outer == 1 || view->rows == 1);
 }
 
-bool ds_view_read(const ds_view *view, ds_source *source, uint64_t offset, size_t first, size_t count, void *out,
-                  ds_error *err)
+bool ds_view_read(const ds_view *view, ds_source *source, uint64_t offset, size_t first, size_t count,
+                  void *out, ds_error *err)
 {
     if (is_as_stored(view))
         return read_runs(view, source, offset, first, count, out, err);

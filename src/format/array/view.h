@@ -21,13 +21,14 @@ typedef struct {
     bool tokens;
 } ds_view;
 
-/* With `one_row`, the whole member is a single image's. A message starts with a verb: put a name before it. */
+/* With `one_row`, the whole member is a single image's. A message starts with a verb: put a name before it.
+ */
 bool ds_view_plan(const ds_container *container, const ds_member *member, const ds_array_options *options,
                   bool one_row, ds_view *view, ds_error *err);
 /* "float16, 1,188×197×768, mean over 197 tokens". */
 void ds_view_describe(ds_buffer *out, const ds_view *view);
 /* `source` holds the elements from `offset` on. */
-bool ds_view_read(const ds_view *view, ds_source *source, uint64_t offset, size_t first, size_t count, void *out,
-                  ds_error *err);
+bool ds_view_read(const ds_view *view, ds_source *source, uint64_t offset, size_t first, size_t count,
+                  void *out, ds_error *err);
 
 #endif
