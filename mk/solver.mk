@@ -28,3 +28,9 @@ libdimscope_a_SOURCES += \
 	src/method/solver/vectors.h \
 	src/method/solver/vectors_avx2.c \
 	src/method/solver/vectors_avx512.c
+
+EXTRA_DIST += tests/bench
+.PHONY: bench
+bench: all
+	DIMSCOPE_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
+		$(TEST_PYTHON) -u '$(abs_srcdir)/tests/bench/run.py' $(BENCH_FLAGS)
