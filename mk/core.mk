@@ -48,3 +48,10 @@ dimscope_worker_SOURCES += \
 	src/cli/worker/job.h \
 	src/cli/worker/jobs_cancel.c \
 	src/cli/worker/main.c
+libdimscope_a_SOURCES += src/pipeline/compute/compute.h
+libdimscope_a_SOURCES += src/pipeline/compute/fitting.c
+libdimscope_a_SOURCES += src/pipeline/compute/model_work.c
+libdimscope_a_SOURCES += src/pipeline/compute/plan.c
+libdimscope_a_SOURCES += src/pipeline/compute/recording_model.c
+libdimscope_a_SOURCES += src/pipeline/compute/run.c
+dimscope_worker_SOURCES += src/cli/worker/compute.c

@@ -1,0 +1,75 @@
+#include "dimscope/pipeline/recording_model.h"
+
+#include <string.h>
+
+#include "dimscope/format/dtype.h"
+#include "dimscope/store/recording.h"
+
+#define SOURCE_PREFIX "recording "
+static const double LEAST_RELIABILITY = 0.3; /* as in encoding */
+
+static bool check(const ds_study *study, const ds_recording_record *recording, ds_error *err)
+{
+    const ds_model *model = ds_study_find(study, recording->name);
+    if (recording->rdm)
+        return ds_fail(err, "%s holds dissimilarities, and a fit needs responses", recording->name);
+    if (recording->rows != study->images->count)
+        return ds_fail(err, "%s covers %zu of the %zu images, and a fit needs them all", recording->name,
+                       recording->rows, study->images->count);
+    return !model || (model->features && ds_text_starts(model->features->source, SOURCE_PREFIX)) ||
+           ds_fail(err, "a model is already named %s; see `dimscope rename`", model->name);
+}
+
+/* Packs the reliable sites in place, and returns how many a row has. */
+static size_t keep_reliable(const ds_recording_record *recording, double *values)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < recording->rows * recording->site_count; i++)
+        if (!(recording->reliability[i % recording->site_count] <= LEAST_RELIABILITY))
+            values[kept++] = values[i];
+    return kept / recording->rows;
+}
+
+bool ds_recording_model_stage(ds_recording_model *staged, const ds_study *study, const char *name,
+                              ds_arena *arena, const ds_progress *progress, ds_error *err)
+{
+    const ds_recording_record *recording = ds_recording_require(study->store, DS_MAIN_SET, name, arena, err);
+    if (!recording || !check(study, recording, err))
+        return false;
+    ds_arena scratch = {0};
+    double *values = ds_recording_load(study->store, recording, &scratch, err);
+    ds_features_record features = {
+        .made = ds_provenance_now(recording->made.inputs, 0, ""),
+        .rows = recording->rows,
+        .columns = values ? keep_reliable(recording, values) : 0,
+        .dtype = DS_FLOAT64,
+        .source = ds_arena_format(arena, err, SOURCE_PREFIX "%s", recording->name),
+    };
+    bool ok = values && features.source &&
+              (features.columns || ds_fail(err, "no site of %s has a reliability above %g", recording->name,
+                                           LEAST_RELIABILITY)) &&
+              ds_blob_write(study->store, values, features.rows * features.columns * sizeof *values,
+                            &features.values, err);
+    ds_arena_free(&scratch);
+    if (ok && features.columns < recording->site_count)
+        ds_note(progress, "%s: using the %zu of %zu sites with a reliability above %g", recording->name,
+                features.columns, recording->site_count, LEAST_RELIABILITY);
+    *staged = (ds_recording_model){recording->name, features};
+    return ok;
+}
+
+bool ds_recording_model_publish(ds_store *store, const ds_recording_model *staged, ds_error *err)
+{
+    ds_arena arena = {0};
+    ds_model_record *model = NULL;
+    ds_features_record features = staged->features, *present = NULL;
+    bool ok = ds_model_ensure(store, staged->name, true, &arena, &model, err);
+    if (ok) {
+        features.key = DS_KEY(model->id, DS_MAIN_SET);
+        ok = ds_record_get(store, &ds_features_type, features.key, &arena, &present, err) &&
+             ((present && present->values.hash == features.values.hash) ||
+              ds_record_put(store, &ds_features_type, &features, err));
+    }
+    ds_arena_free(&arena);
+    return ok;
+}
