@@ -86,7 +86,7 @@ bool ds_view_plan(const ds_container *container, const ds_member *member, const 
     }
     if (!check_limits(layout, view->rows, err))
         return false;
-    ds_axis axes[DS_AXIS_LIMIT];
+    ds_axis axes[DS_AXIS_LIMIT] = {0};
     size_t elements = 1, count = 0;
     for (size_t i = 0; i < layout->axes; i++) {
         size_t axis = layout->column_major ? i : layout->axes - 1 - i;
