@@ -29,8 +29,15 @@ libdimscope_a_SOURCES += \
 	src/pipeline/arrays/pairing.c \
 	src/pipeline/arrays/twins.c \
 	src/pipeline/arrays/twins.h \
+	src/pipeline/neural/import.c \
+	src/pipeline/neural/neural.h \
+	src/pipeline/neural/rdm.c \
+	src/pipeline/neural/responses.c \
+	src/pipeline/neural/sites.c \
+	src/pipeline/neural/trials.c \
 	src/store/recording.c
 dimscope_SOURCES += src/cli/front/export_embedding.c
 dimscope_worker_SOURCES += \
 	src/cli/worker/import_embedding.c \
-	src/cli/worker/import_features.c
+	src/cli/worker/import_features.c \
+	src/cli/worker/import_neural.c

@@ -159,6 +159,19 @@ static const char *name_at(const ds_names *names, size_t row, bool with_folders)
     return name;
 }
 
+size_t *ds_names_find(const ds_name_index *index, const ds_names *names, ds_arena *arena, ds_error *err)
+{
+    size_t *images = ds_new(arena, size_t, names->count, err);
+    bool with_folders = any_fits(index, names);
+    for (size_t row = 0; images && row < names->count; row++) {
+        if (!ds_name_find(index, name_at(names, row, with_folders), &images[row], err)) {
+            ds_error_locate(err, "%s, name %zu", names->origin, row + 1);
+            return NULL;
+        }
+    }
+    return images;
+}
+
 bool ds_names_coverage(const ds_name_index *index, const ds_names *names, size_t *covered, ds_error *err)
 {
     ds_arena arena = {0};

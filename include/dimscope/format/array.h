@@ -55,6 +55,8 @@ void ds_array_close(ds_array *array);
 
 /* Rows first..first+count-1, row-major, in the array's type. Any order works; rising order is cheapest. */
 bool ds_array_read(ds_array *array, size_t first, size_t count, void *out, ds_error *err);
+/* For one who may have left rows unread: a zip member's checksum is compared only at its end. */
+bool ds_array_verify(ds_array *array, ds_error *err);
 /* All rows, converted, in the arena. */
 double *ds_array_load(ds_array *array, ds_arena *arena, ds_error *err);
 

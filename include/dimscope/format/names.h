@@ -28,6 +28,10 @@ ds_name_index *ds_name_index_new(const char *const *images, size_t count, ds_are
  * of them, if several fit equally. */
 bool ds_name_find(const ds_name_index *index, const char *name, size_t *image, ds_error *err);
 
+/* The same for each name of a list, in the arena. If none fits with its folders, bare file names are tried.
+ */
+size_t *ds_names_find(const ds_name_index *index, const ds_names *names, ds_arena *arena, ds_error *err);
+
 typedef struct {
     size_t *image_of_row; /* DS_NONE for a row that names no image */
     size_t *row_of_image; /* DS_NONE for an image that no row names */

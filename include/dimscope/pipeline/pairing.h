@@ -29,6 +29,10 @@ typedef struct {
 /* `beside` is NULL, or a list that was found next to the array's file. */
 bool ds_pair_rows(ds_pairer *pairer, const ds_array *array, const ds_names *beside, ds_arena *arena,
                   ds_pairing *pairing, ds_error *err);
+/* Unless the array has that many rows, fails with "... but OWNER has 12 THINGS" and the advice, or with a
+ * hint at --transpose. */
+bool ds_require_rows(const ds_array *array, size_t wanted, const char *owner, const char *things,
+                     const char *advice, ds_error *err);
 /* Notes a few of the pairs. */
 void ds_pairing_show(const ds_pairer *pairer, const ds_pairing *pairing);
 /* Of lists with this much trust, the one that names most images, or NULL if none names more than half of what

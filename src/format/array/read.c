@@ -126,6 +126,15 @@ bool ds_array_read(ds_array *array, size_t first, size_t count, void *out, ds_er
     return true;
 }
 
+bool ds_array_verify(ds_array *array, ds_error *err)
+{
+    ds_arena scratch = {0};
+    void *row = ds_arena_alloc(&scratch, 1, row_bytes(array), err);
+    bool ok = row && ds_array_read(array, array->rows - 1, 1, row, err);
+    ds_arena_free(&scratch);
+    return ok;
+}
+
 double *ds_array_load(ds_array *array, ds_arena *arena, ds_error *err)
 {
     ds_arena scratch = {0};

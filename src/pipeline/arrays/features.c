@@ -55,9 +55,7 @@ static bool copy_rows(copying *copy, const ds_progress *progress, ds_error *err)
             !ds_progress_report(progress, (double)(image + run) / (double)copy->images, err, "reading"))
             return false;
     }
-    /* A zip member's checksum is compared only at its end. */
-    return copy->array->rows == copy->images ||
-           ds_array_read(copy->array, copy->array->rows - 1, 1, copy->elements, err);
+    return ds_array_verify(copy->array, err);
 }
 
 static int compare_hashes(const void *left, const void *right)

@@ -53,9 +53,11 @@ bool ds_best_names(const ds_pairer *pairer, const ds_row_names *lists, size_t co
     return true;
 }
 
-static bool fail_count(const ds_array *array, size_t wanted, const char *owner, const char *things,
-                       const char *advice, ds_error *err)
+bool ds_require_rows(const ds_array *array, size_t wanted, const char *owner, const char *things,
+                     const char *advice, ds_error *err)
 {
+    if (array->rows == wanted)
+        return true;
     if (array->columns == wanted)
         advice = "; it has that many columns, so if it is transposed, add --transpose";
     return ds_fail(err, "%s has %s row%s, but %s has %s %s%s", array->name, ds_count_label(array->rows).text,
@@ -66,10 +68,9 @@ static bool pair_by_name(const ds_pairer *pairer, const ds_array *array, const d
                          ds_arena *arena, ds_pairing *pairing, ds_error *err)
 {
     ds_join join;
-    if (names->count != array->rows)
-        return fail_count(array, names->count, names->origin, "names",
-                          "; a list has one name for each row, and no header", err);
-    if (!ds_names_join(pairer->index, names, arena, &join, err) ||
+    if (!ds_require_rows(array, names->count, names->origin, "names",
+                         "; a list has one name for each row, and no header", err) ||
+        !ds_names_join(pairer->index, names, arena, &join, err) ||
         ((!pairer->partial || !join.paired) && !ds_join_require_all(pairer->index, names, &join, err)))
         return false;
     const char *rest = "";
@@ -143,9 +144,9 @@ static bool pair_in_order(ds_pairer *pairer, const ds_array *array, ds_arena *ar
                           ds_error *err)
 {
     size_t count = pairer->images->count;
-    if (array->rows != count)
-        return fail_count(array, count, "the store", "images",
-                          "; say which image each row is with --rows LIST", err);
+    if (!ds_require_rows(array, count, "the store", "images",
+                         "; say which image each row is with --rows LIST", err))
+        return false;
     *pairing = (ds_pairing){ds_new(arena, size_t, count, err), count,
                             pairer->in_order ? "rows in the store's order"
                                              : "no names, so rows are assumed to be in the store's order"};

@@ -1,0 +1,47 @@
+#include "dimscope/pipeline/import_neural.h"
+#include "dimscope/cli/arrays.h"
+
+static bool run(ds_call *call, ds_error *err)
+{
+    ds_neural_import import = {.array = ds_call_array_import(call),
+                               .trials = ds_call_text(call, "trials"),
+                               .sites = ds_call_text(call, "sites"),
+                               .reliability = ds_call_text(call, "reliability"),
+                               .subject = ds_call_text(call, "subject"),
+                               .region = ds_call_text(call, "region"),
+                               .rdm = ds_call_has(call, "rdm")};
+    if (import.trials && import.array.rows)
+        return ds_fail_usage(err, "--trials and --rows both name the rows; give one of them");
+    if (import.rdm && (import.trials || import.sites || import.reliability))
+        return ds_fail_usage(err, "a dissimilarity matrix has no --trials, --sites or --reliability");
+    ds_store *store = ds_call_store(call, import.array.dry_run ? DS_READ : DS_WRITE, err);
+    return store && ds_import_neural(store, &import, call->progress, err);
+}
+
+const ds_command ds_command_import_neural = {
+    .operands = "FILE",
+    .least = 1,
+    .most = 1,
+    .details =
+        "The file has a row for each image and a column for each site, in any form that `import features` "
+        "reads. Named rows may cover only some of the images. Sites with NaN are dropped.\n\n"
+        "With --trials the rows are single trials: repeats are averaged, and give each site's "
+        "reliability. Each subject's region becomes a recording, NAME.SUBJECT.REGION, for "
+        "`analyze encoding` and `analyze rsa`.\n\n"
+        "  dimscope import neural responses.npy --transpose --rows rows.txt --name v4\n"
+        "  dimscope import neural spikes.mat:rates --trials trials.csv --sites sites.csv\n"
+        "  dimscope import neural it.npy --rdm",
+    .options =
+        (const ds_option[]){
+            DS_OPTIONS_ARRAY,
+            {"trials", "TABLE", "each row's image and, if known, its run", 0},
+            {"sites", "SITES",
+             "the columns A:B (from 0, without B), or a table of each one's subject and region", 0},
+            {"reliability", "FILE", "a value for each site, or several to be averaged", 0},
+            {"subject", "NAME", "whose the recording is, or which of a table's subjects to take", 0},
+            {"region", "NAME", "likewise, the brain region", 0},
+            {"rdm", NULL, "the file is a dissimilarity matrix, square or condensed", 0},
+            DS_OPTION_POOL,
+            {0}},
+    .run = run,
+};
