@@ -1,7 +1,10 @@
 libdimscope_a_SOURCES += \
+	src/math/components.c \
 	src/math/inference.c \
 	src/math/linkage.c \
 	src/math/nnls.c \
+	src/math/penalty.c \
+	src/math/penalty.h \
 	src/math/ridge.c \
 	src/method/encoding.c \
 	src/pipeline/analysis/across.c \
@@ -9,6 +12,7 @@ libdimscope_a_SOURCES += \
 	src/pipeline/analysis/bandwidth.c \
 	src/pipeline/analysis/binning.c \
 	src/pipeline/analysis/card.c \
+	src/pipeline/analysis/cka.c \
 	src/pipeline/analysis/clusters.c \
 	src/pipeline/analysis/compare.c \
 	src/pipeline/analysis/content.c \
@@ -30,5 +34,6 @@ libdimscope_a_SOURCES += \
 	src/study/analyses.c \
 	src/study/request.c \
 	src/study/standing.c
+dimscope_worker_SOURCES += src/cli/worker/analyze.c
 UNIT_TESTS += tests/unit/test_statistics
 EXTRA_DIST += tests/unit/make_statistics_reference.py tests/unit/statistics_reference.h

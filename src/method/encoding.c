@@ -137,7 +137,8 @@ bool ds_encoding_score(const ds_encoding *encoding, const double *x, size_t stri
 
 double ds_encoding_bytes(const ds_encoding *encoding, size_t predictors)
 {
-    size_t per_site =
-        encoding->rows + (size_t)SUMS * (MOST_BLOCKS + DS_ENCODING_RESAMPLES) + PENALTIES.count * predictors;
+    /* The predictions, and the residuals of five folds in float32. */
+    size_t per_site = 3 * encoding->rows + (size_t)SUMS * (MOST_BLOCKS + DS_ENCODING_RESAMPLES) +
+                      PENALTIES.count * predictors;
     return (double)(per_site * DS_MIN((size_t)SITES_AT_ONCE, encoding->sites) * sizeof(double));
 }

@@ -66,6 +66,14 @@ static bool refine_outside(const ds_study *study, const ds_request *request, ds_
     return true;
 }
 
+static bool refine_encoding(const ds_study *study, const ds_request *request, ds_inputs *inputs,
+                            ds_arena *arena, ds_error *err)
+{
+    (void)study, (void)arena, (void)err;
+    inputs->needs |= strcmp(ds_request_text(request, "from"), "dims") == 0 ? DS_INPUT_FIT : DS_INPUT_FEATURES;
+    return true;
+}
+
 static bool refine_card(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena,
                         ds_error *err)
 {

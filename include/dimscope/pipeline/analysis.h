@@ -56,9 +56,9 @@ typedef struct {
 #include "dimscope/study/analyses.def"
 #undef ANALYSIS
 
-/* The result of another analysis on the same models, stored or computed now. It is given those of this
- * request's options that `shared` names, a list that ends with NULL. */
-bool ds_run_other(ds_run *run, const char *name, const char *const *shared, const ds_progress *progress,
+/* The result of another analysis on the same models, stored or computed now. `settings` ends with {0}; one
+ * whose value is NULL takes the value that this request gives to the option of that name, if any. */
+bool ds_run_other(ds_run *run, const char *name, const ds_setting *settings, const ds_progress *progress,
                   ds_result *result);
 /* The position of a model among the run's, or DS_NONE. */
 size_t ds_run_find_model(const ds_run *run, const char *name);
@@ -172,6 +172,10 @@ typedef struct {
     bool (*compute)(void *context, size_t m, void *loaded, double *values, ds_pool *pool, ds_arena *arena,
                     ds_error *err);
 } ds_model_work;
+
+/* Some rows of a model's features, such as those that a recording covers. */
+bool ds_read_feature_rows(ds_store *store, const ds_features_record *features, const uint32_t *rows,
+                          size_t count, double *out, ds_error *err);
 
 /* Per model, its `count` numbers; in the run's arena. */
 double **ds_run_each_model(ds_run *run, const ds_model_work *work, const ds_progress *progress);

@@ -4,11 +4,12 @@
 #include <strings.h>
 
 #include "dimscope/base/hash.h"
+#include "dimscope/math/components.h"
 #include "dimscope/method/encoding.h"
 #include "dimscope/store/recording.h"
 #include "shared.h"
 
-enum { PARTS = 3, RESAMPLES = DS_ENCODING_RESAMPLES };
+enum { PARTS = 3, COMPONENTS = 300, RESAMPLES = DS_ENCODING_RESAMPLES };
 static const char *const PART_COLUMNS[PARTS] = {"score", "universal_half", "specific_half"};
 
 #define PART_COLUMN_LIST                                                                                     \
@@ -33,6 +34,17 @@ typedef struct {
     ds_moments (*means)[PARTS]; /* per model, over recordings */
 } tables;
 
+static bool is_from_features(const ds_run *run)
+{
+    return strcmp(ds_request_text(run->request, "from"), "features") == 0;
+}
+
+/* `compute --recording` names a model after its recording, which it would predict for no good reason. */
+static bool is_own_recording(const session *s, size_t m)
+{
+    return strcmp(s->run->models[m]->name, s->recording->name) == 0;
+}
+
 static const double *site_scores(const session *s, size_t m, size_t part)
 {
     return s->values[m] + RESAMPLES + part * s->encoding.sites;
@@ -49,15 +61,15 @@ static double site_ceiling(const session *s, size_t i)
     return reliability < 0 ? 0 : sqrt(reliability);
 }
 
-static void *load(void *context, size_t m, ds_arena *arena, ds_error *err)
+static void *load_dims(void *context, size_t m, ds_arena *arena, ds_error *err)
 {
     const session *s = context;
     return ds_load_halves(s->run->study, s->run->models[m], s->recording->images, s->recording->rows, arena,
                           err);
 }
 
-static bool score_model(void *context, size_t m, void *loaded, double *values, ds_pool *pool, ds_arena *arena,
-                        ds_error *err)
+static bool score_dims(void *context, size_t m, void *loaded, double *values, ds_pool *pool, ds_arena *arena,
+                       ds_error *err)
 {
     (void)arena;
     const session *s = context;
@@ -71,6 +83,69 @@ static bool score_model(void *context, size_t m, void *loaded, double *values, d
            (!half || (ds_encoding_score(&s->encoding, x, width, half, halves, NULL, pool, err) &&
                       ds_encoding_score(&s->encoding, x + width - half, width, half, halves + sites, NULL,
                                         pool, err)));
+}
+
+static size_t count_components(const session *s, size_t m)
+{
+    return DS_MIN((size_t)COMPONENTS, DS_MIN(s->recording->rows, s->run->models[m]->features->columns));
+}
+
+static void *load_features(void *context, size_t m, ds_arena *arena, ds_error *err)
+{
+    const session *s = context;
+    const ds_features_record *features = s->run->models[m]->features;
+    double *x = ds_new(arena, double, s->recording->rows * features->columns, err);
+    return x && ds_read_feature_rows(s->run->study->store, features, s->recording->images, s->recording->rows,
+                                     x, err)
+               ? x
+               : NULL;
+}
+
+static bool score_features(void *context, size_t m, void *loaded, double *values, ds_pool *pool,
+                           ds_arena *arena, ds_error *err)
+{
+    const session *s = context;
+    size_t rows = s->recording->rows, count = count_components(s, m), sites = s->encoding.sites;
+    double *x = ds_new(arena, double, (rows * count), err), *whole = values + RESAMPLES;
+    for (size_t i = sites; i < PARTS * sites; i++)
+        whole[i] = NAN;
+    return x &&
+           ds_principal_components(loaded, rows, s->run->models[m]->features->columns, count,
+                                   DS_EXACT_COMPONENTS, x, err) &&
+           ds_encoding_score(&s->encoding, x, count, count, whole, values, pool, err);
+}
+
+static ds_model_work plan_from_dims(ds_run *run, session *s, uint64_t common)
+{
+    return (ds_model_work){
+        .subject = s->recording->name,
+        .inputs = ds_run_halves_inputs(run, common),
+        .bytes = ds_encoding_bytes(&s->encoding, run->widest) +
+                 (double)(s->recording->rows * run->widest * sizeof(double)),
+        .load = load_dims,
+        .compute = score_dims,
+    };
+}
+
+static ds_model_work plan_from_features(ds_run *run, session *s, uint64_t common)
+{
+    uint64_t *inputs = ds_new(run->arena, uint64_t, run->model_count, run->err);
+    double bytes = 0;
+    for (size_t m = 0; inputs && m < run->model_count; m++) {
+        const ds_features_record *features = run->models[m]->features;
+        size_t rows = s->recording->rows, count = count_components(s, m);
+        inputs[m] = ds_hash_number(ds_hash_number(common, features->values.hash), features->dtype);
+        bytes = fmax(bytes, (double)(rows * (features->columns + count) * sizeof(double)) +
+                                fmax(ds_components_bytes(rows, features->columns, count),
+                                     ds_encoding_bytes(&s->encoding, count)));
+    }
+    return (ds_model_work){
+        .subject = ds_run_text(run, "%s from features", s->recording->name),
+        .inputs = inputs,
+        .bytes = bytes,
+        .load = load_features,
+        .compute = score_features,
+    };
 }
 
 /* Drops, in place, the sites that are unreliable or constant, and returns how many are left. */
@@ -108,16 +183,14 @@ static bool score_recording(ds_run *run, session *s, const ds_progress *progress
     if (!sites)
         return true;
     uint64_t common = ds_hash_number(ds_hash_number(recording->made.inputs, ds_run_seed(run)), by_run);
-    const uint64_t *inputs =
-        ds_run_halves_inputs(run, ds_hash_bytes(common, s->kept, sites * sizeof *s->kept));
-    if (!inputs ||
-        !ds_encoding_start(&s->encoding, recording->rows, sites, responses, by_run ? recording->runs : NULL,
+    common = ds_hash_bytes(common, s->kept, sites * sizeof *s->kept);
+    if (!ds_encoding_start(&s->encoding, recording->rows, sites, responses, by_run ? recording->runs : NULL,
                            recording->run_count, ds_run_seed(run), scratch, run->err))
         return false;
-    double bytes = ds_encoding_bytes(&s->encoding, run->widest) +
-                   (double)(recording->rows * run->widest * sizeof(double));
-    ds_model_work work = {recording->name, inputs, RESAMPLES + PARTS * sites, bytes, s, load, score_model};
-    return (s->values = ds_run_each_model(run, &work, progress)) != NULL;
+    ds_model_work work = (is_from_features(run) ? plan_from_features : plan_from_dims)(run, s, common);
+    work.count = RESAMPLES + PARTS * sites;
+    work.context = s;
+    return work.inputs && (s->values = ds_run_each_model(run, &work, progress)) != NULL;
 }
 
 /* Of model m's score, less that of `other` unless that is DS_NONE. */
@@ -174,17 +247,24 @@ static void add_recording(ds_run *run, const session *s, const tables *t)
     ds_moments ceiling = {0};
     for (size_t i = 0; i < s->encoding.sites; i++)
         ds_moments_add(&ceiling, site_ceiling(s, i));
-    size_t best = 0;
-    for (size_t m = 1; m < run->model_count; m++)
-        best = mean_score(s, m, 0) > mean_score(s, best, 0) ? m : best;
+    size_t best = DS_NONE;
     for (size_t m = 0; m < run->model_count; m++)
-        add_model(s, m, ds_moments_mean(ceiling), t->against == DS_NONE ? best : t->against, t);
+        if (!is_own_recording(s, m) && (best == DS_NONE || mean_score(s, m, 0) > mean_score(s, best, 0)))
+            best = m;
+    if (best == DS_NONE)
+        return;
+    size_t against = t->against == DS_NONE || is_own_recording(s, t->against) ? best : t->against;
+    for (size_t m = 0; m < run->model_count; m++)
+        if (!is_own_recording(s, m))
+            add_model(s, m, ds_moments_mean(ceiling), against, t);
     ds_run_note(run, "%s (%zu of %zu sites, %s images, %zu folds of %s) is best predicted by %s, r = %s%s%s.",
                 recording->name, s->encoding.sites, recording->site_count,
                 ds_count_label(recording->rows).text, s->encoding.fold_count,
                 ds_request_text(run->request, "folds"), run->models[best]->name,
                 ds_shown(mean_score(s, best, 0)).text, ceiling.count ? "; the mean noise ceiling is " : "",
                 ceiling.count ? ds_shown(ceiling.mean).text : "");
+    if (ds_run_find_model(run, recording->name) != DS_NONE)
+        ds_run_note(run, "The model %s is not tested on the recording of the same name.", recording->name);
 }
 
 static bool start_tables(ds_run *run, tables *t)
@@ -217,15 +297,15 @@ static bool start_tables(ds_run *run, tables *t)
 static bool finish_tables(ds_run *run, const tables *t)
 {
     if (!t->scores->row_count)
-        return ds_fail(
-            run->err,
-            "analyze encoding needs a site that varies and has a reliability above %s; see --reliability",
-            ds_request_text(run->request, "reliability"));
+        return ds_fail(run->err,
+                       "analyze encoding needs a model other than the recording itself, and a site that "
+                       "varies and has a reliability above %s; see --reliability",
+                       ds_request_text(run->request, "reliability"));
     for (size_t m = 0; m < run->model_count; m++)
         for (size_t part = 0; part < PARTS; part++)
             ds_set_number(t->models, m, PART_COLUMNS[part], ds_moments_mean(t->means[m][part]));
     if (!ds_run_against_universality(run, t->models, "score", "Encoding (r)") ||
-        !ds_run_compare_halves(run, t->models, "Encoding (r)"))
+        (!is_from_features(run) && !ds_run_compare_halves(run, t->models, "Encoding (r)")))
         return false;
     ds_chart chart = {.kind = DS_CHART_BARS,
                       .title = "Encoding, with 95% intervals",

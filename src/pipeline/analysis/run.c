@@ -121,17 +121,20 @@ bool ds_analysis_obtain(const ds_study *study, const ds_standing *standing, cons
     return ok;
 }
 
-bool ds_run_other(ds_run *run, const char *name, const char *const *shared, const ds_progress *progress,
+bool ds_run_other(ds_run *run, const char *name, const ds_setting *settings, const ds_progress *progress,
                   ds_result *result)
 {
     ds_request request = {.analysis = ds_analysis_find(name, run->err), .where = run->request->where};
-    if (!request.analysis ||
-        !(request.settings = ds_new(run->arena, ds_setting, run->request->setting_count, run->err)))
+    size_t count = 0;
+    while (settings[count].name)
+        count++;
+    if (!request.analysis || !(request.settings = ds_new(run->arena, ds_setting, count, run->err)))
         return false;
-    for (size_t i = 0; i < run->request->setting_count; i++)
-        for (const char *const *option = shared; *option; option++)
-            if (strcmp(*option, run->request->settings[i].name) == 0)
-                request.settings[request.setting_count++] = run->request->settings[i];
+    for (const ds_setting *at = settings; at->name; at++) {
+        const char *value = at->value ? at->value : ds_request_text(run->request, at->name);
+        if (value)
+            request.settings[request.setting_count++] = (ds_setting){at->name, value};
+    }
     ds_analysis_means means = run->means;
     means.progress = progress;
     ds_standing standing;

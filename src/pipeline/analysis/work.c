@@ -37,6 +37,18 @@ bool ds_run_tasks(const ds_run *run, size_t count, ds_run_task *task, void *cont
     return !list.failed;
 }
 
+bool ds_read_feature_rows(ds_store *store, const ds_features_record *features, const uint32_t *rows,
+                          size_t count, double *out, ds_error *err)
+{
+    for (size_t i = 0, length; i < count; i += length) {
+        for (length = 1; i + length < count && rows[i + length] == rows[i] + length;)
+            length++;
+        if (!ds_features_read(store, features, rows[i], length, out + i * features->columns, err))
+            return false;
+    }
+    return true;
+}
+
 typedef struct {
     const ds_model_work *work;
     const size_t *models;
@@ -113,7 +125,7 @@ double **ds_run_each_model(ds_run *run, const ds_model_work *work, const ds_prog
         else
             return NULL;
     }
-    if (count && !ds_run_check_memory(run, work->bytes, "use a smaller rank"))
+    if (count && !ds_run_check_memory(run, work->bytes, "leave the widest models out with --where"))
         return NULL;
 
     double fitting = (double)run->means.memory / DS_MAX(work->bytes, 1.0);

@@ -1,0 +1,169 @@
+#include <string.h>
+
+#include "dimscope/cli/call.h"
+#include "dimscope/pipeline/analysis.h"
+
+static const ds_option OPTIONS[] = {
+    {"table", "NAME", "print this table, not the first", 0},
+    {"where", "EXPRESSION", "use only these models, chosen on the columns of `list models`", 0},
+    {"again", NULL, "compute it even if the stored result still holds", 0},
+    DS_OPTION_FORMAT,
+    DS_OPTION_SORT,
+    DS_OPTION_COLUMNS,
+    DS_OPTION_RANK,
+    DS_OPTION_THREADS,
+    DS_OPTION_MEMORY,
+    DS_OPTION_BACKGROUND,
+    {0},
+};
+
+/* The options of all analyses, each name once. What each means is in its analysis's own help. */
+static const ds_option *analysis_options(ds_arena *arena, ds_error *err)
+{
+    ds_option *options = NULL;
+    size_t count = 0;
+    for (const ds_analysis *analysis = ds_analyses; analysis < ds_analyses + ds_analysis_count; analysis++) {
+        for (const ds_analysis_option *option = analysis->options; option && option->name; option++) {
+            size_t i = 0;
+            while (i < count && strcmp(options[i].name, option->name) != 0)
+                i++;
+            if (i == count) {
+                if (!(options = ds_arena_grow(arena, options, count, sizeof *options, err)))
+                    return NULL;
+                options[count++] = (ds_option){option->name, option->value, NULL, 0};
+            } else if (option->value && strcmp(options[i].value, option->value) != 0) {
+                options[i].value = "VALUE";
+            }
+            const char *help = options[i].help;
+            if (!(options[i].help =
+                      ds_arena_format(arena, err, "%s %s", help ? help : "for", analysis->name)))
+                return NULL;
+        }
+    }
+    if ((options = ds_arena_grow(arena, options, count, sizeof *options, err)))
+        options[count] = (ds_option){0};
+    return options;
+}
+
+static void print_help(const ds_call *call, FILE *out)
+{
+    ds_error err;
+    const ds_analysis *analysis =
+        call && call->operand_count ? ds_analysis_find(call->operands[0], &err) : NULL;
+    if (!analysis) {
+        fputs("\nAnalyses:\n", out);
+        for (size_t i = 0; i < ds_analysis_count; i++)
+            fprintf(out, "  %-14s %s\n", ds_analyses[i].name, ds_analyses[i].summary);
+        return;
+    }
+    fprintf(out, "\n%s: %s\n\n%s\n\n", analysis->name, analysis->summary, analysis->details);
+    for (const ds_analysis_option *option = analysis->options; option && option->name; option++)
+        fprintf(out, "  --%s %s\n      %s%s%s%s\n", option->name, option->value ? option->value : "",
+                option->help, option->fallback ? " (default: " : "", option->fallback ? option->fallback : "",
+                option->fallback ? ")" : "");
+}
+
+static bool list_analyses(ds_call *call, ds_error *err)
+{
+    const ds_study *study = ds_call_study(call, DS_READ, err);
+    const ds_standing *standings = study ? ds_analyses_standing(study, &call->arena, err) : NULL;
+    const ds_table *table = standings ? ds_analyses_table(standings, &call->arena, err) : NULL;
+    return table && ds_call_print(call, table, err);
+}
+
+static bool read_request(ds_call *call, ds_request *request, ds_error *err)
+{
+    *request = (ds_request){ds_analysis_find(call->operands[0], err), ds_call_text(call, "where"), 0, NULL};
+    const ds_option *options = request->analysis ? analysis_options(&call->arena, err) : NULL;
+    if (!options || !(request->settings = ds_new(&call->arena, ds_setting, call->given_count, err)))
+        return false;
+    for (const ds_option *option = options; option->name; option++)
+        if (ds_call_has(call, option->name))
+            request->settings[request->setting_count++] =
+                (ds_setting){option->name, ds_call_text(call, option->name)};
+    return ds_request_check(request, err);
+}
+
+static bool print_findings(ds_call *call, const ds_findings *findings, ds_error *err)
+{
+    const ds_result *result = &findings->result;
+    const ds_result_table *table = ds_result_find_table(result, ds_call_text(call, "table"), err);
+    if (!table || !ds_call_print_all_rows(call, table->table, err))
+        return false;
+    fflush(stdout);
+    for (size_t i = 0; i < findings->note_count; i++)
+        ds_note(call->progress, "%s", findings->notes[i]);
+    ds_buffer others = {0};
+    for (const ds_result_table *other = result->tables; other < result->tables + result->table_count; other++)
+        if (other != table)
+            ds_buffer_format(&others, "%s%s", others.size ? ", " : "", other->name);
+    if (others.size && !ds_call_has(call, "table"))
+        ds_note(call->progress, "More with --table: %s.", ds_buffer_string(&others));
+    ds_buffer_free(&others);
+    return true;
+}
+
+static const ds_study *assess(ds_call *call, const ds_request *request, ds_access access,
+                              ds_standing *standing, ds_error *err)
+{
+    const ds_study *study = ds_call_study(call, access, err);
+    bool ok = study && ds_request_standing(study, request, standing, &call->arena, err) &&
+              ds_analysis_check_needs(standing, err);
+    return ok ? study : NULL;
+}
+
+static bool is_writable(const ds_call *call, bool *writable, ds_error *err)
+{
+    ds_store *store = ds_store_open(call->store_path, DS_READ, NULL, err);
+    if (!store)
+        return false;
+    *writable = !ds_store_is_read_only(store);
+    ds_store_close(store);
+    return true;
+}
+
+static bool run(ds_call *call, ds_error *err)
+{
+    if (!call->operand_count)
+        return list_analyses(call, err);
+    ds_request request;
+    ds_standing standing;
+    ds_analysis_means means = {.progress = call->progress, .again = ds_call_has(call, "again")};
+    if (!read_request(call, &request, err) || !ds_call_memory(call, &means.memory, err) ||
+        !is_writable(call, &means.may_write, err))
+        return false;
+    ds_access access = means.may_write ? DS_WRITE : DS_READ;
+    const ds_study *study = assess(call, &request, access, &standing, err);
+    if (!study)
+        return false;
+
+    bool computes = !ds_analysis_is_reusable(&standing, means.again), here = true;
+    if (computes && !means.may_write)
+        ds_warn(call->progress, "the store is read-only, so the result will not be kept");
+    if (computes && (ds_call_has(call, "background") || (request.analysis->is_long && means.may_write))) {
+        if (!ds_call_become_job(call, &(ds_job_plan){.rank = study->rank}, &here, err))
+            return false;
+        if (!here)
+            return true;
+        if (!(study = assess(call, &request, access, &standing, err)))
+            return false;
+    }
+    ds_findings findings;
+    return (means.pool = ds_call_pool(call, err)) &&
+           ds_analysis_obtain(study, &standing, &means, &findings, &call->arena, err) &&
+           print_findings(call, &findings, err);
+}
+
+const ds_command ds_command_analyze = {
+    .operands = "[NAME]",
+    .most = 1,
+    .details =
+        "Prints the first table of an analysis, and its findings on standard error. The result is stored, "
+        "and is computed again only when its inputs have changed. `export figure NAME` draws its charts.\n"
+        "\n"
+        "With no NAME, lists the analyses and what each still needs. `analyze NAME --help` describes one.",
+    .options = OPTIONS,
+    .more_options = analysis_options,
+    .more_help = print_help,
+    .run = run,
+};
