@@ -13,3 +13,4 @@ libdimscope_a_SOURCES += \
 	src/pipeline/match/scores.c \
 	src/store/published.c
 UNIT_TESTS += tests/unit/test_assign tests/unit/test_describe
+dimscope_worker_SOURCES += src/cli/worker/reference.c
