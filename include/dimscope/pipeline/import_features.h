@@ -9,10 +9,11 @@
 /* {0} but for the paths is a plain import into the main set. */
 typedef struct {
     size_t path_count;
-    const char *const *paths; /* FILE, FILE:VARIABLE or a folder of them */
-    const char *name;         /* NULL: each model is named after its file */
-    const char *rows;         /* NULL, or a list that names the image of each row */
-    bool in_order;            /* the caller knows that the rows are in the set's order */
+    const char *const *paths;  /* FILE, FILE:VARIABLE or a folder of them */
+    const char *name;          /* NULL: each model is named after its file */
+    const char *rows;          /* NULL, or a list that names the image of each row */
+    const ds_names *row_names; /* NULL, or such a list that is read already */
+    bool in_order;             /* the caller knows that the rows are in the set's order */
     ds_pooling pooling;
     bool transpose, replace, outside, dry_run;
 

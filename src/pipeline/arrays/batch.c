@@ -116,6 +116,8 @@ static bool run(ds_batch *batch, ds_error *err)
                          &batch->pairer, err))
         return false;
     batch->pairer.in_order = import->in_order;
+    if (import->row_names)
+        batch->pairer.list = *import->row_names;
     const ds_input *inputs = ds_find_inputs(import, &batch->pairer, &batch->arena, &count, err);
     bool ok = inputs && (batch->staged = ds_new(&batch->arena, ds_staged, count, err));
     for (size_t i = 0; ok && i < count; i++) {
