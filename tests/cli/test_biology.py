@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 import zoo
 from scipy import stats
+from sklearn.decomposition import PCA
 from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.preprocessing import normalize
@@ -40,8 +41,7 @@ def import_trials(study, responses, *words):
     random = np.random.default_rng(1)
     trials = np.vstack([responses + 0.3 * random.normal(size=responses.shape) for _ in range(2)])
     np.save(study.folder / "brain.npy", trials)
-    names = [f"i{row:03}.png" for row in range(zoo.IMAGES)]
-    pd.DataFrame({"image": names * 2, "run": np.tile(RUN, 2)}).to_csv(
+    pd.DataFrame({"image": zoo.FILENAMES * 2, "run": np.tile(RUN, 2)}).to_csv(
         study.folder / "trials.csv", index=False
     )
     study("import", "neural", "brain.npy", "--trials", "trials.csv", *words)
@@ -116,12 +116,26 @@ def test_encoding_intervals_match_a_bootstrap_of_images(study, parts):
 def test_encoding_of_many_sites_and_some_images(study):
     rows = np.random.default_rng(0).permutation(zoo.IMAGES)[:60]
     np.save(study.folder / "brain.npy", np.tile(make_responses(5)[rows], 104))
-    (study.folder / "rows.txt").write_text("".join(f"i{row:03}.png\n" for row in rows))
+    (study.folder / "rows.txt").write_text("".join(f"{zoo.FILENAMES[row]}\n" for row in rows))
     study("import", "neural", "brain.npy", "--rows", "rows.txt")
     scores = analyze(study, "encoding", "--where", "model = m11", table="sites").score.to_numpy()
     close(scores, np.tile(scores[:5], 104), 1e-4)
     assert scores.mean() > 0.4
     assert "--trials" in study.fails("analyze", "encoding", "--folds", "runs")
+
+
+def test_encoding_from_features_needs_no_fit(tmp_path):
+    dimscope = harness.Dimscope(tmp_path)
+    zoo.import_table(dimscope, "images", pd.DataFrame({"filename": zoo.FILENAMES}))
+    random = np.random.default_rng(0)
+    x = 50 + EMBEDDINGS["m11"] @ random.normal(size=(zoo.WIDTH, 400)) + random.normal(size=(zoo.IMAGES, 400))
+    np.save(tmp_path / "wide.npy", x)
+    dimscope("import", "features", "wide.npy")
+    y = import_trials(dimscope, make_responses(4))
+    table = analyze(dimscope, "encoding", "--from", "features", "--folds", "runs", table="sites")
+    close(table.score, site_r(y, predict(PCA().fit_transform(x), y)), 1e-5)
+    assert table.universal_half.isna().all()
+    assert "compute" in dimscope.fails("analyze", "encoding")
 
 
 def test_triplets(study, parts):
@@ -170,6 +184,8 @@ def test_encoding_of_v4(dimscope, shared):
     dimscope("import", "embedding", *sorted((v4 / "expected/embeddings").iterdir()))
     dimscope("import", "neural", v4 / "responses.npy", "--transpose")
     dimscope("compute", "--permutations", "200")
-    expected = pd.read_csv(v4 / "expected/encoding.csv").query("`from` == 'dims'")
+    expected = pd.read_csv(v4 / "expected/encoding.csv").set_index("from")
     columns = ["score", "universal_half", "specific_half"]
-    close(analyze(dimscope, "encoding")[columns], expected[columns], 0.01)
+    close(analyze(dimscope, "encoding")[columns], expected.loc["dims", columns], 0.01)
+    dimscope("import", "features", v4 / "features", "--rows", v4 / "rows.txt")
+    close(analyze(dimscope, "encoding", "--from", "features").score, expected.score["features"], 0.015)

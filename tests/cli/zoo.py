@@ -6,6 +6,7 @@ import pandas as pd
 
 MODELS = [f"m{m:02}" for m in range(12)]
 IMAGES, CATEGORIES, WIDTH = 144, 24, 6
+FILENAMES = [f"i{row:03}.png" for row in range(IMAGES)]
 CATEGORY = np.arange(IMAGES) % CATEGORIES
 TONE = np.arange(IMAGES) % 5  # 4 is unlabelled
 
@@ -52,7 +53,7 @@ def import_table(dimscope, kind, table):
 
 def make_store(folder, embeddings=EMBEDDINGS, categories=True):
     dimscope = harness.Dimscope(folder)
-    images = {"filename": [f"i{row:03}.png" for row in range(IMAGES)]}
+    images = {"filename": FILENAMES}
     if categories:
         images["category"] = [f"c{c:02}" for c in CATEGORY]
         images["tone"] = [None if tone == 4 else f"t{tone}" for tone in TONE]

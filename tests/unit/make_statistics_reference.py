@@ -8,8 +8,10 @@ import textwrap
 import numpy as np
 import scipy
 import sklearn
+from numpy.typing import ArrayLike
 from scipy import optimize, stats
 from scipy.cluster import hierarchy
+from sklearn.decomposition import PCA
 from sklearn.linear_model import RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -17,16 +19,16 @@ from sklearn.preprocessing import StandardScaler
 random = np.random.default_rng(0)
 
 
-def emit(name, values):
+def emit(name: str, values: ArrayLike) -> None:
     numbers = ", ".join(f"{value:.12g}" for value in np.ravel(values))
     print(textwrap.fill(f"static const double {name}[] = {{{numbers}}};", 110, subsequent_indent="    "))
 
 
-def sample(*shape):
+def sample(*shape: int) -> np.ndarray:
     return random.normal(size=shape).round(2)
 
 
-def tests():
+def tests() -> None:
     groups = [sample(n) * scale + shift for n, scale, shift in [(7, 1, 0), (45, 2, 1), (4, 3, 2)]]
     for name, group in zip("ABC", groups, strict=True):
         emit(f"GROUP_{name}", group)
@@ -48,7 +50,7 @@ def tests():
     emit("WILSON", [[k, n, *stats.binomtest(k, n).proportion_ci(method="wilson")] for k, n in shares])
 
 
-def linkage():
+def linkage() -> None:
     points = sample(40, 3)
     emit("POINTS", points)
     tree = hierarchy.linkage(points, "complete")
@@ -57,14 +59,14 @@ def linkage():
     emit("CLUSTERS", [hierarchy.fcluster(tree, cut, "distance") for cut in cuts])
 
 
-def nnls():
+def nnls() -> None:
     a, targets = abs(sample(12, 8)), abs(sample(6, 12))
     emit("NNLS_A", a)
     emit("NNLS_B", targets)
     emit("NNLS_X", [optimize.nnls(a, b)[0] for b in targets])
 
 
-def ridge(name, rows, predictors, scale):
+def ridge(name: str, rows: int, predictors: int, scale: ArrayLike) -> None:
     x = sample(rows, predictors)
     signal = x @ sample(predictors, 3) * [1, 0.2, 0]
     x, y = (x * scale).round(2), (signal + sample(rows, 3) + 5).round(2)
@@ -79,6 +81,13 @@ def ridge(name, rows, predictors, scale):
         emit(f"{name}_{form}", predictions)
 
 
+def components() -> None:
+    x = (sample(16 * 20) * 0.7 ** (np.arange(16 * 20) % 20) + 3).round(2)
+    emit("PCA_X", x)
+    for name, rows in [("WIDE", 16), ("TALL", 20)]:
+        emit(f"PCA_{name}", PCA(3).fit_transform(x.reshape(rows, -1)))
+
+
 versions = f"SciPy {scipy.__version__}, scikit-learn {sklearn.__version__}"
 print(f"/* By make_statistics_reference.py, with {versions}. */")
 print("// clang-format off")
@@ -87,3 +96,4 @@ linkage()
 nnls()
 ridge("TALL", 24, 4, [1, 10, 0.5, 0])
 ridge("WIDE", 12, 10, 30)
+components()

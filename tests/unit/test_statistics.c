@@ -3,10 +3,12 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include <cmocka.h>
 
 #include "dimscope/math/blas.h"
+#include "dimscope/math/components.h"
 #include "dimscope/math/inference.h"
 #include "dimscope/math/linkage.h"
 #include "dimscope/math/nnls.h"
@@ -161,6 +163,28 @@ static void ridge_matches_scikit_learn(void **state)
     check_ridge(12, 10, WIDE_X, WIDE_Y, true, WIDE_SCALED);
 }
 
+static void check_components(size_t rows, size_t exact, const double *expected, double tolerance)
+{
+    enum { COUNT = 3 };
+    double x[DS_COUNT(PCA_X)], scores[DS_COUNT(PCA_TALL)];
+    memcpy(x, PCA_X, sizeof x);
+    ds_error err;
+    assert_true(ds_principal_components(x, rows, DS_COUNT(x) / rows, COUNT, exact, scores, &err));
+    /* The direction of an axis is arbitrary. */
+    for (size_t i = 0; i < rows * COUNT; i++)
+        assert_close(scores[i] * copysign(1, scores[i % COUNT] * expected[i % COUNT]), expected[i],
+                     tolerance);
+}
+
+static void components_match_scikit_learn(void **state)
+{
+    (void)state;
+    check_components(16, DS_EXACT_COMPONENTS, PCA_WIDE, 1e-9);
+    check_components(20, DS_EXACT_COMPONENTS, PCA_TALL, 1e-9);
+    check_components(16, 0, PCA_WIDE, 1e-6);
+    check_components(20, 0, PCA_TALL, 1e-6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +196,7 @@ int main(void)
         cmocka_unit_test(linkage_ends_when_all_distances_tie),
         cmocka_unit_test(nnls_matches_scipy),
         cmocka_unit_test(ridge_matches_scikit_learn),
+        cmocka_unit_test(components_match_scikit_learn),
     };
     ds_blas_use_one_thread();
     return cmocka_run_group_tests(tests, NULL, NULL);
