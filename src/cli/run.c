@@ -3,6 +3,8 @@
 
 #include <locale.h>
 #include <signal.h>
+#include <string.h>
+#include <unistd.h>
 
 void ds_print_error(const ds_error *err)
 {
@@ -12,6 +14,31 @@ void ds_print_error(const ds_error *err)
     ds_text_printable(&line, err->message);
     fprintf(stderr, "dimscope: %s\n", ds_buffer_string(&line));
     ds_buffer_free(&line);
+}
+
+static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE};
+static struct sigaction before_faults[DS_COUNT(FAULTS)];
+
+static bool write_text(const char *text)
+{
+    return write(STDERR_FILENO, text, strlen(text)) >= 0;
+}
+
+/* Any other fault is a bug, and goes to whatever handled it before. */
+static void explain_fault(int number)
+{
+    const char *store = ds_store_in_hand();
+    if (store && write_text("dimscope: ") && write_text(store) && write_text(DS_BROKEN_PAGES "\n"))
+        _exit(1);
+    for (size_t i = 0; i < DS_COUNT(FAULTS); i++)
+        sigaction(FAULTS[i], &before_faults[i], NULL);
+    raise(number);
+}
+
+static void explain_faults(void)
+{
+    for (size_t i = 0; i < DS_COUNT(FAULTS); i++)
+        sigaction(FAULTS[i], &(struct sigaction){.sa_handler = explain_fault}, &before_faults[i]);
 }
 
 static bool perform(ds_call *call, int argc, char **argv, ds_found_command found, ds_run_hooks hooks,
@@ -34,6 +61,7 @@ int ds_run(int argc, char **argv, ds_found_command found, ds_run_hooks hooks)
     setlocale(LC_CTYPE, "");
     /* A write past `ulimit -f` then fails like any other. */
     signal(SIGXFSZ, SIG_IGN);
+    explain_faults();
     ds_reporter reporter;
     ds_reporter_start(&reporter);
     ds_error err = {0};

@@ -7,7 +7,19 @@
 
 #include "dimscope/base/hash.h"
 
-enum { KEY_SIZE = 1 + DS_KEY_PARTS * sizeof(uint64_t), CHECKSUM_SIZE = sizeof(uint64_t) };
+enum { KEY_SIZE = 1 + DS_KEY_PARTS * sizeof(uint64_t), CHECKSUM_SIZE = sizeof(uint64_t), LONGEST_KEY = 511 };
+
+static _Thread_local const char *volatile in_hand;
+
+void ds_store_take_in_hand(const ds_store *store)
+{
+    in_hand = store ? store->path : NULL;
+}
+
+const char *ds_store_in_hand(void)
+{
+    return in_hand;
+}
 
 static MDB_val pack_key(char bytes[KEY_SIZE], char tag, ds_key key)
 {
@@ -45,8 +57,10 @@ bool ds_entry_get(ds_store *store, char tag, ds_key key, ds_entry *entry, ds_err
 {
     char bytes[KEY_SIZE];
     MDB_val packed = pack_key(bytes, tag, key), value;
+    ds_store_take_in_hand(store);
     int status = mdb_get(store->txn, store->dbi, &packed, &value);
     *entry = status ? (ds_entry){0} : unpack(packed, value);
+    ds_store_take_in_hand(NULL);
     entry->raw_key = (MDB_val){0};
     return status == MDB_NOTFOUND || ds_store_status(store, status, err);
 }
@@ -56,38 +70,68 @@ bool ds_entry_put(ds_store *store, char tag, ds_key key, const void *bytes, size
     char key_bytes[KEY_SIZE];
     MDB_val packed = pack_key(key_bytes, tag, key), value = {CHECKSUM_SIZE + size, NULL};
     uint64_t sum = checksum(packed, bytes, size);
-    if (!ds_store_status(store, mdb_put(store->txn, store->dbi, &packed, &value, MDB_RESERVE), err))
+    ds_store_take_in_hand(store);
+    int status = mdb_put(store->txn, store->dbi, &packed, &value, MDB_RESERVE);
+    ds_store_take_in_hand(NULL);
+    if (!ds_store_status(store, status, err))
         return false;
     memcpy(value.mv_data, &sum, CHECKSUM_SIZE);
     memcpy((char *)value.mv_data + CHECKSUM_SIZE, bytes, size);
     return true;
 }
 
+static bool delete_key(ds_store *store, MDB_val key, ds_error *err)
+{
+    ds_store_take_in_hand(store);
+    int status = mdb_del(store->txn, store->dbi, &key, NULL);
+    ds_store_take_in_hand(NULL);
+    return status == MDB_NOTFOUND || ds_store_status(store, status, err);
+}
+
 bool ds_entry_delete(ds_store *store, char tag, ds_key key, ds_error *err)
 {
     char bytes[KEY_SIZE];
-    MDB_val packed = pack_key(bytes, tag, key);
-    int status = mdb_del(store->txn, store->dbi, &packed, NULL);
-    return status == MDB_NOTFOUND || ds_store_status(store, status, err);
+    return delete_key(store, pack_key(bytes, tag, key), err);
+}
+
+bool ds_entry_drop(ds_store *store, const ds_entry *entry, ds_error *err)
+{
+    /* The entry's key lies in a page that the deletion rearranges. */
+    char bytes[LONGEST_KEY];
+    MDB_val key = {DS_MIN(entry->raw_key.mv_size, sizeof bytes), bytes};
+    memcpy(bytes, entry->raw_key.mv_data, key.mv_size);
+    return delete_key(store, key, err);
+}
+
+/* Moves the cursor, and gives MDB_NOTFOUND once it has left the keys that start with `prefix`. */
+static int step(const ds_store *store, MDB_cursor *cursor, MDB_cursor_op where, MDB_val prefix,
+                ds_entry *entry)
+{
+    MDB_val key = prefix, value;
+    ds_store_take_in_hand(store);
+    int status = mdb_cursor_get(cursor, &key, &value, where);
+    if (!status && (key.mv_size < prefix.mv_size || memcmp(key.mv_data, prefix.mv_data, prefix.mv_size) != 0))
+        status = MDB_NOTFOUND;
+    if (!status)
+        *entry = unpack(key, value);
+    ds_store_take_in_hand(NULL);
+    return status;
 }
 
 bool ds_entry_scan(ds_store *store, char tag, ds_key key, size_t parts, ds_entry_visitor *visit,
                    void *context, ds_error *err)
 {
-    char prefix[KEY_SIZE];
-    MDB_val found = pack_key(prefix, tag, key), value;
-    size_t length = found.mv_size = tag ? 1 + parts * sizeof(uint64_t) : 0;
+    char bytes[KEY_SIZE];
+    MDB_val prefix = pack_key(bytes, tag, key);
+    prefix.mv_size = tag ? 1 + parts * sizeof(uint64_t) : 0;
     MDB_cursor *cursor = NULL;
     if (!ds_store_status(store, mdb_cursor_open(store->txn, store->dbi, &cursor), err))
         return false;
     bool ok = true;
-    int status = mdb_cursor_get(cursor, &found, &value, tag ? MDB_SET_RANGE : MDB_FIRST);
-    while (ok && !status && found.mv_size >= length && !memcmp(found.mv_data, prefix, length)) {
-        ds_entry entry = unpack(found, value);
-        ok = visit(store, &entry, context, err);
-        if (ok)
-            status = mdb_cursor_get(cursor, &found, &value, MDB_NEXT);
-    }
+    ds_entry entry;
+    int status = step(store, cursor, tag ? MDB_SET_RANGE : MDB_FIRST, prefix, &entry);
+    while (!status && (ok = visit(store, &entry, context, err)))
+        status = step(store, cursor, MDB_NEXT, prefix, &entry);
     mdb_cursor_close(cursor);
     return ok && (status == MDB_NOTFOUND || ds_store_status(store, status, err));
 }

@@ -8,6 +8,7 @@
 #include "dimscope/store/record.h"
 
 #define DS_DATA_FILE "data.mdb"
+#define DS_COPY_FILE "compacting.mdb"
 #define DS_LOCKS_FILE "locks"
 /* The one entry without a checksum, so that any release can read it. */
 #define DS_FORMAT_KEY "format"
@@ -32,6 +33,8 @@ struct ds_store {
 /* Fills err from an LMDB status or errno, unless that is 0. */
 bool ds_store_status(ds_store *store, int status, ds_error *err);
 bool ds_store_damaged(const ds_store *store, const char *what, ds_error *err);
+/* Closes the environment; every later transaction fails. */
+void ds_store_unmap(ds_store *store);
 
 /* transaction.c */
 bool ds_counter_get(ds_store *store, uint64_t which, uint64_t *value, ds_error *err);
@@ -45,7 +48,11 @@ bool ds_lock(int locks, short type, uint64_t byte, bool wait);
 bool ds_lock_is_held(int locks, uint64_t first, uint64_t count);
 bool ds_store_take_locks(ds_store *store, const ds_progress *progress, ds_error *err);
 
-/* entry.c: all of these work inside a transaction, and what they point to lasts until the next change. */
+/* entry.c: says whose pages are being followed, for ds_store_in_hand; NULL for nobody's. */
+void ds_store_take_in_hand(const ds_store *store);
+
+/* The rest of entry.c: all of these work inside a transaction, and what they point to lasts until the next
+ * change. */
 typedef struct {
     char tag; /* 0 if the key is not of the usual form */
     ds_key key;
@@ -58,6 +65,8 @@ typedef struct {
 bool ds_entry_get(ds_store *store, char tag, ds_key key, ds_entry *entry, ds_error *err);
 bool ds_entry_put(ds_store *store, char tag, ds_key key, const void *bytes, size_t size, ds_error *err);
 bool ds_entry_delete(ds_store *store, char tag, ds_key key, ds_error *err);
+/* Deletes one that a scan has found, whatever its key. */
+bool ds_entry_drop(ds_store *store, const ds_entry *entry, ds_error *err);
 /* Visits, in key order, those of a tag whose first `parts` parts are the key's; with tag 0, all. A visitor
  * may change the store. */
 typedef bool ds_entry_visitor(ds_store *store, const ds_entry *entry, void *context, ds_error *err);

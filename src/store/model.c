@@ -75,6 +75,15 @@ bool ds_model_find(ds_store *store, const char *name, ds_arena *arena, ds_model_
     return ok;
 }
 
+ds_model_record *ds_model_require(ds_store *store, const char *name, ds_arena *arena, ds_error *err)
+{
+    ds_model_record *model = NULL;
+    if (ds_model_find(store, name, arena, &model, err) && !model)
+        ds_error_set(err, DS_FAILURE, "there is no model '%s' in %s; see `dimscope list models`", name,
+                     ds_store_path(store));
+    return model;
+}
+
 bool ds_model_ensure(ds_store *store, const char *name, bool outside, ds_arena *arena,
                      ds_model_record **model, ds_error *err)
 {

@@ -45,7 +45,9 @@ bool ds_store_status(ds_store *store, int status, ds_error *err)
         return ds_fail(err, "%s is not a store, or its start is damaged: %s", store->path, cause);
     case MDB_CORRUPTED:
     case MDB_PAGE_NOTFOUND:
-        return ds_store_damaged(store, cause, err);
+    case MDB_INCOMPATIBLE:
+        ds_error_set(err, DS_DAMAGED, "%s" DS_BROKEN_PAGES " (%s)", store->path, cause);
+        return false;
     default:
         return ds_fail(err, "%s: %s", store->path, cause);
     }
@@ -116,6 +118,14 @@ static bool is_writable(const char *path)
     return true;
 }
 
+static int open_files(ds_store *store, unsigned flags)
+{
+    ds_store_take_in_hand(store);
+    int status = mdb_env_open(store->env, store->path, flags, 0666);
+    ds_store_take_in_hand(NULL);
+    return status;
+}
+
 static bool open_environment(ds_store *store, ds_error *err)
 {
     struct stat status = {0};
@@ -126,7 +136,7 @@ static bool open_environment(ds_store *store, ds_error *err)
     size_t size = DS_MAX((size_t)status.st_size, (size_t)1 << 16);
     if (!ds_store_status(store, mdb_env_create(&store->env), err) ||
         !ds_store_status(store, mdb_env_set_mapsize(store->env, size), err) ||
-        !ds_store_status(store, mdb_env_open(store->env, store->path, flags, 0666), err) ||
+        !ds_store_status(store, open_files(store, flags), err) ||
         !ds_store_status(store, mdb_env_get_fd(store->env, &store->data), err))
         return false;
     fcntl(store->data, F_SETFD, FD_CLOEXEC);
@@ -149,7 +159,11 @@ static bool check_format(ds_store *store, void *context, ds_error *err)
     (void)context;
     char text[32] = "";
     MDB_val key = {strlen(DS_FORMAT_KEY), DS_FORMAT_KEY}, value;
+    ds_store_take_in_hand(store);
     int status = mdb_get(store->txn, store->dbi, &key, &value);
+    if (status == MDB_SUCCESS && value.mv_size < sizeof text)
+        memcpy(text, value.mv_data, value.mv_size);
+    ds_store_take_in_hand(NULL);
     if (status == MDB_NOTFOUND && mdb_txn_id(store->txn) == (store->writing ? 1 : 0)) {
         if (!store->writing)
             return fail_absent(store, err);
@@ -158,8 +172,6 @@ static bool check_format(ds_store *store, void *context, ds_error *err)
     }
     if (status != MDB_NOTFOUND && !ds_store_status(store, status, err))
         return false;
-    if (status == MDB_SUCCESS && value.mv_size < sizeof text)
-        memcpy(text, value.mv_data, value.mv_size);
     uint64_t format = 0;
     if (!ds_text_starts(text, FORMAT_PREFIX) || !ds_parse_count(text + strlen(FORMAT_PREFIX), &format))
         return ds_fail(err, "%s is an LMDB database, but not a dimscope store", store->path);
@@ -168,12 +180,19 @@ static bool check_format(ds_store *store, void *context, ds_error *err)
                    store->path, (unsigned long long)format, PACKAGE_VERSION, DS_STORE_FORMAT);
 }
 
-static void release(ds_store *store)
+void ds_store_unmap(ds_store *store)
 {
     if (store->reader)
         mdb_txn_abort(store->reader);
     if (store->env)
         mdb_env_close(store->env);
+    store->reader = NULL;
+    store->env = NULL;
+}
+
+static void release(ds_store *store)
+{
+    ds_store_unmap(store);
     if (store->locks >= 0)
         close(store->locks);
     free(store);
@@ -202,6 +221,16 @@ static bool start(ds_store *store, const ds_progress *progress, ds_error *err)
            (store->access == DS_CREATE ? ds_store_write : ds_store_read)(store, check_format, NULL, err);
 }
 
+/* Clears away what killed writers left. Whatever fails, as on a full disk, is left to the next one. */
+static void tidy(ds_store *store)
+{
+    char copy[PATH_MAX];
+    ds_error ignored;
+    if (ds_path_join(copy, store->path, DS_COPY_FILE, &ignored))
+        unlink(copy);
+    ds_blobs_sweep(store, &ignored);
+}
+
 ds_store *ds_store_open(const char *path, ds_access access, const ds_progress *progress, ds_error *err)
 {
     ds_store *store = calloc(1, sizeof *store);
@@ -217,10 +246,8 @@ ds_store *ds_store_open(const char *path, ds_access access, const ds_progress *p
         release(store);
         return NULL;
     }
-    /* A sweep that fails, as on a full disk, is left to the next writer. */
-    ds_error ignored;
     if (access != DS_READ)
-        ds_blobs_sweep(store, &ignored);
+        tidy(store);
     return store;
 }
 

@@ -25,11 +25,7 @@ static bool resize_map(ds_store *store, size_t least, ds_error *err)
     if (ds_store_status(store, mdb_env_set_mapsize(store->env, size), err))
         return true;
     /* The old map is gone too, so nothing more can be done with this environment. */
-    if (store->reader)
-        mdb_txn_abort(store->reader);
-    mdb_env_close(store->env);
-    store->reader = NULL;
-    store->env = NULL;
+    ds_store_unmap(store);
     return false;
 }
 
@@ -136,7 +132,9 @@ static bool write_once(ds_store *store, ds_transaction *body, void *context, ds_
         abandon(store);
         return false;
     }
+    ds_store_take_in_hand(store);
     int status = mdb_txn_commit(store->txn);
+    ds_store_take_in_hand(NULL);
     store->txn = NULL;
     store->writing = false;
     return ds_store_status(store, status, err);

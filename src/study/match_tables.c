@@ -22,14 +22,17 @@ bool ds_study_pair(const ds_study *study, const ds_model *model, const ds_model 
     if (!model->fit || !other->fit || model == other)
         return true;
     size_t mine = strcmp(model->name, other->name) > 0;
-    ds_key key = DS_KEY(0, 0, study->rank);
-    key.part[mine] = model->record->id;
-    key.part[!mine] = other->record->id;
-    ds_pair_record *pair = NULL;
-    if (!ds_record_get(study->store, &ds_pair_type, key, arena, &pair, err))
-        return false;
-    if (pair && pair->side[mine].fit == model->fit->w.hash && pair->side[!mine].fit == other->fit->w.hash)
-        *side = pair->side[mine];
+    /* Between a rename and the next match, a pair may be stored the other way round. */
+    for (int tries = 0; tries < 2 && !side->partner; tries++, mine = !mine) {
+        ds_key key = DS_KEY(0, 0, study->rank);
+        key.part[mine] = model->record->id;
+        key.part[!mine] = other->record->id;
+        ds_pair_record *pair = NULL;
+        if (!ds_record_get(study->store, &ds_pair_type, key, arena, &pair, err))
+            return false;
+        if (pair && pair->side[mine].fit == model->fit->w.hash && pair->side[!mine].fit == other->fit->w.hash)
+            *side = pair->side[mine];
+    }
     return true;
 }
 

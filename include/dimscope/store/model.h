@@ -41,8 +41,10 @@ bool ds_settings_get(ds_store *store, ds_settings_record *settings, ds_error *er
 /* *model is in `arena`, or NULL if none has that name. */
 bool ds_model_find(ds_store *store, const char *name, ds_arena *arena, ds_model_record **model,
                    ds_error *err);
-/* The same, but a missing model is added: outside if `outside`, or in a store made from a release. Call it
- * in the transaction that publishes the model's features or embedding. */
+/* For a name that a user typed: NULL is a failure. */
+ds_model_record *ds_model_require(ds_store *store, const char *name, ds_arena *arena, ds_error *err);
+/* Like ds_model_find, but a missing model is added: outside if `outside`, or in a store made from a release.
+ * Call it in the transaction that publishes the model's features or embedding. */
 bool ds_model_ensure(ds_store *store, const char *name, bool outside, ds_arena *arena,
                      ds_model_record **model, ds_error *err);
 

@@ -37,6 +37,11 @@ bool ds_store_read(ds_store *store, ds_transaction *body, void *context, ds_erro
 /* All of the body's changes are committed or, if it fails, none. */
 bool ds_store_write(ds_store *store, ds_transaction *body, void *context, ds_error *err);
 
+/* LMDB trusts its own pages, so damage to them can fault or abort. A handler of those signals may call this:
+ * it gives the path of the store whose pages this thread is following, or NULL. */
+const char *ds_store_in_hand(void);
+#define DS_BROKEN_PAGES " is damaged beyond repair, in LMDB's own pages; restore it from a copy"
+
 /* A number above 0 that this store has not given out before, for a model's or other record's key. */
 bool ds_store_new_id(ds_store *store, uint64_t *id, ds_error *err);
 /* Rises whenever a record changes whose type is not `quiet`. Cheap enough to poll. */

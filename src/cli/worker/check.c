@@ -1,0 +1,57 @@
+#include "dimscope/cli/call.h"
+#include "dimscope/pipeline/repair.h"
+
+static bool audit_store(ds_call *call, ds_store_audit *audit, ds_error *err)
+{
+    return ds_store_check(call->store, audit, &call->arena, call->progress, err);
+}
+
+static bool repair(ds_call *call, ds_store_audit *audit, size_t lost, ds_error *err)
+{
+    bool discard = ds_call_has(call, "discard");
+    size_t found = audit->count;
+    if ((discard && lost && !ds_call_confirm(call, "This gives up damaged data for good.", err)) ||
+        !ds_repair(call->store, audit, discard, err) || !audit_store(call, audit, err))
+        return false;
+    if (audit->count < found)
+        ds_note(call->progress, "dealt with %zu of %zu; `dimscope compute` makes what is now missing",
+                found - audit->count, found);
+    return !audit->count ||
+           ds_fail(err, "%s is still damaged where nothing can be recomputed; the table gives the remedies",
+                   call->store_path);
+}
+
+static bool check(ds_call *call, ds_error *err)
+{
+    bool mend = ds_call_has(call, "repair") || ds_call_has(call, "discard");
+    ds_store_audit audit;
+    size_t lost = 0;
+    if (!ds_call_store(call, mend ? DS_ALONE : DS_READ, err) || !audit_store(call, &audit, err))
+        return false;
+    if ((audit.count || ds_call_has(call, "format")) &&
+        !ds_call_print(call, ds_damage_table(call->store, &audit, &lost, &call->arena, err), err))
+        return false;
+    fflush(stdout);
+    if (!audit.count) {
+        ds_note(call->progress, "%s is sound: %s records and %s checked", call->store_path,
+                ds_count_label(audit.records).text, ds_size_label(audit.bytes).text);
+        return true;
+    }
+    return mend ? repair(call, &audit, lost, err)
+                : ds_fail(err, "%s is damaged; copy it, then see the table's remedies for `dimscope check`",
+                          call->store_path);
+}
+
+const ds_command ds_command_check = {
+    .details = "Verifies every checksum, names what is damaged, and exits with 1 if anything is. What a "
+               "killed command left unfinished is no damage.",
+    .options =
+        (const ds_option[]){
+            {"repair", NULL, "drop the damaged results that can be recomputed, and nothing else", 0},
+            {"discard", NULL, "repair, and also give up damaged data that cannot be recomputed", 0},
+            DS_OPTION_YES,
+            DS_OPTION_FORMAT,
+            {0},
+        },
+    .run = check,
+};

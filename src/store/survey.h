@@ -1,0 +1,33 @@
+/* One pass over all entries, which both checking and mending start from. */
+#ifndef DIMSCOPE_STORE_SURVEY_H
+#define DIMSCOPE_STORE_SURVEY_H
+
+#include "environment.h"
+
+#include "dimscope/store/check.h"
+
+/* A blob as one record refers to it. */
+typedef struct {
+    ds_blob blob;
+    const ds_record_type *type;
+    ds_key key;
+} ds_blob_use;
+
+typedef struct {
+    ds_arena *arena;
+    ds_store_audit audit;
+    size_t use_count; /* in order of blob ids */
+    ds_blob_use *uses;
+    bool blind;          /* some entry cannot be read, so `uses` may lack some */
+    uint64_t highest_id; /* that any key holds */
+} ds_survey;
+
+/* Inside a transaction. Reads records, and no chunks. */
+bool ds_survey_make(ds_store *store, ds_survey *survey, ds_arena *arena, ds_error *err);
+/* How many uses a blob has. */
+size_t ds_survey_uses(const ds_survey *survey, uint64_t blob);
+bool ds_survey_add_damage(ds_survey *survey, ds_damage damage, ds_error *err);
+/* Whether this is neither a record, nor one of the store's own entries, nor a later release's record. */
+bool ds_entry_is_unknown(const ds_entry *entry);
+
+#endif

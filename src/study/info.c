@@ -1,0 +1,164 @@
+#include "dimscope/study/info.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "dimscope/format/dtype.h"
+#include "dimscope/store/label.h"
+#include "dimscope/store/recording.h"
+#include "dimscope/store/triplets.h"
+
+static ds_table *start_table(ds_arena *arena, ds_error *err)
+{
+    static const ds_column columns[] = {{"item", "what is described", DS_COLUMN_TEXT, 0},
+                                        {"value", "its description", DS_COLUMN_TEXT, 0}};
+    return ds_table_new(arena, columns, DS_COUNT(columns), err);
+}
+
+DS_PRINTF(3) static void put(ds_table *table, const char *item, const char *format, ...)
+{
+    char value[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(value, sizeof value, format, arguments);
+    va_end(arguments);
+    ds_table_add_row(table);
+    ds_table_put_text(table, item);
+    ds_table_put_text(table, value);
+}
+
+static void put_images(ds_table *table, const ds_images_record *images)
+{
+    size_t pictures = 0;
+    for (size_t row = 0; images->thumbnails.id && row < images->count; row++)
+        pictures += images->thumbnail_ends[row] > (row ? images->thumbnail_ends[row - 1] : 0);
+    put(table, "images", "%zu", images->count);
+    put(table, "pictures", "%zu", pictures);
+    put(table, "categories", "%zu", images->categories.class_count);
+    if (images->root && *images->root)
+        put(table, "originals", "%s", images->root);
+}
+
+static void put_models(ds_table *table, const ds_study *study)
+{
+    size_t states[DS_READY + 1] = {0}, outside = 0;
+    for (size_t i = 0; i < study->model_count; i++) {
+        states[study->models[i].state]++;
+        outside += study->models[i].record->outside;
+    }
+    put(table, "models", "%zu", study->model_count);
+    put(table, "reference set", "%zu", study->model_count - outside);
+    ds_buffer ranks = {0};
+    for (size_t i = 0; i < study->rank_count; i++)
+        ds_buffer_format(&ranks, "%s%zu", i ? ", " : "", study->ranks[i]);
+    put(table, "ranks", "%s", ds_buffer_string(&ranks));
+    ds_buffer_free(&ranks);
+    for (ds_state state = DS_MISSING; state <= DS_READY; state++)
+        if (states[state])
+            put(table, ds_state_name(state), "%zu at rank %zu", states[state], study->rank);
+}
+
+static bool put_other_data(ds_table *table, ds_store *store, ds_arena *arena, ds_error *err)
+{
+    ds_key *labels = NULL;
+    ds_triplets_record *triplets = NULL;
+    ds_recording_record *recordings = NULL;
+    size_t label_count = 0, count = 0;
+    if (!ds_record_keys(store, &ds_label_type, arena, &labels, &label_count, err) ||
+        !ds_record_get(store, &ds_triplets_type, DS_KEY(0), arena, &triplets, err) ||
+        !ds_recordings_list(store, DS_MAIN_SET, arena, &recordings, &count, err))
+        return false;
+    put(table, "labels", "%zu", label_count);
+    if (triplets)
+        put(table, "triplets", "%zu", triplets->count);
+    for (size_t i = 0; i < count; i++) {
+        char sites[48] = "an RDM";
+        if (!recordings[i].rdm)
+            snprintf(sites, sizeof sites, "%zu sites", recordings[i].site_count);
+        put(table, "recording", "%s: %zu images, %s", recordings[i].name, recordings[i].rows, sites);
+    }
+    return true;
+}
+
+ds_table *ds_store_info_table(const ds_study *study, ds_arena *arena, ds_error *err)
+{
+    ds_store *store = study->store;
+    ds_table *table = start_table(arena, err);
+    if (!table)
+        return NULL;
+    put(table, "store", "%s%s", ds_store_path(store), ds_store_is_read_only(store) ? " (read-only)" : "");
+    put(table, "format", "%d", DS_STORE_FORMAT);
+    put(table, "size", "%s", ds_size_label(ds_store_bytes(store)).text);
+    put_images(table, study->images);
+    put_models(table, study);
+    return put_other_data(table, store, arena, err) && ds_table_check(table, err) ? table : NULL;
+}
+
+static void put_made(ds_table *table, const char *item, const ds_provenance *made, bool stale)
+{
+    put(table, item, "%s by dimscope %s%s%s%s", ds_time_label(made->time).text, made->program,
+        *made->cpu ? " on " : "", made->cpu, stale ? " (stale)" : "");
+}
+
+static void put_features(ds_table *table, const ds_features_record *features)
+{
+    put(table, "features", "%zu x %zu %s, hash %016llx", features->rows, features->columns,
+        ds_dtype_name((ds_dtype)features->dtype), (unsigned long long)features->values.hash);
+    put(table, "features from", "%s", features->source);
+    put_made(table, "features imported", &features->made, false);
+}
+
+static void put_fit(ds_table *table, const ds_model *model)
+{
+    const ds_fit_record *fit = model->fit;
+    put(table, "fit", "%s, %zu x %zu", ds_fit_label(fit).text, fit->rows, fit->width);
+    if (fit->imported) {
+        put(table, "fit from", "%s", fit->source);
+    } else {
+        ds_buffer alphas = {0};
+        for (size_t i = 0; i < fit->recipe.alpha_count; i++)
+            ds_buffer_format(&alphas, "%s%g", i ? "," : "", fit->recipe.alphas[i]);
+        put(table, "fit options", "--rank %llu --alpha %s --seeds %zu --seed %llu --solver %s",
+            (unsigned long long)fit->rank, alphas.size ? alphas.data : "grid", fit->recipe.seeds,
+            (unsigned long long)fit->recipe.seed, fit->recipe.solver);
+        ds_buffer_free(&alphas);
+    }
+    if (!isnan(fit->alpha))
+        put(table, "alpha", "%g", fit->alpha);
+    put_made(table, fit->imported ? "fit imported" : "fit made", &fit->made, model->fit_stale);
+}
+
+static void put_scores(ds_table *table, const ds_model *model)
+{
+    const ds_match_recipe *recipe = &model->scores->recipe;
+    if (!isnan(model->universality))
+        put(table, "universality", "%.7g", model->universality);
+    put(table, "match options", "--null %s --permutations %zu --seed %llu", recipe->null,
+        recipe->permutations, (unsigned long long)recipe->seed);
+    put_made(table, "match made", &model->scores->made, model->scores_stale);
+}
+
+ds_table *ds_model_info_table(const ds_study *study, const ds_model *model, ds_arena *arena, ds_error *err)
+{
+    ds_table *table = start_table(arena, err);
+    if (!table)
+        return NULL;
+    put(table, "model", "%s", model->name);
+    put(table, "state", "%s at rank %zu", ds_state_name(model->state), study->rank);
+    put(table, "reference set", "%s", model->record->outside ? "outside" : "inside");
+    if (model->features)
+        put_features(table, model->features);
+    if (model->kernel) {
+        put(table, "median distance", "%.7g", model->kernel->median);
+        put_made(table, "kernel made", &model->kernel->made, model->kernel_stale);
+    }
+    if (model->fit)
+        put_fit(table, model);
+    if (model->scores)
+        put_scores(table, model);
+    for (size_t i = 0; i < model->record->metadata_count; i++)
+        if (*model->record->metadata[i].value)
+            put(table, model->record->metadata[i].column, "%s", model->record->metadata[i].value);
+    return ds_table_check(table, err) ? table : NULL;
+}
