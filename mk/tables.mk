@@ -4,9 +4,21 @@ libdimscope_a_SOURCES += \
 	src/format/sheet/private.h \
 	src/format/sheet/rows.c \
 	src/format/sheet/sheet.c \
+	src/pipeline/images/import.c \
+	src/pipeline/images/listing.c \
+	src/pipeline/images/private.h \
+	src/pipeline/images/thumbnails.c \
+	src/pipeline/metadata.c \
+	src/store/label.c \
+	src/store/triplets.c \
+	src/study/labels/labels.c \
+	src/study/originals.c \
 	src/table/column_list.h \
 	src/table/query.c \
 	src/table/table.c \
 	src/table/where.c \
 	src/table/write.c
+dimscope_worker_SOURCES += \
+	src/cli/worker/import_images.c \
+	src/cli/worker/import_metadata.c
 UNIT_TESTS += tests/unit/test_sheet tests/unit/test_table

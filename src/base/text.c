@@ -134,6 +134,11 @@ bool ds_text_ends(const char *text, const char *suffix)
     return length >= tail && !strcasecmp(text + length - tail, suffix);
 }
 
+const char *ds_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 ds_label ds_count_label(uint64_t count)
 {
     char digits[24];

@@ -31,6 +31,11 @@ static path path_of(const char *text, size_t image)
     return (path){text, text + length, image};
 }
 
+bool ds_name_is_picture(const char *name)
+{
+    return *path_of(name, 0).stem_end;
+}
+
 enum { PATH_START = 0, SLASH = 1 };
 
 /* The stem's character at this distance from its end. */

@@ -1,8 +1,10 @@
 #include "dimscope/store/images.h"
 
+#include <string.h>
 #include <strings.h>
 
 #include "dimscope/base/hash.h"
+#include "dimscope/base/text.h"
 
 static void code_labelling(ds_codec *codec, ds_labelling *labelling, size_t rows)
 {
@@ -44,6 +46,27 @@ const char *ds_labelling_class(const ds_labelling *labelling, size_t row)
 {
     bool labelled = labelling->class_count && labelling->of_row[row] != DS_UNLABELLED;
     return labelled ? labelling->classes[labelling->of_row[row]] : NULL;
+}
+
+/* A table may give categories that are not the pictures' folders; then the recorded path says more. */
+static const char *name_of(const ds_images_record *images, size_t row, ds_arena *arena, ds_error *err)
+{
+    const char *name = images->filenames[row], *category = ds_labelling_class(&images->categories, row);
+    const char *original = images->paths && images->paths[row] ? images->paths[row] : "";
+    const char *path =
+        category && !strchr(name, '/') ? ds_arena_format(arena, err, "%s/%s", category, name) : name;
+    return path && strchr(original, '/') && ds_text_ends(original, name) && !ds_text_ends(original, path)
+               ? original
+               : path;
+}
+
+const char **ds_images_names(const ds_images_record *images, ds_arena *arena, ds_error *err)
+{
+    const char **names = ds_new(arena, const char *, images->count, err);
+    for (size_t row = 0; names && row < images->count; row++)
+        if (!(names[row] = name_of(images, row, arena, err)))
+            return NULL;
+    return names;
 }
 
 uint64_t ds_images_category_hash(const ds_images_record *images)

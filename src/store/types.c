@@ -4,11 +4,13 @@
 #include "dimscope/store/fit.h"
 #include "dimscope/store/images.h"
 #include "dimscope/store/job.h"
+#include "dimscope/store/label.h"
 #include "dimscope/store/match.h"
 #include "dimscope/store/model.h"
 #include "dimscope/store/published.h"
 #include "dimscope/store/recording.h"
 #include "dimscope/store/result.h"
+#include "dimscope/store/triplets.h"
 
 // clang-format off
 const ds_record_type *const ds_record_types[] = {
@@ -24,6 +26,8 @@ const ds_record_type *const ds_record_types[] = {
     &ds_scores_type,
     &ds_published_type,
     &ds_recording_type,
+    &ds_label_type,
+    &ds_triplets_type,
     &ds_job_type,
     &ds_result_type,
     &ds_partial_type,

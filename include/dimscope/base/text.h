@@ -27,6 +27,9 @@ bool ds_text_starts(const char *text, const char *prefix);
 /* Ignores letter case, as for file extensions. */
 bool ds_text_ends(const char *text, const char *suffix);
 
+/* "s", or "" for one. */
+const char *ds_plural(uint64_t count);
+
 /* Short texts are returned by value, for use inside a printf call. */
 typedef struct {
     char text[32];

@@ -39,6 +39,8 @@ typedef struct {
 #define DS_OPTION_MEMORY {"memory", "SIZE", "stay within this much memory, such as 4G", 0}
 #define DS_OPTION_BACKGROUND {"background", NULL, "return at once, and go on as a job that outlives the terminal", 0}
 #define DS_OPTION_YES {"yes", NULL, "do not ask first", 'y'}
+#define DS_OPTION_DRY_RUN {"dry-run", NULL, "say what was found and how it would be joined, but change nothing", 'n'}
+#define DS_DRY_RUN_NOTE "dry run: the store is unchanged"
 #define DS_OPTION_FORMAT {"format", "table|csv|json", "how to print", 0}
 #define DS_OPTION_SORT {"sort", "COLUMNS", "sort by these columns; a leading - reverses", 0}
 #define DS_OPTION_WHERE {"where", "EXPRESSION", "keep the rows for which this holds", 0}

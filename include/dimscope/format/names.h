@@ -19,6 +19,9 @@ typedef struct {
 bool ds_names_read(const char *path, ds_arena *arena, ds_names *names, ds_error *err);
 bool ds_names_load(ds_source *source, ds_arena *arena, ds_names *names, ds_error *err);
 
+/* Whether it ends in a picture's extension. */
+bool ds_name_is_picture(const char *name);
+
 typedef struct ds_name_index ds_name_index;
 
 /* `images` are paths such as "category/filename". They must outlive the index, which is in the arena. */

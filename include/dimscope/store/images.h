@@ -35,6 +35,8 @@ extern const ds_record_type ds_images_type;
 const ds_labelling *ds_images_labelling(const ds_images_record *images, const char *name);
 /* NULL for an unlabelled row. */
 const char *ds_labelling_class(const ds_labelling *labelling, size_t row);
+/* What each row is joined by: "category/filename", or its path where that says more. In `arena`. */
+const char **ds_images_names(const ds_images_record *images, ds_arena *arena, ds_error *err);
 /* Of the categories alone: what η² and the top images depend on. */
 uint64_t ds_images_category_hash(const ds_images_record *images);
 

@@ -22,6 +22,9 @@ bool ds_labels_count(ds_store *store, uint64_t model, size_t *count, ds_error *e
 
 /* Those on one dimension, as a part of `labels`. Takes logarithmic time. */
 ds_labels ds_labels_of(const ds_labels *labels, ds_address dim);
+/* Likewise by a model's id and a column's hash. Catch grids are under the id 0. */
+ds_labels ds_labels_of_model(const ds_labels *labels, uint64_t model);
+ds_labels ds_labels_of_column(const ds_labels *labels, uint64_t model, uint64_t column);
 /* Among those of one dimension. NULL if there is none. */
 const ds_label_record *ds_labels_by(const ds_labels *of_dim, const char *rater, ds_trial_kind trial);
 

@@ -2,7 +2,20 @@
 #ifndef DIMSCOPE_STUDY_ORIGINALS_H
 #define DIMSCOPE_STUDY_ORIGINALS_H
 
+#include "dimscope/format/names.h"
 #include "dimscope/store/images.h"
+
+/* The pictures in a folder or a zip, known by their content or their extension. */
+typedef struct {
+    ds_names paths;             /* in the order of ds_tree_open; at least one */
+    size_t hidden, other_count; /* files that were left out */
+    const char *other;          /* the first that is no picture */
+} ds_picture_files;
+
+bool ds_picture_files_list(const char *root, ds_arena *arena, ds_picture_files *files, ds_error *err);
+/* ds_names_join for the rows of a set. */
+bool ds_images_join(const ds_images_record *images, const ds_names *names, ds_arena *arena, ds_join *join,
+                    ds_error *err);
 
 typedef struct ds_originals ds_originals;
 

@@ -8,18 +8,6 @@
 
 enum { SHOWN = 4 };
 
-/* A table may give categories that are not the pictures' folders; then the recorded path says more. */
-static const char *path_of(const ds_images_record *images, size_t row, ds_arena *arena, ds_error *err)
-{
-    const char *name = images->filenames[row], *category = ds_labelling_class(&images->categories, row);
-    const char *original = images->paths && images->paths[row] ? images->paths[row] : "";
-    const char *path =
-        category && !strchr(name, '/') ? ds_arena_format(arena, err, "%s/%s", category, name) : name;
-    return path && strchr(original, '/') && ds_text_ends(original, name) && !ds_text_ends(original, path)
-               ? original
-               : path;
-}
-
 bool ds_pairer_start(ds_store *store, const ds_images_record *images, const char *list, ds_arena *arena,
                      const ds_progress *progress, ds_pairer *pairer, ds_error *err)
 {
@@ -29,10 +17,7 @@ bool ds_pairer_start(ds_store *store, const ds_images_record *images, const char
         return ds_fail(err, "%s has no images yet; start with `dimscope import images`",
                        ds_store_path(store));
     *pairer = (ds_pairer){
-        .images = images, .paths = ds_new(arena, const char *, images->count, err), .progress = progress};
-    for (size_t row = 0; pairer->paths && row < images->count; row++)
-        if (!(pairer->paths[row] = path_of(images, row, arena, err)))
-            return false;
+        .images = images, .paths = ds_images_names(images, arena, err), .progress = progress};
     return pairer->paths && (pairer->index = ds_name_index_new(pairer->paths, images->count, arena, err)) &&
            (!list || ds_names_read(list, arena, &pairer->list, err));
 }

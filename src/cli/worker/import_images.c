@@ -1,0 +1,38 @@
+#include "dimscope/pipeline/import_images.h"
+#include "dimscope/cli/call.h"
+
+static bool run(ds_call *call, ds_error *err)
+{
+    ds_image_import import = {call->operands[0], ds_call_text(call, "root"), ds_call_has(call, "dry-run")};
+    ds_store *store = NULL;
+    if ((!import.dry_run || ds_store_exists(call->store_path)) &&
+        !(store = ds_call_store(call, import.dry_run ? DS_READ : DS_CREATE, err)))
+        return false;
+    ds_pool *pool = ds_call_pool(call, err);
+    if (!pool || !ds_import_images(store, &import, pool, call->progress, err))
+        return false;
+    if (import.dry_run)
+        ds_note(call->progress, DS_DRY_RUN_NOTE);
+    return true;
+}
+
+const ds_command ds_command_import_images = {
+    .operands = "DIR|ZIP|TABLE",
+    .least = 1,
+    .most = 1,
+    .details =
+        "Creates the store from JPEG and PNG pictures in a folder or a zip: one folder for each category, or "
+        "all in one. Rows are in byte order of category, then of file. Thumbnails go into the store.\n\n"
+        "A table gives the rows in its own order. It has the column `filename` and, all optional, `category`, "
+        "`path` and further labels. Its pictures are looked for beside it, or in --root; a study works "
+        "without them.\n\n"
+        "On a store that has its images, the rows stay as they are: pictures and labels are attached by "
+        "name.\n\n"
+        "  dimscope import images photos/\n"
+        "  dimscope import images images.csv --root photos.zip",
+    .options = (const ds_option[]){{"root", "DIR|ZIP", "where the pictures of a table are", 0},
+                                   DS_OPTION_DRY_RUN,
+                                   DS_OPTION_THREADS,
+                                   {0}},
+    .run = run,
+};
