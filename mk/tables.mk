@@ -11,7 +11,11 @@ libdimscope_a_SOURCES += \
 	src/pipeline/metadata.c \
 	src/store/label.c \
 	src/store/triplets.c \
+	src/study/labels/agreement.c \
 	src/study/labels/labels.c \
+	src/study/labels/rating.c \
+	src/study/labels/votes.c \
+	src/study/labels/votes.h \
 	src/study/originals.c \
 	src/table/column_list.h \
 	src/table/query.c \

@@ -80,8 +80,9 @@ static bool describe(job *j, size_t row, ds_model_record *model, ds_store *store
 {
     for (size_t column = 0; column < j->sheet->column_count; column++) {
         const char *value = ds_sheet_text(j->sheet, row, column);
-        if (is_metadata(j, column) && !ds_model_set_metadata(model, j->sheet->header[column],
-                                                             ds_cell_is_missing(value) ? "" : value, &j->arena, err))
+        if (is_metadata(j, column) &&
+            !ds_model_set_metadata(model, j->sheet->header[column], ds_cell_is_missing(value) ? "" : value,
+                                   &j->arena, err))
             return false;
     }
     j->outcome->described++;
@@ -144,14 +145,16 @@ bool ds_metadata_apply(ds_store *store, const ds_sheet *sheet, bool dry_run, ds_
     return ok;
 }
 
-void ds_metadata_report(const ds_sheet *sheet, const ds_metadata_outcome *outcome, const ds_progress *progress)
+void ds_metadata_report(const ds_sheet *sheet, const ds_metadata_outcome *outcome,
+                        const ds_progress *progress)
 {
-    ds_note(progress, "%s: %zu column%s of metadata for %zu model%s, joined by name through '%s'", sheet->name,
-            outcome->column_count, ds_plural(outcome->column_count), outcome->described,
+    ds_note(progress, "%s: %zu column%s of metadata for %zu model%s, joined by name through '%s'",
+            sheet->name, outcome->column_count, ds_plural(outcome->column_count), outcome->described,
             ds_plural(outcome->described), sheet->header[outcome->key]);
     if (outcome->unknown_count)
         ds_warn(progress, "left out %s row%s for models that the store lacks, such as '%s'",
-                ds_count_label(outcome->unknown_count).text, ds_plural(outcome->unknown_count), outcome->unknown);
+                ds_count_label(outcome->unknown_count).text, ds_plural(outcome->unknown_count),
+                outcome->unknown);
     if (outcome->omitted_count)
         ds_note(progress, "it has no row for %zu of the store's models, such as %s", outcome->omitted_count,
                 outcome->omitted);

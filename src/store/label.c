@@ -30,7 +30,7 @@ uint64_t ds_label_slot(const char *rater, ds_trial_kind trial)
 const char *ds_label_class_name(ds_label_class class)
 {
     static const char *const names[] = {"semantic", "visual", "both", "neither"};
-    return (size_t)class < DS_COUNT(names) ? names[class] : "";
+    return (size_t) class < DS_COUNT(names) ? names[class] : "";
 }
 
 const char *ds_trial_kind_name(ds_trial_kind trial)

@@ -63,9 +63,10 @@ static bool find_moved(ds_originals *originals, ds_error *err)
         !(originals->paths = ds_new(&originals->arena, const char *, images->count, err)))
         return false;
     for (size_t row = 0; row < images->count; row++)
-        originals->paths[row] = join.row_of_image[row] == DS_NONE ? "" : files.paths.items[join.row_of_image[row]];
-    return join.paired ||
-           ds_fail(err, "%s holds none of the store's pictures, such as %s", originals->root, images->filenames[0]);
+        originals->paths[row] =
+            join.row_of_image[row] == DS_NONE ? "" : files.paths.items[join.row_of_image[row]];
+    return join.paired || ds_fail(err, "%s holds none of the store's pictures, such as %s", originals->root,
+                                  images->filenames[0]);
 }
 
 static bool reach(ds_originals *originals, bool moved, ds_error *err)
@@ -73,7 +74,8 @@ static bool reach(ds_originals *originals, bool moved, ds_error *err)
     if (!*originals->root)
         return ds_fail(err, "the store has no pictures; attach them with `dimscope import images DIR`");
     if (!moved && access(originals->root, R_OK))
-        return ds_fail(err, "the pictures are no longer in %s; say where they are with --root", originals->root);
+        return ds_fail(err, "the pictures are no longer in %s; say where they are with --root",
+                       originals->root);
     return (!moved || find_moved(originals, err)) &&
            (ds_is_directory(originals->root) || (originals->zip = ds_tree_open(originals->root, err)));
 }
@@ -109,7 +111,8 @@ void *ds_originals_load(ds_originals *originals, size_t row, ds_arena *arena, si
     bool zipped = originals->zip && *path != '/';
     size_t member = zipped ? ds_tree_find(originals->zip, path) : 0;
     if (!*path || member == DS_NONE) {
-        ds_error_set(err, DS_FAILURE, "%s has no picture for %s", originals->root, originals->images->filenames[row]);
+        ds_error_set(err, DS_FAILURE, "%s has no picture for %s", originals->root,
+                     originals->images->filenames[row]);
         return NULL;
     }
     if (zipped)

@@ -1,4 +1,5 @@
-/* The main image set, from a folder, a zip or a table; or pictures and labels for the set that a store has. */
+/* The main image set, from a folder, a zip or a table; or pictures and labels for the set that a store has.
+ */
 #ifndef DIMSCOPE_PIPELINE_IMPORT_IMAGES_H
 #define DIMSCOPE_PIPELINE_IMPORT_IMAGES_H
 

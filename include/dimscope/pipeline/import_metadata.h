@@ -9,11 +9,11 @@
 #define DS_METADATA_KEY "model|feature_uid"
 
 typedef struct {
-    size_t key;            /* the column that names the models */
-    size_t column_count;   /* of metadata */
-    size_t described;      /* models */
-    size_t unknown_count;  /* rows that name no model */
-    size_t omitted_count;  /* models that no row names */
+    size_t key;                      /* the column that names the models */
+    size_t column_count;             /* of metadata */
+    size_t described;                /* models */
+    size_t unknown_count;            /* rows that name no model */
+    size_t omitted_count;            /* models that no row names */
     char unknown[128], omitted[128]; /* the first of each */
 } ds_metadata_outcome;
 
@@ -22,6 +22,7 @@ typedef struct {
 bool ds_metadata_apply(ds_store *store, const ds_sheet *sheet, bool dry_run, ds_metadata_outcome *outcome,
                        ds_error *err);
 /* Tells the user. */
-void ds_metadata_report(const ds_sheet *sheet, const ds_metadata_outcome *outcome, const ds_progress *progress);
+void ds_metadata_report(const ds_sheet *sheet, const ds_metadata_outcome *outcome,
+                        const ds_progress *progress);
 
 #endif

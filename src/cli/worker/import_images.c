@@ -23,7 +23,8 @@ const ds_command ds_command_import_images = {
     .details =
         "Creates the store from JPEG and PNG pictures in a folder or a zip: one folder for each category, or "
         "all in one. Rows are in byte order of category, then of file. Thumbnails go into the store.\n\n"
-        "A table gives the rows in its own order. It has the column `filename` and, all optional, `category`, "
+        "A table gives the rows in its own order. It has the column `filename` and, all optional, "
+        "`category`, "
         "`path` and further labels. Its pictures are looked for beside it, or in --root; a study works "
         "without them.\n\n"
         "On a store that has its images, the rows stay as they are: pictures and labels are attached by "

@@ -16,8 +16,8 @@ bool ds_pairer_start(ds_store *store, const ds_images_record *images, const char
     if (!images || !images->count)
         return ds_fail(err, "%s has no images yet; start with `dimscope import images`",
                        ds_store_path(store));
-    *pairer = (ds_pairer){
-        .images = images, .paths = ds_images_names(images, arena, err), .progress = progress};
+    *pairer =
+        (ds_pairer){.images = images, .paths = ds_images_names(images, arena, err), .progress = progress};
     return pairer->paths && (pairer->index = ds_name_index_new(pairer->paths, images->count, arena, err)) &&
            (!list || ds_names_read(list, arena, &pairer->list, err));
 }

@@ -41,8 +41,8 @@ static void report_join(const importer *im, const ds_names *names, const ds_join
     while (image < im->images.count && join->row_of_image[image] != DS_NONE)
         image++;
     if (spare)
-        ds_note(im->progress, "left out %s %s%s with no image in the store, such as %s", ds_count_label(spare).text,
-                what, ds_plural(spare), names->items[row]);
+        ds_note(im->progress, "left out %s %s%s with no image in the store, such as %s",
+                ds_count_label(spare).text, what, ds_plural(spare), names->items[row]);
     if (bare)
         ds_warn(im->progress, "%s has no %s for %s image%s, such as %s", names->origin, what,
                 ds_count_label(bare).text, ds_plural(bare), im->images.filenames[image]);
@@ -78,7 +78,8 @@ static bool attach_pictures(importer *im, const ds_names *files, ds_join *join, 
         return false;
     report_join(im, files, join, "picture");
     for (size_t row = 0; row < im->images.count; row++)
-        im->images.paths[row] = join->row_of_image[row] == DS_NONE ? "" : files->items[join->row_of_image[row]];
+        im->images.paths[row] =
+            join->row_of_image[row] == DS_NONE ? "" : files->items[join->row_of_image[row]];
     im->pictured = join->paired;
     return true;
 }
@@ -86,7 +87,8 @@ static bool attach_pictures(importer *im, const ds_names *files, ds_join *join, 
 static bool import_tree(importer *im, ds_error *err)
 {
     if (im->import->root)
-        return ds_fail_usage(err, "--root says where the pictures of a table are, but %s holds pictures itself",
+        return ds_fail_usage(err,
+                             "--root says where the pictures of a table are, but %s holds pictures itself",
                              im->import->path);
     ds_names files;
     ds_images_record listed;
@@ -145,7 +147,8 @@ static bool find_pictures_beside(importer *im, const ds_images_record *table, co
         found[image] = "";
         if (row == DS_NONE)
             continue;
-        const char *tries[] = {table->paths[row], names[row], *table->paths[row] ? "" : table->filenames[row]};
+        const char *tries[] = {table->paths[row], names[row],
+                               *table->paths[row] ? "" : table->filenames[row]};
         for (size_t i = 0; !*found[image] && i < DS_COUNT(tries); i++)
             if (is_there(folder, tries[i]))
                 found[image] = tries[i];
@@ -191,7 +194,8 @@ static bool import_table(importer *im, ds_source *source, ds_error *err)
     if (!im->old)
         im->images = table;
     if (im->import->root)
-        return list_pictures(im, im->import->root, &files, err) && attach_pictures(im, &files, &pictures, err);
+        return list_pictures(im, im->import->root, &files, err) &&
+               attach_pictures(im, &files, &pictures, err);
     return im->images.thumbnails.id || find_pictures_beside(im, &table, rows.row_of_image, err);
 }
 
@@ -200,7 +204,8 @@ static bool read_input(importer *im, ds_error *err)
     if (ds_is_directory(im->import->path))
         return import_tree(im, err);
     ds_source *source = ds_source_open(im->import->path, err);
-    bool ok = source && (ds_source_type(source) == DS_FILE_ZIP ? import_tree(im, err) : import_table(im, source, err));
+    bool ok = source &&
+              (ds_source_type(source) == DS_FILE_ZIP ? import_tree(im, err) : import_table(im, source, err));
     ds_source_close(source);
     return ok;
 }
@@ -252,8 +257,9 @@ static void report(const importer *im)
     for (size_t row = 0; im->import->dry_run && row < images->count; row++) {
         const char *category = ds_labelling_class(&images->categories, row);
         if (row < SHOWN_ROWS || row + 1 == images->count)
-            ds_note(im->progress, "  row %zu is %s%s%s%s%s", row, images->filenames[row], category ? " in " : "",
-                    category ? category : "", *images->paths[row] ? ", from " : "", images->paths[row]);
+            ds_note(im->progress, "  row %zu is %s%s%s%s%s", row, images->filenames[row],
+                    category ? " in " : "", category ? category : "", *images->paths[row] ? ", from " : "",
+                    images->paths[row]);
     }
 }
 
@@ -261,13 +267,15 @@ bool ds_import_images(ds_store *store, const ds_image_import *import, ds_pool *p
                       const ds_progress *progress, ds_error *err)
 {
     importer im = {.store = store, .import = import, .progress = progress};
-    bool ok = !store || ds_record_get(store, &ds_images_type, DS_KEY(DS_MAIN_SET), &im.arena, (void *)&im.old, err);
+    bool ok =
+        !store || ds_record_get(store, &ds_images_type, DS_KEY(DS_MAIN_SET), &im.arena, (void *)&im.old, err);
     if (im.old)
         im.images = *im.old;
     ok = ok && read_input(&im, err);
     if (ok && !import->dry_run)
-        ok = (!im.pictured || (ds_thumbnails_stage(store, &im.images, im.old, pool, progress, &im.arena, err) &&
-                               keep_old_paths(&im, err))) &&
+        ok = (!im.pictured ||
+              (ds_thumbnails_stage(store, &im.images, im.old, pool, progress, &im.arena, err) &&
+               keep_old_paths(&im, err))) &&
              ds_store_write(store, publish, &im, err);
     if (ok)
         report(&im);

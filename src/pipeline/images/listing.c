@@ -69,7 +69,8 @@ bool ds_images_new(size_t count, const char *origin, ds_arena *arena, ds_images_
            ds_labelling_make("category", images->paths, count, arena, &images->categories, err);
 }
 
-bool ds_images_check_distinct(const ds_images_record *images, const char *origin, ds_arena *arena, ds_error *err)
+bool ds_images_check_distinct(const ds_images_record *images, const char *origin, ds_arena *arena,
+                              ds_error *err)
 {
     const char **names = ds_images_names(images, arena, err);
     if (!names)
@@ -158,7 +159,8 @@ static const char *cell(const table *t, size_t image, size_t column)
     return ds_csv_unguard(ds_sheet_typed(t->sheet, t->order[image], column));
 }
 
-static bool read_labelling(const table *t, size_t column, const char *name, ds_labelling *labelling, ds_error *err)
+static bool read_labelling(const table *t, size_t column, const char *name, ds_labelling *labelling,
+                           ds_error *err)
 {
     const char **texts = ds_new(t->arena, const char *, t->sheet->row_count, err);
     for (size_t image = 0; texts && image < t->sheet->row_count; image++) {
@@ -183,7 +185,8 @@ static bool read_labellings(const table *t, ds_images_record *images, ds_error *
     for (size_t column = 0; column < sheet->column_count; column++)
         if (*sheet->header[column] && column != t->filename && column != t->category && column != t->path &&
             column != t->position &&
-            !read_labelling(t, column, sheet->header[column], &images->labellings[images->labelling_count++], err))
+            !read_labelling(t, column, sheet->header[column], &images->labellings[images->labelling_count++],
+                            err))
             return false;
     return read_labelling(t, t->category, "category", &images->categories, err);
 }
@@ -208,7 +211,8 @@ static bool read_names(const table *t, ds_images_record *images, ds_error *err)
         images->paths[image] = *path || !strchr(name, '/') ? path : name;
         images->filenames[image] = ds_path_name(*name ? name : path);
         if (!*images->filenames[image])
-            return ds_fail(err, "this row has no file name") || ds_sheet_fail_in(t->sheet, t->order[image], err);
+            return ds_fail(err, "this row has no file name") ||
+                   ds_sheet_fail_in(t->sheet, t->order[image], err);
     }
     return true;
 }
@@ -223,13 +227,13 @@ bool ds_images_from_sheet(const ds_sheet *sheet, const ds_progress *progress, ds
                .position = ds_sheet_find(sheet, "row"),
                .arena = arena};
     return (t.path != DS_NONE || ds_sheet_require(sheet, DS_IMAGES_KEY, &t.filename, err)) &&
-           ds_images_new(sheet->row_count, sheet->name, arena, images, err) && order_rows(&t, progress, err) &&
-           read_names(&t, images, err) && read_labellings(&t, images, err) &&
+           ds_images_new(sheet->row_count, sheet->name, arena, images, err) &&
+           order_rows(&t, progress, err) && read_names(&t, images, err) && read_labellings(&t, images, err) &&
            ds_images_check_distinct(images, sheet->name, arena, err);
 }
 
-static bool take_labelling(ds_labelling *own, size_t count, const ds_labelling *from, const size_t *row_of_image,
-                           ds_arena *arena, ds_error *err)
+static bool take_labelling(ds_labelling *own, size_t count, const ds_labelling *from,
+                           const size_t *row_of_image, ds_arena *arena, ds_error *err)
 {
     const char **texts = ds_new(arena, const char *, count, err);
     for (size_t image = 0; texts && image < count; image++) {

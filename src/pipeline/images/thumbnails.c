@@ -55,8 +55,8 @@ static bool keep_old(maker *m, size_t row, ds_error *err)
     ds_arena arena = {0};
     void *bytes = NULL;
     size_t size = 0;
-    bool ok = !m->old ||
-              (ds_thumbnail_read(m->store, m->old, row, &arena, &bytes, &size, err) && append(m, bytes, size, err));
+    bool ok = !m->old || (ds_thumbnail_read(m->store, m->old, row, &arena, &bytes, &size, err) &&
+                          append(m, bytes, size, err));
     ds_arena_free(&arena);
     return ok;
 }
@@ -92,21 +92,22 @@ static bool make_all(maker *m, ds_pool *pool, size_t batch_size, ds_error *err)
     if (m->troubled > MOST_WARNINGS)
         ds_warn(m->progress, "%s more pictures are damaged or unreadable",
                 ds_count_label(m->troubled - MOST_WARNINGS).text);
-    return m->made || ds_fail(err,
-                              "none of the pictures in %s can be read; to go on without pictures, import a table "
-                              "of their names from another folder",
-                              m->images->root);
+    return m->made ||
+           ds_fail(err,
+                   "none of the pictures in %s can be read; to go on without pictures, import a table "
+                   "of their names from another folder",
+                   m->images->root);
 }
 
-bool ds_thumbnails_stage(ds_store *store, ds_images_record *images, const ds_images_record *old, ds_pool *pool,
-                         const ds_progress *progress, ds_arena *arena, ds_error *err)
+bool ds_thumbnails_stage(ds_store *store, ds_images_record *images, const ds_images_record *old,
+                         ds_pool *pool, const ds_progress *progress, ds_arena *arena, ds_error *err)
 {
     size_t batch_size = BATCH * ds_pool_threads(pool);
     maker m = {.store = store, .images = images, .old = old, .progress = progress};
     bool ok = (images->thumbnail_ends = ds_new(arena, uint64_t, images->count, err)) &&
               (m.batch = ds_new(arena, thumbnail, batch_size, err)) &&
-              (m.originals = ds_originals_open(images, NULL, err)) && (m.writer = ds_blob_begin(store, err)) &&
-              make_all(&m, pool, batch_size, err);
+              (m.originals = ds_originals_open(images, NULL, err)) &&
+              (m.writer = ds_blob_begin(store, err)) && make_all(&m, pool, batch_size, err);
     for (size_t i = 0; m.batch && i < batch_size; i++)
         ds_buffer_free(&m.batch[i].bytes);
     ds_originals_close(m.originals);

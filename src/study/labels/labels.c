@@ -49,7 +49,8 @@ ds_labels ds_labels_of_model(const ds_labels *labels, uint64_t model)
 ds_labels ds_labels_of_column(const ds_labels *labels, uint64_t model, uint64_t column)
 {
     size_t first = lower_bound(labels, model, column), end = first;
-    while (end < labels->count && labels->records[end].model == model && labels->records[end].column == column)
+    while (end < labels->count && labels->records[end].model == model &&
+           labels->records[end].column == column)
         end++;
     return between(labels, first, end);
 }
@@ -87,7 +88,7 @@ ds_verdict ds_labels_verdict(const ds_labels *labels, ds_address dim)
         }
     }
     size_t most = 0;
-    for (size_t class = 0; class < DS_CLASS_COUNT; class++) {
+    for (size_t class = 0; class < DS_CLASS_COUNT; class ++) {
         if (!verdict.votes[class] || verdict.votes[class] < most)
             continue;
         verdict.tied = verdict.votes[class] == most;
