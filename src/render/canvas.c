@@ -3,10 +3,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "base64.h"
 #include "dimscope/base/text.h"
 #include "dimscope/render/palette.h"
 
-enum { ARC_STEPS = 16 /* in half a circle */ };
+enum { ARC_STEPS = 16 /* in half a circle */, JPEG_QUALITY = 90 };
 
 static ds_pixel pixel_of(ds_paint paint)
 {
@@ -42,18 +43,21 @@ void ds_markup_text(ds_buffer *out, const char *text)
     ds_buffer_free(&printable);
 }
 
+bool ds_canvas_check_size(double across, double down, ds_error *err)
+{
+    return (fmax(across, down) <= DS_MAX_DRAWN_SIDE && across * down <= DS_PICTURE_PIXEL_LIMIT) ||
+           ds_fail(err, "%.0f × %.0f pixels is too large: the limits are %s a side and %s in all", across, down,
+                   ds_count_label(DS_MAX_DRAWN_SIDE).text, ds_count_label(DS_PICTURE_PIXEL_LIMIT).text);
+}
+
 bool ds_canvas_start(ds_canvas *canvas, ds_font *font, double width, double height, double scale,
                      ds_arena *arena, ds_error *err)
 {
     *canvas = (ds_canvas){.font = font, .width = width, .height = height, .scale = scale};
     double across = round(width * scale), down = round(height * scale);
-    if (fmax(across, down) > DS_MAX_DRAWN_SIDE || across * down > DS_PICTURE_PIXEL_LIMIT)
-        return ds_fail(err, "%.0f × %.0f pixels is too large: the limits are %s a side and %s in all", across,
-                       down, ds_count_label(DS_MAX_DRAWN_SIDE).text,
-                       ds_count_label(DS_PICTURE_PIXEL_LIMIT).text);
     if (is_svg(canvas))
         return true;
-    if (!ds_picture_new((size_t)across, (size_t)down, arena, &canvas->picture, err))
+    if (!ds_canvas_check_size(across, down, err) || !ds_picture_new((size_t)across, (size_t)down, arena, &canvas->picture, err))
         return false;
     ds_picture_fill(&canvas->picture, pixel_of((ds_paint){DS_WHITE, 1}));
     return true;
@@ -68,7 +72,8 @@ bool ds_canvas_finish(ds_canvas *canvas, const ds_picture_note *notes, size_t no
         ds_buffer_format(
             out,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.2fpt\" height=\"%.2fpt\" "
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" "
+ "width=\"%.2fpt\" height=\"%.2fpt\" "
             "viewBox=\"0 0 %.2f %.2f\" font-family=\"Arial, Helvetica, DejaVu Sans, sans-serif\" "
             "stroke-linejoin=\"round\">\n<desc>",
             canvas->width, canvas->height, canvas->width, canvas->height);
@@ -197,6 +202,24 @@ void ds_canvas_line(ds_canvas *canvas, const ds_xy *points, size_t count, double
     }
     for (size_t i = 1; !is_svg(canvas) && i < count; i++)
         fill_segment(canvas, points[i - 1], points[i], thickness, paint);
+}
+
+bool ds_canvas_picture(ds_canvas *canvas, ds_xy corner, const ds_picture *picture, ds_error *err)
+{
+    if (!is_svg(canvas)) {
+        ds_picture_paste(&canvas->picture, picture, lround(corner.x), lround(corner.y));
+        return true;
+    }
+    ds_buffer jpeg = {0};
+    bool ok = ds_picture_encode_jpeg(picture, JPEG_QUALITY, &jpeg, err);
+    ds_buffer_format(&canvas->svg,
+                     "<image x=\"%.0f\" y=\"%.0f\" width=\"%zu\" height=\"%zu\" "
+                     "xlink:href=\"data:image/jpeg;base64,",
+                     corner.x, corner.y, picture->width, picture->height);
+    ds_add_base64(&canvas->svg, jpeg.data, jpeg.size);
+    ds_buffer_text(&canvas->svg, "\"/>\n");
+    ds_buffer_free(&jpeg);
+    return ok;
 }
 
 static void write_text(ds_canvas *canvas, ds_xy at, const char *text, ds_text_style style)

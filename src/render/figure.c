@@ -240,6 +240,7 @@ bool ds_figure_draw(const ds_plot *plot, ds_figure_format format, ds_font *font,
     ds_canvas canvas;
     if (!ds_canvas_start(&canvas, font, size.x, size.y, format.dpi / POINTS_PER_INCH, &arena, err))
         return false;
+    canvas.picture.dpi = format.dpi;
     ds_figure_frame frame = {.canvas = &canvas, .plot = plot, .em = em, .rule = em / 13};
     double top = draw_wrapped(&frame, PAD * em, plot->title, 1.15 * em, DS_BLACK);
     top = draw_wrapped(&frame, top, plot->note, em, DS_DARK_GREY);

@@ -1,6 +1,8 @@
 /* The kitty, iTerm2 and sixel graphics protocols. */
 #include "dimscope/render/cell_picture.h"
 
+#include "base64.h"
+
 #ifdef HAVE_SIXEL
 #undef PACKAGE_VERSION /* sixel.h defines its own */
 #include <sixel.h>
@@ -11,21 +13,6 @@ enum {
     PLACEHOLDER = 0x10EEEE,
     JPEG_QUALITY = 88
 };
-
-static void add_base64(ds_buffer *out, const char *bytes, size_t size)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t at = 0; at < size; at += 3) {
-        size_t count = DS_MIN(size - at, 3);
-        uint32_t bits = 0;
-        for (size_t i = 0; i < count; i++)
-            bits |= (uint32_t)(unsigned char)bytes[at + i] << (16 - 8 * i);
-        char group[] = "====";
-        for (size_t i = 0; i <= count; i++)
-            group[i] = digits[bits >> (18 - 6 * i) & 63];
-        ds_buffer_add(out, group, 4);
-    }
-}
 
 /* Inside tmux's wrapper every ESC is doubled. */
 static void begin_sequence(ds_buffer *out, bool tmux)
@@ -49,7 +36,7 @@ bool ds_kitty_upload(ds_buffer *out, const ds_picture *picture, unsigned id, int
         if (!at)
             ds_buffer_format(out, "a=T,U=1,f=100,i=%u,c=%d,r=%d,", id, columns, rows);
         ds_buffer_format(out, "q=2,m=%d;", at + KITTY_CHUNK < png.size);
-        add_base64(out, png.data + at, DS_MIN(png.size - at, KITTY_CHUNK));
+        ds_add_base64(out, png.data + at, DS_MIN(png.size - at, KITTY_CHUNK));
         end_sequence(out, tmux);
     }
     ds_buffer_free(&png);
@@ -91,26 +78,17 @@ void ds_kitty_placeholder(int column, int row, uint32_t codes[3])
     codes[2] = kitty_diacritic(column);
 }
 
-static bool is_opaque(const ds_picture *picture)
-{
-    for (size_t i = 0; i < picture->width * picture->height; i++) {
-        if (picture->pixels[i].a != UINT8_MAX)
-            return false;
-    }
-    return true;
-}
-
 bool ds_iterm_picture(ds_buffer *out, const ds_picture *picture, int columns, int rows, bool tmux,
                       ds_error *err)
 {
     ds_buffer file = {0};
-    bool ok = is_opaque(picture) ? ds_picture_encode_jpeg(picture, JPEG_QUALITY, &file, err)
+    bool ok = ds_picture_is_opaque(picture) ? ds_picture_encode_jpeg(picture, JPEG_QUALITY, &file, err)
                                  : ds_picture_encode_png(picture, NULL, 0, &file, err);
     if (ok) {
         begin_sequence(out, tmux);
         ds_buffer_format(out, "]1337;File=inline=1;size=%zu;width=%d;height=%d;doNotMoveCursor=1:", file.size,
                          columns, rows);
-        add_base64(out, file.data, file.size);
+        ds_add_base64(out, file.data, file.size);
         end_sequence(out, tmux);
     }
     ds_buffer_free(&file);

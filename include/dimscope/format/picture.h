@@ -26,6 +26,7 @@ typedef struct {
     size_t width, height; /* at least 1 */
     ds_pixel *pixels;     /* row by row from the top, without padding */
     bool damaged;         /* its file was cut off or corrupt, and this is what could be read */
+    double dpi;           /* its size in print, which a PNG records; 0 if it has none */
 } ds_picture;
 
 /* A rectangle in pixels, whose edges may lie between them. */

@@ -27,6 +27,8 @@ typedef struct {
     bool turned; /* it reads upwards */
 } ds_text_style;
 
+/* Fails if so many pixels cannot be drawn. */
+bool ds_canvas_check_size(double across, double down, ds_error *err);
 /* White, with its pixels in `arena`. */
 bool ds_canvas_start(ds_canvas *canvas, ds_font *font, double width, double height, double scale,
                      ds_arena *arena, ds_error *err);
@@ -41,6 +43,8 @@ void ds_canvas_polygon(ds_canvas *canvas, const ds_xy *corners, size_t count, ds
 /* A ring of that thickness or, for 0, a disc. */
 void ds_canvas_circle(ds_canvas *canvas, ds_xy centre, double radius, double thickness, ds_paint paint);
 void ds_canvas_line(ds_canvas *canvas, const ds_xy *points, size_t count, double thickness, ds_paint paint);
+/* An opaque picture, a pixel to a unit, on a canvas whose scale is 1 or 0. An SVG holds it as a JPEG. */
+bool ds_canvas_picture(ds_canvas *canvas, ds_xy corner, const ds_picture *picture, ds_error *err);
 /* `at` is on the baseline. Any text is safe. */
 void ds_canvas_text(ds_canvas *canvas, ds_xy at, const char *text, ds_text_style style);
 

@@ -1,5 +1,6 @@
 #include "decode.h"
 
+#include <math.h>
 #include <png.h>
 #include <string.h>
 
@@ -110,6 +111,9 @@ static void write_png(png_structp png, png_infop info, const ds_picture *picture
     png_set_IHDR(png, info, (png_uint_32)picture->width, (png_uint_32)picture->height, 8,
                  opaque ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_RGB_ALPHA, PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_uint_32 per_metre = (png_uint_32)lround(picture->dpi * 1000 / 25.4);
+    if (picture->dpi > 0)
+        png_set_pHYs(png, info, per_metre, per_metre, PNG_RESOLUTION_METER);
     /* A third of the default level's time, for a few percent more bytes. */
     png_set_compression_level(png, 3);
     for (size_t i = 0; i < note_count; i++) {

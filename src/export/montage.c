@@ -1,0 +1,191 @@
+/* The layout and drawing of a montage. Lengths are in pixels. */
+#include "dimscope/export/montage.h"
+
+#include <math.h>
+
+#include "dimscope/base/file.h"
+#include "dimscope/render/canvas.h"
+#include "dimscope/render/palette.h"
+
+enum { GRID_TILE = 128, PANEL_TILE = 64, FEW_PANELS = 24, LEAST_CAPTIONED = 48, PRINT_DPI = 300 };
+static const double LEAST_TEXT = 10, LEADING = 1.3, SMALLEST_SQUEEZE = 0.75;
+
+typedef struct {
+    ds_montage_format format;       /* with nothing left automatic */
+    size_t columns, rows;           /* of tiles in a panel */
+    double gap, caption;            /* between tiles, and under each */
+    double width, height, heading;  /* of a panel's tiles together, and of the lines above them */
+    double gutter, margin, top;     /* between panels, around them all, and above the first */
+    double em, title_em;
+    bool has_line[DS_PANEL_LINES];
+    ds_xy size;
+} layout;
+
+static ds_montage_format settle(const ds_montage *montage, ds_montage_format format)
+{
+    size_t count = montage->panel_count;
+    if (!format.tile)
+        format.tile = montage->is_grid ? GRID_TILE : PANEL_TILE;
+    if (!format.top)
+        format.top = montage->is_grid || count <= 2 ? DS_STORED_TOP : count <= FEW_PANELS ? 16 : 9;
+    if (!format.across)
+        format.across = montage->across ? montage->across
+                        : count <= 4    ? count
+                                        : (size_t)ceil(sqrt((double)count * 1.2));
+    format.across = DS_MIN(format.across, count);
+    return format;
+}
+
+static layout lay_out(const ds_montage *montage, ds_montage_format format)
+{
+    layout at = {.format = settle(montage, format)};
+    double tile = (double)at.format.tile, across = (double)at.format.across;
+    double down = ceil((double)montage->panel_count / across);
+    at.columns = (size_t)ceil(sqrt((double)at.format.top));
+    at.rows = (at.format.top + at.columns - 1) / at.columns;
+    at.gap = format.plain ? 0 : ceil(tile / (montage->is_grid ? 24 : 64));
+    at.width = (double)at.columns * (tile + at.gap) - at.gap;
+    at.em = fmax(LEAST_TEXT, montage->is_grid ? tile / 8.5 : 1.25 * sqrt(at.width * tile) / 10);
+    at.caption = montage->is_grid && !format.plain && tile >= LEAST_CAPTIONED ? round(LEADING * at.em) : 0;
+    at.height = (double)at.rows * (tile + at.caption + at.gap) - at.gap;
+    at.gutter = round(at.em);
+    at.margin = format.plain ? 0 : at.gutter;
+    for (size_t line = 0; !format.plain && line < DS_PANEL_LINES; line++) {
+        for (size_t i = 0; i < montage->panel_count; i++)
+            at.has_line[line] |= montage->panels[i].lines[line] != NULL;
+        at.heading += at.has_line[line] ? round(LEADING * at.em) : 0;
+    }
+    at.heading += at.heading > 0 ? round(at.em / 4) : 0;
+    at.size.x = 2 * at.margin + across * (at.width + at.gutter) - at.gutter;
+    at.title_em = fmin(fmax(1.2 * at.em, at.size.x / 42), 2 * at.em);
+    at.top = format.plain ? 0 : at.margin + round((montage->note ? 2.6 : 1.6) * at.title_em);
+    at.size.y = at.top + down * (at.heading + at.height + at.gutter) - at.gutter + at.margin;
+    return at;
+}
+
+/* Text that is a little too long is made smaller before it is cut. */
+static void write_within(ds_canvas *canvas, ds_xy at, const char *text, ds_text_style style)
+{
+    if (!text)
+        return;
+    double width = fmax(ds_font_width(canvas->font, text, style.size), 1);
+    style.size *= fmax(SMALLEST_SQUEEZE, fmin(1, style.room / width));
+    ds_canvas_text(canvas, at, text, style);
+}
+
+static ds_xy tile_corner(const layout *at, size_t position)
+{
+    size_t row = position / at->columns, column = position % at->columns;
+    double step = (double)at->format.tile + at->gap;
+    return (ds_xy){(double)column * step, (double)row * (step + at->caption)};
+}
+
+static bool paste_tile(ds_picture *panel, const layout *at, size_t position, size_t row, ds_tiles *tiles,
+                       ds_error *err)
+{
+    ds_arena scratch = {0};
+    ds_picture tile;
+    size_t side = at->format.tile;
+    ds_xy corner = tile_corner(at, position);
+    bool ok = ds_tile(tiles, row, side, at->format.whole, &tile, &scratch, err);
+    if (ok)
+        ds_picture_paste(panel, &tile, lround(corner.x) + (long)(side - tile.width) / 2,
+                         lround(corner.y) + (long)(side - tile.height) / 2);
+    ds_arena_free(&scratch);
+    return ok;
+}
+
+static bool draw_tiles(ds_canvas *canvas, const layout *at, ds_xy corner, const ds_top_list *top,
+                       ds_tiles *tiles, ds_error *err)
+{
+    const ds_images_record *images = tiles->study->images;
+    size_t count = DS_MIN(top->count, at->format.top);
+    ds_arena scratch = {0};
+    ds_picture panel;
+    bool ok = ds_picture_new((size_t)at->width, (size_t)at->height, &scratch, &panel, err);
+    if (ok)
+        ds_picture_fill(&panel, DS_PICTURE_MATTE);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = paste_tile(&panel, at, i, top->rows[i], tiles, err);
+    ok = ok && ds_canvas_picture(canvas, corner, &panel, err);
+    ds_arena_free(&scratch);
+
+    double tile = (double)at->format.tile;
+    for (size_t i = 0; at->caption > 0 && i < count; i++) {
+        const char *category = ds_labelling_class(&images->categories, top->rows[i]);
+        ds_xy place = tile_corner(at, i);
+        write_within(canvas, (ds_xy){corner.x + place.x + tile / 2, corner.y + place.y + tile + 1.05 * at->em},
+                     category ? category : ds_path_name(images->filenames[top->rows[i]]),
+                     (ds_text_style){at->em, DS_ANCHOR_MIDDLE, DS_BLACK, tile, false});
+    }
+    return ok;
+}
+
+static bool draw_panel(ds_canvas *canvas, const layout *at, size_t position, const ds_panel *panel,
+                       ds_tiles *tiles, ds_error *err)
+{
+    size_t row = position / at->format.across, column = position % at->format.across;
+    ds_xy corner = {at->margin + (double)column * (at->width + at->gutter),
+                    at->top + (double)row * (at->heading + at->height + at->gutter)};
+    if (panel->framed && !at->format.plain) {
+        double reach = at->gutter / 2.5, left = corner.x - reach, right = corner.x + at->width + reach;
+        double top = corner.y - reach / 2, bottom = corner.y + at->heading + at->height + reach;
+        ds_xy frame[] = {{left, top}, {right, top}, {right, bottom}, {left, bottom}, {left, top}};
+        ds_canvas_line(canvas, frame, DS_COUNT(frame), at->em / 9, (ds_paint){DS_BLACK, 1});
+    }
+    double baseline = corner.y + at->em;
+    for (size_t line = 0; line < DS_PANEL_LINES; line++) {
+        if (!at->has_line[line])
+            continue;
+        uint32_t rgb = line + 1 < DS_PANEL_LINES ? DS_BLACK : DS_DARK_GREY;
+        write_within(canvas, (ds_xy){corner.x, baseline}, panel->lines[line],
+                     (ds_text_style){.size = at->em, .rgb = rgb, .room = at->width});
+        baseline += round(LEADING * at->em);
+    }
+    corner.y += at->heading;
+    return !panel->top.count || draw_tiles(canvas, at, corner, &panel->top, tiles, err);
+}
+
+static bool draw(ds_canvas *canvas, const layout *at, const ds_montage *montage, ds_tiles *tiles,
+                 ds_error *err)
+{
+    if (!at->format.plain) {
+        ds_text_style style = {.size = at->title_em, .room = at->size.x - 2 * at->margin};
+        write_within(canvas, (ds_xy){at->margin, at->margin + 0.8 * style.size}, montage->title, style);
+        style.size *= 0.72;
+        style.rgb = DS_DARK_GREY;
+        write_within(canvas, (ds_xy){at->margin, at->margin + 1.9 * at->title_em}, montage->note, style);
+    }
+    for (size_t i = 0; i < montage->panel_count; i++) {
+        if (!ds_progress_report(tiles->progress, (double)i / (double)montage->panel_count, err, "drawing") ||
+            !draw_panel(canvas, at, i, &montage->panels[i], tiles, err))
+            return false;
+    }
+    return true;
+}
+
+bool ds_montage_write(const char *path, const ds_montage *montage, ds_montage_format format, ds_tiles *tiles,
+                      ds_font *font, ds_stamp *stamp, ds_error *err)
+{
+    for (size_t i = 0; i < montage->panel_count; i++) {
+        if (montage->panels[i].model)
+            ds_stamp_fit(stamp, montage->panels[i].model);
+    }
+    layout at = lay_out(montage, format);
+    ds_arena arena = {0};
+    ds_buffer file = {0};
+    ds_canvas canvas = {0};
+    ds_picture_note notes[DS_STAMP_NOTES];
+    bool ok = ds_canvas_check_size(at.size.x, at.size.y, err) ||
+              ds_fail_in(err, "%s needs a smaller --tile, --top or --limit", path);
+    ok = ok && ds_stamp_notes(stamp, path, notes, &arena, err) &&
+         ds_canvas_start(&canvas, font, at.size.x, at.size.y, !ds_text_ends(path, ".svg"), &arena, err);
+    canvas.picture.dpi = PRINT_DPI;
+    ok = ok && draw(&canvas, &at, montage, tiles, err) &&
+         ds_canvas_finish(&canvas, notes, DS_STAMP_NOTES, &file, err) &&
+         ds_file_write(path, file.data, file.size, err);
+    ds_buffer_free(&canvas.svg);
+    ds_buffer_free(&file);
+    ds_arena_free(&arena);
+    return ok;
+}
