@@ -11,11 +11,11 @@ enum { GRID_TILE = 128, PANEL_TILE = 64, FEW_PANELS = 24, LEAST_CAPTIONED = 48, 
 static const double LEAST_TEXT = 10, LEADING = 1.3, SMALLEST_SQUEEZE = 0.75;
 
 typedef struct {
-    ds_montage_format format;       /* with nothing left automatic */
-    size_t columns, rows;           /* of tiles in a panel */
-    double gap, caption;            /* between tiles, and under each */
-    double width, height, heading;  /* of a panel's tiles together, and of the lines above them */
-    double gutter, margin, top;     /* between panels, around them all, and above the first */
+    ds_montage_format format;      /* with nothing left automatic */
+    size_t columns, rows;          /* of tiles in a panel */
+    double gap, caption;           /* between tiles, and under each */
+    double width, height, heading; /* of a panel's tiles together, and of the lines above them */
+    double gutter, margin, top;    /* between panels, around them all, and above the first */
     double em, title_em;
     bool has_line[DS_PANEL_LINES];
     ds_xy size;
@@ -114,7 +114,8 @@ static bool draw_tiles(ds_canvas *canvas, const layout *at, ds_xy corner, const 
     for (size_t i = 0; at->caption > 0 && i < count; i++) {
         const char *category = ds_labelling_class(&images->categories, top->rows[i]);
         ds_xy place = tile_corner(at, i);
-        write_within(canvas, (ds_xy){corner.x + place.x + tile / 2, corner.y + place.y + tile + 1.05 * at->em},
+        write_within(canvas,
+                     (ds_xy){corner.x + place.x + tile / 2, corner.y + place.y + tile + 1.05 * at->em},
                      category ? category : ds_path_name(images->filenames[top->rows[i]]),
                      (ds_text_style){at->em, DS_ANCHOR_MIDDLE, DS_BLACK, tile, false});
     }

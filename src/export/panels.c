@@ -76,10 +76,11 @@ bool ds_montage_grid(const ds_study *study, ds_address dim, bool capped, ds_mont
     const char *name = panel.lines[2];
     montage->is_grid = true;
     montage->panels[0] = (ds_panel){.top = panel.top, .model = dim.model};
-    montage->title = ds_arena_format(arena, err, "%s:%zu%s%s", dim.model->name, dim.dim, *name ? " · " : "", name);
-    montage->note = ds_arena_format(arena, err, "rank %zu, fit %s%s%s%s", study->rank,
-                                    ds_fit_label(dim.model->fit).text, universality(dim).text,
-                                    score("η²", dim.model->fit->dims[dim.dim].eta2).text, stale_mark(dim.model));
+    montage->title =
+        ds_arena_format(arena, err, "%s:%zu%s%s", dim.model->name, dim.dim, *name ? " · " : "", name);
+    montage->note = ds_arena_format(
+        arena, err, "rank %zu, fit %s%s%s%s", study->rank, ds_fit_label(dim.model->fit).text,
+        universality(dim).text, score("η²", dim.model->fit->dims[dim.dim].eta2).text, stale_mark(dim.model));
     return montage->title && montage->note;
 }
 
@@ -98,10 +99,10 @@ bool ds_montage_sheet(const ds_study *study, const ds_address *dims, size_t coun
             montage->panels[i].lines[0] = NULL;
     }
     montage->title = only ? only->name : ds_arena_format(arena, err, "%zu dimensions", count);
-    montage->note = only ? ds_arena_format(arena, err, "rank %zu, fit %s%s%s", study->rank,
-                                           ds_fit_label(only->fit).text, score("U", only->universality).text,
-                                           stale_mark(only))
-                         : ds_arena_format(arena, err, "rank %zu", study->rank);
+    montage->note =
+        only ? ds_arena_format(arena, err, "rank %zu, fit %s%s%s", study->rank, ds_fit_label(only->fit).text,
+                               score("U", only->universality).text, stale_mark(only))
+             : ds_arena_format(arena, err, "rank %zu", study->rank);
     return montage->title && montage->note;
 }
 
@@ -120,8 +121,8 @@ bool ds_montage_matches(const ds_study *study, ds_address dim, const ds_table *m
             return false;
     }
     montage->title = ds_arena_format(arena, err, "%s:%zu and its matches", dim.model->name, dim.dim);
-    montage->note = ds_arena_format(arena, err, "rank %zu, %zu of %zu other models%s", study->rank, rows.count,
-                                    matches->row_count, stale_mark(dim.model));
+    montage->note = ds_arena_format(arena, err, "rank %zu, %zu of %zu other models%s", study->rank,
+                                    rows.count, matches->row_count, stale_mark(dim.model));
     return montage->title && montage->note;
 }
 
@@ -136,8 +137,9 @@ static bool representatives(const ds_study *study, const ds_result *result, cons
             !fill_panel(study, dim, (ds_label){""}, true, panel, arena, err))
             return false;
         double models = number_in(table, rows.rows[i], "models");
-        panel->lines[0] = ds_arena_format(arena, err, "cluster %.0f, in %.0f model%s",
-                                          number_in(table, rows.rows[i], "cluster"), models, models == 1 ? "" : "s");
+        panel->lines[0] =
+            ds_arena_format(arena, err, "cluster %.0f, in %.0f model%s",
+                            number_in(table, rows.rows[i], "cluster"), models, models == 1 ? "" : "s");
         panel->lines[1] = ds_arena_format(arena, err, "%s:%zu", dim.model->name, dim.dim);
         if (!panel->lines[0] || !panel->lines[1])
             return false;
@@ -154,7 +156,8 @@ static bool concepts(const ds_study *study, const ds_result *result, const ds_ta
     size_t concept_column = ds_table_find(top->table, "concept");
     for (size_t i = 0; i < rows.count; i++) {
         ds_panel *panel = &montage->panels[i];
-        double concept = number_in(table, rows.rows[i], "concept"), models = number_in(table, rows.rows[i], "models");
+        double concept = number_in(table, rows.rows[i], "concept"),
+               models = number_in(table, rows.rows[i], "models");
         panel->lines[1] = ds_arena_format(arena, err, "concept %.0f, in %.0f model%s", concept, models,
                                           models == 1 ? "" : "s");
         panel->lines[2] = text_in(table, rows.rows[i], "name");
@@ -189,7 +192,8 @@ static bool examples(const ds_study *study, const ds_result *result, const ds_ta
     montage->across = DS_CLASS_COUNT;
     montage->panel_count = 0;
     for (size_t i = 0; i < rows.count; i++) {
-        const char *group = text_in(table, rows.rows[i], "group"), *label = text_in(table, rows.rows[i], "label");
+        const char *group = text_in(table, rows.rows[i], "group"),
+                   *label = text_in(table, rows.rows[i], "label");
         if (!i || strcmp(group, text_in(table, rows.rows[i - 1], "group")) != 0)
             montage->panel_count += DS_CLASS_COUNT;
         ds_panel *panel = &montage->panels[montage->panel_count - DS_CLASS_COUNT + column_of(label)];

@@ -61,8 +61,9 @@ bool ds_tile(ds_tiles *tiles, size_t row, size_t side, bool whole, ds_picture *t
     /* A smaller thumbnail has every pixel of its original. */
     if (longer == DS_THUMBNAIL_SIDE && (whole ? longer : shorter) < side)
         prefer_original(tiles, row, side, &picture, arena);
-    if (whole ? !ds_picture_fit(&picture, side, side, arena, tile, err)
-              : !ds_picture_resample(&picture, ds_picture_centre(&picture, 1, 1), side, side, arena, tile, err))
+    if (whole
+            ? !ds_picture_fit(&picture, side, side, arena, tile, err)
+            : !ds_picture_resample(&picture, ds_picture_centre(&picture, 1, 1), side, side, arena, tile, err))
         return false;
     ds_picture_flatten(tile, DS_PICTURE_MATTE);
     return true;

@@ -46,8 +46,8 @@ void ds_markup_text(ds_buffer *out, const char *text)
 bool ds_canvas_check_size(double across, double down, ds_error *err)
 {
     return (fmax(across, down) <= DS_MAX_DRAWN_SIDE && across * down <= DS_PICTURE_PIXEL_LIMIT) ||
-           ds_fail(err, "%.0f × %.0f pixels is too large: the limits are %s a side and %s in all", across, down,
-                   ds_count_label(DS_MAX_DRAWN_SIDE).text, ds_count_label(DS_PICTURE_PIXEL_LIMIT).text);
+           ds_fail(err, "%.0f × %.0f pixels is too large: the limits are %s a side and %s in all", across,
+                   down, ds_count_label(DS_MAX_DRAWN_SIDE).text, ds_count_label(DS_PICTURE_PIXEL_LIMIT).text);
 }
 
 bool ds_canvas_start(ds_canvas *canvas, ds_font *font, double width, double height, double scale,
@@ -57,7 +57,8 @@ bool ds_canvas_start(ds_canvas *canvas, ds_font *font, double width, double heig
     double across = round(width * scale), down = round(height * scale);
     if (is_svg(canvas))
         return true;
-    if (!ds_canvas_check_size(across, down, err) || !ds_picture_new((size_t)across, (size_t)down, arena, &canvas->picture, err))
+    if (!ds_canvas_check_size(across, down, err) ||
+        !ds_picture_new((size_t)across, (size_t)down, arena, &canvas->picture, err))
         return false;
     ds_picture_fill(&canvas->picture, pixel_of((ds_paint){DS_WHITE, 1}));
     return true;
@@ -73,7 +74,7 @@ bool ds_canvas_finish(ds_canvas *canvas, const ds_picture_note *notes, size_t no
             out,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
             "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" "
- "width=\"%.2fpt\" height=\"%.2fpt\" "
+            "width=\"%.2fpt\" height=\"%.2fpt\" "
             "viewBox=\"0 0 %.2f %.2f\" font-family=\"Arial, Helvetica, DejaVu Sans, sans-serif\" "
             "stroke-linejoin=\"round\">\n<desc>",
             canvas->width, canvas->height, canvas->width, canvas->height);

@@ -83,7 +83,7 @@ bool ds_iterm_picture(ds_buffer *out, const ds_picture *picture, int columns, in
 {
     ds_buffer file = {0};
     bool ok = ds_picture_is_opaque(picture) ? ds_picture_encode_jpeg(picture, JPEG_QUALITY, &file, err)
-                                 : ds_picture_encode_png(picture, NULL, 0, &file, err);
+                                            : ds_picture_encode_png(picture, NULL, 0, &file, err);
     if (ok) {
         begin_sequence(out, tmux);
         ds_buffer_format(out, "]1337;File=inline=1;size=%zu;width=%d;height=%d;doNotMoveCursor=1:", file.size,

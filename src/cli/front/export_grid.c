@@ -75,9 +75,10 @@ static bool choose_dims(grids *job, ds_error *err)
         return false;
     for (job->dim_count = 0; job->dim_count < rows.count; job->dim_count++)
         job->dims[job->dim_count] = all[rows.rows[job->dim_count]];
-    return rows.count || (table->row_count ? ds_fail(err, "--where leaves no dimension")
-                                           : ds_fail(err, "no model is fitted at rank %zu; run `dimscope compute`",
-                                                     study->rank));
+    return rows.count ||
+           (table->row_count
+                ? ds_fail(err, "--where leaves no dimension")
+                : ds_fail(err, "no model is fitted at rank %zu; run `dimscope compute`", study->rank));
 }
 
 /* Frees the stamp. `name` is the file's, if the output is a folder. */
@@ -140,8 +141,8 @@ static bool write_dim(grids *job, ds_address dim, ds_error *err)
         ds_stamp stamp = ds_stamp_start(job->call->study, "grid");
         ds_stamp_address(&stamp, dim);
         ds_stamp_call(&stamp, job->call, matches ? NULL : choosing_dims);
-        const char *name =
-            ds_arena_format(&arena, err, "%s__d%zu%s.png", dim.model->name, dim.dim, matches ? "_matches" : "");
+        const char *name = ds_arena_format(&arena, err, "%s__d%zu%s.png", dim.model->name, dim.dim,
+                                           matches ? "_matches" : "");
         ok = write_montage(job, &montage, &stamp, name, err);
     }
     ds_arena_free(&arena);
@@ -168,7 +169,8 @@ static bool write_all(grids *job, ds_error *err)
 
 static bool read_options(grids *job, ds_error *err)
 {
-    static const char *const other_types[] = {".jpg", ".jpeg", ".pdf", ".tif", ".tiff", ".eps", ".gif", ".webp"};
+    static const char *const other_types[] = {".jpg",  ".jpeg", ".pdf", ".tif",
+                                              ".tiff", ".eps",  ".gif", ".webp"};
     const ds_call *call = job->call;
     job->output = ds_call_text(call, "output");
     job->capped = !ds_call_has(call, "no-cap");
@@ -204,19 +206,21 @@ static bool run(ds_call *call, ds_error *err)
 const ds_command ds_command_export_grid = {
     .operands = "MODEL:K...|MODEL",
     .most = DS_NONE,
-    .details = "Writes a dimension's top 64 images as a captioned grid. Several dimensions give a file each if "
-               "-o names a folder, and a contact sheet if it names a .png or .svg file. With --where or --limit "
-               "and no model, the dimensions are chosen from all models.\n\n"
-               "  dimscope export grid resnet18:3 -o grid.png\n"
-               "  dimscope export grid resnet18 -o grids\n"
-               "  dimscope export grid resnet18 --sheet --sort -universality -o sheet.png\n"
-               "  dimscope export grid resnet18:3 --matches -o matches.png",
+    .details =
+        "Writes a dimension's top 64 images as a captioned grid. Several dimensions give a file each if "
+        "-o names a folder, and a contact sheet if it names a .png or .svg file. With --where or --limit "
+        "and no model, the dimensions are chosen from all models.\n\n"
+        "  dimscope export grid resnet18:3 -o grid.png\n"
+        "  dimscope export grid resnet18 -o grids\n"
+        "  dimscope export grid resnet18 --sheet --sort -universality -o sheet.png\n"
+        "  dimscope export grid resnet18:3 --matches -o matches.png",
     .options =
         (const ds_option[]){
             {"output", "PATH", "a .png or .svg file, or a folder", 'o'},
             {"sheet", NULL, "put all the dimensions on one contact sheet", 0},
             {"matches", NULL, "show each dimension beside its matches in other models", 0},
-            {"where", "EXPRESSION", "keep these rows of `list dims` or, with --matches, of `list matches`", 0},
+            {"where", "EXPRESSION", "keep these rows of `list dims` or, with --matches, of `list matches`",
+             0},
             {"sort", "COLUMNS", "order those rows; a leading - reverses", 0},
             {"limit", "N", "keep the first N of them (default: all dimensions, or 19 matches)", 0},
             {"no-cap", NULL, "take the highest loadings, whatever their categories", 0},
