@@ -1,7 +1,13 @@
 libdimscope_a_SOURCES += \
+	src/cli/request.c \
 	src/export/figures.c \
+	src/export/files.c \
+	src/export/methods.c \
 	src/export/montage.c \
+	src/export/page.c \
+	src/export/page.h \
 	src/export/panels.c \
+	src/export/report.c \
 	src/export/stamp.c \
 	src/export/tile.c \
 	src/render/base64.c \
@@ -32,4 +38,8 @@ libdimscope_a_SOURCES += \
 dimscope_SOURCES += \
 	src/cli/front/export.c \
 	src/cli/front/export.h \
-	src/cli/front/export_grid.c
+	src/cli/front/export_figure.c \
+	src/cli/front/export_grid.c \
+	src/cli/front/export_report.c \
+	src/cli/front/export_source.c \
+	src/cli/front/export_table.c

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "dimscope/export/files.h"
 #include "dimscope/study/tables.h"
-#include "dimscope/table/query.h"
 
 static bool has_values(const ds_table *table, const char *name)
 {
@@ -44,22 +44,11 @@ static bool models(const ds_study *study, ds_address of, ds_figure *figure, ds_a
 {
     (void)of;
     const ds_table *by_name = ds_models_table(study, arena, err);
-    ds_selection order;
-    if (!by_name || !ds_select(&order, by_name, NULL, "-universality", arena, err))
-        return false;
-    ds_table *table = ds_table_new(arena, by_name->columns, by_name->column_count, err);
-    if (!table)
-        return false;
-    for (size_t i = 0; i < order.count; i++) {
-        size_t row = ds_table_add_row(table);
-        for (size_t column = 0; column < by_name->column_count; column++)
-            ds_table_copy_cell(table, row, column, by_name, order.rows[i], column);
-    }
-    figure->table = table;
+    figure->table = by_name ? ds_table_query(by_name, NULL, "-universality", NULL, arena, err) : NULL;
     figure->chart = (ds_chart){.kind = DS_CHART_BARS,
                                .x = {.columns = "model"},
                                .y = {.columns = "universality", .label = "mean universality"}};
-    return ds_table_check(table, err);
+    return figure->table;
 }
 
 static bool bandwidths(const ds_study *study, ds_address of, ds_figure *figure, ds_arena *arena,
@@ -100,11 +89,9 @@ static bool loadings(const ds_study *study, ds_address of, ds_figure *figure, ds
 
 const ds_builtin_figure ds_builtin_figures[] = {
     {"universality", "calibrated and raw universality of the dimensions", DS_OF_STUDY_OR_MODEL, universality},
-    {"eta2", "category η² (without categories, the ceiling) against universality", DS_OF_STUDY_OR_MODEL,
-     eta2},
+    {"eta2", "category η² (else the ceiling) against universality", DS_OF_STUDY_OR_MODEL, eta2},
     {"models", "each model's mean universality", DS_OF_STUDY, models},
-    {"bandwidths", "stability and explained variance over α, with the chosen α ringed", DS_OF_MODEL,
-     bandwidths},
+    {"bandwidths", "stability and explained variance over α", DS_OF_MODEL, bandwidths},
     {"distances", "distances between the features of pairs of images", DS_OF_MODEL, distances},
     {"loadings", "a dimension's loadings", DS_OF_DIM, loadings},
     {0},

@@ -56,6 +56,28 @@ void ds_stamp_fit(ds_stamp *stamp, const ds_model *model)
     ds_buffer_free(&entry);
 }
 
+void ds_stamp_table(ds_stamp *stamp, const ds_study *study, const ds_table *table)
+{
+    const size_t columns[] = {ds_table_find(table, "model"), ds_table_find(table, "other_model")};
+    for (size_t i = 0; i < DS_COUNT(columns); i++) {
+        const char *previous = "";
+        for (size_t row = 0; row < table->row_count; row++) {
+            const char *name = ds_table_text(table, row, columns[i]);
+            const ds_model *model = strcmp(name, previous) != 0 ? ds_study_find(study, name) : NULL;
+            if (model)
+                ds_stamp_fit(stamp, model);
+            previous = name;
+        }
+    }
+}
+
+void ds_stamp_result(ds_stamp *stamp, const ds_standing *standing)
+{
+    stamp->stale |= standing->state != DS_READY;
+    for (size_t i = 0; standing->state == DS_READY && i < standing->model_count; i++)
+        ds_stamp_fit(stamp, standing->models[i]);
+}
+
 bool ds_stamp_notes(const ds_stamp *stamp, const char *path, ds_picture_note notes[DS_STAMP_NOTES],
                     ds_arena *arena, ds_error *err)
 {

@@ -3,7 +3,7 @@
 #define DIMSCOPE_EXPORT_STAMP_H
 
 #include "dimscope/format/picture.h"
-#include "dimscope/study/study.h"
+#include "dimscope/study/analysis.h"
 
 typedef struct {
     ds_buffer command, fits;
@@ -21,6 +21,10 @@ void ds_stamp_address(ds_stamp *stamp, ds_address address);
 
 /* Names the model's fit, once. */
 void ds_stamp_fit(ds_stamp *stamp, const ds_model *model);
+/* Names the fits of the models in the table's columns `model` and `other_model`. */
+void ds_stamp_table(ds_stamp *stamp, const ds_study *study, const ds_table *table);
+/* Names the fits that a result came from or, if it is stale and they may be gone, says only that. */
+void ds_stamp_result(ds_stamp *stamp, const ds_standing *standing);
 
 enum { DS_NOTE_COMMAND, DS_NOTE_FIT, DS_NOTE_SOFTWARE, DS_STAMP_NOTES };
 /* For the file at `path`, in `arena`. */

@@ -31,6 +31,11 @@ void ds_stamp_call(ds_stamp *stamp, const ds_call *call, const char *const *skip
     }
 }
 
+void ds_warn_of_stale(const ds_call *call)
+{
+    ds_warn(call->progress, "this shows stale results; `dimscope compute` brings them up to date");
+}
+
 bool ds_is_figure_path(const char *path)
 {
     return ds_text_ends(path, ".png") || ds_text_ends(path, ".svg");

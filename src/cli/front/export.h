@@ -3,6 +3,7 @@
 #define DIMSCOPE_CLI_FRONT_EXPORT_H
 
 #include "dimscope/cli/call.h"
+#include "dimscope/export/files.h"
 #include "dimscope/export/montage.h"
 
 // clang-format off
@@ -25,5 +26,39 @@ void ds_stamp_call(ds_stamp *stamp, const ds_call *call, const char *const *skip
 bool ds_is_figure_path(const char *path);
 /* Lists a file that was written, on stdout. */
 void ds_call_wrote(const ds_call *call, const char *path);
+void ds_warn_of_stale(const ds_call *call);
+
+/* export_source.c */
+/* What a figure or table is made from. */
+typedef struct {
+    const ds_table *table;
+    bool is_file;
+    const ds_analysis *analysis; /* if it is not NULL, the next two are filled */
+    ds_standing standing;
+    ds_result result;
+} ds_export_source;
+
+// clang-format off
+#define DS_OPTIONS_SOURCE \
+    {"table", "NAME", "use this table of an analysis, not its first", 0}, \
+    {"where", "EXPRESSION", "keep these rows or, for an analysis, use only these models", 0}, \
+    {"filter", "EXPRESSION", "keep these rows, of an analysis too", 0}, \
+    DS_OPTION_SORT
+// clang-format on
+
+/* The table that the operands from `first` on name. They are added to the stamp. */
+bool ds_call_source(ds_call *call, size_t first, ds_export_source *source, ds_stamp *stamp, ds_error *err);
+/* The result of the analysis that the last operand names, computed if need be. */
+bool ds_call_analysis(ds_call *call, size_t operand, ds_export_source *source, ds_stamp *stamp,
+                      ds_error *err);
+/* Has the worker store a result for the request, and takes a fresh study. */
+bool ds_call_analyze(ds_call *call, const ds_request *request, ds_error *err);
+/* Fails if other operands follow that one. */
+bool ds_call_check_last(const ds_call *call, size_t operand, ds_error *err);
+/* Fails if an option of an analysis was given. */
+bool ds_call_check_no_analysis(const ds_call *call, const char *name, ds_error *err);
+/* Narrows and orders the table as the options say, and adds the fits that are left to the stamp. */
+bool ds_call_narrow(ds_call *call, ds_export_source *source, ds_stamp *stamp, ds_error *err);
+void ds_print_sources(FILE *out);
 
 #endif

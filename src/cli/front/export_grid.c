@@ -197,7 +197,7 @@ static bool run(ds_call *call, ds_error *err)
               ds_tiles_open(&job.tiles, call->study, ds_call_text(call, "root"), call->progress, err) &&
               (job.font = ds_font_open(err)) && write_all(&job, err);
     if (ok && job.stale)
-        ds_warn(call->progress, "this shows stale results; `dimscope compute` brings them up to date");
+        ds_warn_of_stale(call);
     ds_font_close(job.font);
     ds_tiles_close(&job.tiles);
     return ok;

@@ -1,12 +1,11 @@
-#include <string.h>
-
-#include "dimscope/cli/call.h"
+#include "dimscope/cli/request.h"
 #include "dimscope/pipeline/analysis.h"
 
 static const ds_option OPTIONS[] = {
     {"table", "NAME", "print this table, not the first", 0},
     {"where", "EXPRESSION", "use only these models, chosen on the columns of `list models`", 0},
     {"again", NULL, "compute it even if the stored result still holds", 0},
+    {"quiet", NULL, "store the result, and print none of it", 0},
     DS_OPTION_FORMAT,
     DS_OPTION_SORT,
     DS_OPTION_COLUMNS,
@@ -16,34 +15,6 @@ static const ds_option OPTIONS[] = {
     DS_OPTION_BACKGROUND,
     {0},
 };
-
-/* The options of all analyses, each name once. What each means is in its analysis's own help. */
-static const ds_option *analysis_options(ds_arena *arena, ds_error *err)
-{
-    ds_option *options = NULL;
-    size_t count = 0;
-    for (const ds_analysis *analysis = ds_analyses; analysis < ds_analyses + ds_analysis_count; analysis++) {
-        for (const ds_analysis_option *option = analysis->options; option && option->name; option++) {
-            size_t i = 0;
-            while (i < count && strcmp(options[i].name, option->name) != 0)
-                i++;
-            if (i == count) {
-                if (!(options = ds_arena_grow(arena, options, count, sizeof *options, err)))
-                    return NULL;
-                options[count++] = (ds_option){option->name, option->value, NULL, 0};
-            } else if (option->value && strcmp(options[i].value, option->value) != 0) {
-                options[i].value = "VALUE";
-            }
-            const char *help = options[i].help;
-            if (!(options[i].help =
-                      ds_arena_format(arena, err, "%s %s", help ? help : "for", analysis->name)))
-                return NULL;
-        }
-    }
-    if ((options = ds_arena_grow(arena, options, count, sizeof *options, err)))
-        options[count] = (ds_option){0};
-    return options;
-}
 
 static void print_help(const ds_call *call, FILE *out)
 {
@@ -69,19 +40,6 @@ static bool list_analyses(ds_call *call, ds_error *err)
     const ds_standing *standings = study ? ds_analyses_standing(study, &call->arena, err) : NULL;
     const ds_table *table = standings ? ds_analyses_table(standings, &call->arena, err) : NULL;
     return table && ds_call_print(call, table, err);
-}
-
-static bool read_request(ds_call *call, ds_request *request, ds_error *err)
-{
-    *request = (ds_request){ds_analysis_find(call->operands[0], err), ds_call_text(call, "where"), 0, NULL};
-    const ds_option *options = request->analysis ? analysis_options(&call->arena, err) : NULL;
-    if (!options || !(request->settings = ds_new(&call->arena, ds_setting, call->given_count, err)))
-        return false;
-    for (const ds_option *option = options; option->name; option++)
-        if (ds_call_has(call, option->name))
-            request->settings[request->setting_count++] =
-                (ds_setting){option->name, ds_call_text(call, option->name)};
-    return ds_request_check(request, err);
 }
 
 static bool print_findings(ds_call *call, const ds_findings *findings, ds_error *err)
@@ -129,8 +87,8 @@ static bool run(ds_call *call, ds_error *err)
     ds_request request;
     ds_standing standing;
     ds_analysis_means means = {.progress = call->progress, .again = ds_call_has(call, "again")};
-    if (!read_request(call, &request, err) || !ds_call_memory(call, &means.memory, err) ||
-        !is_writable(call, &means.may_write, err))
+    if (!ds_call_request(call, call->operands[0], &request, err) ||
+        !ds_call_memory(call, &means.memory, err) || !is_writable(call, &means.may_write, err))
         return false;
     ds_access access = means.may_write ? DS_WRITE : DS_READ;
     const ds_study *study = assess(call, &request, access, &standing, err);
@@ -151,7 +109,7 @@ static bool run(ds_call *call, ds_error *err)
     ds_findings findings;
     return (means.pool = ds_call_pool(call, err)) &&
            ds_analysis_obtain(study, &standing, &means, &findings, &call->arena, err) &&
-           print_findings(call, &findings, err);
+           (ds_call_has(call, "quiet") || print_findings(call, &findings, err));
 }
 
 const ds_command ds_command_analyze = {
@@ -163,7 +121,7 @@ const ds_command ds_command_analyze = {
         "\n"
         "With no NAME, lists the analyses and what each still needs. `analyze NAME --help` describes one.",
     .options = OPTIONS,
-    .more_options = analysis_options,
+    .more_options = ds_analysis_options,
     .more_help = print_help,
     .run = run,
 };

@@ -16,7 +16,7 @@ bool ds_picture_new(size_t width, size_t height, ds_arena *arena, ds_picture *pi
 {
     if (!ds_picture_check_size(width, height, err))
         return false;
-    *picture = (ds_picture){width, height, ds_new(arena, ds_pixel, (width * height), err), false};
+    *picture = (ds_picture){width, height, .pixels = ds_new(arena, ds_pixel, (width * height), err)};
     return picture->pixels != NULL;
 }
 

@@ -1,0 +1,57 @@
+/* `export table`: any table that the explorer shows, as CSV that says where it came from. */
+#include "export.h"
+
+#include "dimscope/cli/request.h"
+
+static bool write_table(ds_call *call, const char *path, ds_stamp *stamp, ds_error *err)
+{
+    ds_export_source source = {0};
+    if (!ds_call_source(call, 0, &source, stamp, err) || !ds_call_narrow(call, &source, stamp, err))
+        return false;
+    ds_stamp_call(stamp, call, NULL);
+    const ds_table *table =
+        ds_table_query(source.table, NULL, NULL, ds_call_text(call, "columns"), &call->arena, err);
+    return table && ds_csv_write(path, table, stamp, err);
+}
+
+static bool run(ds_call *call, ds_error *err)
+{
+    const char *path = ds_call_text(call, "output");
+    if (!path || !ds_text_ends(path, ".csv"))
+        return ds_fail_usage(err, "export table needs -o FILE.csv");
+    if (!ds_call_study(call, DS_READ, err))
+        return false;
+    ds_stamp stamp = ds_stamp_start(call->study, "table");
+    bool ok = write_table(call, path, &stamp, err);
+    if (ok)
+        ds_call_wrote(call, path);
+    if (ok && stamp.stale)
+        ds_warn_of_stale(call);
+    ds_stamp_free(&stamp);
+    return ok;
+}
+
+static void print_help(const ds_call *call, FILE *out)
+{
+    (void)call;
+    ds_print_sources(out);
+}
+
+const ds_command ds_command_export_table = {
+    .operands = "TABLE...",
+    .least = 1,
+    .most = 3,
+    .details = "Two last columns, export_fit and export_command, give in their first row the fits that the "
+               "table shows and the command that remakes it.\n\n"
+               "  dimscope export table dims --where 'universality > 0.3' -o universal.csv\n"
+               "  dimscope export table pairs resnet18 resnet50 -o pairs.csv\n"
+               "  dimscope export table cka --table pairs -o cka.csv",
+    .options = (const ds_option[]){{"output", "FILE", "a .csv file", 'o'},
+                                   DS_OPTIONS_SOURCE,
+                                   DS_OPTION_COLUMNS,
+                                   DS_OPTION_RANK,
+                                   {0}},
+    .more_options = ds_unlisted_analysis_options,
+    .more_help = print_help,
+    .run = run,
+};

@@ -1,0 +1,225 @@
+/* The methods paragraph. Every number in it is read from the records of the results. */
+#include "dimscope/export/report.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "dimscope/method/score.h"
+
+enum { MOST_NAMED = 4 };
+
+/* Appends what is to be said of one model, after "For MODEL, ", or nothing. */
+typedef void describer(ds_buffer *out, const ds_study *study, const ds_model *model);
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void describe_fit(ds_buffer *out, const ds_study *study, const ds_model *model)
+{
+    (void)study;
+    const ds_fit_record *fit = model->fit;
+    if (fit && fit->imported)
+        ds_buffer_format(out, "a ready-made non-negative embedding of %zu dimensions was imported.",
+                         fit->width);
+    if (!fit || fit->imported)
+        return;
+    const ds_fit_recipe *recipe = &fit->recipe;
+    ds_fit_options usual = ds_fit_defaults();
+    const double *alphas = recipe->alpha_count ? recipe->alphas : usual.alphas;
+    size_t count = recipe->alpha_count ? recipe->alpha_count : usual.alpha_count;
+    ds_buffer_format(out,
+                     "the kernel was factorized at rank %zu by %s, from %zu random start%s (seed %llu) at α",
+                     fit->width,
+                     !strcmp(recipe->solver, "bsum") ? "sBSUM (Shi et al., 2017)"
+                                                     : "accelerated block descent in single precision",
+                     recipe->seeds, plural(recipe->seeds), (unsigned long long)recipe->seed);
+    for (size_t i = 0; i < count; i++)
+        ds_buffer_format(out, "%s%g", !i ? " = " : i + 1 < count ? ", " : " and ", alphas[i]);
+    ds_buffer_text(out, recipe->alpha_count ? "." : ", skipping any α that could not have been chosen.");
+}
+
+static void describe_null(ds_buffer *out, const ds_study *study, const ds_model *model)
+{
+    (void)study;
+    if (isnan(ds_scores_mean(model->scores)))
+        return;
+    const ds_match_recipe *recipe = &model->scores->recipe;
+    ds_buffer_format(out, "the null had %s %s per source (seed %llu).",
+                     ds_count_label(recipe->permutations).text,
+                     !strcmp(recipe->null, "moments") ? "draws from the moments of shuffled images"
+                                                      : "shuffles of the images",
+                     (unsigned long long)recipe->seed);
+}
+
+static void describe_caveat(ds_buffer *out, const ds_study *study, const ds_model *model)
+{
+    if (!model->fit)
+        ds_buffer_format(out, "there was no fit at rank %zu.", study->rank);
+    else if (model->state != DS_READY)
+        ds_buffer_text(out, "the results were incomplete or out of date.");
+}
+
+static void describe_reference(ds_buffer *out, const ds_study *study, const ds_model *model)
+{
+    (void)study;
+    if (model->fit && model->record->outside)
+        ds_buffer_text(out,
+                       "scores were taken against the reference set without counting in any other model's.");
+}
+
+static void name_models(ds_buffer *out, const ds_study *study, const char *const *said, const char *text)
+{
+    size_t count = 0, named = 0;
+    for (size_t i = 0; i < study->model_count; i++)
+        count += !strcmp(said[i], text);
+    if (count > 1 && count == study->model_count) {
+        ds_buffer_text(out, "every model");
+    } else if (count > MOST_NAMED) {
+        ds_buffer_format(out, "%zu models", count);
+    } else {
+        for (size_t i = 0; i < study->model_count; i++) {
+            if (strcmp(said[i], text) != 0)
+                continue;
+            named++;
+            ds_buffer_format(out, "%s%s",
+                             named == 1      ? ""
+                             : named < count ? ", "
+                                             : " and ",
+                             study->models[i].name);
+        }
+    }
+}
+
+/* One sentence for each group of models of which the same is to be said. */
+static bool add_sentences(ds_buffer *out, const ds_study *study, describer *describe, ds_error *err)
+{
+    ds_arena arena = {0};
+    ds_buffer text = {0};
+    const char **said = ds_new(&arena, const char *, study->model_count, err);
+    bool ok = said;
+    for (size_t i = 0; ok && i < study->model_count; i++) {
+        ds_buffer_clear(&text);
+        describe(&text, study, &study->models[i]);
+        ok = ds_buffer_check(&text, err) && (said[i] = ds_arena_text(&arena, ds_buffer_string(&text), err));
+    }
+    for (size_t i = 0; ok && i < study->model_count; i++) {
+        size_t first = 0;
+        while (strcmp(said[first], said[i]) != 0)
+            first++;
+        if (first < i || !*said[i])
+            continue;
+        ds_buffer_text(out, " For ");
+        name_models(out, study, said, said[i]);
+        ds_buffer_format(out, ", %s", said[i]);
+    }
+    ds_buffer_free(&text);
+    ds_arena_free(&arena);
+    return ok;
+}
+
+typedef struct {
+    double least, most;
+} range;
+
+static void widen(range *values, double value)
+{
+    *values = (range){fmin(values->least, value), fmax(values->most, value)};
+}
+
+static void add_range(ds_buffer *out, const char *before, range values, int digits)
+{
+    if (isnan(values.least))
+        return;
+    ds_buffer_format(out, "%s%.*g", before, digits, values.least);
+    if (values.most > values.least)
+        ds_buffer_format(out, " to %.*g", digits, values.most);
+}
+
+/* What the models have among them. */
+typedef struct {
+    size_t fitted, scored, with_choice, with_seeds, siblings;
+    range alpha, stability, explained;
+} totals;
+
+static totals add_up(const ds_study *study)
+{
+    totals all = {.alpha = {NAN, NAN}, .stability = {NAN, NAN}, .explained = {NAN, NAN}};
+    for (const ds_model *model = study->models; model < study->models + study->model_count; model++) {
+        const ds_fit_record *fit = model->fit;
+        all.scored += !isnan(ds_scores_mean(model->scores));
+        for (const ds_model *earlier = study->models; fit && earlier < model; earlier++)
+            all.siblings += earlier->fit && !strcmp(earlier->network, model->network);
+        if (!fit || fit->imported)
+            continue;
+        all.fitted++;
+        all.with_choice += fit->curve_count > 1;
+        all.with_seeds += fit->recipe.seeds > 1;
+        widen(&all.alpha, fit->alpha);
+        widen(&all.stability, fit->stability);
+        widen(&all.explained, fit->explained_variance);
+    }
+    return all;
+}
+
+static bool add_fitting(ds_buffer *out, const ds_study *study, const totals *all, ds_error *err)
+{
+    if (all->fitted)
+        ds_buffer_text(out, " The Euclidean distances d between a model's features gave a kernel S = "
+                            "exp(−d²/2σ²), with σ equal to α times the median distance, and symmetric "
+                            "non-negative matrix factorization approximated S by WWᵀ.");
+    if (!add_sentences(out, study, describe_fit, err))
+        return false;
+    if (all->with_choice)
+        ds_buffer_text(out,
+                       " We chose the α with the highest harmonic mean of explained variance and stability "
+                       "(the Fisher-z mean correlation of matched dimensions between starts).");
+    if (all->with_seeds)
+        ds_buffer_text(out, " We kept the start that agreed best with the others.");
+    add_range(out, " The kept fits had an α of ", all->alpha, 6);
+    add_range(out, ", a stability of ", all->stability, 2);
+    add_range(out, " and an explained variance of ", all->explained, 2);
+    ds_buffer_text(out, all->fitted ? "." : "");
+    return true;
+}
+
+static bool add_matching(ds_buffer *out, const ds_study *study, const totals *all, ds_error *err)
+{
+    if (!all->scored)
+        return true;
+    ds_buffer_format(
+        out,
+        " The dimensions of each pair of models were matched one to one by the Hungarian "
+        "algorithm on their squared cosines s. A dimension's universality is the mean over the "
+        "other models of (s − a)/(1 − a), clipped to 0 and 1, where a is the 95th percentile of s "
+        "under a null, averaged over up to %d source models.",
+        DS_NULL_SOURCES);
+    if (!add_sentences(out, study, describe_null, err))
+        return false;
+    if (all->siblings)
+        ds_buffer_text(out, " Layers or checkpoints of one network did not count in each other's scores, and "
+                            "each other network had the same weight.");
+    return add_sentences(out, study, describe_reference, err);
+}
+
+static void describe_program(ds_buffer *out, const ds_study *study, const ds_model *model)
+{
+    (void)study;
+    if (model->fit && !model->fit->imported && strcmp(model->fit->made.program, PACKAGE_VERSION) != 0)
+        ds_buffer_format(out, "the fit was made by version %s.", model->fit->made.program);
+}
+
+bool ds_methods_paragraph(ds_buffer *out, const ds_study *study, ds_error *err)
+{
+    totals all = add_up(study);
+    size_t categories = study->images->categories.class_count;
+    ds_buffer_format(out, "We analysed %zu model%s on %s images", study->model_count,
+                     plural(study->model_count), ds_count_label(study->images->count).text);
+    if (categories > 1)
+        ds_buffer_format(out, " from %s categories", ds_count_label(categories).text);
+    ds_buffer_text(out, " with " PACKAGE_STRING ", following Mahner et al. (2026, arXiv:2605.13675).");
+    return add_fitting(out, study, &all, err) && add_sentences(out, study, describe_program, err) &&
+           add_matching(out, study, &all, err) && add_sentences(out, study, describe_caveat, err) &&
+           ds_buffer_check(out, err);
+}
