@@ -41,3 +41,34 @@ dimscope_worker_SOURCES += \
 	src/cli/worker/import_embedding.c \
 	src/cli/worker/import_features.c \
 	src/cli/worker/import_neural.c
+
+UNIT_TESTS += tests/unit/test_fuzz_inputs
+tests_unit_test_fuzz_inputs_SOURCES = tests/unit/test_fuzz_inputs.c tests/fuzz/targets.c tests/fuzz/targets.h
+AM_CPPFLAGS += -DDS_FUZZ_INPUTS='"$(abs_srcdir)/tests/fuzz/inputs"'
+EXTRA_DIST += tests/fuzz/main.c tests/fuzz/inputs
+
+# `make fuzz` runs every target, and `make fuzz-where` one. Findings land in build-fuzz/.
+FUZZ_CC = clang
+FUZZ_SECONDS = 600
+FUZZ_CFLAGS = -std=c11 -pthread -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+FUZZ_TARGETS = $(notdir $(wildcard $(srcdir)/tests/fuzz/inputs/*))
+FUZZ_FILES = $(filter src/base/% src/format/% src/store/% src/table/% src/method/fit_options.c, \
+	$(filter-out %.h src/format/picture/%,$(libdimscope_a_SOURCES))) tests/fuzz/main.c tests/fuzz/targets.c
+FUZZ_OBJECTS = $(FUZZ_FILES:%.c=build-fuzz/%.o)
+
+build-fuzz/%.o: %.c $(wildcard $(srcdir)/include/dimscope/*/*.h $(srcdir)/src/format/*/*.h)
+	@$(MKDIR_P) $(@D)
+	$(AM_V_CC)$(FUZZ_CC) -I. $(AM_CPPFLAGS) $(CPPFLAGS) $(FUZZ_CFLAGS) -c -o $@ $<
+
+build-fuzz/fuzzer: $(FUZZ_OBJECTS)
+	$(AM_V_CCLD)$(FUZZ_CC) $(FUZZ_CFLAGS) $(LDFLAGS) -o $@ $^ $(filter-out %.a,$(READER_LIBS)) $(MATIO_LIBS) $(HDF5_LIBS)
+
+.PHONY: fuzz
+fuzz: $(FUZZ_TARGETS:%=fuzz-%)
+fuzz-%: build-fuzz/fuzzer
+	@$(MKDIR_P) build-fuzz/corpus/$*
+	$< --target=$* -max_total_time=$(FUZZ_SECONDS) -timeout=20 -malloc_limit_mb=512 -verbosity=0 \
+		-print_final_stats=1 -artifact_prefix=build-fuzz/$*- build-fuzz/corpus/$* $(srcdir)/tests/fuzz/inputs/$*
+
+clean-local:
+	rm -rf build-fuzz

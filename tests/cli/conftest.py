@@ -3,7 +3,9 @@ import os
 # One BLAS thread: tests already run side by side.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import arrays
 import harness
+import numpy as np
 import pytest
 
 
@@ -53,3 +55,18 @@ def imported(tmp_path, imported_once):
 def computed(tmp_path, computed_once):
     """The same, fitted and matched with harness.QUICK_FIT."""
     return computed_once.copy_to(tmp_path)
+
+
+@pytest.fixture
+def empty(tmp_path):
+    """A store with arrays.NAMES, and no models."""
+    return arrays.store_of(tmp_path, arrays.NAMES)
+
+
+@pytest.fixture(scope="session")
+def plain(tmp_path_factory):
+    """The same, with arrays.X as the model m. Do not change it."""
+    dimscope = arrays.store_of(tmp_path_factory.mktemp("plain"), arrays.NAMES)
+    np.save(dimscope.folder / "m.npy", arrays.X)
+    dimscope("import", "features", "m.npy")
+    return dimscope

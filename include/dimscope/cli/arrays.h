@@ -8,7 +8,7 @@
 // clang-format off
 #define DS_OPTIONS_ARRAY                                                                                     \
     {"name", "NAME", "call it this, not after its file", 0},                                                 \
-    {"rows", "LIST", "a text file that names the image of each row, one a line", 0},                         \
+    {"rows", "LIST", "the image of each row: one name a line, or a table of `filename`", 0},                 \
     {"transpose", NULL, "the file has a column, not a row, for each image", 0},                              \
     {"replace", NULL, "replace what the store has under that name", 0},                                      \
     {"dry-run", NULL, "check everything and say how rows would pair with images, but change nothing", 'n'}

@@ -15,7 +15,8 @@ typedef struct {
     const char *origin; /* for messages: "rows.txt" */
 } ds_names;
 
-/* One name a line; blank lines and the spaces around a name are dropped. Allocates in the arena. */
+/* One name a line, without blank lines, "# " comments and the spaces around a name; or a table with a column
+ * such as `filename` or `path`. Allocates in the arena. */
 bool ds_names_read(const char *path, ds_arena *arena, ds_names *names, ds_error *err);
 bool ds_names_load(ds_source *source, ds_arena *arena, ds_names *names, ds_error *err);
 

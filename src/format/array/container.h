@@ -50,6 +50,7 @@ struct ds_container {
     bool either_way;     /* users see its matrices both ways round */
     ds_row_names *names; /* those that are no members: the text columns of a table */
     size_t names_count;
+    ds_row_names column_names; /* a table's header, if it has one of texts */
     void *state;
     ds_source *opened;
     const ds_member *opened_member;

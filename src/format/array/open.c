@@ -94,6 +94,9 @@ static bool find_nearby_names(ds_array *array, ds_error *err)
     if (container->names && !array->state->view.transposed) {
         array->row_names = container->names;
         array->row_names_count = container->names_count;
+    } else if (container->column_names.names.count == array->state->view.rows) {
+        array->row_names = &container->column_names;
+        array->row_names_count = 1;
     }
     return true;
 }

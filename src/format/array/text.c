@@ -7,7 +7,7 @@
 #include "dimscope/base/text.h"
 #include "dimscope/format/sheet.h"
 
-enum { HEADING_LIMIT = 50, SIDE_LIMIT = 16 };
+enum { HEADING_LIMIT = 50, SIDE_LIMIT = 16, LEAST_INDEXED_ROWS = 5 };
 
 /* Which columns at one side of a row are not features. */
 typedef struct {
@@ -26,13 +26,17 @@ typedef struct {
     ds_container *container;
     ds_rows *reader;
     ds_source *values;
+    const char **header;
     size_t header_width; /* 0 without a header */
+    bool skip_index;     /* the first column of numbers is known to count the rows */
     sides declared;
     size_t width, first_line; /* of the first row of numbers */
     sides text;
-    name_column names[2 * SIDE_LIMIT];
+    name_column names[2 * SIDE_LIMIT + 1];
     size_t rows, columns;
     double *row;
+    size_t counting[2]; /* in how many rows the first value is the row counted from 0, or from 1 */
+    char decimal_mark;  /* 0 until one is met */
 } text_matrix;
 
 static bool is_number(const char *cell)
@@ -83,7 +87,8 @@ static bool is_numbered_header(const ds_row *row, size_t width)
     sides text = measure_sides(row, width, is_text);
     bool indexed = !*row->cells[0];
     uint64_t first = 0, number = 0;
-    size_t start = indexed ? 1 : text.before, end = width - text.after;
+    size_t start = indexed ? measure_sides(row, width, heads_names).before : text.before,
+           end = width - text.after;
     for (size_t i = start; i < end; i++) {
         if (!ds_parse_count(row->cells[i], &number))
             return false;
@@ -105,6 +110,18 @@ static bool is_heading(const text_matrix *matrix, const ds_row *row)
     return (texts && !numbers) || (!under_header && (numbers < texts || is_numbered_header(row, width)));
 }
 
+static bool keep_header(text_matrix *matrix, const ds_row *row, ds_error *err)
+{
+    ds_arena *arena = &matrix->container->arena;
+    matrix->header_width = used_width(row, 1);
+    matrix->declared = measure_sides(row, matrix->header_width, heads_names);
+    matrix->header = ds_new(arena, const char *, matrix->header_width, err);
+    for (size_t i = 0; matrix->header && i < matrix->header_width; i++)
+        if (!(matrix->header[i] = ds_arena_text(arena, row->cells[i], err)))
+            return false;
+    return matrix->header;
+}
+
 /* Leaves *row at the first row of numbers. */
 static bool skip_headings(text_matrix *matrix, ds_row *row, ds_error *err)
 {
@@ -115,8 +132,8 @@ static bool skip_headings(text_matrix *matrix, ds_row *row, ds_error *err)
             break;
         if (!is_heading(matrix, row))
             return true;
-        matrix->header_width = used_width(row, 1);
-        matrix->declared = measure_sides(row, matrix->header_width, heads_names);
+        if (!keep_header(matrix, row, err))
+            return false;
     }
     return ds_fail(err, "%s is text, but no matrix: it does not start with rows of numbers",
                    matrix->container->name);
@@ -131,6 +148,8 @@ static bool plan_columns(text_matrix *matrix, const ds_row *row, ds_error *err)
     if (matrix->header_width > 1 && matrix->header_width + 1 == width)
         declared.before = 1;
     sides text = measure_sides(row, width, is_text);
+    if (matrix->skip_index)
+        declared.before = DS_MAX(text.before, declared.before) + 1;
     text = matrix->text = (sides){DS_MAX(text.before, declared.before), DS_MAX(text.after, declared.after)};
     if (text.before + text.after >= width)
         return ds_fail(err, "%s has names, but no columns of numbers", matrix->container->name);
@@ -161,6 +180,25 @@ static bool add_name(text_matrix *matrix, name_column *names, const char *cell, 
     return names->items && (names->items[matrix->rows] = ds_arena_text(arena, cell, err));
 }
 
+static bool read_value(text_matrix *matrix, const ds_row *row, size_t column, double *value, ds_error *err)
+{
+    const char *cell = row->cells[column];
+    if (!ds_cell_number(cell, value)) {
+        *value = NAN;
+        return ds_cell_is_missing(cell) || fail_cell(matrix, row->line, column, cell, err);
+    }
+    const char *mark = NULL;
+    for (const char *at = cell; (at = strpbrk(at, ".,")); at++)
+        mark = at;
+    if (mark && !matrix->decimal_mark)
+        matrix->decimal_mark = *mark;
+    return !mark || *mark == matrix->decimal_mark ||
+           ds_fail(err,
+                   "%s, line %zu, column %zu: '%.60s' has '%c' where earlier numbers have '%c'; save it with "
+                   "one decimal mark, and without thousands separators",
+                   matrix->container->name, row->line, column + 1, cell, *mark, matrix->decimal_mark);
+}
+
 static bool add_row(text_matrix *matrix, const ds_row *row, ds_error *err)
 {
     const char *name = matrix->container->name;
@@ -171,19 +209,29 @@ static bool add_row(text_matrix *matrix, const ds_row *row, ds_error *err)
                        width < matrix->width ? "; is the file cut off?" : "");
     if (matrix->rows == DS_ARRAY_ROW_LIMIT)
         return ds_fail(err, "%s is past the limit of %s rows", name, ds_count_label(DS_ARRAY_ROW_LIMIT).text);
-    for (size_t i = 0; i < matrix->columns; i++) {
-        const char *cell = row->cells[matrix->text.before + i];
-        if (ds_cell_number(cell, &matrix->row[i]))
-            continue;
-        if (!ds_cell_is_missing(cell))
-            return fail_cell(matrix, row->line, matrix->text.before + i, cell, err);
-        matrix->row[i] = NAN;
-    }
+    for (size_t i = 0; i < matrix->columns; i++)
+        if (!read_value(matrix, row, matrix->text.before + i, &matrix->row[i], err))
+            return false;
+    for (size_t base = 0; base < DS_COUNT(matrix->counting); base++)
+        matrix->counting[base] += matrix->row[0] == (double)(matrix->rows + base);
     for (size_t i = 0; i < matrix->text.before + matrix->text.after; i++)
         if (!add_name(matrix, &matrix->names[i], row->cells[matrix->names[i].column], err))
             return false;
     matrix->rows++;
     return ds_source_append(matrix->values, matrix->row, matrix->columns * sizeof *matrix->row, err);
+}
+
+/* They name the images if the matrix is transposed. */
+static void name_columns(const text_matrix *matrix)
+{
+    /* The header may lack a cell above the row names. */
+    size_t lacking = matrix->width - matrix->header_width;
+    if (!matrix->header || lacking > DS_MIN(matrix->text.before, 1))
+        return;
+    const char **items = matrix->header + matrix->text.before - lacking;
+    if (is_text(items[0]))
+        matrix->container->column_names =
+            (ds_row_names){{items, matrix->columns, matrix->container->name}, DS_NAMES_NEARBY};
 }
 
 static bool finish(text_matrix *matrix, ds_error *err)
@@ -201,21 +249,37 @@ static bool finish(text_matrix *matrix, ds_error *err)
         container->names[i] =
             (ds_row_names){{names->items, matrix->rows, container->name}, index ? DS_NAMES_INDEX : trust};
     }
+    name_columns(matrix);
     ds_member *member = ds_container_add(container, "", err);
     if (member)
         member->layout = (ds_layout){.type = DS_FLOAT64, .axes = 2, .shape = {matrix->rows, matrix->columns}};
     return member;
 }
 
+static bool parse(text_matrix *matrix, ds_error *err)
+{
+    ds_row row;
+    matrix->reader = ds_rows_open(matrix->container->source, err);
+    bool ok = matrix->reader && skip_headings(matrix, &row, err) && plan_columns(matrix, &row, err) &&
+              (matrix->values = ds_source_temporary(matrix->container->name, err));
+    while (ok && row.count)
+        ok = add_row(matrix, &row, err) && ds_rows_next(matrix->reader, &row, err);
+    ds_rows_close(matrix->reader);
+    return ok;
+}
+
 static bool list(ds_container *container, ds_error *err)
 {
-    text_matrix matrix = {.container = container, .reader = ds_rows_open(container->source, err)};
-    ds_row row;
-    bool ok = matrix.reader && skip_headings(&matrix, &row, err) && plan_columns(&matrix, &row, err) &&
-              (matrix.values = ds_source_temporary(container->name, err));
-    while (ok && row.count)
-        ok = add_row(&matrix, &row, err) && ds_rows_next(matrix.reader, &row, err);
-    ds_rows_close(matrix.reader);
+    text_matrix matrix = {.container = container};
+    bool ok = parse(&matrix, err);
+    /* An index that no heading gives away would outweigh the features in every distance. */
+    if (ok && matrix.columns > 1 && matrix.rows >= LEAST_INDEXED_ROWS &&
+        DS_MAX(matrix.counting[0], matrix.counting[1]) == matrix.rows) {
+        ds_source_close(matrix.values);
+        matrix = (text_matrix){.container = container, .skip_index = true};
+        container->format = "text less a column of row numbers";
+        ok = parse(&matrix, err);
+    }
     ds_source_close(container->source);
     container->source = matrix.values;
     return ok && finish(&matrix, err);

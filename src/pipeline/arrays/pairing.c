@@ -54,7 +54,7 @@ static bool pair_by_name(const ds_pairer *pairer, const ds_array *array, const d
 {
     ds_join join;
     if (!ds_require_rows(array, names->count, names->origin, "names",
-                         "; a list has one name for each row, and no header", err) ||
+                         "; a list has one name a line, or is a table with the column `filename`", err) ||
         !ds_names_join(pairer->index, names, arena, &join, err) ||
         ((!pairer->partial || !join.paired) && !ds_join_require_all(pairer->index, names, &join, err)))
         return false;
