@@ -61,8 +61,8 @@ def over_sources(score, models=MODELS):
 
 
 def test_spread(study, dims):
-    quartile = pd.qcut(dims.universality, 4, labels=False)
-    both = quartile.groupby(dims.model).agg(lambda q: q.min() == 0 and q.max() == 3)
+    quartile = np.searchsorted(dims.universality.quantile([0.25, 0.5, 0.75]), dims.universality)
+    both = pd.Series(quartile).groupby(dims.model).agg(lambda q: q.min() == 0 and q.max() == 3)
     assert 0 < both.mean() < 1
     close(analyze(study, "spread").both, both)
     figures = summary(study, "spread")
@@ -156,10 +156,11 @@ def test_subsample(study, likeness, model_u):
     inside = {
         draw: np.nanmean(likeness[np.ix_(draw, draw)], 1) for draw in itertools.combinations(range(12), 3)
     }
-    possible = [stats.spearmanr(u, model_u[list(draw)])[0] for draw, u in inside.items()]
+    possible = [stats.spearmanr(u, model_u[list(draw)])[0] for draw, u in inside.items() if u.any()]
     draws = analyze(study, "subsample", table="draws").rho
+    assert len(draws) == 1000
     close(draws.mean(), np.nanmean(possible), 0.06)
-    close(analyze(study, "subsample").iloc[0], [1000, 3, *draws.quantile([0.5, 0.025, 0.975])])
+    close(analyze(study, "subsample").iloc[0], [draws.count(), 3, *draws.quantile([0.5, 0.025, 0.975])])
     close(analyze(study, "subsample", "--share", "1", "--draws", "1", table="models").subsampled, model_u)
 
 

@@ -72,11 +72,13 @@ static const ds_study *assess(ds_call *call, const ds_request *request, ds_acces
 
 static bool is_writable(const ds_call *call, bool *writable, ds_error *err)
 {
-    ds_store *store = ds_store_open(call->store_path, DS_READ, NULL, err);
+    /* A background job has it open already, and LMDB allows a process one handle. */
+    ds_store *store = call->store ? call->store : ds_store_open(call->store_path, DS_READ, NULL, err);
     if (!store)
         return false;
     *writable = !ds_store_is_read_only(store);
-    ds_store_close(store);
+    if (store != call->store)
+        ds_store_close(store);
     return true;
 }
 
