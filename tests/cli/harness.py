@@ -7,6 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import lmdb
 import numpy as np
 from PIL import Image
 
@@ -82,6 +83,13 @@ def wait_for(condition, what="the condition", seconds=120):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.02)
     return value
+
+
+def has_entry(store, tag):
+    """Whether a store holds a record of that type just now."""
+    with lmdb.open(str(store), readonly=True) as environment, environment.begin() as txn:
+        cursor = txn.cursor()
+        return cursor.set_range(tag) and cursor.key().startswith(tag)
 
 
 def make_features(seed, rows=IMAGE_COUNT, columns=12, groups=6):

@@ -1,0 +1,104 @@
+"""Background jobs: the queue, cancelling, killing and resuming."""
+
+import os
+import signal
+from pathlib import Path
+
+import harness
+import numpy as np
+import pytest
+
+# The paper's solver with many seeds: it runs for minutes, so a test can act on it while it does.
+ENDLESS = ["compute", "ant", "--solver", "bsum", "--rank", 40, "--seeds", 30, "--alpha", "grid"]
+
+
+def states(dimscope):
+    return [job["state"] for job in dimscope.table("jobs", "--sort", "id")]
+
+
+def worker_of(dimscope):
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            words = (process / "cmdline").read_bytes().split(b"\0")
+        except OSError:
+            continue
+        if words[0].endswith(b"dimscope-worker") and bytes(dimscope.store) in words:
+            return int(process.name)
+    return None
+
+
+@pytest.fixture
+def busy(imported):
+    """A store on which job 1 is running."""
+    imported(*ENDLESS, "--background")
+    harness.wait_for(lambda: states(imported) == ["running"], "the job to start")
+    yield imported
+    imported("jobs", "cancel")
+
+
+def test_a_background_job_gives_the_foreground_result(imported, computed_once):
+    assert "started job 1" in imported("compute", *harness.QUICK_FIT, "--background").stderr
+    imported("jobs", "wait")
+    assert states(imported) == ["done"]
+    assert "ant: alpha" in imported("jobs", "log", 1).stdout
+    assert imported.table("list", "dims") == computed_once.table("list", "dims")
+
+
+def test_a_background_job_is_detached_and_nice(busy):
+    worker = worker_of(busy)
+    assert os.getsid(worker) == worker
+    assert os.getpriority(os.PRIO_PROCESS, worker) >= 10
+    assert busy.table("list", "models", "--rank", 40)[0]["state"] == "running"
+
+
+def test_jobs_queue_and_a_cancelled_one_leaves_no_half_result(busy):
+    busy("compute", *harness.QUICK_FIT, "--background")
+    assert states(busy) == ["running", "queued"]
+    assert "in use" in busy.fails("compact")
+    busy("jobs", "cancel", 1)
+    busy("jobs", "wait")
+    assert states(busy) == ["cancelled", "done"]
+    assert busy.table("list", "dims", "--rank", 40) == []
+    assert "ended already" in busy.fails("jobs", "cancel", 1)
+
+
+def test_a_killed_job_is_interrupted_and_can_be_retried(busy):
+    os.kill(worker_of(busy), signal.SIGKILL)
+    assert "interrupted" in busy.fails("jobs", "wait")
+    busy("jobs", "retry")
+    first, second = busy.table("jobs", "--sort", "id")
+    assert (first["state"], first["command"]) == ("interrupted", second["command"])
+
+
+def test_an_interrupt_cancels_a_foreground_job(imported):
+    with imported.start(*ENDLESS) as process:
+        harness.wait_for(lambda: states(imported) == ["running"], "the job to start")
+        process.send_signal(signal.SIGINT)
+        process.communicate()
+    assert process.returncode == -signal.SIGINT
+    assert states(imported) == ["cancelled"]
+
+
+def test_a_killed_fit_resumes_and_ends_with_the_same_bits(imported, tmp_path):
+    words = ["compute", "ant", "--solver", "bsum", "--rank", 8, "--alpha", "0.3,0.4,0.5,0.6,0.7,0.8,0.9,1"]
+    whole = imported.copy_to(tmp_path / "whole")
+    whole(*words)
+    imported(*words, "--background")
+    harness.wait_for(lambda: harness.has_entry(imported.store, b"C"), "a checkpoint")
+    os.kill(worker_of(imported), signal.SIGKILL)
+    assert "resuming after" in imported(*words).stderr
+    assert np.array_equal(imported.embedding("ant"), whole.embedding("ant"))
+    assert imported.table("list", "bandwidths", "ant") == whole.table("list", "bandwidths", "ant")
+
+
+def test_a_failed_job_says_why(busy):
+    busy("compute", "bee", "cod", *harness.QUICK_FIT, "--background")
+    busy("remove", "bee")
+    busy("jobs", "cancel", 1)
+    assert "job 2 failed" in busy.fails("jobs", "wait", 2)
+    assert "bee" in busy("jobs", "log", 2).stdout
+
+
+def test_a_bad_request_starts_no_job(imported):
+    assert "doe" in imported.fails("compute", "doe", "--background")
+    assert states(imported) == []
