@@ -27,7 +27,8 @@ UNIT_TESTS =
 EXTRA_PROGRAMS =
 check_PROGRAMS = $(UNIT_TESTS)
 TESTS = $(UNIT_TESTS)
-EXTRA_DIST = LICENSE include tests/cli
+EXTRA_DIST = LICENSE bootstrap include tests/cli man/dimscope.1.in man/make-page.sh
+CLEANFILES = man/dimscope.1
 
 include mk/core.mk
 include mk/solver.mk
@@ -38,6 +39,17 @@ include mk/pictures.mk
 include mk/render.mk
 include mk/explorer.mk
 include mk/analyses.mk
+
+nodist_man_MANS = man/dimscope.1
+man/dimscope.1: man/dimscope.1.in man/make-page.sh dimscope$(EXEEXT) dimscope-worker$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) man && $(srcdir)/man/make-page.sh ./dimscope $(srcdir)/man/dimscope.1.in >$@.new && mv $@.new $@
+
+# One target a file, so that make -j shares them out.
+TIDIED = $(patsubst $(srcdir)/%,tidy/%,$(shell find $(srcdir)/src $(srcdir)/tests $(srcdir)/docs -name '*.c'))
+tidy: $(TIDIED)
+tidy/%.c: config.h
+	@clang-tidy --quiet $(srcdir)/$*.c -- -std=c11 -I. $(DEFS) $(AM_CPPFLAGS) 2>/dev/null
+.PHONY: tidy
 
 check-local: all
 	DIMSCOPE_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \

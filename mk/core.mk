@@ -66,3 +66,4 @@ dimscope_worker_SOURCES += src/cli/worker/check.c
 dimscope_worker_SOURCES += src/cli/worker/compact.c
 dimscope_worker_SOURCES += src/cli/worker/rename.c
 dimscope_worker_SOURCES += src/cli/worker/remove.c
+UNIT_TESTS += tests/unit/test_base tests/unit/test_store

@@ -41,7 +41,7 @@ def test_new_features_make_a_fit_stale_and_it_stays_visible(computed):
     np.save(computed.folder / "bee.npy", harness.make_features(7))
     computed("import", "features", "bee.npy", "--replace")
     assert states(computed)["bee"] == "stale"
-    assert computed.table("list", "dims", "bee") == before
+    assert computed.table("list", "dims", "bee") == [{**row, "state": "stale"} for row in before]
     assert fitted_by(computed) == ["bee"]
     assert computed.table("list", "dims", "bee") != before
 
@@ -70,7 +70,7 @@ def test_a_dry_run_estimates_and_changes_nothing(imported):
     ("words", "cause"),
     [
         (["doe"], "doe"),
-        (["--rank", 90], "90 images"),
+        (["--rank", 90], "number of images, 90"),
         (["--alpha", "0"], "alpha"),
         (["--alpha", "0.5;0.6"], "--alpha takes"),
         (["--seeds", "0"], "--seeds takes"),

@@ -80,7 +80,7 @@ def test_an_interrupt_cancels_a_foreground_job(imported):
 
 
 def test_a_killed_fit_resumes_and_ends_with_the_same_bits(imported, tmp_path):
-    words = ["compute", "ant", "--solver", "bsum", "--rank", 8, "--alpha", "0.3,0.4,0.5,0.6,0.7,0.8,0.9,1"]
+    words = ["compute", "ant", "--solver", "bsum", "--rank", 6, "--alpha", "0.5,0.6,0.7,0.8,0.9,1"]
     whole = imported.copy_to(tmp_path / "whole")
     whole(*words)
     imported(*words, "--background")

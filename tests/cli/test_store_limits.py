@@ -94,8 +94,8 @@ def test_another_users_store(computed_once, monkeypatch):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o755)
         dimscope = computed_once.copy_to(folder)
-        for program in ("dimscope", "dimscope-worker"):
-            shutil.copy(harness.BUILD / program, folder)
+        for name in ("dimscope", "dimscope-worker", "config.status"):
+            shutil.copy(harness.BUILD / name, folder)
         expected = dimscope("list", "dims").stdout
         monkeypatch.setattr(harness, "PROGRAM", Path(folder) / "dimscope")
         assert_only_readable(dimscope, expected, **NOBODY)

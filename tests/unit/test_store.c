@@ -1,0 +1,169 @@
+/* Records, blobs and transactions, on a real store in a temporary folder. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+#include "dimscope/base/file.h"
+#include "dimscope/base/random.h"
+#include "dimscope/store/check.h"
+#include "dimscope/store/model.h"
+
+enum { BLOB_SIZE = 9 << 20 }; /* more than one transaction's worth, and than the first map */
+
+typedef struct {
+    char folder[PATH_MAX];
+    ds_store *store;
+    ds_arena arena;
+    ds_error err;
+    char *bytes;
+} fixture;
+
+static int open_store(void **state)
+{
+    fixture *f = *state = calloc(1, sizeof *f);
+    snprintf(f->folder, sizeof f->folder, "%s/dimscope-test-XXXXXX", P_tmpdir);
+    if (!mkdtemp(f->folder) || !(f->store = ds_store_open(f->folder, DS_CREATE, NULL, &f->err)) ||
+        !(f->bytes = ds_new(&f->arena, char, BLOB_SIZE, &f->err)))
+        return -1;
+    ds_random random = ds_random_start(1, 0);
+    for (size_t i = 0; i < BLOB_SIZE; i++)
+        f->bytes[i] = (char)ds_random_next(&random);
+    return 0;
+}
+
+static int remove_store(void **state)
+{
+    static const char *const files[] = {"data.mdb", "lock.mdb", "locks"};
+    fixture *f = *state;
+    ds_store_close(f->store);
+    char path[PATH_MAX];
+    for (size_t i = 0; i < DS_COUNT(files); i++)
+        if (ds_path_join(path, f->folder, files[i], &f->err))
+            unlink(path);
+    int status = rmdir(f->folder);
+    ds_arena_free(&f->arena);
+    free(f);
+    return status;
+}
+
+static bool can_read(fixture *f, const ds_blob *blob)
+{
+    char byte = 0;
+    return ds_blob_read(f->store, blob, 0, 1, &byte, &f->err);
+}
+
+static void put_features(fixture *f, uint64_t model, ds_blob values)
+{
+    ds_features_record features = {.model = model, .values = values};
+    assert_true(ds_record_put(f->store, &ds_features_type, &features, &f->err));
+}
+
+static void any_range_of_a_blob_reads_back_however_it_was_written(void **state)
+{
+    fixture *f = *state;
+    ds_random random = ds_random_start(2, 0);
+    ds_blob whole, pieces;
+    assert_true(ds_blob_write(f->store, f->bytes, BLOB_SIZE, &whole, &f->err));
+    ds_blob_writer *writer = ds_blob_begin(f->store, &f->err);
+    for (size_t at = 0, size = 0; at < BLOB_SIZE; at += size) {
+        size = ds_random_below(&random, 200000);
+        size = DS_MIN(size, BLOB_SIZE - at);
+        assert_true(ds_blob_append(writer, f->bytes + at, size, &f->err));
+    }
+    assert_true(ds_blob_end(writer, true, &pieces, &f->err));
+    assert_int_equal(whole.hash, pieces.hash);
+
+    char *out = ds_new(&f->arena, char, 200000, &f->err);
+    for (int trial = 0; trial < 200; trial++) {
+        size_t size = ds_random_below(&random, 200000), at = ds_random_below(&random, BLOB_SIZE - size);
+        assert_true(ds_blob_read(f->store, &pieces, at, size, out, &f->err));
+        assert_int_equal(memcmp(out, f->bytes + at, size), 0);
+    }
+    assert_false(ds_blob_read(f->store, &pieces, BLOB_SIZE - 1, 2, out, &f->err));
+}
+
+static void a_blob_goes_with_its_last_user(void **state)
+{
+    fixture *f = *state;
+    ds_blob blob;
+    assert_true(ds_blob_write(f->store, f->bytes, 100, &blob, &f->err));
+    put_features(f, 1, blob);
+    put_features(f, 2, blob);
+    put_features(f, 2, blob);
+    assert_true(ds_record_delete_model(f->store, 1, &f->err));
+    assert_true(can_read(f, &blob));
+    assert_true(ds_record_delete_model(f->store, 2, &f->err));
+    assert_false(can_read(f, &blob));
+}
+
+static void an_unpublished_blob_is_no_damage_and_is_swept(void **state)
+{
+    fixture *f = *state;
+    ds_blob kept, abandoned;
+    assert_true(ds_blob_write(f->store, f->bytes, 100, &kept, &f->err));
+    assert_true(ds_blob_write(f->store, f->bytes, 100, &abandoned, &f->err));
+    put_features(f, 1, kept);
+    ds_store_audit audit;
+    assert_true(ds_store_check(f->store, &audit, &f->arena, NULL, &f->err));
+    assert_int_equal(audit.count, 0);
+    ds_store_close(f->store);
+    assert_non_null(f->store = ds_store_open(f->folder, DS_READ, NULL, &f->err));
+    assert_true(can_read(f, &kept));
+    assert_false(can_read(f, &abandoned));
+}
+
+static bool add_then_fail(ds_store *store, void *arena, ds_error *err)
+{
+    ds_model_record *model = NULL;
+    return ds_model_ensure(store, "ant", false, arena, &model, err) && ds_fail(err, "on purpose");
+}
+
+static void a_failed_transaction_leaves_nothing(void **state)
+{
+    fixture *f = *state;
+    assert_false(ds_store_write(f->store, add_then_fail, &f->arena, &f->err));
+    assert_string_equal(f->err.message, "on purpose");
+    ds_model_record *model = NULL;
+    uint64_t generation = 1;
+    assert_true(ds_model_find(f->store, "ant", &f->arena, &model, &f->err));
+    assert_null(model);
+    assert_true(ds_store_generation(f->store, &generation, &f->err));
+    assert_int_equal(generation, 0);
+}
+
+static void every_cut_off_record_is_refused(void **state)
+{
+    fixture *f = *state;
+    ds_model_record model = {.name = "ant", .metadata_count = 1, .metadata = &(ds_metadatum){"size", "9"}};
+    ds_buffer bytes = {0};
+    ds_model_type.code(&(ds_codec){.out = &bytes, .arena = &f->arena, .err = &f->err}, &model);
+    for (size_t size = 0; size <= bytes.size; size++) {
+        ds_model_record read = {0};
+        ds_codec codec = {.in = bytes.data, .left = size, .arena = &f->arena, .err = &f->err};
+        ds_model_type.code(&codec, &read);
+        assert_int_equal(codec.failed, size < bytes.size);
+        if (!codec.failed)
+            assert_string_equal(ds_model_metadata(&read, "SIZE"), "9");
+    }
+    ds_buffer_free(&bytes);
+}
+
+#define WITH_STORE(test) cmocka_unit_test_setup_teardown(test, open_store, remove_store)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_STORE(any_range_of_a_blob_reads_back_however_it_was_written),
+        WITH_STORE(a_blob_goes_with_its_last_user),
+        WITH_STORE(an_unpublished_blob_is_no_damage_and_is_swept),
+        WITH_STORE(a_failed_transaction_leaves_nothing),
+        WITH_STORE(every_cut_off_record_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
