@@ -3,6 +3,7 @@
 set -eu
 program=$1
 
+# shellcheck disable=SC2016 # the backticks are those of the help
 help_as_roff() {
     sed -e 's/\\/\\e/g' -e 's/-/\\-/g' -e "s/'/\\\\(aq/g" -e 's/`\([^`]*\)`/\\fB\1\\fR/g' -e 's/`//g' | awk '
         function fill() { if (verbatim) print ".EE"; verbatim = 0 }
