@@ -15,3 +15,22 @@ libdimscope_a_SOURCES += \
 	src/pipeline/scenes/scene.h \
 	src/pipeline/scenes/tables.c
 dimscope_worker_SOURCES += src/cli/worker/scenes.c
+
+libdimscope_a_SOURCES += \
+	src/pipeline/extract/extract.c \
+	src/pipeline/extract/feed.c \
+	src/pipeline/extract/feed.h \
+	src/pipeline/extract/network.c \
+	src/pipeline/extract/pixels.c \
+	src/pipeline/extract/python.c \
+	src/pipeline/extract/python.h \
+	src/pipeline/extract/run.h \
+	src/pipeline/extract/target.c \
+	src/pipeline/extract/target.h
+dimscope_worker_SOURCES += src/cli/worker/extract.c
+extractdir = $(pkgdatadir)/extract
+dist_extract_DATA = \
+	share/extract/layers.py \
+	share/extract/main.py \
+	share/extract/networks.py \
+	share/extract/requirements.txt

@@ -6,35 +6,19 @@
 
 #include "dimscope/base/hash.h"
 #include "dimscope/base/text.h"
-
-const char *ds_stock_path(const ds_stock *stock, size_t index)
-{
-    return ds_tree_path(stock->tree, stock->files[index]);
-}
+#include "dimscope/study/originals.h"
 
 static bool open_stock(const char *path, ds_arena *arena, ds_stock *stock, const ds_progress *progress,
                        ds_error *err)
 {
-    if (!(stock->tree = ds_tree_open(path, err)))
+    ds_picture_files files;
+    if (!ds_picture_files_list(path, arena, &files, err))
         return false;
-    size_t file_count = ds_tree_count(stock->tree);
-    if (!(stock->files = ds_new(arena, size_t, file_count, err)))
-        return false;
-    for (size_t i = 0; i < file_count; i++) {
-        ds_source *source = ds_tree_source(stock->tree, i, err);
-        if (!source)
-            return false;
-        ds_file_type type = ds_source_type(source);
-        ds_source_close(source);
-        if (type == DS_FILE_JPEG || type == DS_FILE_PNG)
-            stock->files[stock->count++] = i;
-    }
-    if (!stock->count)
-        return ds_fail(err, "%s: there are no JPEG or PNG pictures in it", path);
-    if (stock->count < file_count)
-        ds_note(progress, "%s: left out %s files that are not JPEG or PNG pictures", path,
-                ds_count_label(file_count - stock->count).text);
-    return true;
+    if (files.other_count)
+        ds_note(progress, "%s: left out %s other file%s, such as %s", path,
+                ds_count_label(files.other_count).text, ds_plural(files.other_count), files.other);
+    *stock = (ds_stock){ds_tree_open(path, err), files.paths.count, files.paths.items};
+    return stock->tree != NULL;
 }
 
 /* Cuts the text at its last `mark`, and returns what followed. Without one, leaves it and returns NULL. */
@@ -49,7 +33,7 @@ static char *cut_at_last(char *text, char mark)
 /* An object is GROUP/NAME.png or, with views, GROUP/NAME/VIEW.png. */
 static bool name_object(ds_scene_plan *plan, size_t cutout, ds_scene_object *object, ds_error *err)
 {
-    char *path = ds_arena_text(&plan->arena, ds_stock_path(&plan->cutouts, cutout), err);
+    char *path = ds_arena_text(&plan->arena, plan->cutouts.paths[cutout], err);
     if (!path)
         return false;
     if (plan->request->views && !cut_at_last(path, '/'))
@@ -90,8 +74,8 @@ static bool find_objects(ds_scene_plan *plan, ds_error *err)
     for (size_t i = 1; i < count; i++)
         if (!strcmp(objects[i - 1].name, objects[i].name))
             return ds_fail(err, "%s: %s and %s are both the object \"%s\"; rename one%s",
-                           plan->request->objects, ds_stock_path(&plan->cutouts, objects[i - 1].first),
-                           ds_stock_path(&plan->cutouts, objects[i].first), objects[i].name,
+                           plan->request->objects, plan->cutouts.paths[objects[i - 1].first],
+                           plan->cutouts.paths[objects[i].first], objects[i].name,
                            plan->request->views ? "" : ", or give --views if each folder shows one object");
     return true;
 }

@@ -9,7 +9,7 @@
 typedef struct {
     ds_tree *tree;
     size_t count;
-    size_t *files; /* indices into the tree */
+    const char *const *paths;
 } ds_stock;
 
 typedef struct {
@@ -37,7 +37,6 @@ typedef struct {
 /* Start with {.request}. Free it even if this fails. */
 bool ds_scene_plan_make(ds_scene_plan *plan, const ds_progress *progress, ds_error *err);
 void ds_scene_plan_free(ds_scene_plan *plan);
-const char *ds_stock_path(const ds_stock *stock, size_t index);
 
 /* The names of the tables that ds_scene_tables_write may write. */
 extern const char *const ds_scene_table_names[3];

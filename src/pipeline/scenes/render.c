@@ -23,14 +23,16 @@ static bool load_picture(const ds_stock *stock, size_t index, size_t enough, ds_
                          ds_picture *picture, ds_error *err)
 {
     size_t size = 0;
-    const void *bytes =
-        ds_tree_load(stock->tree, stock->files[index], DS_PICTURE_FILE_LIMIT, arena, &size, err);
+    size_t file = ds_tree_find(stock->tree, stock->paths[index]);
+    if (file == DS_NONE)
+        return ds_fail(err, "%s/%s has gone", ds_tree_name(stock->tree), stock->paths[index]);
+    const void *bytes = ds_tree_load(stock->tree, file, DS_PICTURE_FILE_LIMIT, arena, &size, err);
     if (!bytes)
         return false;
     if (ds_picture_decode(bytes, size, enough, arena, picture, err) &&
         (!picture->damaged || ds_fail(err, "it is cut off or corrupt; replace or remove it")))
         return true;
-    return ds_fail_in(err, "%s/%s", ds_tree_name(stock->tree), ds_stock_path(stock, index));
+    return ds_fail_in(err, "%s/%s", ds_tree_name(stock->tree), stock->paths[index]);
 }
 
 static bool find_outline(const ds_picture *picture, ds_region *outline, ds_error *err)
@@ -59,7 +61,7 @@ static bool load_cutout(studio *s, size_t index, ds_arena *scratch, ds_error *er
     if (!load_picture(stock, index, 0, scratch, &picture, err))
         return false;
     if (!find_outline(&picture, &outline, err))
-        return ds_fail_in(err, "%s/%s", ds_tree_name(stock->tree), ds_stock_path(stock, index));
+        return ds_fail_in(err, "%s/%s", ds_tree_name(stock->tree), stock->paths[index]);
     size_t width = (size_t)outline.width, height = (size_t)outline.height;
     size_t side = DS_MIN(DS_MAX(width, height), ds_scene_cutout_side(s->plan.request->side));
     return ds_picture_resample(&picture, outline, width, height, scratch, &picture, err) &&

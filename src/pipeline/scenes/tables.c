@@ -28,8 +28,8 @@ static void add_scene(ds_table *table, const ds_scene_plan *plan, const ds_shot 
                            shot->group,
                            path,
                            shot->object->name,
-                           ds_stock_path(&plan->cutouts, shot->object->first + s->view),
-                           ds_stock_path(&plan->photographs, s->background)};
+                           plan->cutouts.paths[shot->object->first + s->view],
+                           plan->photographs.paths[s->background]};
     double numbers[] = {s->degrees,
                         s->shift_x,
                         s->shift_y,
@@ -50,7 +50,7 @@ static void add_scene(ds_table *table, const ds_scene_plan *plan, const ds_shot 
 static void add_image(ds_table *table, const ds_scene_plan *plan, const ds_shot *shot, const char *path)
 {
     const char *texts[] = {shot->filename, shot->object->name, path,
-                           ds_stock_path(&plan->photographs, shot->scene.background), shot->object->group};
+                           plan->photographs.paths[shot->scene.background], shot->object->group};
     for (size_t i = 0; i < table->column_count; i++)
         ds_table_put_text(table, texts[i]);
 }
