@@ -23,7 +23,7 @@ static void print_wrapped(FILE *out, const char *text, size_t size, int column)
     fputc('\n', out);
 }
 
-static void print_details(FILE *out, const char *text)
+void ds_print_details(FILE *out, const char *text)
 {
     while (*text) {
         size_t size = strcspn(text, "\n");
@@ -38,7 +38,7 @@ static void print_details(FILE *out, const char *text)
     }
 }
 
-static void print_option(FILE *out, const ds_option *option)
+void ds_print_option(FILE *out, const ds_option *option)
 {
     int used = option->letter ? fprintf(out, "  -%c, ", option->letter) : fprintf(out, "      ");
     used +=
@@ -63,12 +63,12 @@ bool ds_print_help(ds_call *call, const ds_listed_command *listed, FILE *out, ds
     fprintf(out, "%c%s.\n", listed->summary[0] - 'a' + 'A', listed->summary + 1);
     if (command->details) {
         fputc('\n', out);
-        print_details(out, command->details);
+        ds_print_details(out, command->details);
     }
     fputs("\nOptions:\n", out);
     for (const ds_option *option = options; option->name; option++)
         if (option->help)
-            print_option(out, option);
+            ds_print_option(out, option);
     if (command->more_help)
         command->more_help(call, out);
     return true;

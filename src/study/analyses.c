@@ -1,8 +1,10 @@
 /* The table of analyses, and the needs that depend on their options. */
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
 #include "dimscope/study/analysis.h"
+#include "dimscope/study/labels.h"
 
 static bool refine_labelling(const ds_study *study, const ds_request *request, ds_inputs *inputs,
                              ds_arena *arena, ds_error *err)
@@ -56,6 +58,65 @@ static bool refine_compare(const ds_study *study, const ds_request *request, ds_
     inputs->lack = "--by COLUMN, or metadata named compare_*";
     inputs->remedy = "import metadata TABLE";
     return columns != NULL;
+}
+
+static bool is_numeric(const ds_study *study, const char *column)
+{
+    size_t count = 0;
+    for (size_t m = 0; m < study->model_count; m++) {
+        const char *text = ds_model_metadata(study->models[m].record, column);
+        double value;
+        if (text && !ds_parse_number(text, &value))
+            return false;
+        count += text != NULL;
+    }
+    return count >= 3;
+}
+
+static bool refine_covariates(const ds_study *study, const ds_request *request, ds_inputs *inputs,
+                              ds_arena *arena, ds_error *err)
+{
+    if (ds_request_text(request, "by"))
+        return refine_metadata(study, request, inputs, arena, err);
+    size_t count;
+    const char **columns = ds_metadata_columns(study, &count, arena, err);
+    for (size_t i = 0; columns && i < count; i++)
+        if (!ds_is_contrast(columns[i]) && is_numeric(study, columns[i]))
+            return true;
+    inputs->lack = "a metadata column of numbers";
+    inputs->remedy = "import metadata TABLE";
+    return columns != NULL;
+}
+
+static bool refine_importance(const ds_study *study, const ds_request *request, ds_inputs *inputs,
+                              ds_arena *arena, ds_error *err)
+{
+    (void)request, (void)arena, (void)err;
+    for (size_t m = 0; m < study->model_count; m++)
+        if (study->models[m].fit && !isnan(study->models[m].fit->dims[0].delta_r2))
+            return true;
+    inputs->lack = "embeddings that were fitted here";
+    inputs->remedy = "compute --stage symnmf";
+    return true;
+}
+
+static bool refine_agreement(const ds_study *study, const ds_request *request, ds_inputs *inputs,
+                             ds_arena *arena, ds_error *err)
+{
+    (void)request;
+    ds_labels labels;
+    if (!ds_labels_load(study, arena, &labels, err))
+        return false;
+    for (const ds_label_record *at = labels.records; at < labels.records + labels.count; at++) {
+        size_t votes = 0;
+        for (size_t c = 0; c < DS_CLASS_COUNT; c++)
+            votes += at->votes[c];
+        if (votes > 1 || (!at->rater_count && strcmp(at->rater, labels.records->rater) != 0))
+            return true;
+    }
+    inputs->lack = "the labels of two or more raters";
+    inputs->remedy = "label --rater NAME";
+    return true;
 }
 
 static bool refine_outside(const ds_study *study, const ds_request *request, ds_inputs *inputs,

@@ -26,6 +26,10 @@ typedef struct {
     bool (*run)(ds_call *call, ds_error *err);                        /* err is printed by the caller */
 } ds_command;
 
+/* For `more_help`, in the layout of the rest. */
+void ds_print_details(FILE *out, const char *text);
+void ds_print_option(FILE *out, const ds_option *option);
+
 #define FRONT(symbol, name, summary) extern const ds_command ds_command_##symbol;
 #define WORKER FRONT
 #include "dimscope/cli/commands.def"

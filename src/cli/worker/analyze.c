@@ -16,22 +16,39 @@ static const ds_option OPTIONS[] = {
     {0},
 };
 
+static void print_all_analyses(FILE *out, ds_arena *arena, ds_error *err)
+{
+    for (const ds_option *option = ds_analysis_options(arena, err); option && option->name; option++)
+        ds_print_option(out, option);
+    fputs("\nAnalyses:\n", out);
+    for (size_t i = 0; i < ds_analysis_count; i++)
+        fprintf(out, "  %-14s %s\n", ds_analyses[i].name, ds_analyses[i].summary);
+}
+
+static void print_analysis(FILE *out, const ds_analysis *analysis, ds_arena *arena, ds_error *err)
+{
+    fprintf(out, "\n%s: %s\n\n", analysis->name, analysis->summary);
+    ds_print_details(out, analysis->details);
+    if (analysis->options)
+        fputs("\nIts options:\n", out);
+    for (const ds_analysis_option *option = analysis->options; option && option->name; option++) {
+        const char *help =
+            option->fallback ? ds_arena_format(arena, err, "%s (default: %s)", option->help, option->fallback)
+                             : NULL;
+        ds_print_option(out, &(ds_option){option->name, option->value, help ? help : option->help, 0});
+    }
+}
+
 static void print_help(const ds_call *call, FILE *out)
 {
+    ds_arena arena = {0};
     ds_error err;
-    const ds_analysis *analysis =
-        call && call->operand_count ? ds_analysis_find(call->operands[0], &err) : NULL;
-    if (!analysis) {
-        fputs("\nAnalyses:\n", out);
-        for (size_t i = 0; i < ds_analysis_count; i++)
-            fprintf(out, "  %-14s %s\n", ds_analyses[i].name, ds_analyses[i].summary);
-        return;
-    }
-    fprintf(out, "\n%s: %s\n\n%s\n\n", analysis->name, analysis->summary, analysis->details);
-    for (const ds_analysis_option *option = analysis->options; option && option->name; option++)
-        fprintf(out, "  --%s %s\n      %s%s%s%s\n", option->name, option->value ? option->value : "",
-                option->help, option->fallback ? " (default: " : "", option->fallback ? option->fallback : "",
-                option->fallback ? ")" : "");
+    const ds_analysis *analysis = call->operand_count ? ds_analysis_find(call->operands[0], &err) : NULL;
+    if (analysis)
+        print_analysis(out, analysis, &arena, &err);
+    else
+        print_all_analyses(out, &arena, &err);
+    ds_arena_free(&arena);
 }
 
 static bool list_analyses(ds_call *call, ds_error *err)
@@ -123,7 +140,7 @@ const ds_command ds_command_analyze = {
         "\n"
         "With no NAME, lists the analyses and what each still needs. `analyze NAME --help` describes one.",
     .options = OPTIONS,
-    .more_options = ds_analysis_options,
+    .more_options = ds_unlisted_analysis_options,
     .more_help = print_help,
     .run = run,
 };
