@@ -123,6 +123,27 @@ bool ds_text_is_name(const char *text)
     return *text && !text[strspn(text, NAME_CHARACTERS)];
 }
 
+bool ds_text_is_utf8(const char *text)
+{
+    while (*text) {
+        const char *start = text;
+        if (ds_text_next(&text) >= 0x80 && text - start == 1)
+            return false;
+    }
+    return true;
+}
+
+char *ds_text_cut(char *text, const char *separator)
+{
+    char *last = NULL;
+    for (char *at = strstr(text, separator); at; at = strstr(at + 1, separator))
+        last = at;
+    if (!last)
+        return NULL;
+    *last = '\0';
+    return last + strlen(separator);
+}
+
 bool ds_text_starts(const char *text, const char *prefix)
 {
     return !strncmp(text, prefix, strlen(prefix));

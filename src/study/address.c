@@ -59,25 +59,13 @@ ds_label ds_fit_label(const ds_fit_record *fit)
     return label;
 }
 
-/* Ends the text at the last `separator`, and returns what followed it. */
-static char *cut_at(char *text, const char *separator)
-{
-    char *last = NULL;
-    for (char *at = strstr(text, separator); at; at = strstr(at + 1, separator))
-        last = at;
-    if (!last)
-        return NULL;
-    *last = '\0';
-    return last + strlen(separator);
-}
-
 bool ds_address_parse(const ds_study *study, const char *text, ds_address *address, ds_error *err)
 {
     char name[1024];
     snprintf(name, sizeof name, "%s", text);
-    const char *fit = cut_at(name, "@"), *number = cut_at(name, ":");
+    const char *fit = ds_text_cut(name, "@"), *number = ds_text_cut(name, ":");
     if (!number && !ds_study_find(study, name))
-        number = cut_at(name, "__d");
+        number = ds_text_cut(name, "__d");
     *address = (ds_address){ds_study_model(study, name, err), DS_NONE};
     const ds_model *model = address->model;
     if (!model || ((fit || number) && !ds_study_need_fit(study, model, err)))

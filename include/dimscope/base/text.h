@@ -23,6 +23,9 @@ void ds_text_shell_word(ds_buffer *out, const char *text);
 void ds_text_to_name(char *text);
 bool ds_text_is_name(const char *text);
 
+bool ds_text_is_utf8(const char *text);
+/* Ends the text at the last `separator`, and returns what followed it, or NULL if there is none. */
+char *ds_text_cut(char *text, const char *separator);
 bool ds_text_starts(const char *text, const char *prefix);
 /* Ignores letter case, as for file extensions. */
 bool ds_text_ends(const char *text, const char *suffix);

@@ -3,14 +3,15 @@
 #define DIMSCOPE_PIPELINE_IMPORT_RATINGS_H
 
 #include "dimscope/format/sheet.h"
-#include "dimscope/store/fit.h"
-#include "dimscope/store/label.h"
+#include "dimscope/study/labels.h"
 
 /* For ds_sheet_read. */
 #define DS_RATINGS_KEY "dim_id|dim|dimension"
+#define DS_RATINGS_NOTE "note|notes|comment|description"
+#define DS_RATINGS_RATER "rater|rater_id|participant|participant_id|subject"
 
 typedef struct {
-    const char *model; /* its name */
+    const char *model; /* its name; NULL for a catch grid */
     ds_label_record record;
 } ds_rating;
 
@@ -30,5 +31,9 @@ bool ds_ratings_stage(ds_store *store, const ds_sheet *sheet, const char *rater,
                       ds_error *err);
 /* The models must be in the store by now. May be part of a larger transaction. */
 bool ds_ratings_publish(ds_store *store, const ds_ratings *ratings, ds_error *err);
+
+/* Both steps, for the fits in a store. Rows that give no rank are of the study's. */
+bool ds_import_ratings(const ds_study *study, const char *path, const char *rater, bool dry_run,
+                       const ds_progress *progress, ds_error *err);
 
 #endif

@@ -9,6 +9,8 @@
 
 /* The least cos² between the centred old and new columns for an offer. */
 #define DS_OFFER_COS2 0.5
+/* In tables, for strftime and strptime. */
+#define DS_LABEL_TIME_FORMAT "%Y-%m-%dT%H:%M:%SZ"
 
 typedef struct {
     size_t count;
@@ -42,19 +44,26 @@ ds_verdict ds_labels_verdict(const ds_labels *labels, ds_address dim);
 /* $DIMSCOPE_RATER, else the login name. */
 const char *ds_default_rater(void);
 
+/* The dimension whose column was labelled, or DS_NONE. `fit` may be NULL. */
+size_t ds_label_dim(const ds_label_record *label, const ds_fit_record *fit);
+
 /* A label whose column a refit has replaced, and the dimension that is most like that column. */
 typedef struct {
     const ds_label_record *label;
-    size_t dim;  /* DS_NONE if none is close enough, or the rater has labelled that one since */
-    double cos2; /* NaN if it cannot be compared */
+    size_t dim;      /* DS_NONE if none is close enough, or the rater has labelled that one since */
+    double cos2;     /* NaN if it cannot be compared */
+    bool superseded; /* one is close enough, but the rater has a later label for it */
 } ds_offer;
 
 /* One for each such label of the model at the study's rank. Reads W only if there are any. */
 bool ds_labels_offers(const ds_study *study, const ds_labels *labels, const ds_model *model, ds_arena *arena,
                       ds_offer **offers, size_t *count, ds_error *err);
 
-/* model, dim, label, note, rater, state (current, offered or unplaced), cos2, old_dim, difficulty, trial,
- * time and more: the labels at the study's rank, of one model or, for NULL, of all. */
+/* model, dim, label, note, rater, state (current, offered, superseded or unplaced), cos2, old_dim,
+ * difficulty, trial, time and more: the labels at the study's rank, of one model or, for NULL, of all. */
 ds_table *ds_labels_table(const ds_study *study, const ds_model *model, ds_arena *arena, ds_error *err);
+/* The same columns for every rank, with no offers: all that `import ratings` needs to restore them. */
+ds_table *ds_labels_export_table(const ds_study *study, const ds_model *model, ds_arena *arena,
+                                 ds_error *err);
 
 #endif

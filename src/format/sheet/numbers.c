@@ -96,9 +96,10 @@ static reading read_column(const ds_sheet *sheet, size_t column)
     return any ? found : (reading){0, DS_NONE};
 }
 
-/* 1.234 and 1,234 go by the file's other columns, or else by what is usual with its separator. */
-static bool settle(const ds_sheet *sheet, size_t column, reading *found, unsigned in_file, char separator,
-                   ds_error *err)
+/* 1.234 and 1,234 go by the file's other columns, or else by what is usual with its separator. A column that
+ * is known to hold names may stay text. */
+static bool settle(const ds_sheet *sheet, size_t column, reading *found, const char *names, unsigned in_file,
+                   char separator, ds_error *err)
 {
     /* Beside decimal points, "1,2" is a list. */
     if (found->marks == COMMA && in_file == EITHER && separator == ',')
@@ -111,6 +112,9 @@ static bool settle(const ds_sheet *sheet, size_t column, reading *found, unsigne
     const char *cell = sheet->typed[column][found->doubtful];
     found->marks = separator == ';' ? COMMA : POINT;
     if (strchr(cell, found->marks == COMMA ? ',' : '.'))
+        return true;
+    found->marks = 0;
+    if (ds_sheet_match(sheet->header[column], names) != DS_NONE)
         return true;
     ds_error_set(err, DS_FAILURE,
                  "%s '%s' may have decimals or thousands; save the table without thousands separators, and "
@@ -140,7 +144,7 @@ static bool respell_column(ds_sheet *sheet, size_t column, unsigned decimal, ds_
     return true;
 }
 
-bool ds_sheet_respell(ds_sheet *sheet, char separator, ds_arena *arena, ds_error *err)
+bool ds_sheet_respell(ds_sheet *sheet, const char *names, char separator, ds_arena *arena, ds_error *err)
 {
     reading *found = ds_new(arena, reading, sheet->column_count, err);
     if (!found)
@@ -151,7 +155,7 @@ bool ds_sheet_respell(ds_sheet *sheet, char separator, ds_arena *arena, ds_error
         in_file |= found[column].marks == EITHER ? 0 : found[column].marks;
     }
     for (size_t column = 0; column < sheet->column_count; column++) {
-        if (!settle(sheet, column, &found[column], in_file, separator, err) ||
+        if (!settle(sheet, column, &found[column], names, in_file, separator, err) ||
             (found[column].marks && !respell_column(sheet, column, found[column].marks, arena, err)))
             return false;
     }

@@ -20,6 +20,6 @@ bool ds_sheet_make_room(ds_table *cells, size_t rows, size_t count, ds_error *er
 bool ds_sheet_parse_json(ds_source *source, const char *names, ds_table *grid, ds_error *err);
 
 /* Gives sheet->cells their own copy of each column of numbers that needs respelling. */
-bool ds_sheet_respell(ds_sheet *sheet, char separator, ds_arena *arena, ds_error *err);
+bool ds_sheet_respell(ds_sheet *sheet, const char *names, char separator, ds_arena *arena, ds_error *err);
 
 #endif

@@ -62,16 +62,6 @@ bool ds_sheet_make_room(ds_table *cells, size_t rows, size_t count, ds_error *er
     return ds_table_check(cells, err);
 }
 
-static bool is_utf8(const char *text)
-{
-    while (*text) {
-        const char *start = text;
-        if (ds_text_next(&text) >= 0x80 && text - start == 1)
-            return false;
-    }
-    return true;
-}
-
 static bool add_row(grid *g, const ds_row *row, ds_arena *arena, ds_error *err)
 {
     size_t index = g->cells->row_count, extent = row->count;
@@ -82,7 +72,7 @@ static bool add_row(grid *g, const ds_row *row, ds_arena *arena, ds_error *err)
         return false;
     g->shapes[index] = (row_shape){row->line, (uint32_t)row->count, (uint32_t)extent};
     for (size_t i = 0; i < extent; i++) {
-        if (!is_utf8(row->cells[i]))
+        if (!ds_text_is_utf8(row->cells[i]))
             return ds_fail(err, "'%.100s' is not UTF-8; save the table as \"CSV UTF-8\"", row->cells[i]);
         ds_table_put_text(g->cells, ds_csv_unguard(row->cells[i]));
     }
@@ -284,7 +274,7 @@ ds_sheet *ds_sheet_load(ds_source *source, const char *names, ds_arena *arena, d
     g.shift = lacks_corner(&g, g.header);
     sheet->name = ds_arena_text(arena, ds_source_name(source), err);
     bool ok = sheet->name && take_rows(sheet, &g, arena, err) && check_header(sheet, arena, err) &&
-              ds_sheet_respell(sheet, g.separator, arena, err);
+              ds_sheet_respell(sheet, names, g.separator, arena, err);
     return ok ? sheet : NULL;
 }
 

@@ -7,7 +7,6 @@
 
 #include "dimscope/base/file.h"
 #include "dimscope/base/text.h"
-#include "dimscope/table/write.h"
 
 enum { IMAGE_LIMIT = 2000000, LABEL_COLUMN_LIMIT = 1000 };
 
@@ -156,7 +155,7 @@ static bool order_rows(table *t, const ds_progress *progress, ds_error *err)
 
 static const char *cell(const table *t, size_t image, size_t column)
 {
-    return ds_csv_unguard(ds_sheet_typed(t->sheet, t->order[image], column));
+    return ds_sheet_typed(t->sheet, t->order[image], column);
 }
 
 static bool read_labelling(const table *t, size_t column, const char *name, ds_labelling *labelling,
@@ -167,7 +166,7 @@ static bool read_labelling(const table *t, size_t column, const char *name, ds_l
         /* A category such as 007 is a name, but a measure such as 0,5 is the same in every locale. */
         const char *typed = cell(t, image, column);
         bool measure = column != t->category && strchr(typed, ',');
-        texts[image] = measure ? ds_csv_unguard(ds_sheet_text(t->sheet, t->order[image], column)) : typed;
+        texts[image] = measure ? ds_sheet_text(t->sheet, t->order[image], column) : typed;
         if (ds_cell_is_missing(texts[image]))
             texts[image] = "";
     }

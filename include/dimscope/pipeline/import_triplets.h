@@ -1,0 +1,19 @@
+/* Odd-one-out trials from text files. They replace those that the store has. */
+#ifndef DIMSCOPE_PIPELINE_IMPORT_TRIPLETS_H
+#define DIMSCOPE_PIPELINE_IMPORT_TRIPLETS_H
+
+#include "dimscope/store/images.h"
+
+typedef struct {
+    size_t path_count;
+    const char *const *paths;
+    const char *concepts; /* NULL, or a list of categories or images in the order of the indices */
+    size_t base;          /* the first index */
+    bool dry_run;
+} ds_triplet_import;
+
+/* Outside any transaction. */
+bool ds_import_triplets(ds_store *store, const ds_images_record *images, const ds_triplet_import *import,
+                        const ds_progress *progress, ds_error *err);
+
+#endif
