@@ -92,6 +92,7 @@ FORMS = {
     "pandas_no_header.csv": lambda p: pd.DataFrame(X).to_csv(p, header=False),
     "pandas_twice.csv": lambda p: pd.DataFrame(X).rename_axis("Unnamed: 0").reset_index().to_csv(p),
     "pandas_names.tsv": lambda p: shuffled_frame().to_csv(p, sep="\t"),
+    "index_and_names.csv": lambda p: shuffled_frame().add_prefix("V").reset_index(names="X").to_csv(p),
     "bare_names.csv": lambda p: shuffled_frame(STEMS).to_csv(p, header=False),
     "names_last.csv": lambda p: pd.DataFrame(X).assign(file=NAMES).iloc[SHUFFLE].to_csv(p, index=False),
     "quoted.csv": lambda p: shuffled_frame().add_prefix("V").to_csv(p, quoting=csv.QUOTE_ALL),

@@ -173,7 +173,7 @@ def test_dead_dimension_and_rounding_noise(empty):
     np.save(empty.folder / "a.npy", w)
     np.save(empty.folder / "b.npy", np.abs(X[:, 2:6]))
     message = empty("import", "embedding", "a.npy", "b.npy").stderr
-    assert "flagged as dead: 2" in message and "1 slightly negative loading is" in message
+    assert "flagged as dead: 2" in message and "1 slightly negative loading (down to -0.0005)" in message
     np.testing.assert_array_equal(empty.embedding("a"), w.clip(0))
     empty("compute")
     for words in (["dims"], ["models"], ["matches", "a:2"], ["matches", "b:0"]):

@@ -11,7 +11,7 @@
     {"rows", "LIST", "the image of each row: one name a line, or a table of `filename`", 0},                 \
     {"transpose", NULL, "the file has a column, not a row, for each image", 0},                              \
     {"replace", NULL, "replace what the store has under that name", 0},                                      \
-    {"dry-run", NULL, "check everything and say how rows would pair with images, but change nothing", 'n'}
+    DS_OPTION_DRY_RUN
 #define DS_OPTION_POOL {"pool", "mean|first|flatten", "what to do with tokens (N x T x D) or maps (N x C x H x W)", 0}
 #define DS_OPTION_OUTSIDE {"outside", NULL, "keep the models out of the reference set", 0}
 // clang-format on

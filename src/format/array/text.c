@@ -32,7 +32,7 @@ typedef struct {
     sides declared;
     size_t width, first_line; /* of the first row of numbers */
     sides text;
-    name_column names[2 * SIDE_LIMIT + 1];
+    name_column names[3 * SIDE_LIMIT + 1];
     size_t rows, columns;
     double *row;
     size_t counting[2]; /* in how many rows the first value is the row counted from 0, or from 1 */
@@ -147,10 +147,13 @@ static bool plan_columns(text_matrix *matrix, const ds_row *row, ds_error *err)
     /* R's write.table has no heading for its row names. */
     if (matrix->header_width > 1 && matrix->header_width + 1 == width)
         declared.before = 1;
-    sides text = measure_sides(row, width, is_text);
+    /* Names may follow an index. */
+    ds_row rest = {.cells = row->cells + declared.before};
+    sides text = measure_sides(&rest, width - declared.before, is_text);
+    text.before += declared.before;
     if (matrix->skip_index)
-        declared.before = DS_MAX(text.before, declared.before) + 1;
-    text = matrix->text = (sides){DS_MAX(text.before, declared.before), DS_MAX(text.after, declared.after)};
+        declared.before = ++text.before;
+    text = matrix->text = (sides){text.before, DS_MAX(text.after, declared.after)};
     if (text.before + text.after >= width)
         return ds_fail(err, "%s has names, but no columns of numbers", matrix->container->name);
     matrix->columns = width - text.before - text.after;

@@ -135,7 +135,7 @@ static bool run(ds_batch *batch, ds_error *err)
         return false;
     if (!import->in_order)
         ds_note(batch->progress, "%s %zu model%s", import->dry_run ? "dry run: would import" : "imported",
-                batch->count, batch->count == 1 ? "" : "s");
+                batch->count, ds_plural(batch->count));
     return true;
 }
 

@@ -41,7 +41,7 @@ static bool judge(const ds_array *array, const extremes *seen, const ds_progress
                                      : "an embedding of zeros has no dimensions");
     if (seen->negatives)
         ds_note(progress, "%s: %s slightly negative loading%s (down to %.2g) clamped to 0", array->name,
-                ds_count_label(seen->negatives).text, seen->negatives == 1 ? " is" : "s are", seen->least);
+                ds_count_label(seen->negatives).text, ds_plural(seen->negatives), seen->least);
     return true;
 }
 

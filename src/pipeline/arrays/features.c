@@ -79,9 +79,8 @@ static bool report_duplicates(const ds_batch *batch, const copying *copy, ds_err
             ds_count_label(copy->images).text, copy->array->name);
     if (repeats)
         ds_warn(batch->progress, "%s has %s duplicate row%s: %s is identical to %s%s", copy->array->name,
-                ds_count_label(repeats).text, repeats == 1 ? "" : "s",
-                batch->pairer.paths[hashes[example].image], batch->pairer.paths[hashes[example - 1].image],
-                repeats == 1 ? "" : ", for one");
+                ds_count_label(repeats).text, ds_plural(repeats), batch->pairer.paths[hashes[example].image],
+                batch->pairer.paths[hashes[example - 1].image], repeats == 1 ? "" : ", for one");
     return true;
 }
 

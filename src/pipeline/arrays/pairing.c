@@ -46,7 +46,7 @@ bool ds_require_rows(const ds_array *array, size_t wanted, const char *owner, co
     if (array->columns == wanted)
         advice = "; it has that many columns, so if it is transposed, add --transpose";
     return ds_fail(err, "%s has %s row%s, but %s has %s %s%s", array->name, ds_count_label(array->rows).text,
-                   array->rows == 1 ? "" : "s", owner, ds_count_label(wanted).text, things, advice);
+                   ds_plural(array->rows), owner, ds_count_label(wanted).text, things, advice);
 }
 
 static bool pair_by_name(const ds_pairer *pairer, const ds_array *array, const ds_names *names,

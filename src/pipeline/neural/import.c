@@ -97,7 +97,7 @@ static void describe(const ds_neural *neural, const ds_recording_record *recordi
         ds_buffer_text(&text, "dissimilarities");
     else
         ds_buffer_format(&text, "%s site%s", ds_count_label(recording->site_count).text,
-                         recording->site_count == 1 ? "" : "s");
+                         ds_plural(recording->site_count));
     if (recording->run_count)
         ds_buffer_format(&text, ", %zu runs", recording->run_count);
     double sum = 0;
