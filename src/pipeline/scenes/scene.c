@@ -110,23 +110,25 @@ static void add_sample(const ds_picture *picture, double x, double y, double sum
         }
 }
 
-/* Turns a sprite, which has twice the picture's resolution, about its centre and lays that at (x, y). Four
- * samples for each pixel keep the edges smooth. */
-static void lay_turned(ds_picture *picture, const ds_picture *sprite, double x, double y, double degrees)
+/* Turns a sprite, which has about twice the picture's resolution, about its centre, and lays it on `place`,
+ * whose left and top are that centre's. Four samples for each pixel keep the edges smooth. */
+static void lay_turned(ds_picture *picture, const ds_picture *sprite, ds_region place, double degrees)
 {
+    double x = place.left, y = place.top;
+    double across = (double)sprite->width / place.width, down = (double)sprite->height / place.height;
     double cosine = cos(degrees * M_PI / 180), sine = sin(degrees * M_PI / 180);
     double middle_x = (double)sprite->width / 2, middle_y = (double)sprite->height / 2;
-    double reach = hypot(middle_x, middle_y) / 2 + 1;
+    double reach = hypot(place.width, place.height) / 2 + 1;
     long right = DS_MIN((long)(x + reach) + 1, (long)picture->width);
     long bottom = DS_MIN((long)(y + reach) + 1, (long)picture->height);
     for (long row = DS_MAX((long)(y - reach), 0); row < bottom; row++)
         for (long column = DS_MAX((long)(x - reach), 0); column < right; column++) {
             double sum[4] = {0};
             for (int corner = 0; corner < 4; corner++) {
-                double dx = 2 * ((double)column - x) + 0.5 + (corner & 1);
-                double dy = 2 * ((double)row - y) + 0.5 + (corner >> 1);
-                add_sample(sprite, middle_x + cosine * dx - sine * dy, middle_y + sine * dx + cosine * dy,
-                           sum);
+                double dx = (double)column - x + 0.25 + 0.5 * (corner & 1);
+                double dy = (double)row - y + 0.25 + 0.5 * (corner >> 1);
+                add_sample(sprite, middle_x + across * (cosine * dx - sine * dy),
+                           middle_y + down * (sine * dx + cosine * dy), sum);
             }
             if (sum[3] < 2)
                 continue;
@@ -200,13 +202,17 @@ bool ds_scene_draw(const ds_scene *scene, const ds_picture *photograph, const ds
     ds_region seen = crop_of((ds_region){0, 0, 1, 1}, scene->camera);
     ds_region stage = crop_of(ds_picture_whole(photograph), scene->backdrop);
     double zoom = (double)side / seen.width;
-    size_t sprite_side = (size_t)lround(2 * zoom * OBJECT_SIDE * scene->scale);
+    double length = zoom * OBJECT_SIDE * scene->scale,
+           scale = length / (double)DS_MAX(cutout->width, cutout->height);
+    ds_region place = {zoom * ((1 + scene->shift_x) / 2 - seen.left),
+                       zoom * ((1 - scene->shift_y) / 2 - seen.top), scale * (double)cutout->width,
+                       scale * (double)cutout->height};
+    size_t sprite_side = (size_t)lround(2 * length);
     ds_picture sprite;
     if (!ds_picture_resample(photograph, crop_of(stage, scene->camera), side, side, arena, picture, err) ||
         !ds_picture_fit(cutout, sprite_side, sprite_side, arena, &sprite, err))
         return false;
-    lay_turned(picture, &sprite, zoom * ((1 + scene->shift_x) / 2 - seen.left),
-               zoom * ((1 - scene->shift_y) / 2 - seen.top), scene->degrees);
+    lay_turned(picture, &sprite, place, scene->degrees);
     relight(picture, scene);
     return true;
 }
