@@ -15,7 +15,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("DIMSCOPE_BUILD", SOURCE / "build")).resolve()
 PROGRAM = BUILD / "dimscope"
 SHARED = SOURCE.parent / "shared"
-SANITIZED = "-fsanitize" in (BUILD / "Makefile").read_text()
+SANITIZED = "SANITIZE = -fsanitize" in (BUILD / "Makefile").read_text()
 
 CATEGORIES = ["apple", "boat", "cat", "drum", "egg", "fern"]
 PER_CATEGORY = 15
