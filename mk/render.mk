@@ -11,7 +11,6 @@ libdimscope_a_SOURCES += \
 	src/export/stamp.c \
 	src/export/tile.c \
 	src/render/base64.c \
-	src/render/base64.h \
 	src/render/canvas.c \
 	src/render/cell_chart.c \
 	src/render/cell_frame.c \

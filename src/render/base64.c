@@ -1,4 +1,4 @@
-#include "base64.h"
+#include "dimscope/render/base64.h"
 
 #include <stdint.h>
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base64.h"
+#include "dimscope/render/base64.h"
 #include "dimscope/base/text.h"
 #include "dimscope/render/palette.h"
 

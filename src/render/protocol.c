@@ -1,7 +1,7 @@
 /* The kitty, iTerm2 and sixel graphics protocols. */
 #include "dimscope/render/cell_picture.h"
 
-#include "base64.h"
+#include "dimscope/render/base64.h"
 
 #ifdef HAVE_SIXEL
 #undef PACKAGE_VERSION /* sixel.h defines its own */

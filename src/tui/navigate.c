@@ -1,0 +1,209 @@
+/* The stack of views, and where each thing on screen leads. */
+#include <string.h>
+
+#include "app.h"
+
+static ui_view *take_out(ui_app *app, size_t index)
+{
+    ui_view *view = app->views[index];
+    memmove(app->views + index, app->views + index + 1, (--app->depth - index) * sizeof *app->views);
+    return view;
+}
+
+bool ui_push(ui_app *app, ui_view *view)
+{
+    if (!view)
+        return false;
+    if (app->depth)
+        ui_view_unload(ui_top(app));
+    if (app->depth == UI_MAX_VIEWS)
+        ui_view_release(take_out(app, 0));
+    app->views[app->depth++] = view;
+    return true;
+}
+
+bool ui_open(ui_app *app, const ui_view_type *type, ui_subject subject, ds_error *err)
+{
+    return ui_push(app, ui_view_new(type, subject, err));
+}
+
+void ui_pop(ui_app *app)
+{
+    if (app->depth > 1) {
+        ui_view_unload(ui_top(app));
+        ui_view_release(app->views[--app->depth]);
+    }
+}
+
+/* A numbered view that is on the way back comes to the top, as it was left. */
+bool ui_open_tab(ui_app *app, ui_action tab, ds_error *err)
+{
+    static const ui_view_type *const types[] = {&ui_overview_view, &ui_models_view,   &ui_dimensions_view,
+                                                &ui_plot_view,     &ui_analyses_view, &ui_jobs_view};
+    const ui_view_type *type = types[tab - UI_OVERVIEW];
+    for (size_t i = 0; i < app->depth; i++) {
+        const ui_view *view = app->views[i];
+        if (view->type == type && !view->subject.model && !view->origin)
+            return i + 1 == app->depth || ui_push(app, take_out(app, i));
+    }
+    return ui_open(app, type, UI_NOTHING, err);
+}
+
+static bool open_concept(ui_app *app, size_t cluster, ds_error *err)
+{
+    ui_view *view = ui_view_new(&ui_concept_view, UI_NOTHING, err);
+    if (view) {
+        view->subject.cluster = cluster;
+        view->origin = ui_atlas_holder(ui_top(app));
+        view->origin->references++;
+    }
+    return ui_push(app, view);
+}
+
+bool ui_open_subject(ui_app *app, ui_subject subject, ds_error *err)
+{
+    ui_subject only = UI_NOTHING;
+    if (subject.image != DS_NONE) {
+        only.image = subject.image;
+        return ui_open(app, &ui_responses_view, only, err);
+    }
+    if (subject.cluster != DS_NONE && subject.dim == DS_NONE && ui_atlas_holder(ui_top(app)))
+        return open_concept(app, subject.cluster, err);
+    if (subject.model) {
+        only.model = subject.model;
+        only.dim = subject.dim;
+        return ui_open(app, subject.dim == DS_NONE ? &ui_dimensions_view : &ui_dimension_view, only, err);
+    }
+    if (subject.category == DS_NONE)
+        return ds_fail(err, "this row leads nowhere: it is not about one model, dimension or image");
+    return ui_open(app, &ui_responses_view, subject, err);
+}
+
+static bool open_rows(ui_app *app, ds_selection rows, ds_error *err)
+{
+    const ui_pane *pane = ui_focused(app);
+    ui_view *view = ui_view_new(&ui_rows_view, ui_top(app)->subject, err);
+    if (!view)
+        return false;
+    ui_view_derive(view, ui_top(app));
+    ds_buffer_clear(&view->only);
+    for (size_t i = 0; i < rows.count; i++)
+        ui_keys_add(&view->only, pane->content.keys[rows.rows[i]]);
+    ui_keys_sort(&view->only);
+    ds_buffer text = {0};
+    pane->content.type->describe(app, pane, &text);
+    snprintf(view->words, sizeof view->words, "%s", ds_buffer_string(&text));
+    ds_buffer_free(&text);
+    return ui_push(app, view);
+}
+
+static bool open_cursor(ui_app *app, ds_error *err)
+{
+    const ui_pane *pane = ui_focused(app);
+    size_t row = ui_pane_row(pane);
+    ds_selection rows = {&row, row != DS_NONE};
+    if (pane->content.plot && !ui_chart_rows(pane, &rows, &app->scratch, err))
+        return false;
+    if (!rows.count || pane->content.bare)
+        return true;
+    ui_subject subject = ui_pane_subject_at(app, pane, rows.rows[0]);
+    bool leads = subject.model || subject.image != DS_NONE || subject.cluster != DS_NONE;
+    if (rows.count > 1 || (pane->content.plot && !leads))
+        return open_rows(app, rows, err);
+    /* A table of concepts names a representative too. */
+    if (subject.cluster != DS_NONE && ui_is_concept_list(pane->content.table) && ui_atlas_holder(ui_top(app)))
+        subject.dim = DS_NONE;
+    return ui_open_subject(app, subject, err);
+}
+
+static bool open_compare(ui_app *app, const char *name, ds_error *err)
+{
+    ds_address first;
+    const ds_model *other =
+        ui_need_address(app, false, &first, err) ? ds_study_model(app->study, name, err) : NULL;
+    if (!other)
+        return false;
+    if (other == first.model)
+        return ds_fail_usage(err, "name another model than %s", other->name);
+    ui_subject subject = ui_subject_at((ds_address){first.model, DS_NONE});
+    subject.other = other->record->id;
+    return ui_open(app, &ui_compare_view, subject, err);
+}
+
+static bool open_analysis(ui_app *app, const char *name, bool of_model, ds_error *err)
+{
+    ds_address address = {0};
+    ds_request request = {.analysis = ds_analysis_find(name, err)};
+    if (!request.analysis || (of_model && !ui_need_address(app, false, &address, err)))
+        return false;
+    ds_setting model = {"model", of_model ? address.model->name : NULL};
+    request.settings = &model;
+    request.setting_count = of_model;
+    return ui_open_analysis(app, &request, err);
+}
+
+static bool change_rank(ui_app *app, const char *text, ds_error *err)
+{
+    const ds_study *study = app->study;
+    uint64_t rank = 0;
+    ds_parse_count(text, &rank);
+    for (size_t i = 0; i < study->rank_count; i++) {
+        if (study->ranks[i] != rank)
+            continue;
+        if (!ui_reload(app, rank, err))
+            return false;
+        /* A dimension's number means nothing at another rank. */
+        for (size_t j = app->depth; j-- > 0;)
+            if (app->depth > 1 && app->views[j]->subject.dim != DS_NONE)
+                ui_view_release(take_out(app, j));
+        return true;
+    }
+    return ds_fail_usage(err, "nothing is fitted at rank \"%s\"; %s fits another", text,
+                         ui_key(app, UI_RECOMPUTE).text);
+}
+
+static bool open_about(ui_app *app, const ui_view_type *type, bool need_dim, ds_error *err)
+{
+    ds_address address;
+    if (!ui_need_address(app, need_dim, &address, err))
+        return false;
+    address.dim = need_dim ? address.dim : DS_NONE;
+    return ui_open(app, type, ui_subject_at(address), err);
+}
+
+ui_reply ui_navigate(ui_app *app, ui_action action, const char *argument, ds_error *err)
+{
+    ds_address address;
+    if (action >= UI_OVERVIEW && action <= UI_JOBS)
+        return ui_open_tab(app, action, err);
+    switch (action) {
+    case UI_OPEN:
+        if (!argument || !*argument)
+            return open_cursor(app, err);
+        return ds_address_parse(app->study, argument, &address, err) &&
+               ui_open_subject(app, ui_subject_at(address), err);
+    case UI_MATCHES:
+        return open_about(app, &ui_matches_view, true, err);
+    case UI_CHANGES:
+        return open_about(app, &ui_changes_view, false, err);
+    case UI_COMPARE:
+        return open_compare(app, argument, err);
+    case UI_CARD:
+    case UI_ATLAS:
+        return open_analysis(app, ui_actions[action].name, action == UI_CARD, err);
+    case UI_ANALYZE:
+        return open_analysis(app, argument, false, err);
+    case UI_LABELS:
+        return ui_open(app, &ui_labels_view, UI_NOTHING, err);
+    case UI_RANK:
+        return change_rank(app, argument, err);
+    case UI_PLOT_TABLE:
+        return ui_open_plot_of(app, err);
+    case UI_RECOMPUTE:
+        return ui_open_recompute(app, err);
+    case UI_RATE:
+        return ui_open_rating(app, err);
+    default:
+        return UI_PASSED;
+    }
+}

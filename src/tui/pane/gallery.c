@@ -1,0 +1,119 @@
+/* The pictures of a table's `row` column, a page at a time. */
+#include <math.h>
+
+#include "../app.h"
+
+/* Lines to a picture. Blocks need more of them than pixels do. */
+enum { LEAST_BLOCK_LINES = 5, LEAST_PIXEL_LINES = 4, SMALLEST_LINES = 2, CAPTION_WIDTH = 15 };
+
+static size_t image_at(const ui_app *app, const ui_pane *pane, size_t cursor)
+{
+    const ds_table *table = pane->content.table;
+    double image = ds_table_number(table, pane->content.rows.rows[cursor], ds_table_find(table, "row"));
+    return image >= 0 && image < (double)app->study->images->count ? (size_t)image : DS_NONE;
+}
+
+static int tile_width(int height)
+{
+    return height ? 2 * height : CAPTION_WIDTH;
+}
+
+static size_t capacity(ds_cell_area area, int height)
+{
+    return (size_t)((area.width + 1) / (tile_width(height) + 1)) * (size_t)(area.height / (height + 1));
+}
+
+/* The largest size at which all fit, unless that is too small to make out. 0 leaves only the captions. */
+static int choose_height(const ui_app *app, const ui_pane *pane, ds_cell_area area)
+{
+    int most = DS_MIN(area.height - 1, area.width / 2), height = most;
+    if (!ui_has_pictures(app) || most < SMALLEST_LINES)
+        return 0;
+    int least = app->terminal.images == UI_IMAGES_BLOCKS ? LEAST_BLOCK_LINES : LEAST_PIXEL_LINES;
+    least = area.height / DS_MAX(area.height / (least + 1), 1) - 1;
+    while (height > least && capacity(area, height) < pane->content.rows.count)
+        height--;
+    for (int step = 0; step < pane->place.zoom; step++)
+        height = (int)ceil(height * 1.3);
+    for (int step = 0; step > pane->place.zoom; step--)
+        height = (int)(height / 1.3);
+    return DS_MIN(DS_MAX(height, SMALLEST_LINES), most);
+}
+
+static const char *caption(const ds_images_record *images, size_t image)
+{
+    const char *category = ds_labelling_class(&images->categories, image);
+    return category ? category : images->filenames[image];
+}
+
+static bool draw(ui_app *app, ui_pane *pane, ds_cell_area area, bool focused, ds_error *err)
+{
+    (void)err;
+    ui_content *content = &pane->content;
+    int height = content->tile_height = choose_height(app, pane, area);
+    int width = DS_MIN(tile_width(height), area.width);
+    content->across = DS_MAX((area.width + 1) / (width + 1), 1);
+    content->page = DS_MIN(DS_MAX(capacity(area, height), 1), UI_MAX_TILES / 2);
+    size_t first = pane->place.top = pane->place.cursor / content->page * content->page;
+    for (size_t i = first; i < DS_MIN(first + content->page, content->rows.count); i++) {
+        size_t image = image_at(app, pane, i);
+        if (image == DS_NONE)
+            continue;
+        int x = area.x + (int)(i - first) % content->across * (width + 1);
+        int y = area.y + (int)(i - first) / content->across * (height + 1);
+        ui_pictures_want(&app->pictures, image, (ds_cell_area){x, y, width, height});
+        if (content->bare)
+            continue;
+        const char *text = caption(app->study->images, image);
+        bool current = focused && i == pane->place.cursor;
+        int margin = height ? DS_MAX(width - ui_width(app, text), 0) / 2 : 0;
+        ui_fill(app, x, y + height, width, ' ', current ? UI_CURSOR : UI_PLAIN);
+        ui_put(app, x + margin, y + height, width - margin, text, current ? UI_CURSOR : UI_PLAIN);
+    }
+    return true;
+}
+
+static ui_reply act(ui_app *app, ui_pane *pane, ui_action action, const char *argument, ds_error *err)
+{
+    (void)argument, (void)err;
+    ui_place *place = &pane->place;
+    if (action == UI_ZOOM_IN || action == UI_ZOOM_OUT) {
+        int step = action == UI_ZOOM_IN ? 1 : -1;
+        place->zoom += step;
+        if (choose_height(app, pane, pane->body) == pane->content.tile_height)
+            place->zoom -= step;
+    } else if (action == UI_ZOOM_RESET) {
+        place->zoom = 0;
+    } else if (action == UI_LEFT || action == UI_RIGHT) {
+        ui_pane_move(pane, action == UI_LEFT ? UI_UP : UI_DOWN, 1);
+    } else if (!ui_pane_move(pane, action, (size_t)DS_MAX(pane->content.across, 1))) {
+        return UI_PASSED;
+    }
+    return UI_DONE;
+}
+
+static void describe(const ui_app *app, const ui_pane *pane, ds_buffer *out)
+{
+    size_t row = ui_pane_row(pane),
+           image = row == DS_NONE ? DS_NONE : image_at(app, pane, pane->place.cursor);
+    if (image == DS_NONE || pane->content.bare)
+        return;
+    const ds_table *table = pane->content.table;
+    double loading = ds_table_number(table, row, ds_table_find(table, "loading"));
+    const char *category = ds_labelling_class(&app->study->images->categories, image);
+    ds_buffer_text(out, app->study->images->filenames[image]);
+    if (category)
+        ds_buffer_format(out, " · %s", category);
+    if (!isnan(loading))
+        ds_buffer_format(out, " · loading %.3f", loading);
+}
+
+static void click(ui_pane *pane, int x, int y)
+{
+    int height = pane->content.tile_height, column = (x - pane->body.x) / (tile_width(height) + 1);
+    int index = (y - pane->body.y) / (height + 1) * pane->content.across + column;
+    if (y >= pane->body.y && column < pane->content.across && (size_t)index < pane->content.page)
+        ui_pane_move_to(pane, pane->place.top + (size_t)index);
+}
+
+const ui_pane_type ui_gallery_pane = {draw, act, describe, click};

@@ -1,0 +1,156 @@
+#include "pane.h"
+
+#include <stdarg.h>
+
+void ui_pane_clear(ui_pane *pane)
+{
+    ds_arena_free(&pane->arena);
+    pane->content = (ui_content){0};
+    *pane->title = 0;
+}
+
+void ui_pane_title(ui_pane *pane, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(pane->title, sizeof pane->title, format, arguments);
+    va_end(arguments);
+}
+
+bool ui_pane_show(ui_pane *pane, ui_content content, ds_error *err)
+{
+    if (!content.table && !content.text)
+        return false;
+    ui_pane_clear(pane);
+    pane->content = content;
+    ui_pane_title(pane, "%s", content.name ? content.name : "");
+    if (ui_pane_arrange(pane, err))
+        return true;
+    /* What the user chose may name a column that has since gone. */
+    pane->place = (ui_place){0};
+    if (ui_pane_arrange(pane, err))
+        return true;
+    ui_pane_clear(pane);
+    return false;
+}
+
+size_t ui_pane_count(const ui_pane *pane)
+{
+    return pane->content.plot ? pane->content.plot->mark_count : pane->content.rows.count;
+}
+
+static ds_selection rows_at(const ui_pane *pane, size_t cursor)
+{
+    const ui_content *content = &pane->content;
+    if (cursor >= ui_pane_count(pane))
+        return (ds_selection){0};
+    return content->plot ? content->plot->marks[cursor].rows : (ds_selection){content->rows.rows + cursor, 1};
+}
+
+size_t ui_pane_row(const ui_pane *pane)
+{
+    ds_selection rows = rows_at(pane, pane->place.cursor);
+    return rows.count ? rows.rows[0] : DS_NONE;
+}
+
+void ui_pane_move_to(ui_pane *pane, size_t cursor)
+{
+    pane->place.cursor = DS_MIN(cursor, DS_MAX(ui_pane_count(pane), 1) - 1);
+    size_t row = ui_pane_row(pane);
+    pane->place.placed = row != DS_NONE;
+    if (pane->place.placed)
+        pane->place.key = pane->content.keys[row];
+}
+
+static bool holds_key(const ui_pane *pane, size_t cursor)
+{
+    ds_selection rows = rows_at(pane, cursor);
+    for (size_t i = 0; i < rows.count; i++)
+        if (pane->content.keys[rows.rows[i]] == pane->place.key)
+            return true;
+    return false;
+}
+
+/* The row stays on the same line of the screen, too. */
+static void find_cursor(ui_pane *pane)
+{
+    ui_place *place = &pane->place;
+    size_t cursor = place->cursor, line = cursor - DS_MIN(place->top, cursor);
+    for (size_t i = 0; place->placed && i < ui_pane_count(pane) && !holds_key(pane, cursor); i++)
+        if (holds_key(pane, i))
+            cursor = i;
+    ui_pane_move_to(pane, cursor);
+    place->top = place->cursor - DS_MIN(line, place->cursor);
+}
+
+bool ui_pane_arrange(ui_pane *pane, ds_error *err)
+{
+    ui_content *content = &pane->content;
+    if (!content->table)
+        return true;
+    /* Into a new arena, so that a failure leaves the pane as it was. */
+    ui_content before = *content;
+    ds_arena old = pane->arena;
+    pane->arena = (ds_arena){0};
+    size_t key_bytes = content->table->row_count * sizeof *content->keys;
+    content->keys = content->keys ? ds_arena_copy(&pane->arena, content->keys, key_bytes, err)
+                                  : ui_row_keys(content->table, &pane->arena, err);
+    bool ok = content->keys &&
+              (content->type == &ui_chart_pane ? ui_chart_arrange(pane, err) : ui_list_arrange(pane, err));
+    ds_arena_free(ok ? &old : &pane->arena);
+    if (ok) {
+        find_cursor(pane);
+    } else {
+        pane->arena = old;
+        *content = before;
+    }
+    return ok;
+}
+
+bool ui_pane_change(ui_pane *pane, const ui_place *before, ds_error *err)
+{
+    if (ui_pane_arrange(pane, err))
+        return true;
+    pane->place = *before;
+    return false;
+}
+
+bool ui_pane_move(ui_pane *pane, ui_action action, size_t step)
+{
+    ui_place *place = &pane->place;
+    size_t page = DS_MAX(pane->content.page, 1);
+    switch (action) {
+    case UI_UP:
+        ui_pane_move_to(pane, place->cursor - (place->cursor >= step ? step : 0));
+        return true;
+    case UI_DOWN:
+        ui_pane_move_to(pane, place->cursor + step);
+        return true;
+    case UI_PAGE_UP:
+        place->top -= DS_MIN(page, place->top);
+        ui_pane_move_to(pane, place->cursor - DS_MIN(page, place->cursor));
+        return true;
+    case UI_PAGE_DOWN:
+        place->top += page;
+        ui_pane_move_to(pane, place->cursor + page);
+        return true;
+    case UI_FIRST:
+    case UI_LAST:
+        ui_pane_move_to(pane, action == UI_FIRST ? 0 : DS_NONE);
+        return true;
+    default:
+        return false;
+    }
+}
+
+size_t ui_pane_search(ui_pane *pane, const char *words, size_t from, bool backwards)
+{
+    size_t count = ui_pane_count(pane), found = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t cursor = (from + (backwards ? count - i : i)) % count;
+        ds_selection rows = rows_at(pane, cursor);
+        if (rows.count == 1 && ds_row_contains(pane->content.table, rows.rows[0], words) && !found++)
+            ui_pane_move_to(pane, cursor);
+    }
+    return found;
+}

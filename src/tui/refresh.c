@@ -1,0 +1,148 @@
+/* Keeping up with a store that workers are changing. */
+#include <math.h>
+#include <string.h>
+
+#include "app.h"
+
+static const ds_images_record no_images = {.name = "", .root = ""};
+static const ds_study no_study = {.images = &no_images};
+
+static void drop_study(ui_app *app)
+{
+    if (app->depth)
+        ui_view_unload(ui_top(app));
+    if (app->study && app->study != &no_study)
+        ds_study_free((ds_study *)app->study);
+    ds_arena_free(&app->cache);
+    app->study = &no_study;
+    memset(app->figures, 0, sizeof app->figures);
+}
+
+void ui_close_study(ui_app *app)
+{
+    drop_study(app);
+    ds_arena_free(&app->job_arena);
+    ds_arena_free(&app->result_arena);
+    if (app->store)
+        ds_store_close(app->store);
+}
+
+/* A refit renumbers dimensions, so a view of one moves on to what it became. */
+static void follow_refit(ui_app *app, const ds_study *next, ui_view *view)
+{
+    ds_address old = ui_address(app->study, view->subject);
+    const ds_model *model = old.dim != DS_NONE ? ds_study_find_id(next, view->subject.model) : NULL;
+    if (!model || !model->fit || model->fit->w.hash == old.model->fit->w.hash)
+        return;
+    const ds_lineage *previous = &model->fit->previous;
+    bool known = previous->hash == old.model->fit->w.hash && old.dim < previous->width;
+    view->subject.dim = known && previous->became[old.dim] >= 0 ? (size_t)previous->became[old.dim] : DS_NONE;
+    if (view == ui_top(app) && view->subject.dim != DS_NONE)
+        ui_say(app, UI_WARNING, "%s was refitted: dimension %zu became %zu (cos² %.2f)", model->name, old.dim,
+               view->subject.dim, previous->cos2[old.dim]);
+}
+
+static void announce(ui_app *app, const ds_job_record *job)
+{
+    bool refitted = job->word_count && strcmp(job->words[0], "compute") == 0;
+    if (job->state != DS_JOB_DONE)
+        ui_say(app, job->state == DS_JOB_CANCELLED ? UI_PLAIN : UI_ERROR, "job %zu %s%s%s", (size_t)job->id,
+               ds_job_state_name(job->state), job->state == DS_JOB_FAILED ? ": " : "",
+               job->state == DS_JOB_FAILED ? job->activity : "");
+    else if (job->rank && job->rank != app->study->rank)
+        ui_say(app, UI_ACCENT, "job %zu done; %s shows the study at its rank, %zu", (size_t)job->id,
+               ui_key(app, UI_RANK).text, (size_t)job->rank);
+    else if (refitted)
+        ui_say(app, UI_ACCENT, "job %zu done; %s on a model shows what a refit changed", (size_t)job->id,
+               ui_key(app, UI_CHANGES).text);
+    else
+        ui_say(app, UI_ACCENT, "job %zu done", (size_t)job->id);
+}
+
+static bool looks_same(const ds_job_record *a, const ds_job_record *b)
+{
+    return a->id == b->id && a->state == b->state && a->fraction == b->fraction &&
+           strcmp(a->activity, b->activity) == 0 && strcmp(a->log, b->log) == 0;
+}
+
+/* Returns whether they have changed. */
+static bool poll_jobs(ui_app *app, bool announcing)
+{
+    ds_arena arena = {0};
+    ds_job_record *jobs = NULL;
+    size_t count = 0;
+    ds_error ignored; /* the next snapshot reports it */
+    bool changed = ds_jobs_list(app->store, &arena, &jobs, &count, &ignored);
+    bool same = count == app->job_count;
+    for (size_t i = 0; changed && same && i < count; i++)
+        same = looks_same(&jobs[i], &app->jobs[i]);
+    if (!changed || same) {
+        ds_arena_free(&arena);
+        return false;
+    }
+    for (size_t i = 0; announcing && i < count; i++) {
+        bool known = false;
+        for (size_t j = 0; j < app->job_count; j++)
+            known |= app->jobs[j].id == jobs[i].id && !ds_job_is_active(&app->jobs[j]);
+        if (!known && !ds_job_is_active(&jobs[i]))
+            announce(app, &jobs[i]);
+    }
+    if (app->depth && (ui_top(app)->shows_jobs || (ui_top(app)->origin && ui_top(app)->origin->shows_jobs)))
+        ui_view_unload(ui_top(app));
+    ds_arena_free(&app->job_arena);
+    app->job_arena = arena;
+    app->jobs = jobs;
+    app->job_count = count;
+    return true;
+}
+
+static void warn(void *context, bool warning, const char *message)
+{
+    ui_say(context, warning ? UI_WARNING : UI_PLAIN, "%s", message);
+}
+
+static bool keep_going(void *context, double fraction, const char *activity)
+{
+    (void)context, (void)fraction, (void)activity;
+    return true;
+}
+
+bool ui_reload(ui_app *app, size_t rank, ds_error *err)
+{
+    if (!app->store) {
+        app->study = &no_study;
+        if (!ds_store_exists(app->options.store_path))
+            return true;
+        app->progress = (ds_progress){.report = keep_going, .say = warn, .context = app, .to = 1};
+        if (!(app->store = ds_store_open(app->options.store_path, DS_READ, &app->progress, err)))
+            return false;
+        poll_jobs(app, false);
+    }
+    ds_study *next = ds_study_load(app->store, rank, err);
+    if (!next)
+        return false;
+    for (size_t i = 0; i < app->depth && next->rank == app->study->rank; i++)
+        follow_refit(app, next, app->views[i]);
+    drop_study(app);
+    app->study = next;
+    app->options.rank = rank;
+    app->most_universal = 0.01;
+    for (const ds_model *model = next->models; model < next->models + next->model_count; model++)
+        for (size_t k = 0; model->scores && k < model->scores->width; k++)
+            app->most_universal = fmax(app->most_universal, model->scores->universality[k]);
+    return true;
+}
+
+bool ui_refresh(ui_app *app)
+{
+    bool changed = app->store && poll_jobs(app, true);
+    if (app->study == &no_study ? !ds_store_exists(app->options.store_path)
+                                : !ds_study_is_outdated(app->study))
+        return changed;
+    ds_error err;
+    if (ui_reload(app, app->options.rank, &err))
+        return true;
+    changed |= strcmp(app->message, err.message) != 0;
+    ui_say(app, UI_ERROR, "%s", err.message);
+    return changed;
+}

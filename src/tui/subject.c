@@ -1,0 +1,139 @@
+#include "subject.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "dimscope/base/hash.h"
+
+ui_subject ui_subject_at(ds_address address)
+{
+    ui_subject subject = UI_NOTHING;
+    subject.model = address.model ? address.model->record->id : 0;
+    subject.dim = address.dim;
+    return subject;
+}
+
+static size_t index_in(const ds_table *table, size_t row, const char *column, size_t limit)
+{
+    double value = ds_table_number(table, row, ds_table_find(table, column));
+    return value >= 0 && value < (double)limit ? (size_t)value : DS_NONE;
+}
+
+static ui_subject dim_in(const ds_study *study, const ds_table *table, size_t row, const char *model_column,
+                         const char *dim_column)
+{
+    const ds_model *model =
+        ds_study_find(study, ds_table_text(table, row, ds_table_find(table, model_column)));
+    return ui_subject_at((ds_address){
+        model, model && model->fit ? index_in(table, row, dim_column, model->fit->width) : DS_NONE});
+}
+
+ui_subject ui_other_of_row(const ds_study *study, const ds_table *table, size_t row)
+{
+    return dim_in(study, table, row, "other_model", "other_dim");
+}
+
+ui_subject ui_subject_of_row(const ds_study *study, const ds_table *table, size_t row)
+{
+    ui_subject subject = dim_in(study, table, row, "model", "dim");
+    subject.image = index_in(table, row, "row", study->images->count);
+    subject.cluster = index_in(table, row, "concept", UINT32_MAX);
+    const char *category = ds_table_text(table, row, ds_table_find(table, "category"));
+    const ds_labelling *categories = &study->images->categories;
+    for (size_t i = 0; *category && i < categories->class_count; i++)
+        if (strcmp(categories->classes[i], category) == 0)
+            subject.category = i;
+    return subject;
+}
+
+ds_address ui_address(const ds_study *study, ui_subject subject)
+{
+    const ds_model *model = subject.model ? ds_study_find_id(study, subject.model) : NULL;
+    return (ds_address){model,
+                        model && model->fit && subject.dim < model->fit->width ? subject.dim : DS_NONE};
+}
+
+void ui_address_text(ds_buffer *out, ds_address address)
+{
+    ds_buffer_text(out, address.model->name);
+    if (address.dim != DS_NONE)
+        ds_buffer_format(out, ":%zu@%s", address.dim, ds_fit_label(address.model->fit).text);
+}
+
+/* Into an open-addressed set that has room. Returns false if the key was there. */
+static bool insert(uint64_t *slots, size_t slot_count, uint64_t key)
+{
+    size_t at = key % slot_count;
+    while (slots[at] && slots[at] != key)
+        at = (at + 1) % slot_count;
+    bool is_new = !slots[at];
+    slots[at] = key;
+    return is_new;
+}
+
+uint64_t *ui_row_keys(const ds_table *table, ds_arena *arena, ds_error *err)
+{
+    static const char *const identities[] = {"model", "dim", "row", "concept", "id", "analysis"};
+    size_t count = table->row_count, slot_count = 2 * count + 1;
+    uint64_t *keys = ds_new(arena, uint64_t, count, err);
+    uint64_t *slots = keys ? ds_new(arena, uint64_t, slot_count, err) : NULL;
+    if (!slots)
+        return NULL;
+    for (size_t i = 0; i < DS_COUNT(identities); i++) {
+        size_t column = ds_table_find(table, identities[i]);
+        for (size_t row = 0; column != DS_NONE && row < count; row++) {
+            const ds_cell *cell = &table->cells[column][row];
+            keys[row] = table->columns[column].type == DS_COLUMN_TEXT
+                            ? ds_hash_text(keys[row], cell->text)
+                            : ds_hash_bytes(keys[row], &cell->number, sizeof cell->number);
+        }
+    }
+    for (size_t row = 0; row < count; row++)
+        if (!keys[row] || !insert(slots, slot_count, keys[row]))
+            keys[row] = ds_hash_number(keys[row], row);
+    return keys;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+    return (x > y) - (x < y);
+}
+
+size_t ui_keys_count(const ui_key_set *set)
+{
+    return set->size / sizeof(uint64_t);
+}
+
+void ui_keys_add(ui_key_set *set, uint64_t key)
+{
+    ds_buffer_add(set, &key, sizeof key);
+}
+
+void ui_keys_sort(ui_key_set *set)
+{
+    if (set->size)
+        qsort(set->data, ui_keys_count(set), sizeof(uint64_t), compare_keys);
+}
+
+static char *find_key(const ui_key_set *set, uint64_t key)
+{
+    return set->size ? bsearch(&key, set->data, ui_keys_count(set), sizeof key, compare_keys) : NULL;
+}
+
+bool ui_keys_have(const ui_key_set *set, uint64_t key)
+{
+    return find_key(set, key);
+}
+
+void ui_keys_toggle(ui_key_set *set, uint64_t key)
+{
+    char *found = find_key(set, key);
+    if (found) {
+        set->size -= sizeof key;
+        memmove(found, set->data + set->size, sizeof key);
+    } else {
+        ui_keys_add(set, key);
+    }
+    ui_keys_sort(set);
+}

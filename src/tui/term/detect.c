@@ -1,0 +1,111 @@
+/* What the terminal can show, from the settings, the environment and the answers that it has given. */
+#include <langinfo.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "terminal.h"
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value ? value : "";
+}
+
+static bool locale_is_utf8(void)
+{
+    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+}
+
+static ds_charset choose_charset(int wanted)
+{
+    if (wanted > DS_CHARSET_ASCII && !locale_is_utf8())
+        setlocale(LC_CTYPE, "C.UTF-8");
+    if (!locale_is_utf8())
+        return DS_CHARSET_ASCII;
+    if (wanted != UI_AUTO)
+        return (ds_charset)wanted;
+    return strcmp(variable("TERM"), "linux") == 0 ? DS_CHARSET_BLOCKS : DS_CHARSET_BRAILLE;
+}
+
+static bool has_placeholders(const char *term)
+{
+    return strstr(term, "kitty") || strstr(term, "ghostty");
+}
+
+/* A query sent through tmux would be answered late, as keys; so tmux itself is asked. */
+static bool tmux_passes_placeholders(void)
+{
+    FILE *tmux = popen("tmux display -p '#{allow-passthrough} #{client_termname}' 2>/dev/null", "r");
+    char answer[256] = "";
+    if (!tmux)
+        return false;
+    bool answered = fgets(answer, sizeof answer, tmux);
+    pclose(tmux);
+    return answered && !ds_text_starts(answer, "off") && *answer != '0' && *answer != ' ' &&
+           has_placeholders(answer);
+}
+
+static ui_images choose_images(const ui_terminal *terminal, bool multiplexed)
+{
+    if (terminal->style.colors == DS_COLORS_NONE)
+        return UI_IMAGES_BLOCKS;
+    if (multiplexed)
+        return *variable("TMUX") && tmux_passes_placeholders() ? UI_IMAGES_KITTY : UI_IMAGES_BLOCKS;
+    if (has_placeholders(variable("TERM")))
+        return UI_IMAGES_KITTY;
+    if (strcmp(variable("LC_TERMINAL"), "iTerm2") == 0 ||
+        ui_choice_index("iTerm.app|WezTerm", variable("TERM_PROGRAM")) >= 0)
+        return UI_IMAGES_ITERM;
+#ifdef HAVE_SIXEL
+    if (terminal->has_sixel && terminal->cell_width)
+        return UI_IMAGES_SIXEL;
+#endif
+    return UI_IMAGES_BLOCKS;
+}
+
+/* SSH seldom forwards COLORTERM. tmux takes 24 bits, and rounds them if its own terminal cannot. */
+static bool has_direct_color(const ui_terminal *terminal)
+{
+    const char *term = variable("TERM");
+    return ui_choice_index("truecolor|24bit", variable("COLORTERM")) >= 0 || terminal->in_tmux ||
+           has_placeholders(term) || ui_choice_index("foot|alacritty|wezterm", term) >= 0;
+}
+
+void ui_terminal_detect(ui_terminal *terminal, int color_count)
+{
+    const ui_settings *settings = terminal->settings;
+    const char *term = variable("TERM");
+    bool is_screen = ds_text_starts(term, "screen");
+    terminal->in_tmux = ds_text_starts(term, "tmux") || *variable("TMUX");
+    terminal->style.charset = choose_charset(settings->charset);
+
+    ds_color_depth depth = color_count >= 1 << 24 ? DS_COLORS_DIRECT
+                           : color_count >= 256   ? DS_COLORS_256
+                           : color_count >= 8     ? DS_COLORS_8
+                                                  : DS_COLORS_NONE;
+    if (settings->colors != UI_AUTO)
+        terminal->picture_colors = (ds_color_depth)settings->colors;
+    else if (*variable("NO_COLOR") || depth == DS_COLORS_NONE)
+        terminal->picture_colors = DS_COLORS_NONE;
+    else
+        terminal->picture_colors = has_direct_color(terminal) && !*variable("STY") ? DS_COLORS_DIRECT : depth;
+    /* A direct-colour entry has no palette of 256 to fall back on. */
+    terminal->style.colors = depth == DS_COLORS_DIRECT && terminal->picture_colors == DS_COLORS_256
+                                 ? DS_COLORS_8
+                                 : DS_MIN(depth, terminal->picture_colors);
+
+    bool multiplexed = terminal->in_tmux || is_screen;
+    terminal->images =
+        settings->images == UI_AUTO ? choose_images(terminal, multiplexed) : (ui_images)settings->images;
+
+    /* Its attributes and its cell size. The answers come in among the keys, so nothing waits for them. */
+    bool may_be_sixel = settings->images == UI_AUTO ? terminal->images == UI_IMAGES_BLOCKS
+                                                    : terminal->images == UI_IMAGES_SIXEL;
+    if (may_be_sixel && !multiplexed && !terminal->asked && depth != DS_COLORS_NONE) {
+        static const char query[] = "\033[16t\033[c";
+        ui_terminal_send(query, strlen(query));
+        terminal->asked = true;
+    }
+}

@@ -1,0 +1,192 @@
+/* One dimension: its scores, its top images, and its match in each other model. */
+#include <math.h>
+
+#include "../app.h"
+#include "dimscope/study/labels.h"
+#include "dimscope/study/tables.h"
+
+enum { PICTURES, LIST, MATCHES, LOADINGS };
+
+static void add_percentile(ds_buffer *out, const ds_study *study, double own)
+{
+    size_t above = 0, count = 0;
+    for (const ds_model *model = study->models; model < study->models + study->model_count; model++) {
+        for (size_t k = 0; model->scores && k < model->scores->width; k++) {
+            above += model->scores->universality[k] > own;
+            count += !isnan(model->scores->universality[k]);
+        }
+    }
+    bool high = 2 * above < count;
+    ds_buffer_format(out, " (%s %.0f%%)", high ? "top" : "bottom",
+                     ceil(100.0 * (double)(high ? above + 1 : count - above) / (double)count));
+}
+
+static void add_scores(ds_buffer *out, const ds_study *study, ds_address dim)
+{
+    const ds_scores_record *scores = dim.model->scores;
+    const ds_dim_summary *summary = &dim.model->fit->dims[dim.dim];
+    if (scores && !isnan(scores->universality[dim.dim])) {
+        ds_buffer_format(out, "u %.3f", scores->universality[dim.dim]);
+        add_percentile(out, study, scores->universality[dim.dim]);
+        ui_add_score(out, "raw", scores->raw_universality[dim.dim]);
+    } else {
+        ds_buffer_text(out, "no u yet");
+    }
+    ui_add_score(out, "η²", summary->eta2);
+    ui_add_score(out, "ΔR²", summary->delta_r2);
+    ui_add_score(out, "ceiling", scores ? scores->ceiling[dim.dim] : NAN);
+    ui_add_score(out, "sparsity", summary->sparsity);
+}
+
+static bool add_labels(ui_app *app, ds_buffer *out, ds_address dim, ds_arena *arena, ds_error *err)
+{
+    ds_labels labels;
+    ds_offer *offers;
+    size_t count;
+    if (!ds_labels_load(app->study, arena, &labels, err) ||
+        !ds_labels_offers(app->study, &labels, dim.model, arena, &offers, &count, err))
+        return false;
+    ds_verdict verdict = ds_labels_verdict(&labels, dim);
+    const char *class = ds_label_class_name(verdict.class);
+    if (*class || *verdict.note)
+        ds_buffer_format(out, "\n" UI_LINE_ACCENT "%s%s%s", class, *class && *verdict.note ? " · " : "",
+                         verdict.note);
+    for (const ds_offer *offer = offers; offer < offers + count; offer++)
+        if (offer->dim == dim.dim)
+            ds_buffer_format(
+                out, "\n" UI_LINE_WARNING "%s keeps the label from before the refit (cos² %.2f): %s %s",
+                ui_key(app, UI_ACCEPT).text, offer->cos2, ds_label_class_name(offer->label->class),
+                offer->label->note);
+    return true;
+}
+
+static bool add_title(ui_app *app, ds_buffer *out, ds_address dim, ds_arena *arena, ds_error *err)
+{
+    const char *name = ds_dim_name(app->study, dim, arena, err);
+    ds_buffer_format(out, "%s%s:%zu", dim.model->state == DS_READY ? UI_LINE_TITLE : UI_LINE_WARNING,
+                     dim.model->name, dim.dim);
+    if (dim.model->state != DS_READY)
+        ds_buffer_format(out, " (%s)", ds_state_name(dim.model->state));
+    ds_buffer_format(out, "  %s\n", name ? name : "");
+    return name;
+}
+
+static ui_content matches_content(ui_app *app, ui_view *view, ds_address dim, ds_error *err)
+{
+    return (ui_content){.type = &ui_list_pane,
+                        .table = ds_matches_table(app->study, dim, &view->arena, err),
+                        .name = "matches",
+                        .source = ui_words_about("matches", dim, &view->arena, err),
+                        .empty = "No matches yet: they need a second fitted model.",
+                        .sort = "-cos2"};
+}
+
+static bool load(ui_app *app, ui_view *view, ds_error *err)
+{
+    ds_address dim;
+    if (!ui_view_address(app, view, true, &dim, err))
+        return false;
+    ui_content list = {.type = &ui_list_pane,
+                       .table = ds_top_table(app->study, dim, !app->uncapped, &view->arena, err),
+                       .name = "list",
+                       .source = app->uncapped ? NULL : ui_words_about("top", dim, &view->arena, err),
+                       .empty = "No image loads on this dimension.",
+                       .columns = "position,filename,category,loading"};
+    ui_content pictures = list;
+    pictures.type = &ui_gallery_pane;
+    pictures.name = "pictures";
+    if (!ui_pane_show(&view->panes[LIST], list, err) ||
+        (ui_has_pictures(app) && !ui_pane_show(&view->panes[PICTURES], pictures, err)) ||
+        !ui_pane_show(&view->panes[MATCHES], matches_content(app, view, dim, err), err) ||
+        !ui_show_figure(app, &view->panes[LOADINGS], "loadings", dim, false, &view->arena, err))
+        return false;
+    ds_buffer text = {0};
+    bool ok = add_title(app, &text, dim, &view->arena, err);
+    add_scores(&text, app->study, dim);
+    ok = ok && add_labels(app, &text, dim, &view->arena, err);
+    return ui_show_heading(view, &text, err) && ok;
+}
+
+/* The pictures and their list keep one cursor between them. */
+static void share_cursor(ui_view *view)
+{
+    if (view->focus != PICTURES && view->focus != LIST)
+        return;
+    ui_pane *other = &view->panes[view->focus == LIST ? PICTURES : LIST];
+    for (size_t i = 0; i < other->content.rows.count; i++)
+        if (other->content.rows.rows[i] == ui_pane_row(&view->panes[view->focus]))
+            ui_pane_move_to(other, i);
+}
+
+static void layout(ui_view *view, ds_cell_area area)
+{
+    enum { SIDE_COLUMNS = 84, SHORT_LINES = 30 };
+    share_cursor(view);
+    if (ui_is_roomy(area)) {
+        bool has_pictures = view->panes[PICTURES].content.type;
+        view->panes[has_pictures ? PICTURES : LIST].area =
+            ui_take_left(&area, area.width - DS_MIN(area.width / 2, SIDE_COLUMNS));
+        if (has_pictures)
+            view->panes[LIST].area = ui_take_top(&area, area.height * 3 / 8);
+        ui_take_list(&view->panes[MATCHES], &area);
+        view->panes[LOADINGS].area = area;
+    } else if (area.height >= SHORT_LINES && view->panes[PICTURES].content.type) {
+        view->panes[PICTURES].area = ui_take_top(&area, area.height * 3 / 5);
+        ui_take_turns(view->panes + LIST, 3, area);
+    } else {
+        ui_take_turns(view->panes, 4, area);
+    }
+}
+
+const ui_view_type ui_dimension_view = {
+    .hints = (const ui_hint[]){{UI_OPEN, "open"},
+                               {UI_NEXT_PANE, "pane"},
+                               {UI_MATCHES, "matches"},
+                               {UI_LABEL, "label"},
+                               {UI_EXPORT, "export"},
+                               {UI_NOTE, "note"},
+                               {0}},
+    .load = load,
+    .layout = layout,
+};
+
+/* Names the weakest matches, and counts those that are no better than chance. */
+static void add_weakest(ds_buffer *out, const ds_table *matches)
+{
+    enum { NAMED = 4 };
+    size_t count = matches->row_count, lacking = 0, adjusted = ds_table_find(matches, "adjusted");
+    for (size_t row = 0; row < count; row++)
+        lacking += ds_table_number(matches, row, adjusted) == 0;
+    if (!count)
+        return;
+    ds_buffer_format(out, "At chance in %zu of %zu other models. Weakest in", lacking, count);
+    for (size_t i = 1; i <= DS_MIN(count, NAMED); i++)
+        ds_buffer_format(out, "%s %s %.2f", i > 1 ? "," : "",
+                         ds_table_text(matches, count - i, ds_table_find(matches, "model")),
+                         ds_table_number(matches, count - i, ds_table_find(matches, "cos2")));
+}
+
+static bool load_matches(ui_app *app, ui_view *view, ds_error *err)
+{
+    ds_address dim;
+    if (!ui_view_address(app, view, true, &dim, err) ||
+        !ui_pane_show(view->panes, matches_content(app, view, dim, err), err))
+        return false;
+    ui_pane_title(view->panes, "matches of %s:%zu", dim.model->name, dim.dim);
+    ds_buffer text = {0};
+    add_weakest(&text, view->panes[0].content.table);
+    return ui_show_heading(view, &text, err);
+}
+
+static bool follow_match(ui_app *app, ui_view *view, ds_error *err)
+{
+    ui_subject match = ui_pane_subject(app, view->panes);
+    return ui_show_preview(app, &view->panes[1], view->subject, &view->preview, err) &&
+           (match.dim == DS_NONE || ui_show_preview(app, &view->panes[2], match, &view->preview, err));
+}
+
+const ui_view_type ui_matches_view = {
+    .hints = (const ui_hint[]){{UI_OPEN, "open"}, {UI_SORT_UP, "weakest first"}, {UI_EXPORT, "export"}, {0}},
+    .load = load_matches,
+    .follow = follow_match,
+};

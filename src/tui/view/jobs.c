@@ -1,0 +1,80 @@
+/* The queue, and the log of the job under the cursor. */
+#include "../app.h"
+#include "dimscope/study/tables.h"
+
+static const ds_job_record *current_job(const ui_app *app, const ui_view *view)
+{
+    size_t row = ui_pane_row(view->panes);
+    return row < app->job_count ? &app->jobs[row] : NULL;
+}
+
+static bool load(ui_app *app, ui_view *view, ds_error *err)
+{
+    view->shows_jobs = true;
+    /* A cursor on the first line stays there, and so on the newest job. */
+    view->panes[0].place.placed &= view->panes[0].place.cursor > 0;
+    ui_content content = {.type = &ui_list_pane,
+                          .table = ds_jobs_table(app->jobs, app->job_count, &view->arena, err),
+                          .name = "jobs",
+                          .sort = "-id"};
+    content.empty = ds_arena_format(&view->arena, err, "No jobs yet. On a model, %s starts one.",
+                                    ui_key(app, UI_RECOMPUTE).text);
+    return ui_pane_show(view->panes, content, err);
+}
+
+static bool follow(ui_app *app, ui_view *view, ds_error *err)
+{
+    const ds_job_record *job = current_job(app, view);
+    if (!job)
+        return true;
+    ds_buffer text = {0};
+    ds_buffer_text(&text, job->log);
+    if (ds_job_is_active(job) || job->state == DS_JOB_INTERRUPTED)
+        ds_buffer_format(&text, UI_LINE_ACCENT "%s", job->activity);
+    ui_content content = {.name = "log", .from_end = true, .is_preview = true};
+    if (!ui_show_text(&view->panes[1], content, &text, &view->preview, err))
+        return false;
+    ui_pane_title(&view->panes[1], "log of job %zu", (size_t)job->id);
+    return true;
+}
+
+/* The model of a job that has just one; otherwise the view that lists what it works on. */
+static bool open_job(ui_app *app, const ds_job_record *job, ds_error *err)
+{
+    const ds_model *model = job->model_count == 1 ? ds_study_find_id(app->study, job->models[0]) : NULL;
+    if (model)
+        return ui_open_subject(app, ui_subject_at((ds_address){model, DS_NONE}), err);
+    bool analyses = job->word_count && ui_choice_index("analyze", job->words[0]) == 0;
+    return ui_open_tab(app, analyses ? UI_ANALYSES : UI_MODELS, err);
+}
+
+static ui_reply act(ui_app *app, ui_view *view, ui_action action, const char *argument, ds_error *err)
+{
+    const ds_job_record *job = current_job(app, view);
+    if (action == UI_OPEN && job && !argument)
+        return open_job(app, job, err);
+    if (action != UI_CANCEL && action != UI_RETRY)
+        return UI_PASSED;
+    if (!job)
+        return action == UI_RETRY ? ui_open_recompute(app, err) : ds_fail(err, "there is no job to cancel");
+    if (!ui_need_writable(app, err))
+        return UI_FAILED;
+    ui_command command = {0};
+    ui_word(&command, "jobs");
+    ui_word(&command, "%s", ui_actions[action].name);
+    ui_word(&command, "%zu", (size_t)job->id);
+    if (action == UI_RETRY)
+        ui_pane_move_to(view->panes, 0);
+    return ui_start(app, &command, action == UI_RETRY ? "queued again" : "", err) != 0;
+}
+
+const ui_view_type ui_jobs_view = {
+    .tab = UI_JOBS,
+    .scope = UI_SCOPE_JOBS,
+    .hints =
+        (const ui_hint[]){
+            {UI_OPEN, "model"}, {UI_CANCEL, "cancel"}, {UI_RETRY, "retry"}, {UI_NEXT_PANE, "log"}, {0}},
+    .load = load,
+    .follow = follow,
+    .act = act,
+};

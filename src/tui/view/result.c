@@ -1,0 +1,283 @@
+/* The tables and charts of one analysis, or the wait for them. */
+#include <string.h>
+
+#include "form.h"
+
+enum { PREVIEW = UI_HEADING - 1, ABOUT = PREVIEW - 1 };
+
+/* The request's texts are in view->kept: its `where`, and then each name and value. */
+typedef struct {
+    ds_request request;
+    ds_setting settings[UI_MAX_FIELDS];
+    const ds_result *result;
+    pid_t starting;
+    uint64_t last_job; /* the newest at the time */
+    char failure[sizeof((ui_outcome *)0)->text];
+} result_state;
+
+static bool is_atlas(const ui_view *view)
+{
+    return view->type == &ui_result_view &&
+           strcmp(((result_state *)view->own)->request.analysis->name, "atlas") == 0;
+}
+
+ui_view *ui_atlas_holder(ui_view *view)
+{
+    while (view && !is_atlas(view))
+        view = view->origin;
+    return view;
+}
+
+const ds_result *ui_result_of(const ui_view *view)
+{
+    return *view->failure.message ? NULL : ((result_state *)view->own)->result;
+}
+
+static bool keep_request(ui_view *view, const ds_request *request, ds_error *err)
+{
+    result_state *state = view->own;
+    size_t count = DS_MIN(request->setting_count, UI_MAX_FIELDS);
+    ds_buffer_format(&view->kept, "%s%c", request->where ? request->where : "", 0);
+    for (size_t i = 0; i < count; i++)
+        ds_buffer_format(&view->kept, "%s%c%s%c", request->settings[i].name, 0, request->settings[i].value,
+                         0);
+    if (!ds_buffer_check(&view->kept, err))
+        return false;
+    const char *text = view->kept.data;
+    state->request = (ds_request){request->analysis, text, count, state->settings};
+    for (size_t i = 0; i < count; i++) {
+        state->settings[i].name = text += strlen(text) + 1;
+        state->settings[i].value = text += strlen(text) + 1;
+    }
+    return true;
+}
+
+static bool start(ui_app *app, result_state *state, ds_error *err)
+{
+    const char **words = ds_request_words(&state->request, &app->scratch, err);
+    if (!words)
+        return false;
+    ui_command command = {0};
+    ui_add_words(&command, words);
+    if (state->request.analysis->is_long)
+        ui_word(&command, "--background");
+    state->last_job = app->job_count ? app->jobs[app->job_count - 1].id : 0;
+    return (state->starting = ui_start_writing(app, &command, NULL, err));
+}
+
+bool ui_open_result(ui_app *app, const ds_request *request, bool again, ds_error *err)
+{
+    ds_standing standing;
+    ui_view *view = ui_view_new(&ui_result_view, UI_NOTHING, err);
+    bool ok = view && ds_request_standing(app->study, request, &standing, &app->scratch, err) &&
+              keep_request(view, request, err);
+    if (ok && !standing.lack && (again || !standing.result))
+        ok = start(app, view->own, err);
+    if (!ok) {
+        ui_view_release(view);
+        return false;
+    }
+    /* Other options replace the result that they were chosen from. */
+    const ui_view *top = ui_top(app);
+    if (top->type == &ui_result_view && ((result_state *)top->own)->request.analysis == request->analysis &&
+        again)
+        ui_pop(app);
+    return ui_push(app, view);
+}
+
+static bool finished(ui_app *app, ui_view *view, const ui_outcome *outcome)
+{
+    result_state *state = view->own;
+    if (outcome->pid != state->starting)
+        return false;
+    state->starting = 0;
+    snprintf(state->failure, sizeof state->failure, "%s", outcome->ok ? "" : outcome->text);
+    ui_refresh(app);
+    ui_view_unload(ui_top(app));
+    return true;
+}
+
+static void describe_wait(const ui_app *app, const result_state *state, ds_buffer *out)
+{
+    const ds_job_record *job = app->jobs;
+    while (job < app->jobs + app->job_count && (job->id <= state->last_job || job->word_count < 2 ||
+                                                strcmp(job->words[1], state->request.analysis->name) != 0))
+        job++;
+    if (*state->failure)
+        ds_buffer_format(out, UI_LINE_WARNING "%s\n", state->failure);
+    else if (job < app->jobs + app->job_count)
+        ds_buffer_format(out, UI_LINE_ACCENT "Job %zu %s, %.0f%%: %s\n", (size_t)job->id,
+                         ds_job_state_name(job->state), 100 * job->fraction, job->activity);
+    else if (state->starting)
+        ds_buffer_text(out, UI_LINE_ACCENT "Computing...\n");
+}
+
+static bool show_about(ui_app *app, ui_view *view, const ds_standing *standing, ds_error *err)
+{
+    const result_state *state = view->own;
+    const ds_analysis *analysis = state->request.analysis;
+    const char **words = ds_request_words(&state->request, &view->arena, err);
+    if (!words)
+        return false;
+    ds_buffer text = {0};
+    ui_describe_standing(app, standing, &text);
+    if (!standing->result && !standing->lack)
+        describe_wait(app, state, &text);
+    ds_buffer_format(&text, "\n%s\n\n  dimscope", analysis->details);
+    for (; *words; words++) {
+        ds_buffer_text(&text, " ");
+        ds_text_shell_word(&text, *words);
+    }
+    if (!ui_show_text(&view->panes[ABOUT], (ui_content){.name = "about"}, &text, &view->arena, err))
+        return false;
+    ui_pane_title(&view->panes[ABOUT], "%s: %s", analysis->name, analysis->summary);
+    return true;
+}
+
+/* An atlas is large, and is shown again at every return from one of its concepts. */
+static const ds_result *read_result(ui_app *app, const ds_result_record *record, ds_error *err)
+{
+    if (app->result_hash == record->content.hash)
+        return &app->result;
+    ds_arena_free(&app->result_arena);
+    bool ok = ds_result_read(app->store, record, &app->result, &app->result_arena, err);
+    app->result_hash = ok ? record->content.hash : 0;
+    return ok ? &app->result : NULL;
+}
+
+const char *const *ui_result_words(ui_view *view, const char *option, const char *value, ds_error *err)
+{
+    const char **request = ds_request_words(&((result_state *)view->own)->request, &view->arena, err);
+    size_t count = 0;
+    while (request && request[count + 1])
+        count++;
+    const char **words = request ? ds_new(&view->arena, const char *, count + 3, err) : NULL;
+    if (words) {
+        memcpy(words, request + 1, count * sizeof *words);
+        words[count] = option;
+        words[count + 1] = value;
+    }
+    return words;
+}
+
+static bool show_charts(ui_view *view, const ds_result *result, ui_pane **pane, ds_error *err)
+{
+    for (size_t i = 0; i < result->chart_count && *pane < view->panes + ABOUT - 1; i++) {
+        const ds_result_chart *chart = &result->charts[i];
+        ui_content content = {
+            .type = &ui_chart_pane, .table = chart->table, .name = chart->name, .chart = chart->chart};
+        for (size_t t = 0; t < result->table_count; t++)
+            if (result->tables[t].table == chart->table)
+                content.source = ui_result_words(view, "--table", result->tables[t].name, err);
+        if (!(content.figure = ui_result_words(view, "--chart", chart->name, err)) ||
+            !ui_pane_show(*pane, content, err))
+            return false;
+        ui_pane_title((*pane)++, "%s", chart->chart.title ? chart->chart.title : chart->name);
+    }
+    return true;
+}
+
+static bool show_tables(ui_view *view, const ds_result *result, ui_pane **pane, ds_error *err)
+{
+    for (size_t i = 0; i < result->table_count && *pane < view->panes + ABOUT; i++) {
+        const ds_result_table *table = &result->tables[i];
+        /* The atlas shows these as pictures and as its chart. */
+        if (is_atlas(view) && ui_choice_index("top|presence", table->name) >= 0)
+            continue;
+        ui_content content = {.type = &ui_list_pane, .table = table->table, .name = table->name};
+        if (!(content.source = ui_result_words(view, "--table", table->name, err)) ||
+            !ui_pane_show(*pane, content, err))
+            return false;
+        ui_pane_title((*pane)++, "%s", table->title);
+    }
+    return true;
+}
+
+static bool load(ui_app *app, ui_view *view, ds_error *err)
+{
+    result_state *state = view->own;
+    ds_standing standing;
+    bool waited = view->shows_jobs;
+    state->result = NULL;
+    if (!ds_request_standing(app->study, &state->request, &standing, &view->arena, err) ||
+        !show_about(app, view, &standing, err))
+        return false;
+    view->shows_jobs = !standing.result;
+    if (!standing.result)
+        return true;
+    if (waited)
+        view->focus = view->lead = 0;
+    ui_pane *pane = view->panes;
+    bool tables_first = strcmp(state->request.analysis->group, "atlas") == 0;
+    if (!(state->result = read_result(app, standing.result, err)) ||
+        !(tables_first ? show_tables : show_charts)(view, state->result, &pane, err) ||
+        !(tables_first ? show_charts : show_tables)(view, state->result, &pane, err))
+        return false;
+    ds_buffer text = {0};
+    if (*state->failure)
+        describe_wait(app, state, &text);
+    ui_describe_standing(app, &standing, &text);
+    return ui_show_heading(view, &text, err);
+}
+
+static bool follow(ui_app *app, ui_view *view, ds_error *err)
+{
+    const ui_pane *lead = &view->panes[view->lead];
+    ui_pane *preview = &view->panes[PREVIEW];
+    ui_subject subject = ui_pane_subject(app, lead);
+    bool ok = true;
+    if (is_atlas(view) && subject.cluster != DS_NONE && ui_is_concept_list(lead->content.table))
+        ok = ui_show_concept(preview, ui_result_of(view), subject.cluster, true, &view->preview, err);
+    else if (subject.dim != DS_NONE || subject.image != DS_NONE)
+        ok = ui_show_preview(app, preview, subject, &view->preview, err);
+    preview->content.passive = true;
+    return ok;
+}
+
+/* A large window shows a chart beside a table. A small one has room for pictures under a table only. */
+static void layout(ui_view *view, ds_cell_area area)
+{
+    ui_pane *preview = &view->panes[PREVIEW];
+    ds_cell_area charts = area;
+    bool has_chart = false, roomy = ui_is_roomy(area);
+    for (size_t i = 0; i < ABOUT; i++)
+        has_chart |= view->panes[i].content.plot != NULL;
+    if (roomy && has_chart)
+        charts = ui_take_left(&area, area.width / 2);
+    if (preview->content.type && (roomy || view->panes[view->focus].content.type == &ui_list_pane)) {
+        preview->area = area;
+        area = ui_take_top(&preview->area, roomy ? area.height / 2 : area.height - 7);
+    }
+    for (size_t i = 0; i <= ABOUT; i++)
+        view->panes[i].area = roomy && view->panes[i].content.plot ? charts : area;
+}
+
+static bool regroup(ui_app *app, const result_state *state, const char *column, ds_error *err)
+{
+    ds_setting settings[UI_MAX_FIELDS + 1] = {{"by", column}};
+    ds_request request = {state->request.analysis, state->request.where, *column != 0, settings};
+    for (size_t i = 0; i < state->request.setting_count; i++)
+        if (strcmp(state->settings[i].name, "by") != 0)
+            settings[request.setting_count++] = state->settings[i];
+    return ui_open_result(app, &request, true, err);
+}
+
+static ui_reply act(ui_app *app, ui_view *view, ui_action action, const char *argument, ds_error *err)
+{
+    const result_state *state = view->own;
+    if (action == UI_COLOR && is_atlas(view))
+        return regroup(app, state, argument, err);
+    return action == UI_RECOMPUTE ? ui_open_analysis_form(app, &state->request, err) : UI_PASSED;
+}
+
+const ui_view_type ui_result_view = {
+    .own_size = sizeof(result_state),
+    .hints =
+        (const ui_hint[]){
+            {UI_OPEN, "open"}, {UI_NEXT_PANE, "pane"}, {UI_RECOMPUTE, "options"}, {UI_EXPORT, "export"}, {0}},
+    .load = load,
+    .follow = follow,
+    .layout = layout,
+    .act = act,
+    .finished = finished,
+};

@@ -1,0 +1,220 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "../app.h"
+#include "dimscope/export/files.h"
+
+ui_view *ui_view_new(const ui_view_type *type, ui_subject subject, ds_error *err)
+{
+    ui_view *view = calloc(1, sizeof *view + type->own_size);
+    if (!view) {
+        ds_error_set(err, DS_FAILURE, "out of memory");
+        return NULL;
+    }
+    view->type = type;
+    view->subject = subject;
+    view->own = view + 1;
+    view->references = 1;
+    return view;
+}
+
+void ui_view_unload(ui_view *view)
+{
+    for (; view; view = view->origin) {
+        for (size_t i = 0; i < UI_MAX_PANES; i++)
+            ui_pane_clear(&view->panes[i]);
+        ds_arena_free(&view->arena);
+        ds_arena_free(&view->preview);
+        view->loaded = false;
+    }
+}
+
+void ui_view_release(ui_view *view)
+{
+    while (view && --view->references == 0) {
+        ui_view *origin = view->origin;
+        ui_view_unload(view);
+        for (size_t i = 0; i < UI_MAX_PANES; i++)
+            ds_buffer_free(&view->panes[i].marks);
+        ds_buffer_free(&view->only);
+        ds_buffer_free(&view->kept);
+        free(view);
+        view = origin;
+    }
+}
+
+static bool can_focus(const ui_pane *pane)
+{
+    return pane->content.type && !pane->content.passive;
+}
+
+static void check_focus(ui_view *view)
+{
+    for (size_t i = 0; i < UI_MAX_PANES && !can_focus(&view->panes[view->focus]); i++)
+        view->focus = i;
+    if (!can_focus(&view->panes[view->focus]))
+        view->focus = 0;
+    const ui_content *focused = &view->panes[view->focus].content;
+    if (focused->table && !focused->is_preview)
+        view->lead = view->focus;
+}
+
+void ui_view_focus(ui_app *app, ui_view *view, size_t pane)
+{
+    view->focus = pane;
+    check_focus(view);
+    view->panes[view->focus].visited = ++app->visits;
+}
+
+static uint64_t lead_key(const ui_view *view)
+{
+    const ui_place *place = &view->panes[view->lead].place;
+    return (place->placed ? place->key : 0) + view->lead;
+}
+
+bool ui_view_lags(const ui_view *view)
+{
+    return view->type->follow && !*view->failure.message && view->followed != lead_key(view);
+}
+
+void ui_view_follow(ui_app *app, ui_view *view)
+{
+    bool moved = view->followed != lead_key(view);
+    for (ui_pane *pane = view->panes; pane < view->panes + UI_MAX_PANES; pane++) {
+        if (!pane->content.is_preview)
+            continue;
+        /* The size of pictures is a taste; all else was about the last row. */
+        if (moved)
+            pane->place = (ui_place){.zoom = pane->content.type == &ui_gallery_pane ? pane->place.zoom : 0};
+        ui_pane_clear(pane);
+    }
+    ds_arena_free(&view->preview);
+    view->followed = lead_key(view);
+    ds_error err;
+    if (view->type->follow && !view->type->follow(app, view, &err))
+        ui_say(app, UI_ERROR, "%s", err.message);
+    check_focus(view);
+}
+
+static bool need_images(const ui_app *app, const ui_view *view, ds_error *err)
+{
+    return app->study->images->count || view->type == &ui_help_view ||
+           ds_fail(err,
+                   UI_LINE_TITLE
+                   "There is no study in %s yet.\n\n"
+                   "Import the pictures first, and then a feature file for each model:\n\n"
+                   "  dimscope import images FOLDER\n"
+                   "  dimscope import features FILE...\n"
+                   "  dimscope compute\n\n"
+                   "This screen follows as they arrive. `dimscope demo` opens a ready-made study, and "
+                   "`dimscope -s STORE` another one.",
+                   app->options.store_path);
+}
+
+void ui_view_load(ui_app *app, ui_view *view)
+{
+    if (view->loaded)
+        return;
+    bool ok = need_images(app, view, &view->failure) && view->type->load(app, view, &view->failure);
+    if (ok) {
+        *view->failure.message = 0;
+        if (!view->panes[view->lead].content.table)
+            check_focus(view);
+        ui_view_follow(app, view);
+    } else {
+        ui_view_unload(view);
+    }
+    view->loaded = true;
+}
+
+ui_subject ui_pane_subject_at(const ui_app *app, const ui_pane *pane, size_t row)
+{
+    const ds_column *column = ui_list_column(pane);
+    ui_subject other = UI_NOTHING;
+    if (column && ds_text_starts(column->name, "other_"))
+        other = ui_other_of_row(app->study, pane->content.table, row);
+    return other.model ? other : ui_subject_of_row(app->study, pane->content.table, row);
+}
+
+ui_subject ui_pane_subject(const ui_app *app, const ui_pane *pane)
+{
+    size_t row = ui_pane_row(pane);
+    const ds_plot *plot = pane->content.plot;
+    if (row == DS_NONE || (plot && plot->marks[pane->place.cursor].rows.count > 1))
+        return UI_NOTHING;
+    return ui_pane_subject_at(app, pane, row);
+}
+
+ui_subject ui_view_subject(const ui_app *app, const ui_view *view)
+{
+    ui_subject subject = ui_pane_subject(app, &view->panes[view->focus]), holder = view->subject;
+    if (view->panes[view->focus].content.is_preview)
+        holder = ui_pane_subject(app, &view->panes[view->lead]);
+    if (!subject.model) {
+        subject.model = holder.model;
+        subject.dim = holder.dim;
+    }
+    return subject;
+}
+
+bool ui_view_marked(const ui_app *app, const ui_view *view, bool or_all, ds_address **marked, size_t *count,
+                    ds_arena *arena, ds_error *err)
+{
+    const ui_pane *pane = &view->panes[view->lead];
+    const ui_content *content = &pane->content;
+    bool all = or_all && !ui_keys_count(&pane->marks);
+    *count = 0;
+    if (!(*marked = ds_new(arena, ds_address, content->rows.count, err)))
+        return false;
+    for (size_t i = 0; i < content->rows.count; i++) {
+        size_t row = content->rows.rows[i];
+        if (!all && !ui_keys_have(&pane->marks, content->keys[row]))
+            continue;
+        (*marked)[*count] = ui_address(app->study, ui_subject_of_row(app->study, content->table, row));
+        *count += (*marked)[*count].model != NULL;
+    }
+    return true;
+}
+
+void ui_view_derive(ui_view *view, ui_view *parent)
+{
+    /* Straight to the view that has the table, so that no chain builds up. */
+    bool passes_on = (parent->type == &ui_rows_view || parent->type == &ui_plot_view) && parent->origin &&
+                     parent->focus == 0;
+    view->origin = passes_on ? parent->origin : parent;
+    view->origin_pane = passes_on ? parent->origin_pane : parent->focus;
+    view->origin->references++;
+    if (passes_on && parent->only.size)
+        ds_buffer_add(&view->only, parent->only.data, parent->only.size);
+}
+
+static bool keep_only(ui_view *view, ui_content *content, ds_error *err)
+{
+    size_t most = DS_MIN(content->table->row_count, ui_keys_count(&view->only));
+    ds_selection rows = {ds_new(&view->arena, size_t, most, err), 0};
+    uint64_t *keys = rows.rows ? ds_new(&view->arena, uint64_t, most, err) : NULL;
+    for (size_t row = 0; keys && row < content->table->row_count && rows.count < most; row++) {
+        if (!ui_keys_have(&view->only, content->keys[row]))
+            continue;
+        keys[rows.count] = content->keys[row];
+        rows.rows[rows.count++] = row;
+    }
+    content->whole = content->table;
+    content->keys = keys;
+    return keys && (content->table = ds_table_part(content->whole, &rows, NULL, &view->arena, err));
+}
+
+bool ui_view_inherit(ui_app *app, ui_view *view, ui_content *content, ds_error *err)
+{
+    ui_view_load(app, view->origin);
+    const ui_content *from = &view->origin->panes[view->origin_pane].content;
+    if (!from->table)
+        return ds_fail(err, "the table that this came from has gone");
+    *content = (ui_content){.table = from->table,
+                            .keys = from->keys,
+                            .name = from->name,
+                            .source = from->source,
+                            .columns = from->columns,
+                            .sort = from->sort};
+    return !view->only.size || keep_only(view, content, err);
+}
