@@ -19,7 +19,7 @@ static void take_row(const ds_array *array, size_t row, const double *values, fl
 {
     for (size_t column = 0; column < array->columns; column++) {
         double value = values[column];
-        out[column] = value > 0 ? (float)fmin(value, FLT_MAX) : 0;
+        out[column] = value > 0 ? (float)DS_MIN(value, FLT_MAX) : 0;
         seen->negatives += value < 0;
         seen->largest = value > seen->largest ? value : seen->largest;
         if (value < seen->least)
