@@ -50,7 +50,7 @@ static labels choose_labels(ds_font *font, double em, const ds_axis *axis, doubl
         along.first = ds_axis_categories_shown(axis, &along.end);
         double slot = fmax(length, em) / fmax(axis->to - axis->from, 1);
         along.size = fmin(em, fmax(slot / 1.1, SMALLEST_NAMES * em));
-        along.stride = (size_t)fmin(ceil(along.size / slot), (double)axis->category_count + 1);
+        along.stride = (size_t)fmin(fmax(ceil(along.size / slot), 1), (double)axis->category_count + 1);
     } else {
         ds_axis_ticks(axis, (size_t)fmax(0, fmin(length / (spacing * em), 9)), &along.ticks);
         use_minus_signs(&along.ticks);
