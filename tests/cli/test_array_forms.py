@@ -97,6 +97,7 @@ FORMS = {
     "names_last.csv": lambda p: pd.DataFrame(X).assign(file=NAMES).iloc[SHUFFLE].to_csv(p, index=False),
     "quoted.csv": lambda p: shuffled_frame().add_prefix("V").to_csv(p, quoting=csv.QUOTE_ALL),
     "r_table.txt": lambda p: shuffled_frame().add_prefix("V").to_csv(p, sep=" ", index_label=False),
+    "minus_sign.csv": lambda p: p.write_text(shuffled_frame().to_csv().replace("-", "\N{MINUS SIGN}")),
     "german.csv": lambda p: shuffled_frame().to_csv(p, sep=";", decimal=",", encoding="utf-8-sig"),
 }
 

@@ -166,6 +166,13 @@ def test_embedding_comes_back_in_the_store_order(empty):
     assert "unknown" in empty.fails("export", "embedding", "unknown", status=None)
 
 
+def test_twin_embeddings(empty):
+    for name in "abc":
+        np.save(empty.folder / f"{name}.npy", np.abs(X[:, :4]))
+    assert "b and a have the same embedding" in empty("import", "embedding", "a.npy", "b.npy").stderr
+    assert "c and a have the same embedding" in empty("import", "embedding", "c.npy").stderr
+
+
 def test_dead_dimension_and_rounding_noise(empty):
     w = np.abs(X[:, :4])
     w[:, 2] = 0

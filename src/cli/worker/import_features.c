@@ -29,13 +29,11 @@ const ds_command ds_command_import_features = {
     .most = DS_NONE,
     .details =
         "Each file is one model, named after it, with a row for each image. It may be .npy, .npz, .mat, "
-        "HDF5, "
-        ".safetensors or text; FILE:NAME picks one of its arrays. A folder holds such files, or one model as "
-        "shards or as a file for each image.\n\n"
+        "HDF5, .safetensors or text; FILE:NAME picks one of its arrays. A folder holds such files, or one "
+        "model as shards or as a file for each image.\n\n"
         "Rows are joined to images by name, from --rows, from the file itself or from a file_names.txt "
-        "beside "
-        "it. Without names they must be in the order of `dimscope list images`. Either all the models are "
-        "imported or none is.\n\n"
+        "beside it. Without names they must be in the order of `dimscope list images`. Either all the "
+        "models are imported or none is.\n\n"
         "  dimscope import features features/ --rows rows.txt\n"
         "  dimscope import features vit.h5:block11 --pool first --name vit",
     .options = (const ds_option[]){DS_OPTIONS_ARRAY, DS_OPTION_POOL, DS_OPTION_OUTSIDE, {0}},

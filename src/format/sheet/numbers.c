@@ -66,7 +66,8 @@ bool ds_cell_number(const char *cell, double *value)
     *value = strtod(cell, &end);
     if (end != cell && !*end)
         return !strpbrk(cell, "xX");
-    return respell(cell, COMMA, respelled, value) || respell(cell, POINT, respelled, value);
+    unsigned likely = strchr(cell, ',') ? COMMA : POINT;
+    return respell(cell, likely, respelled, value) || respell(cell, EITHER - likely, respelled, value);
 }
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include "dimscope/base/text.h"
 #include "dimscope/method/fit_options.h"
 #include "dimscope/pipeline/embedding.h"
+#include "twins.h"
 
 /* A negative loading within this share of the largest one is an optimiser's rounding noise. */
 #define NOISE_SHARE 1e-3
@@ -32,8 +33,7 @@ static bool judge(const ds_array *array, const extremes *seen, const ds_progress
     if (-seen->least > NOISE_SHARE * seen->largest)
         return ds_fail(err,
                        "%s has the negative loading %.4g at row %zu, column %zu (counted from 0); an "
-                       "embedding has none, "
-                       "so if these are features, use `dimscope import features`",
+                       "embedding has none, so if these are features, use `dimscope import features`",
                        array->name, seen->least, seen->least_row, seen->least_column);
     if (seen->largest < FLT_MIN || seen->largest > FLT_MAX)
         return ds_fail(err, "the largest loading of %s is %g; %s", array->name, seen->largest,
@@ -88,6 +88,29 @@ static void report_dead(const ds_batch *batch, const ds_staged *staged, const fl
     ds_buffer_free(&dead);
 }
 
+/* Among this import's earlier models, and the store's others at that rank. W must have been staged. */
+static bool report_twin(const ds_batch *batch, const ds_staged *staged, ds_arena *scratch, ds_error *err)
+{
+    const ds_fit_record *fit = &staged->fit;
+    const char *twin = NULL;
+    for (const ds_staged *other = batch->staged; other < staged; other++)
+        twin = other->fit.w.hash == fit->w.hash && other->fit.rank == fit->rank ? other->name : twin;
+    ds_model_record *models = NULL;
+    size_t count = 0;
+    bool ok = ds_record_list(batch->store, &ds_model_type, DS_KEY(0), 0, scratch, &models, &count, err);
+    for (size_t i = 0; ok && !twin && i < count; i++) {
+        ds_fit_record *other = NULL;
+        ok = models[i].id == fit->model ||
+             ds_record_get(batch->store, &ds_fit_type, DS_KEY(models[i].id, fit->rank), scratch, &other,
+                           err) ||
+             err->kind == DS_DAMAGED;
+        twin = other && other->w.hash == fit->w.hash ? models[i].name : NULL;
+    }
+    if (twin)
+        ds_twins_warn(batch->progress, staged->name, twin, "the same embedding");
+    return ok;
+}
+
 /* `w` is NULL if it is known not to be the present one. */
 static bool check_present(const ds_batch *batch, ds_staged *staged, const float *w, ds_error *err)
 {
@@ -126,7 +149,8 @@ static bool stage(ds_batch *batch, ds_array *array, const ds_pairing *pairing, c
                  pairing->paired)) &&
         (!model || check_present(batch, staged, w, err)) && ds_settings_get(batch->store, &settings, err) &&
         (batch->import->dry_run || staged->unchanged ||
-         ds_embedding_stage(batch->store, batch->pairer.images, &staged->fit, w, NULL, &batch->arena, err));
+         (ds_embedding_stage(batch->store, batch->pairer.images, &staged->fit, w, NULL, &batch->arena, err) &&
+          report_twin(batch, staged, &scratch, err)));
     if (ok)
         report_dead(batch, staged, w);
     ds_arena_free(&scratch);

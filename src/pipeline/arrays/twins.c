@@ -94,6 +94,14 @@ static bool load(ds_twins *twins, ds_error *err)
     return twins->loaded = ok;
 }
 
+void ds_twins_warn(const ds_progress *progress, const char *name, const char *other, const char *likeness)
+{
+    ds_warn(progress,
+            "%s and %s have %s, and such twins inflate each other's universality; keep one, or give both the "
+            "same value in the metadata column `network`",
+            name, other, likeness);
+}
+
 bool ds_twins_check(ds_twins *twins, ds_sketch *sketch, const ds_progress *progress, ds_error *err)
 {
     if (!twins->loaded && !load(twins, err))
@@ -101,11 +109,9 @@ bool ds_twins_check(ds_twins *twins, ds_sketch *sketch, const ds_progress *progr
     for (size_t i = 0; i < twins->count; i++) {
         const ds_sketch *other = twins->known[i];
         if (are_twins(sketch, other)) {
-            ds_warn(progress,
-                    "%s and %s have %s features, and such twins inflate each other's universality; "
-                    "keep one, or give both the same value in the metadata column `network`",
-                    sketch->name, other->name,
-                    sketch->fingerprint == other->fingerprint ? "the same" : "almost the same");
+            ds_twins_warn(progress, sketch->name, other->name,
+                          sketch->fingerprint == other->fingerprint ? "the same features"
+                                                                    : "almost the same features");
             break;
         }
     }

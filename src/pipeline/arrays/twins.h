@@ -28,4 +28,7 @@ void ds_sketch_row(ds_sketch *sketch, size_t row, const double *values);
 /* Warns if the sketch, which is in the arena, is like that of a stored model or of one checked before. */
 bool ds_twins_check(ds_twins *twins, ds_sketch *sketch, const ds_progress *progress, ds_error *err);
 
+/* `likeness` is "the same features" or the like. */
+void ds_twins_warn(const ds_progress *progress, const char *name, const char *other, const char *likeness);
+
 #endif
