@@ -31,9 +31,22 @@ static void describe_jobs(ui_app *app, ds_buffer *figures, const char **activity
         ds_buffer_format(figures, " +%zu", waiting);
 }
 
-static void draw_header(ui_app *app)
+static void describe_study(const ui_app *app, ds_buffer *out, bool with_counts)
 {
     const ds_study *study = app->study;
+    const char *path = app->options.store_path;
+    ds_buffer_text(out, *ds_path_name(path) ? ds_path_name(path) : path);
+    if (app->store && ds_store_is_read_only(app->store))
+        ds_buffer_text(out, " (read-only)");
+    if (with_counts && study->images->count)
+        ds_buffer_format(out, " · %zu model%s · %s images", study->model_count, ds_plural(study->model_count),
+                         ds_count_label(study->images->count).text);
+    if (study->rank_count)
+        ds_buffer_format(out, " · rank %zu", study->rank);
+}
+
+static void draw_header(ui_app *app)
+{
     int end = app->screen->width - 1;
     ds_buffer text = {0};
     const char *activity = NULL;
@@ -42,22 +55,20 @@ static void draw_header(ui_app *app)
         int width = ui_width(app, ds_buffer_string(&text));
         ui_put(app, end -= width, 0, width, ds_buffer_string(&text), UI_ACCENT);
         width = ui_width(app, activity);
-        width = DS_MIN(width, end / 2 - 8);
+        width = DS_MIN(width, end / 2);
         ui_put(app, end -= DS_MAX(width, 0), 0, width, activity, UI_PLAIN);
         ui_fill(app, end -= 2, 0, 1, ui_symbol(app, U'▶', '>'), UI_ACCENT);
         end--;
     }
-    int x = ui_put(app, 0, 0, end, " dimscope  ", UI_TITLE);
+    const char *title = " dimscope  ";
     ds_buffer_clear(&text);
-    ds_buffer_text(&text, *ds_path_name(app->options.store_path) ? ds_path_name(app->options.store_path)
-                                                                 : app->options.store_path);
-    if (app->store && ds_store_is_read_only(app->store))
-        ds_buffer_text(&text, " (read-only)");
-    if (study->images->count)
-        ds_buffer_format(&text, " · %zu model%s · %s images", study->model_count,
-                         study->model_count == 1 ? "" : "s", ds_count_label(study->images->count).text);
-    if (study->rank_count)
-        ds_buffer_format(&text, " · rank %zu", study->rank);
+    describe_study(app, &text, true);
+    if (ui_width(app, title) + ui_width(app, ds_buffer_string(&text)) > end) {
+        title = " ";
+        ds_buffer_clear(&text);
+        describe_study(app, &text, false);
+    }
+    int x = ui_put(app, 0, 0, end, title, UI_TITLE);
     ui_put(app, x, 0, end - x, ds_buffer_string(&text), UI_PLAIN);
     ds_buffer_free(&text);
 }

@@ -124,7 +124,7 @@ static bool submit(ui_app *app, ds_error *err)
     ui_line line = prompt->line;
     char *text = ds_cell_trim(line.text), entry[2 * UI_TEXT_MAX];
     snprintf(entry, sizeof entry, "%s %s", ui_actions[action].name, text);
-    if (*text && action != UI_NOTE)
+    if (*text)
         ui_history_add(prompt, action == UI_PROMPT ? text : entry);
     prompt->action = UI_NO_ACTION;
     if (action == UI_PROMPT ? !*text || perform_line(app, text, err) : ui_perform(app, action, text, err))

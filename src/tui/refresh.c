@@ -136,6 +136,9 @@ bool ui_reload(ui_app *app, size_t rank, ds_error *err)
 bool ui_refresh(ui_app *app)
 {
     bool changed = app->store && poll_jobs(app, true);
+    /* What is being typed is about the dimension that the user saw, which a refit would renumber. */
+    if (app->prompt.action)
+        return changed;
     if (app->study == &no_study ? !ds_store_exists(app->options.store_path)
                                 : !ds_study_is_outdated(app->study))
         return changed;

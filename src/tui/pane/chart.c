@@ -214,10 +214,10 @@ static void describe(const ui_app *app, const ui_pane *pane, ds_buffer *out)
             of = ui_address(app->study,
                             ui_subject_of_row(app->study, pane->content.table, mark->rows.rows[0]));
         const char *name = of.dim != DS_NONE ? ds_dim_name(app->study, of, &arena, &unused) : NULL;
-        if (name)
-            ds_buffer_format(out, " · %s:%zu %s", of.model->name, of.dim, name);
-        else if (of.model && !strstr(ds_buffer_string(out), of.model->name))
+        if (of.model && !strstr(ds_buffer_string(out), of.model->name))
             ds_buffer_format(out, " · %s", of.model->name);
+        if (name)
+            ds_buffer_format(out, " · %s", name);
         if (rows.count > mark->rows.count)
             ds_buffer_format(out, " (and %zu more)", rows.count - mark->rows.count);
     }

@@ -30,7 +30,7 @@ static int choose_height(const ui_app *app, const ui_pane *pane, ds_cell_area ar
     if (!ui_has_pictures(app) || most < SMALLEST_LINES)
         return 0;
     int least = app->terminal.images == UI_IMAGES_BLOCKS ? LEAST_BLOCK_LINES : LEAST_PIXEL_LINES;
-    least = area.height / DS_MAX(area.height / (least + 1), 1) - 1;
+    least = DS_MIN(area.height / DS_MAX(area.height / (least + 1), 1) - 1, least + 1);
     while (height > least && capacity(area, height) < pane->content.rows.count)
         height--;
     for (int step = 0; step < pane->place.zoom; step++)

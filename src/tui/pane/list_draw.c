@@ -72,8 +72,18 @@ static int width_of(painter *p, size_t position)
     if (!content->widths[column])
         content->widths[column] = measure(p, column);
     bool is_last = position + 1 == content->shown.count;
-    return is_last ? content->widths[column]
-                   : DS_MIN(content->widths[column], DS_MAX(NARROWEST_TEXT, p->area.width / 3));
+    bool is_wide = content->wide && strcmp(content->wide, p->table->columns[column].name) == 0;
+    int most = DS_MAX(NARROWEST_TEXT, is_wide ? p->area.width * 4 / 5 : p->area.width / 3);
+    return is_last ? content->widths[column] : DS_MIN(content->widths[column], most);
+}
+
+/* Text, and the column under the cursor, may be cut at the edge. */
+static bool fits(painter *p, size_t position, int room)
+{
+    const ds_column_choice *shown = &p->pane->content.shown;
+    return position < shown->count &&
+           (width_of(p, position) <= room || position == p->pane->place.column ||
+            (p->table->columns[shown->columns[position]].type == DS_COLUMN_TEXT && room >= NARROWEST_TEXT / 2));
 }
 
 /* The first column stays in place, and so does the second if it is `dim`. */
@@ -126,6 +136,8 @@ static void draw_cell(painter *p, size_t row, size_t index, ds_cell_area cell, i
     if (column->type == DS_COLUMN_TEXT) {
         bool alarming = role == UI_PLAIN && strcmp(column->name, "state") == 0 &&
                         ui_choice_index("stale|failed|interrupted|offered", text) >= 0;
+        if (role == UI_PLAIN && p->pane->content.has_groups && ds_table_is_missing(p->table, row, 1))
+            role = UI_ACCENT;
         ui_put(p->app, cell.x, cell.y, DS_MIN(cell.width, room), text, alarming ? UI_WARNING : role);
         return;
     }
@@ -198,9 +210,11 @@ bool ui_list_draw(ui_app *app, ui_pane *pane, ds_cell_area area, bool focused, d
     for (; position < content->shown.count; position = position + 1 == frozen ? place->left : position + 1) {
         size_t column = content->shown.columns[position];
         int width = width_of(&p, position);
-        bool cut = x + width > end;
-        if (cut && position > 0 && position != place->column &&
-            (p.table->columns[column].type != DS_COLUMN_TEXT || end - x < NARROWEST_TEXT / 2))
+        size_t next = position + 1 == frozen ? place->left : position + 1;
+        /* Text that was cut short gets the room that the next column cannot use. */
+        if (width < content->widths[column] && !fits(&p, next, end - x - width - GAP))
+            width = DS_MAX(width, DS_MIN(content->widths[column], end - x));
+        if (position > 0 && !fits(&p, position, end - x))
             break;
         draw_heading(&p, position, x, width, end - x);
         for (size_t line = 0; line < lines; line++)

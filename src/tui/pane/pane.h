@@ -48,11 +48,13 @@ typedef struct {
     const char *name;           /* short: for tabs and file names */
     const char *empty;          /* said when there are no rows */
     const char *columns, *sort; /* a list's defaults. Unknown columns are skipped, and * is all the rest */
+    const char *wide;           /* a column of text that may push the later ones off the screen */
     const char *const *figure;  /* the words after `export figure` that make the chart, ending with NULL */
     const char *const *source;  /* those after `export table` that name the table */
     const ds_table *whole;      /* what they name, if `table` is only a part of it */
     ds_chart chart;
     const char *text;     /* a line may start with one of the UI_LINE marks */
+    bool has_groups;      /* a row with nothing in the second column is a title */
     bool from_end;        /* a text shows its last lines */
     bool bare;            /* a gallery has no captions */
     bool is_preview;      /* it shows what is under another pane's cursor */

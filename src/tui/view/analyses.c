@@ -9,10 +9,10 @@ void ui_describe_standing(const ui_app *app, const ds_standing *standing, ds_buf
         ds_buffer_format(out, UI_LINE_WARNING "It needs %s%s%s\n", standing->lack,
                          standing->remedy ? ": " : ".", standing->remedy ? standing->remedy : "");
     else if (standing->state == DS_STALE)
-        ds_buffer_format(out, UI_LINE_WARNING "This result is stale; %s runs it again.\n",
+        ds_buffer_format(out, UI_LINE_WARNING "Stale: its dimensions may have other numbers by now. %s runs it again.\n",
                          ui_key(app, UI_RECOMPUTE).text);
     else if (standing->state == DS_RUNNING && standing->result)
-        ds_buffer_text(out, UI_LINE_WARNING "This result is stale; a job is replacing it.\n");
+        ds_buffer_text(out, UI_LINE_WARNING "Stale: a job is replacing it.\n");
     for (size_t i = 0; standing->result && i < standing->result->note_count; i++)
         ds_buffer_format(out, "%s%s", standing->result->notes[i],
                          i + 1 < standing->result->note_count ? " " : "\n");
@@ -33,6 +33,7 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
                         (ui_content){.type = &ui_list_pane,
                                      .table = ds_analyses_table(*standings, &view->arena, err),
                                      .name = "analyses",
+                                     .wide = "summary",
                                      .columns = "analysis,group,state,summary,needs"},
                         err);
 }

@@ -7,7 +7,7 @@
 
 enum { PICTURES, LIST, MATCHES, LOADINGS };
 
-static void add_percentile(ds_buffer *out, const ds_study *study, double own)
+static void add_universality(ds_buffer *out, const ds_study *study, double own)
 {
     size_t above = 0, count = 0;
     for (const ds_model *model = study->models; model < study->models + study->model_count; model++) {
@@ -17,21 +17,18 @@ static void add_percentile(ds_buffer *out, const ds_study *study, double own)
         }
     }
     bool high = 2 * above < count;
-    ds_buffer_format(out, " (%s %.0f%%)", high ? "top" : "bottom",
+    ds_buffer_format(out, " · u %.3f (%s %.0f%%)", own, high ? "top" : "bottom",
                      ceil(100.0 * (double)(high ? above + 1 : count - above) / (double)count));
 }
 
-static void add_scores(ds_buffer *out, const ds_study *study, ds_address dim)
+static void add_scores(ds_buffer *out, ds_address dim)
 {
     const ds_scores_record *scores = dim.model->scores;
     const ds_dim_summary *summary = &dim.model->fit->dims[dim.dim];
-    if (scores && !isnan(scores->universality[dim.dim])) {
-        ds_buffer_format(out, "u %.3f", scores->universality[dim.dim]);
-        add_percentile(out, study, scores->universality[dim.dim]);
-        ui_add_score(out, "raw", scores->raw_universality[dim.dim]);
-    } else {
-        ds_buffer_text(out, "no u yet");
-    }
+    if (scores && !isnan(scores->raw_universality[dim.dim]))
+        ds_buffer_format(out, "raw u %.3f", scores->raw_universality[dim.dim]);
+    else
+        ds_buffer_text(out, "no universality yet");
     ui_add_score(out, "η²", summary->eta2);
     ui_add_score(out, "ΔR²", summary->delta_r2);
     ui_add_score(out, "ceiling", scores ? scores->ceiling[dim.dim] : NAN);
@@ -67,7 +64,9 @@ static bool add_title(ui_app *app, ds_buffer *out, ds_address dim, ds_arena *are
                      dim.model->name, dim.dim);
     if (dim.model->state != DS_READY)
         ds_buffer_format(out, " (%s)", ds_state_name(dim.model->state));
-    ds_buffer_format(out, "  %s\n", name ? name : "");
+    if (dim.model->scores && !isnan(dim.model->scores->universality[dim.dim]))
+        add_universality(out, app->study, dim.model->scores->universality[dim.dim]);
+    ds_buffer_format(out, " · %s\n", name ? name : "");
     return name;
 }
 
@@ -102,7 +101,7 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
         return false;
     ds_buffer text = {0};
     bool ok = add_title(app, &text, dim, &view->arena, err);
-    add_scores(&text, app->study, dim);
+    add_scores(&text, dim);
     ok = ok && add_labels(app, &text, dim, &view->arena, err);
     return ui_show_heading(view, &text, err) && ok;
 }

@@ -13,9 +13,8 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
     for (ui_action action = 1; table && action < UI_ACTION_COUNT; action++) {
         ds_buffer_clear(&text);
         if (ui_action_group(action)) {
-            ds_buffer_format(&text, "-- %s", ui_action_group(action));
-            ds_table_set_text(table, ds_table_add_row(table), 2, ds_buffer_string(&text));
-            ds_buffer_clear(&text);
+            ds_table_add_row(table);
+            ds_table_put_text(table, ui_action_group(action));
         }
         ui_keys_for(&text, &app->settings.bindings, action);
         ds_table_add_row(table);
@@ -24,11 +23,13 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
         ds_table_put_text(table, ui_actions[action].help);
     }
     ds_buffer_free(&text);
-    if (view->panes[0].place.cursor == 0)
-        view->panes[0].place.column = 2;
-    return table && ds_table_check(table, err) &&
-           ui_pane_show(view->panes, (ui_content){.type = &ui_list_pane, .table = table, .name = "keys"},
-                        err);
+    ui_content content = {.type = &ui_list_pane,
+                          .table = table,
+                          .name = "keys",
+                          .columns = "keys,does,action",
+                          .wide = "does",
+                          .has_groups = true};
+    return table && ds_table_check(table, err) && ui_pane_show(view->panes, content, err);
 }
 
 /* Enter does the action, on the screen that help was opened from. */

@@ -16,6 +16,7 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
     ui_content content = {.type = &ui_list_pane,
                           .table = ds_jobs_table(app->jobs, app->job_count, &view->arena, err),
                           .name = "jobs",
+                          .wide = "command",
                           .sort = "-id"};
     content.empty = ds_arena_format(&view->arena, err, "No jobs yet. On a model, %s starts one.",
                                     ui_key(app, UI_RECOMPUTE).text);

@@ -106,7 +106,7 @@ static void describe_wait(const ui_app *app, const result_state *state, ds_buffe
     if (*state->failure)
         ds_buffer_format(out, UI_LINE_WARNING "%s\n", state->failure);
     else if (job < app->jobs + app->job_count)
-        ds_buffer_format(out, UI_LINE_ACCENT "Job %zu %s, %.0f%%: %s\n", (size_t)job->id,
+        ds_buffer_format(out, UI_LINE_ACCENT "Job %zu: %s, %.0f%%  %s\n", (size_t)job->id,
                          ds_job_state_name(job->state), 100 * job->fraction, job->activity);
     else if (state->starting)
         ds_buffer_text(out, UI_LINE_ACCENT "Computing...\n");
@@ -185,6 +185,9 @@ static bool show_tables(ui_view *view, const ds_result *result, ui_pane **pane, 
         if (is_atlas(view) && ui_choice_index("top|presence", table->name) >= 0)
             continue;
         ui_content content = {.type = &ui_list_pane, .table = table->table, .name = table->name};
+        for (size_t c = 0; c < result->chart_count; c++)
+            if (strcmp(result->charts[c].name, table->name) == 0)
+                content.name = ds_arena_format(&view->arena, err, "%s table", table->name);
         if (!(content.source = ui_result_words(view, "--table", table->name, err)) ||
             !ui_pane_show(*pane, content, err))
             return false;
