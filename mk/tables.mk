@@ -39,4 +39,4 @@ dimscope_worker_SOURCES += \
 	src/cli/worker/import_ratings.c \
 	src/cli/worker/import_triplets.c \
 	src/cli/worker/label.c
-UNIT_TESTS += tests/unit/test_sheet tests/unit/test_table
+UNIT_TESTS += tests/unit/test_rating tests/unit/test_sheet tests/unit/test_table
