@@ -81,8 +81,7 @@ static bool describe(job *j, size_t row, ds_model_record *model, ds_store *store
     for (size_t column = 0; column < j->sheet->column_count; column++) {
         const char *value = ds_sheet_text(j->sheet, row, column);
         if (is_metadata(j, column) &&
-            !ds_model_set_metadata(model, j->sheet->header[column], ds_cell_is_missing(value) ? "" : value,
-                                   &j->arena, err))
+            !ds_model_set_metadata(model, j->sheet->header[column], ds_cell_as_group(value), &j->arena, err))
             return false;
     }
     j->outcome->described++;

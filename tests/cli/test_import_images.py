@@ -22,7 +22,7 @@ def encoded(picture, kind="PNG", **options):
 
 
 def plain(colour=RED):
-    return encoded(Image.new("RGB", (40, 40), colour))
+    return encoded(Image.new("RGB", (150, 150), colour))
 
 
 def write(folder, files):
@@ -236,7 +236,7 @@ def test_attaching_some_pictures_keeps_the_others(dimscope):
     said = dimscope("import", "images", write(dimscope.folder / "q", {"dog/1.png": plain(GREY)})).stderr
     assert "no picture for 3 images" in said
     for _ in ("from the originals", "from the thumbnails"):
-        for tile, colour in zip(tiles(dimscope), (RED, GREY, BLUE), strict=True):
+        for tile, colour in zip(tiles(dimscope, "--tile", 140), (RED, GREY, BLUE), strict=True):
             assert_colour(tile, colour)
         shutil.rmtree(dimscope.folder / "p", ignore_errors=True)
 

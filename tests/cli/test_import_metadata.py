@@ -57,6 +57,12 @@ def test_a_refusal_changes_nothing(imported, content, message):
     assert imported.table("list", "models") == before
 
 
+def test_none_is_a_value_among_words_and_missing_among_numbers(imported):
+    text = "model,noise,size\nant,none,None\nbee,NA,2\ncod,blur,3\n"
+    expected = [("ant", "none", None), ("bee", None, 2), ("cod", "blur", 3)]
+    assert described(imported, text, "noise", "size")[0] == expected
+
+
 def test_dry_run(imported):
     (imported.folder / "t.csv").write_text(CLEAN)
     assert "3 columns of metadata for 3 models" in imported("import", "metadata", "t.csv", "-n").stderr

@@ -83,7 +83,7 @@ def test_refusals_and_a_dry_run_keep_the_earlier_trials(computed):
         ("0 1 1.5\n", CONCEPTS, "not an index"),
         ("0 1 1\n", CONCEPTS, "twice"),
         ("a b c\n", CONCEPTS, "no trials"),
-        ("0 1 2\n", ["concept", *CONCEPTS], "header"),
+        ("0 1 2\n", ["word", *CONCEPTS], "header"),
         ("0 1 2\n", ["cat", "egg", "cat"], "one concept twice"),
     ]:
         assert message in load(computed, text, concepts=concepts, status=1)

@@ -35,6 +35,8 @@ double ds_rows_fraction(const ds_rows *rows);
 bool ds_cell_number(const char *cell, double *value);
 /* "", or a word for a missing value: NA, N/A, #N/A, NaN, null. */
 bool ds_cell_is_missing(const char *cell);
+/* The cell, or "" if it is missing. Among words "none" is a value: no augmentation, no occlusion. */
+const char *ds_cell_as_group(const char *cell);
 
 /* A whole table under a header, in an arena. Titles above the header and columns with nothing in them are
  * left out, and short rows are padded. In a column of numbers, each is respelled with a decimal point and no

@@ -24,6 +24,11 @@ bool ds_cell_is_missing(const char *cell)
     return false;
 }
 
+const char *ds_cell_as_group(const char *cell)
+{
+    return ds_cell_is_missing(cell) && strcasecmp(cell, "none") != 0 ? "" : cell;
+}
+
 static size_t group_mark_length(const char *text, unsigned decimal)
 {
     static const char *const marks[] = {" ", "'", "\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x99"};

@@ -167,6 +167,21 @@ static bool find_pictures_beside(importer *im, const ds_images_record *table, co
     return ok;
 }
 
+static bool read_list(importer *im, ds_source *source, ds_images_record *table, ds_error *err)
+{
+    ds_names list;
+    const char **paths = NULL;
+    if (!ds_names_load(source, &im->arena, &list, err) ||
+        !(paths = ds_new(&im->arena, const char *, list.count, err)))
+        return false;
+    for (size_t i = 0; i < list.count; i++)
+        if (!(paths[i] = ds_path_with_slashes(list.items[i], &im->arena, err)))
+            return false;
+    list.items = paths;
+    return ds_images_from_paths(&list, im->progress, &im->arena, table, err) &&
+           ds_images_check_distinct(table, list.origin, &im->arena, err);
+}
+
 /* A row list has no header, so its first line is a picture already. */
 static bool read_table(importer *im, ds_source *source, ds_images_record *table, ds_error *err)
 {
@@ -174,12 +189,8 @@ static bool read_table(importer *im, ds_source *source, ds_images_record *table,
     if (!ds_source_read(source, 0, head, DS_MIN(ds_source_size(source), sizeof head - 1), err))
         return false;
     head[strcspn(head, "\r\n")] = '\0';
-    if (ds_source_type(source) == DS_FILE_TEXT && ds_name_is_picture(head) && !strpbrk(head, ",;\t")) {
-        ds_names list;
-        return ds_names_load(source, &im->arena, &list, err) &&
-               ds_images_from_paths(&list, im->progress, &im->arena, table, err) &&
-               ds_images_check_distinct(table, list.origin, &im->arena, err);
-    }
+    if (ds_source_type(source) == DS_FILE_TEXT && ds_name_is_picture(head) && !strpbrk(head, ",;\t"))
+        return read_list(im, source, table, err);
     const ds_sheet *sheet = ds_sheet_load(source, DS_IMAGES_KEY "|path", &im->arena, err);
     return sheet && ds_images_from_sheet(sheet, im->progress, &im->arena, table, err);
 }
@@ -254,6 +265,8 @@ static void report(const importer *im)
         ds_buffer_text(&line, "; no pictures (`dimscope import images DIR` attaches them)");
     ds_note(im->progress, "%s", ds_buffer_string(&line));
     ds_buffer_free(&line);
+    if (im->old && ds_images_category_hash(im->old) != ds_images_category_hash(images))
+        ds_note(im->progress, "the categories are new; `dimscope compute` describes existing fits with them");
     for (size_t row = 0; im->import->dry_run && row < images->count; row++) {
         const char *category = ds_labelling_class(&images->categories, row);
         if (row < SHOWN_ROWS || row + 1 == images->count)

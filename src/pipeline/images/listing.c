@@ -81,6 +81,16 @@ bool ds_images_check_distinct(const ds_images_record *images, const char *origin
     return true;
 }
 
+const char *ds_path_with_slashes(const char *text, ds_arena *arena, ds_error *err)
+{
+    if (!strchr(text, '\\'))
+        return text;
+    char *copy = ds_arena_text(arena, text, err);
+    for (char *slash = copy; slash && (slash = strchr(slash, '\\'));)
+        *slash = '/';
+    return copy;
+}
+
 /* The length of the folders that all the paths start with, such as the one that a zip was made of. */
 static size_t shared_folders(const ds_names *paths)
 {
@@ -163,12 +173,9 @@ static bool read_labelling(const table *t, size_t column, const char *name, ds_l
 {
     const char **texts = ds_new(t->arena, const char *, t->sheet->row_count, err);
     for (size_t image = 0; texts && image < t->sheet->row_count; image++) {
-        /* A category such as 007 is a name, but a measure such as 0,5 is the same in every locale. */
-        const char *typed = cell(t, image, column);
-        bool measure = column != t->category && strchr(typed, ',');
-        texts[image] = measure ? ds_sheet_text(t->sheet, t->order[image], column) : typed;
-        if (ds_cell_is_missing(texts[image]))
-            texts[image] = "";
+        const char *text =
+            column == t->category ? cell(t, image, column) : ds_sheet_text(t->sheet, t->order[image], column);
+        texts[image] = ds_cell_as_group(text);
     }
     return texts && ds_labelling_make(name, texts, t->sheet->row_count, t->arena, labelling, err);
 }
@@ -190,21 +197,11 @@ static bool read_labellings(const table *t, ds_images_record *images, ds_error *
     return read_labelling(t, t->category, "category", &images->categories, err);
 }
 
-static const char *with_slashes(const char *text, ds_arena *arena, ds_error *err)
-{
-    if (!strchr(text, '\\'))
-        return text;
-    char *copy = ds_arena_text(arena, text, err);
-    for (char *slash = copy; slash && (slash = strchr(slash, '\\'));)
-        *slash = '/';
-    return copy;
-}
-
 static bool read_names(const table *t, ds_images_record *images, ds_error *err)
 {
     for (size_t image = 0; image < images->count; image++) {
-        const char *path = with_slashes(cell(t, image, t->path), t->arena, err);
-        const char *name = with_slashes(cell(t, image, t->filename), t->arena, err);
+        const char *path = ds_path_with_slashes(cell(t, image, t->path), t->arena, err);
+        const char *name = ds_path_with_slashes(cell(t, image, t->filename), t->arena, err);
         if (!path || !name)
             return false;
         images->paths[image] = *path || !strchr(name, '/') ? path : name;

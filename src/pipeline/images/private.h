@@ -10,6 +10,8 @@ bool ds_labelling_make(const char *name, const char *const *texts, size_t count,
 /* A main set of `count` rows whose names and paths are all "". Refuses a count past the limit. */
 bool ds_images_new(size_t count, const char *origin, ds_arena *arena, ds_images_record *images,
                    ds_error *err);
+/* The path itself, or a copy in which Windows' slashes are turned. */
+const char *ds_path_with_slashes(const char *text, ds_arena *arena, ds_error *err);
 /* One row for each path, with the first folder in which the paths differ as its category. */
 bool ds_images_from_paths(const ds_names *paths, const ds_progress *progress, ds_arena *arena,
                           ds_images_record *images, ds_error *err);
