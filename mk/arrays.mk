@@ -43,7 +43,8 @@ dimscope_worker_SOURCES += \
 	src/cli/worker/import_neural.c
 
 UNIT_TESTS += tests/unit/test_fuzz_inputs
-tests_unit_test_fuzz_inputs_SOURCES = tests/unit/test_fuzz_inputs.c tests/fuzz/targets.c tests/fuzz/targets.h
+tests_unit_test_fuzz_inputs_SOURCES = tests/unit/test_fuzz_inputs.c tests/fuzz/targets.c tests/fuzz/targets.h \
+	src/tui/action.c src/tui/settings.c
 AM_CPPFLAGS += -DDS_FUZZ_INPUTS='"$(abs_srcdir)/tests/fuzz/inputs"'
 EXTRA_DIST += tests/fuzz/main.c tests/fuzz/inputs
 
@@ -52,16 +53,18 @@ FUZZ_CC = clang
 FUZZ_SECONDS = 600
 FUZZ_CFLAGS = -std=c11 -pthread -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 FUZZ_TARGETS = $(notdir $(wildcard $(srcdir)/tests/fuzz/inputs/*))
-FUZZ_FILES = $(filter src/base/% src/format/% src/store/% src/table/% src/method/fit_options.c, \
-	$(filter-out %.h src/format/picture/%,$(libdimscope_a_SOURCES))) tests/fuzz/main.c tests/fuzz/targets.c
+FUZZ_FILES = $(filter src/base/%.c src/format/%.c src/store/%.c src/table/%.c,$(libdimscope_a_SOURCES)) \
+	src/tui/action.c src/tui/settings.c tests/fuzz/main.c tests/fuzz/targets.c
 FUZZ_OBJECTS = $(FUZZ_FILES:%.c=build-fuzz/%.o)
 
-build-fuzz/%.o: %.c $(wildcard $(srcdir)/include/dimscope/*/*.h $(srcdir)/src/format/*/*.h)
+build-fuzz/%.o: %.c
 	@$(MKDIR_P) $(@D)
-	$(AM_V_CC)$(FUZZ_CC) -I. $(AM_CPPFLAGS) $(CPPFLAGS) $(FUZZ_CFLAGS) -c -o $@ $<
+	$(AM_V_CC)$(FUZZ_CC) -I. $(AM_CPPFLAGS) $(CPPFLAGS) $(FUZZ_CFLAGS) -MMD -MP -c -o $@ $<
+-include $(wildcard $(FUZZ_OBJECTS:.o=.d))
 
-build-fuzz/fuzzer: $(FUZZ_OBJECTS)
-	$(AM_V_CCLD)$(FUZZ_CC) $(FUZZ_CFLAGS) $(LDFLAGS) -o $@ $^ $(filter-out %.a,$(READER_LIBS)) $(MATIO_LIBS) $(HDF5_LIBS)
+# What is not instrumented comes from the ordinary library.
+build-fuzz/fuzzer: $(FUZZ_OBJECTS) libdimscope.a
+	$(AM_V_CCLD)$(FUZZ_CC) $(FUZZ_CFLAGS) $(LDFLAGS) -o $@ $(FUZZ_OBJECTS) $(READER_LIBS) $(MATIO_LIBS) $(HDF5_LIBS)
 
 .PHONY: fuzz
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)

@@ -48,6 +48,22 @@ def test_repeats_are_averaged_and_give_the_reliability(lab):
     assert found["trials"]["ceiling"] == pytest.approx(np.sqrt(icc).mean(), abs=1e-6)
 
 
+def test_trials_that_number_their_images(lab):
+    listed = [NAMES[i] for i in SHUFFLE]
+    (lab.folder / "rows.txt").write_text("\n".join(listed))
+    table = pd.read_csv(lab.folder / "trials.csv", sep=";")
+    numbers = table.Image.map(listed.index)
+    numbered = ["trials.npy", "--trials", "numbered.csv"]
+    for base in (0, 1):
+        table.assign(Image=numbers + base).to_csv(lab.folder / "numbered.csv")
+        assert_same_recording(
+            lab, ["trials.npy", "--trials", "trials.csv"], [*numbered, "--rows", "rows.txt"]
+        )
+    assert_refused(lab, "numbers need --rows", "import", "neural", *numbered)
+    table.assign(Image=numbers.clip(1)).to_csv(lab.folder / "numbered.csv")
+    assert_refused(lab, "neither from 0 nor from 1", "import", "neural", *numbered, "--rows", "rows.txt")
+
+
 def test_subjects_and_regions_become_recordings(lab):
     sites = pd.DataFrame({"Monkey": list("FFFNNN"), "Area": ["V4", "IT", "IT", "IT", "IT", "IT"]})
     sites.to_csv(lab.folder / "sites.csv", index=False)

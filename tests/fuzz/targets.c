@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "../../src/store/environment.h"
+#include "../../src/tui/settings.h"
 #include "dimscope/base/text.h"
 #include "dimscope/format/array.h"
 #include "dimscope/format/sheet.h"
@@ -126,6 +127,19 @@ static void fuzz_where(const char *bytes, size_t size, ds_arena *arena)
     ds_choose_columns(&(ds_column_choice){0}, table, text, arena, &err);
 }
 
+/* A name, and after '=' its value. */
+static void fuzz_settings(const char *bytes, size_t size, ds_arena *arena)
+{
+    char *value = ds_arena_copy(arena, bytes, size, &err);
+    const char *name = strsep(&value, "=");
+    ui_settings settings;
+    ui_settings_reset(&settings);
+    if (!ui_settings_set(&settings, name, value ? value : "", &err))
+        return;
+    for (int key = 0; key < UI_KEY_COUNT; key++)
+        assert(ui_bound_action(&settings.bindings, UI_SCOPE_ANY, key) < UI_ACTION_COUNT);
+}
+
 /* Whatever decodes as a record must encode again. */
 static void fuzz_record(const char *bytes, size_t size, ds_arena *arena)
 {
@@ -165,7 +179,7 @@ static void fuzz_words(const char *bytes, size_t size, ds_arena *arena)
 }
 
 const fuzz_target fuzz_targets[] = {
-    {"array", fuzz_array}, {"matrix", fuzz_matrix}, {"names", fuzz_names}, {"record", fuzz_record},
-    {"table", fuzz_table}, {"where", fuzz_where},   {"words", fuzz_words},
+    {"array", fuzz_array},       {"matrix", fuzz_matrix}, {"names", fuzz_names}, {"record", fuzz_record},
+    {"settings", fuzz_settings}, {"table", fuzz_table},   {"where", fuzz_where}, {"words", fuzz_words},
 };
 const size_t fuzz_target_count = DS_COUNT(fuzz_targets);

@@ -10,8 +10,6 @@ static bool run(ds_call *call, ds_error *err)
                                .subject = ds_call_text(call, "subject"),
                                .region = ds_call_text(call, "region"),
                                .rdm = ds_call_has(call, "rdm")};
-    if (import.trials && import.array.rows)
-        return ds_fail_usage(err, "--trials and --rows both name the rows; give one of them");
     if (import.rdm && (import.trials || import.sites || import.reliability))
         return ds_fail_usage(err, "a dissimilarity matrix has no --trials, --sites or --reliability");
     ds_store *store = ds_call_store(call, import.array.dry_run ? DS_READ : DS_WRITE, err);
@@ -26,8 +24,9 @@ const ds_command ds_command_import_neural = {
         "The file has a row for each image and a column for each site, in any form that `import features` "
         "reads. Named rows may cover only some of the images. Sites with NaN are dropped.\n\n"
         "With --trials the rows are single trials: repeats are averaged, and give each site's "
-        "reliability. Each subject's region becomes a recording, NAME.SUBJECT.REGION, for "
-        "`analyze encoding` and `analyze rsa`.\n\n"
+        "reliability. If the table gives images by number, --rows is the list that they count. "
+        "Each subject's region becomes a recording, NAME.SUBJECT.REGION, for `analyze encoding` and `analyze "
+        "rsa`.\n\n"
         "  dimscope import neural responses.npy --transpose --rows rows.txt --name v4\n"
         "  dimscope import neural spikes.mat:rates --trials trials.csv --sites sites.csv\n"
         "  dimscope import neural it.npy --rdm",

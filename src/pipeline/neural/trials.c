@@ -87,6 +87,36 @@ static bool list_trials(ds_neural *neural, const ds_sheet *sheet, const size_t *
     return true;
 }
 
+/* Replaces each trial's number by that entry of the user's list. Its first or last entry settles the base. */
+static bool look_up_numbers(ds_neural *neural, const ds_sheet *sheet, size_t column, ds_names *names,
+                            ds_error *err)
+{
+    const ds_names *list = &neural->pairer.list;
+    size_t *numbers = ds_new(&neural->arena, size_t, names->count, err), least = DS_NONE, most = 0;
+    const char **items = ds_new(&neural->arena, const char *, names->count, err);
+    if (!numbers || !items)
+        return false;
+    for (size_t row = 0; row < names->count; row++) {
+        if (!ds_sheet_count(sheet, row, column, &numbers[row], err))
+            return ds_fail(err, "%s; trials that name their images need no --rows", err->message);
+        least = DS_MIN(least, numbers[row]);
+        most = numbers[row] == DS_NONE ? most : DS_MAX(most, numbers[row]);
+    }
+    size_t base = least > 0;
+    if (most >= list->count + base || (base && most < list->count))
+        return ds_fail(
+            err,
+            "the image numbers of %s reach %zu, which counts the %zu names of %s clearly neither from 0 "
+            "nor from 1; give the images' names in the table",
+            sheet->name, most, list->count, list->origin);
+    for (size_t row = 0; row < names->count; row++)
+        items[row] = numbers[row] == DS_NONE ? "" : list->items[numbers[row] - base];
+    names->items = items;
+    ds_note(neural->progress, "%s: its image numbers count the names of %s from %zu", sheet->name,
+            list->origin, base);
+    return true;
+}
+
 static bool pair_trials(ds_neural *neural, const ds_sheet *sheet, ds_error *err)
 {
     size_t column = 0, strays = 0, stray = 0;
@@ -95,6 +125,8 @@ static bool pair_trials(ds_neural *neural, const ds_sheet *sheet, ds_error *err)
                          "; the table needs one for each row", err))
         return false;
     ds_names names = {sheet->typed[column], sheet->row_count, sheet->name};
+    if (neural->pairer.list.count && !look_up_numbers(neural, sheet, column, &names, err))
+        return false;
     size_t *images = ds_names_find(neural->pairer.index, &names, &neural->arena, err);
     if (!images)
         return false;
@@ -104,7 +136,9 @@ static bool pair_trials(ds_neural *neural, const ds_sheet *sheet, ds_error *err)
     if (!choose_subject(neural, sheet, images, err) || !list_trials(neural, sheet, images, err))
         return false;
     if (!neural->trial_count)
-        return ds_fail(err, "no trial in %s names an image: it has '%s' where the store has names such as %s",
+        return ds_fail(err,
+                       "no trial in %s names an image: it has '%s' where the store has names such as %s; "
+                       "numbers need --rows LIST",
                        sheet->name, names.items[stray], neural->pairer.paths[0]);
     if (strays)
         ds_warn(neural->progress,
