@@ -3,6 +3,8 @@
 
 #include "app.h"
 
+enum { KEPT_LOADED = 4 }; /* covered views, for a quick way back */
+
 static ui_view *take_out(ui_app *app, size_t index)
 {
     ui_view *view = app->views[index];
@@ -14,8 +16,11 @@ bool ui_push(ui_app *app, ui_view *view)
 {
     if (!view)
         return false;
-    if (app->depth)
-        ui_view_unload(ui_top(app));
+    /* A derived view points into its origin's panes, which may change while it is covered. */
+    if (app->depth && ui_top(app)->origin)
+        ui_view_empty(ui_top(app));
+    if (app->depth > KEPT_LOADED)
+        ui_view_empty(app->views[app->depth - KEPT_LOADED - 1]);
     if (app->depth == UI_MAX_VIEWS)
         ui_view_release(take_out(app, 0));
     app->views[app->depth++] = view;
@@ -29,10 +34,8 @@ bool ui_open(ui_app *app, const ui_view_type *type, ui_subject subject, ds_error
 
 void ui_pop(ui_app *app)
 {
-    if (app->depth > 1) {
-        ui_view_unload(ui_top(app));
+    if (app->depth > 1)
         ui_view_release(app->views[--app->depth]);
-    }
 }
 
 /* A numbered view that is on the way back comes to the top, as it was left. */

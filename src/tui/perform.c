@@ -56,7 +56,7 @@ static bool set(ui_app *app, const char *argument, ds_error *err)
     if (!ui_settings_set(&app->settings, name, argument + strspn(argument, " ="), err))
         return false;
     ui_terminal_reset(&app->terminal);
-    ui_view_unload(ui_top(app));
+    ui_unload_all(app);
     return true;
 }
 
@@ -107,7 +107,7 @@ static ui_reply act_anywhere(ui_app *app, ui_action action, const char *argument
         return open_columns(app, err);
     case UI_CAP:
         app->uncapped ^= true;
-        ui_view_unload(ui_top(app));
+        ui_unload_all(app);
         ui_say(app, UI_PLAIN,
                app->uncapped ? "top images: by loading alone" : "top images: capped per category");
         return UI_DONE;

@@ -9,8 +9,7 @@ static const ds_study no_study = {.images = &no_images};
 
 static void drop_study(ui_app *app)
 {
-    if (app->depth)
-        ui_view_unload(ui_top(app));
+    ui_unload_all(app);
     if (app->study && app->study != &no_study)
         ds_study_free((ds_study *)app->study);
     ds_arena_free(&app->cache);
@@ -87,8 +86,9 @@ static bool poll_jobs(ui_app *app, bool announcing)
         if (!known && !ds_job_is_active(&jobs[i]))
             announce(app, &jobs[i]);
     }
-    if (app->depth && (ui_top(app)->shows_jobs || (ui_top(app)->origin && ui_top(app)->origin->shows_jobs)))
-        ui_view_unload(ui_top(app));
+    for (size_t i = 0; i < app->depth; i++)
+        if (app->views[i]->shows_jobs || (app->views[i]->origin && app->views[i]->origin->shows_jobs))
+            ui_view_unload(app->views[i]);
     ds_arena_free(&app->job_arena);
     app->job_arena = arena;
     app->jobs = jobs;

@@ -41,7 +41,7 @@ typedef struct {
     ds_extent ranges[UI_ZOOM_MAX]; /* of a chart, at each level of zoom */
 } ui_place;
 
-/* What a view puts in a pane. It is dropped when the view is covered or the study changes. */
+/* What a view puts in a pane. It is dropped when the view is long covered or the study changes. */
 typedef struct {
     const ui_pane_type *type; /* NULL for a pane that is not in use */
     const ds_table *table;

@@ -93,7 +93,7 @@ static bool finished(ui_app *app, ui_view *view, const ui_outcome *outcome)
     state->starting = 0;
     snprintf(state->failure, sizeof state->failure, "%s", outcome->ok ? "" : outcome->text);
     ui_refresh(app);
-    ui_view_unload(ui_top(app));
+    ui_unload_all(app);
     return true;
 }
 
@@ -134,11 +134,16 @@ static bool show_about(ui_app *app, ui_view *view, const ds_standing *standing, 
     return true;
 }
 
-/* An atlas is large, and is shown again at every return from one of its concepts. */
-static const ds_result *read_result(ui_app *app, const ds_result_record *record, ds_error *err)
+/* An atlas is large, so the last result is kept through every change to the study. */
+static const ds_result *read_result(ui_app *app, const ui_view *view, const ds_result_record *record,
+                                    ds_error *err)
 {
     if (app->result_hash == record->content.hash)
         return &app->result;
+    for (size_t i = 0; i < app->depth; i++)
+        for (ui_view *other = app->views[i]; other; other = other->origin)
+            if (other != view && other->type == &ui_result_view)
+                ui_view_empty(other);
     ds_arena_free(&app->result_arena);
     bool ok = ds_result_read(app->store, record, &app->result, &app->result_arena, err);
     app->result_hash = ok ? record->content.hash : 0;
@@ -212,7 +217,7 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
         view->focus = view->lead = 0;
     ui_pane *pane = view->panes;
     bool tables_first = strcmp(state->request.analysis->group, "atlas") == 0;
-    if (!(state->result = read_result(app, standing.result, err)) ||
+    if (!(state->result = read_result(app, view, standing.result, err)) ||
         !(tables_first ? show_tables : show_charts)(view, state->result, &pane, err) ||
         !(tables_first ? show_charts : show_tables)(view, state->result, &pane, err))
         return false;

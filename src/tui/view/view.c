@@ -18,22 +18,32 @@ ui_view *ui_view_new(const ui_view_type *type, ui_subject subject, ds_error *err
     return view;
 }
 
+void ui_view_empty(ui_view *view)
+{
+    for (size_t i = 0; i < UI_MAX_PANES; i++)
+        ui_pane_clear(&view->panes[i]);
+    ds_arena_free(&view->arena);
+    ds_arena_free(&view->preview);
+    view->loaded = false;
+}
+
 void ui_view_unload(ui_view *view)
 {
-    for (; view; view = view->origin) {
-        for (size_t i = 0; i < UI_MAX_PANES; i++)
-            ui_pane_clear(&view->panes[i]);
-        ds_arena_free(&view->arena);
-        ds_arena_free(&view->preview);
-        view->loaded = false;
-    }
+    for (; view; view = view->origin)
+        ui_view_empty(view);
+}
+
+void ui_unload_all(ui_app *app)
+{
+    for (size_t i = 0; i < app->depth; i++)
+        ui_view_unload(app->views[i]);
 }
 
 void ui_view_release(ui_view *view)
 {
     while (view && --view->references == 0) {
         ui_view *origin = view->origin;
-        ui_view_unload(view);
+        ui_view_empty(view);
         for (size_t i = 0; i < UI_MAX_PANES; i++)
             ds_buffer_free(&view->panes[i].marks);
         ds_buffer_free(&view->only);

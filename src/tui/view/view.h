@@ -1,5 +1,5 @@
-/* A view is a screenful of panes, and a small struct of callbacks that fill and place them. Only the view on
- * top holds data; the others keep just their places, and are loaded again when the user comes back. */
+/* A view is a screenful of panes, and a small struct of callbacks that fill and place them. Its places
+ * outlast its data, which is loaded again whenever it is needed. */
 #ifndef DIMSCOPE_TUI_VIEW_VIEW_H
 #define DIMSCOPE_TUI_VIEW_VIEW_H
 
@@ -72,7 +72,10 @@ ui_view *ui_view_new(const ui_view_type *type, ui_subject subject, ds_error *err
 void ui_view_release(ui_view *view);
 /* A failure is kept in the view, which then shows it. */
 void ui_view_load(ui_app *app, ui_view *view);
+/* Drops the view's data; ui_view_unload also drops that of the views that it is derived from. */
+void ui_view_empty(ui_view *view);
 void ui_view_unload(ui_view *view);
+void ui_unload_all(ui_app *app);
 bool ui_view_lags(const ui_view *view);
 void ui_view_follow(ui_app *app, ui_view *view);
 void ui_view_focus(ui_app *app, ui_view *view, size_t pane);
