@@ -89,7 +89,7 @@ static bool loadings(const ds_study *study, ds_address of, ds_figure *figure, ds
 
 const ds_builtin_figure ds_builtin_figures[] = {
     {"universality", "calibrated and raw universality of the dimensions", DS_OF_STUDY_OR_MODEL, universality},
-    {"eta2", "category η² (else the ceiling) against universality", DS_OF_STUDY_OR_MODEL, eta2},
+    {"eta2", "η², or else the ceiling, against universality", DS_OF_STUDY_OR_MODEL, eta2},
     {"models", "each model's mean universality", DS_OF_STUDY, models},
     {"bandwidths", "stability and explained variance over α", DS_OF_MODEL, bandwidths},
     {"distances", "distances between the features of pairs of images", DS_OF_MODEL, distances},

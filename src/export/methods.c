@@ -11,11 +11,6 @@ enum { MOST_NAMED = 4 };
 /* Appends what is to be said of one model, after "For MODEL, ", or nothing. */
 typedef void describer(ds_buffer *out, const ds_study *study, const ds_model *model);
 
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static void describe_fit(ds_buffer *out, const ds_study *study, const ds_model *model)
 {
     (void)study;
@@ -34,7 +29,7 @@ static void describe_fit(ds_buffer *out, const ds_study *study, const ds_model *
                      fit->width,
                      !strcmp(recipe->solver, "bsum") ? "sBSUM (Shi et al., 2017)"
                                                      : "accelerated block descent in single precision",
-                     recipe->seeds, plural(recipe->seeds), (unsigned long long)recipe->seed);
+                     recipe->seeds, ds_plural(recipe->seeds), (unsigned long long)recipe->seed);
     for (size_t i = 0; i < count; i++)
         ds_buffer_format(out, "%s%g", !i ? " = " : i + 1 < count ? ", " : " and ", alphas[i]);
     ds_buffer_text(out, recipe->alpha_count ? "." : ", skipping any α that could not have been chosen.");
@@ -128,13 +123,13 @@ static void widen(range *values, double value)
     *values = (range){fmin(values->least, value), fmax(values->most, value)};
 }
 
-static void add_range(ds_buffer *out, const char *before, range values, int digits)
+static void add_range(ds_buffer *out, const char *before, range values)
 {
     if (isnan(values.least))
         return;
-    ds_buffer_format(out, "%s%.*g", before, digits, values.least);
+    ds_buffer_format(out, "%s%.2f", before, values.least);
     if (values.most > values.least)
-        ds_buffer_format(out, " to %.*g", digits, values.most);
+        ds_buffer_format(out, " to %.2f", values.most);
 }
 
 /* What the models have among them. */
@@ -177,9 +172,9 @@ static bool add_fitting(ds_buffer *out, const ds_study *study, const totals *all
                        "(the Fisher-z mean correlation of matched dimensions between starts).");
     if (all->with_seeds)
         ds_buffer_text(out, " We kept the start that agreed best with the others.");
-    add_range(out, " The kept fits had an α of ", all->alpha, 6);
-    add_range(out, ", a stability of ", all->stability, 2);
-    add_range(out, " and an explained variance of ", all->explained, 2);
+    add_range(out, " The kept fits had an α of ", all->alpha);
+    add_range(out, ", a stability of ", all->stability);
+    add_range(out, " and an explained variance of ", all->explained);
     ds_buffer_text(out, all->fitted ? "." : "");
     return true;
 }
@@ -215,7 +210,7 @@ bool ds_methods_paragraph(ds_buffer *out, const ds_study *study, ds_error *err)
     totals all = add_up(study);
     size_t categories = study->images->categories.class_count;
     ds_buffer_format(out, "We analysed %zu model%s on %s images", study->model_count,
-                     plural(study->model_count), ds_count_label(study->images->count).text);
+                     ds_plural(study->model_count), ds_count_label(study->images->count).text);
     if (categories > 1)
         ds_buffer_format(out, " from %s categories", ds_count_label(categories).text);
     ds_buffer_text(out, " with " PACKAGE_STRING ", following Mahner et al. (2026, arXiv:2605.13675).");

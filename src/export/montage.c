@@ -8,7 +8,7 @@
 #include "dimscope/render/palette.h"
 
 enum { GRID_TILE = 128, PANEL_TILE = 64, FEW_PANELS = 24, LEAST_CAPTIONED = 48, PRINT_DPI = 300 };
-static const double LEAST_TEXT = 10, LEADING = 1.3, SMALLEST_SQUEEZE = 0.75;
+static const double LEAST_TEXT = 10, LEADING = 1.3;
 
 typedef struct {
     ds_montage_format format;      /* with nothing left automatic */
@@ -63,16 +63,6 @@ static layout lay_out(const ds_montage *montage, ds_montage_format format)
     return at;
 }
 
-/* Text that is a little too long is made smaller before it is cut. */
-static void write_within(ds_canvas *canvas, ds_xy at, const char *text, ds_text_style style)
-{
-    if (!text)
-        return;
-    double width = fmax(ds_font_width(canvas->font, text, style.size), 1);
-    style.size *= fmax(SMALLEST_SQUEEZE, fmin(1, style.room / width));
-    ds_canvas_text(canvas, at, text, style);
-}
-
 static ds_xy tile_corner(const layout *at, size_t position)
 {
     size_t row = position / at->columns, column = position % at->columns;
@@ -114,10 +104,10 @@ static bool draw_tiles(ds_canvas *canvas, const layout *at, ds_xy corner, const 
     for (size_t i = 0; at->caption > 0 && i < count; i++) {
         const char *category = ds_labelling_class(&images->categories, top->rows[i]);
         ds_xy place = tile_corner(at, i);
-        write_within(canvas,
-                     (ds_xy){corner.x + place.x + tile / 2, corner.y + place.y + tile + 1.05 * at->em},
-                     category ? category : ds_path_name(images->filenames[top->rows[i]]),
-                     (ds_text_style){at->em, DS_ANCHOR_MIDDLE, DS_BLACK, tile, false});
+        ds_canvas_text_within(
+            canvas, (ds_xy){corner.x + place.x + tile / 2, corner.y + place.y + tile + 1.05 * at->em},
+            category ? category : ds_path_name(images->filenames[top->rows[i]]),
+            (ds_text_style){at->em, DS_ANCHOR_MIDDLE, DS_BLACK, tile, false});
     }
     return ok;
 }
@@ -139,8 +129,8 @@ static bool draw_panel(ds_canvas *canvas, const layout *at, size_t position, con
         if (!at->has_line[line])
             continue;
         uint32_t rgb = line + 1 < DS_PANEL_LINES ? DS_BLACK : DS_DARK_GREY;
-        write_within(canvas, (ds_xy){corner.x, baseline}, panel->lines[line],
-                     (ds_text_style){.size = at->em, .rgb = rgb, .room = at->width});
+        ds_canvas_text_within(canvas, (ds_xy){corner.x, baseline}, panel->lines[line],
+                              (ds_text_style){.size = at->em, .rgb = rgb, .room = at->width});
         baseline += round(LEADING * at->em);
     }
     corner.y += at->heading;
@@ -152,10 +142,12 @@ static bool draw(ds_canvas *canvas, const layout *at, const ds_montage *montage,
 {
     if (!at->format.plain) {
         ds_text_style style = {.size = at->title_em, .room = at->size.x - 2 * at->margin};
-        write_within(canvas, (ds_xy){at->margin, at->margin + 0.8 * style.size}, montage->title, style);
+        ds_canvas_text_within(canvas, (ds_xy){at->margin, at->margin + 0.8 * style.size}, montage->title,
+                              style);
         style.size *= 0.72;
         style.rgb = DS_DARK_GREY;
-        write_within(canvas, (ds_xy){at->margin, at->margin + 1.9 * at->title_em}, montage->note, style);
+        ds_canvas_text_within(canvas, (ds_xy){at->margin, at->margin + 1.9 * at->title_em}, montage->note,
+                              style);
     }
     for (size_t i = 0; i < montage->panel_count; i++) {
         if (!ds_progress_report(tiles->progress, (double)i / (double)montage->panel_count, err, "drawing") ||

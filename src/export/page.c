@@ -18,7 +18,7 @@ static const char STYLE[] =
     "code{font-size:.85em;overflow-wrap:anywhere}mark{padding:0 .3em}\n"
     "figure{display:inline-block;vertical-align:top;margin:1rem 1rem 1rem 0;max-width:100%}\n"
     "figure img{max-width:100%;min-width:min(22rem,100%)}\n"
-    "figcaption{font-size:.85em;color:#555;width:0;min-width:100%}\n"
+    "figcaption{font-size:.9em;color:#555;width:0;min-width:100%}\n"
     "summary{cursor:pointer}details{margin:.4rem 0}details details{margin-left:1rem}\n"
     ".rows{overflow:auto;max-height:30rem;margin:.5rem 0}\n"
     "table{border-collapse:collapse;font-size:.85em;font-variant-numeric:tabular-nums}\n"
@@ -122,14 +122,14 @@ static bool find_place(const ds_page *page, const char *folder, const char *name
 
 static void add_figure(ds_page *page, const ds_exhibit *exhibit, const char *link, const char *points)
 {
-    ds_buffer_format(&page->html, "<figure><a href=\"%s\"><img src=\"%s\" loading=\"lazy\" alt=\"", link,
-                     link);
-    ds_markup_text(&page->html, exhibit->caption);
-    ds_buffer_text(&page->html, "\"></a>\n<figcaption>");
+    ds_buffer_text(&page->html, "<figure><figcaption>");
     ds_markup_text(&page->html, exhibit->caption);
     if (points)
         ds_buffer_format(&page->html, " (<a href=\"%s\">points</a>)", points);
-    ds_buffer_text(&page->html, "</figcaption></figure>\n");
+    ds_buffer_format(&page->html, "</figcaption>\n<a href=\"%s\"><img src=\"%s\" loading=\"lazy\" alt=\"",
+                     link, link);
+    ds_markup_text(&page->html, exhibit->caption);
+    ds_buffer_text(&page->html, "\"></a></figure>\n");
 }
 
 bool ds_page_chart(ds_page *page, ds_exhibit *exhibit, const ds_figure *figure, ds_error *err)
@@ -182,7 +182,7 @@ bool ds_page_table(ds_page *page, ds_exhibit *exhibit, const ds_table *table, bo
     if (table->row_count > ROWS_SHOWN)
         ds_buffer_format(&page->html, "the first %d of ", ROWS_SHOWN);
     ds_buffer_format(&page->html, "%s row%s, <a href=\"%s\">CSV</a>)</summary>\n",
-                     ds_count_label(table->row_count).text, table->row_count == 1 ? "" : "s", at.link);
+                     ds_count_label(table->row_count).text, ds_plural(table->row_count), at.link);
     ds_page_rows(page, table, ROWS_SHOWN);
     ds_buffer_text(&page->html, "</details>\n");
     return true;

@@ -41,6 +41,8 @@ static bool add_builtins(ds_page *page, const ds_model *model, ds_arena *arena, 
         if (!builtin->make(page->study, (ds_address){model, DS_NONE}, &figure, arena, err) ||
             !start_own(page, "figure", builtin->name, model, builtin->summary, &exhibit, arena, err))
             return false;
+        if (figure.chart.trend)
+            exhibit.caption = figure.chart.y.label;
         ds_stamp_table(&exhibit.stamp, page->study, figure.table);
         if (!ds_page_chart(page, &exhibit, &figure, err))
             return false;

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "dimscope/render/base64.h"
 #include "dimscope/base/text.h"
+#include "dimscope/render/base64.h"
 #include "dimscope/render/palette.h"
 
 enum { ARC_STEPS = 16 /* in half a circle */, JPEG_QUALITY = 90 };
@@ -256,4 +256,13 @@ void ds_canvas_text(ds_canvas *canvas, ds_xy at, const char *text, ds_text_style
         write_text(canvas, at, shown.data, style);
     canvas->svg.failed |= shown.failed;
     ds_buffer_free(&shown);
+}
+
+void ds_canvas_text_within(ds_canvas *canvas, ds_xy at, const char *text, ds_text_style style)
+{
+    if (!text || !*text)
+        return;
+    double smallest = 0.75;
+    style.size *= fmax(smallest, fmin(1, style.room / ds_font_width(canvas->font, text, style.size)));
+    ds_canvas_text(canvas, at, text, style);
 }

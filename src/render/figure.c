@@ -130,9 +130,11 @@ static void draw_upright_labels(const ds_figure_frame *frame, const labels *alon
                        label_text(along, i), style);
     }
     double centre = x + side * ((TICK + 2 * GAP + 0.6) * em + along->widest);
-    ds_canvas_text(frame->canvas, (ds_xy){centre + 0.27 * em, middle}, along->axis->label,
-                   (ds_text_style){em, DS_ANCHOR_MIDDLE, DS_BLACK,
-                                   2 * fmin(middle, frame->canvas->height - middle), true});
+    /* A long name slides down, to stay clear of the legend. */
+    double top = frame->area.top - 0.4 * em, room = frame->canvas->height - PAD * em - top;
+    middle = fmax(middle, top + fmin(ds_font_width(frame->canvas->font, along->axis->label, em), room) / 2);
+    ds_canvas_text_within(frame->canvas, (ds_xy){centre + 0.27 * em, middle}, along->axis->label,
+                          (ds_text_style){em, DS_ANCHOR_MIDDLE, DS_BLACK, room, true});
 }
 
 static void draw_level_labels(const ds_figure_frame *frame, const labels *along, bool turned)
@@ -148,10 +150,10 @@ static void draw_level_labels(const ds_figure_frame *frame, const labels *along,
         at.y += (TICK + GAP) * em + (turned ? 0 : 0.78 * along->size);
         ds_canvas_text(frame->canvas, at, label_text(along, i), style);
     }
-    ds_canvas_text(frame->canvas, (ds_xy){middle, frame->canvas->height - (PAD + 0.2) * em},
-                   along->axis->label,
-                   (ds_text_style){em, DS_ANCHOR_MIDDLE, DS_BLACK,
-                                   2 * fmin(middle, frame->canvas->width - middle), false});
+    ds_canvas_text_within(frame->canvas, (ds_xy){middle, frame->canvas->height - (PAD + 0.2) * em},
+                          along->axis->label,
+                          (ds_text_style){em, DS_ANCHOR_MIDDLE, DS_BLACK,
+                                          2 * fmin(middle, frame->canvas->width - middle), false});
 }
 
 static void draw_scale(const ds_figure_frame *frame, const labels *along)

@@ -47,6 +47,8 @@ void ds_canvas_line(ds_canvas *canvas, const ds_xy *points, size_t count, double
 bool ds_canvas_picture(ds_canvas *canvas, ds_xy corner, const ds_picture *picture, ds_error *err);
 /* `at` is on the baseline. Any text is safe. */
 void ds_canvas_text(ds_canvas *canvas, ds_xy at, const char *text, ds_text_style style);
+/* The same, but text that is a little too long for its room is made smaller. Takes NULL. */
+void ds_canvas_text_within(ds_canvas *canvas, ds_xy at, const char *text, ds_text_style style);
 
 /* Appends any text as the content of an element or quoted attribute, in XML or HTML. */
 void ds_markup_text(ds_buffer *out, const char *text);
