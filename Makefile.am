@@ -27,7 +27,7 @@ UNIT_TESTS =
 EXTRA_PROGRAMS =
 check_PROGRAMS = $(UNIT_TESTS)
 TESTS = $(UNIT_TESTS)
-EXTRA_DIST = LICENSE bootstrap include tests/cli man/dimscope.1.in man/make-page.sh
+EXTRA_DIST = LICENSE bootstrap include tests/cli tests/slurm.sh man/dimscope.1.in man/make-page.sh
 CLEANFILES = man/dimscope.1
 
 include mk/core.mk
@@ -45,7 +45,7 @@ man/dimscope.1: man/dimscope.1.in man/make-page.sh dimscope$(EXEEXT) dimscope-wo
 	$(AM_V_GEN)$(MKDIR_P) man && $(srcdir)/man/make-page.sh ./dimscope $(srcdir)/man/dimscope.1.in >$@.new && mv $@.new $@
 
 # One target a file, so that make -j shares them out.
-TIDIED = $(patsubst $(srcdir)/%,tidy/%,$(shell find $(srcdir)/src $(srcdir)/tests $(srcdir)/docs -name '*.c'))
+TIDIED = $(patsubst $(srcdir)/%,tidy/%,$(shell find $(srcdir)/src $(srcdir)/tests -name '*.c'))
 tidy: $(TIDIED)
 tidy/%.c: config.h
 	@clang-tidy --quiet $(srcdir)/$*.c -- -std=c11 -I. $(DEFS) $(AM_CPPFLAGS) 2>/dev/null

@@ -114,6 +114,19 @@ ds_job_record *ds_call_job_operand(ds_call *call, ds_error *err)
     return NULL;
 }
 
+bool ds_call_resume_jobs(ds_call *call, ds_error *err)
+{
+    ds_arena arena = {0};
+    ds_job_record *jobs = NULL;
+    size_t count = 0;
+    bool ok = ds_jobs_list(call->store, &arena, &jobs, &count, err), needed = false;
+    for (size_t i = 0; i < count; i++)
+        needed |= ds_job_lacks_watcher(&jobs[i]);
+    ds_arena_free(&arena);
+    return ok && (!needed || ds_store_is_read_only(call->store) ||
+                  ds_run_command(call->store_path, (const char *[]){"jobs", "resume", NULL}, err));
+}
+
 static bool print(ds_call *call, const ds_table *table, const char *where, size_t column_count, ds_error *err)
 {
     const char *names = ds_call_text(call, "columns");

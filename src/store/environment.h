@@ -40,7 +40,13 @@ void ds_store_unmap(ds_store *store);
 bool ds_counter_get(ds_store *store, uint64_t which, uint64_t *value, ds_error *err);
 
 /* lock.c: byte ranges of the locks file, held by open file description. */
-enum { DS_USERS_BYTE, DS_WRITERS_BYTE, DS_FIRST_HOST_BYTE, DS_FIRST_JOB_BYTE = 1 << 24 };
+enum {
+    DS_USERS_BYTE,
+    DS_WRITERS_BYTE,
+    DS_FIRST_HOST_BYTE,
+    DS_FIRST_JOB_BYTE = 1 << 24,
+    DS_FIRST_WATCHER_BYTE = 1 << 30
+};
 int ds_locks_open(const ds_store *store, ds_error *err);
 /* `type` is F_RDLCK, F_WRLCK or F_UNLCK. */
 bool ds_lock(int locks, short type, uint64_t byte, bool wait);

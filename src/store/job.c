@@ -28,6 +28,13 @@ static void code_job(ds_codec *codec, void *record)
     ds_code_double(codec, &job->seconds_left);
     ds_code_text(codec, &job->activity);
     ds_code_text(codec, &job->log);
+    if (!codec->out && !ds_code_has_more(codec)) {
+        job->array = "";
+        return;
+    }
+    ds_code_text(codec, &job->array);
+    ds_code_size(codec, &job->task_count);
+    ds_code_array(codec, &job->tasks, job->task_count);
 }
 
 const ds_record_type ds_job_type = {.tag = 'J',
@@ -48,13 +55,29 @@ bool ds_job_is_active(const ds_job_record *job)
     return job->state == DS_JOB_QUEUED || job->state == DS_JOB_RUNNING;
 }
 
+static bool is_on_slurm(const ds_job_record *job)
+{
+    return job->task_count > 0;
+}
+
+bool ds_job_lacks_watcher(const ds_job_record *job)
+{
+    return is_on_slurm(job) && job->state == DS_JOB_INTERRUPTED;
+}
+
+/* The bytes of local jobs are the queue too, and a wait for the cluster must not hold that up. */
+static uint64_t life_byte(const ds_job_record *job)
+{
+    return (is_on_slurm(job) ? DS_FIRST_WATCHER_BYTE : DS_FIRST_JOB_BYTE) + job->id;
+}
+
 bool ds_jobs_list(ds_store *store, ds_arena *arena, ds_job_record **jobs, size_t *count, ds_error *err)
 {
     if (!ds_record_list(store, &ds_job_type, DS_KEY(0), 0, arena, jobs, count, err))
         return false;
     for (size_t i = 0; i < *count; i++) {
         ds_job_record *job = &(*jobs)[i], *latest = NULL;
-        if (!ds_job_is_active(job) || ds_lock_is_held(store->locks, DS_FIRST_JOB_BYTE + job->id, 1))
+        if (!ds_job_is_active(job) || ds_lock_is_held(store->locks, life_byte(job), 1))
             continue;
         /* It may have ended well since the list was read. */
         if (!ds_record_get(store, &ds_job_type, job->key, arena, &latest, err))
@@ -64,7 +87,9 @@ bool ds_jobs_list(ds_store *store, ds_arena *arena, ds_job_record **jobs, size_t
         if (ds_job_is_active(job)) {
             job->state = DS_JOB_INTERRUPTED;
             job->seconds_left = NAN;
-            job->activity = "its worker was killed; run it again to resume";
+            job->activity = is_on_slurm(job)
+                                ? "Slurm goes on, but nothing takes its results in; see `jobs resume`"
+                                : "its worker was killed; run it again to resume";
         }
     }
     return true;
@@ -101,12 +126,13 @@ static bool add_job(ds_store *store, void *context, ds_error *err)
     if (!ds_jobs_list(store, &work->arena, &jobs, &count, err))
         return false;
     for (size_t i = 0; i + KEPT_JOBS <= count; i++)
-        if (!ds_job_is_active(&jobs[i]) && !ds_record_delete(store, &ds_job_type, jobs[i].key, 1, err))
+        if (!ds_job_is_active(&jobs[i]) && !ds_job_lacks_watcher(&jobs[i]) &&
+            !ds_record_delete(store, &ds_job_type, jobs[i].key, 1, err))
             return false;
-    ds_lock(work->life, F_UNLCK, DS_FIRST_JOB_BYTE + work->job->id, false);
+    ds_lock(work->life, F_UNLCK, life_byte(work->job), false);
     work->job->id = count ? jobs[count - 1].id + 1 : 1;
-    while (!ds_lock(work->life, F_WRLCK, DS_FIRST_JOB_BYTE + work->job->id, false))
-        if (!ds_lock_is_held(work->life, DS_FIRST_JOB_BYTE + work->job->id++, 1))
+    for (; !ds_lock(work->life, F_WRLCK, life_byte(work->job), false); work->job->id++)
+        if (!ds_lock_is_held(work->life, life_byte(work->job), 1))
             return ds_fail(err, "cannot lock %s", store->path);
     work->job->queued_behind = false;
     for (size_t i = 0; i < count; i++)
@@ -126,6 +152,27 @@ bool ds_job_add(ds_store *store, ds_job_record *job, int *life, ds_error *err)
     else
         close(work.life);
     return ok;
+}
+
+bool ds_job_claim(ds_store *store, const ds_job_record *job, int *life, ds_error *err)
+{
+    if ((*life = ds_locks_open(store, err)) < 0)
+        return false;
+    if (!ds_lock(*life, F_WRLCK, life_byte(job), false)) {
+        close(*life);
+        *life = -1;
+    }
+    return true;
+}
+
+bool ds_job_take_turn(const ds_job_record *job, int life)
+{
+    uint64_t turn = DS_FIRST_JOB_BYTE + job->id;
+    if (ds_lock(life, F_WRLCK, turn, false) &&
+        !ds_lock_is_held(life, DS_FIRST_JOB_BYTE, DS_FIRST_WATCHER_BYTE - DS_FIRST_JOB_BYTE))
+        return true;
+    ds_lock(life, F_UNLCK, turn, false);
+    return false;
 }
 
 bool ds_job_is_first(ds_store *store, uint64_t id)

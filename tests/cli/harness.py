@@ -22,6 +22,8 @@ PER_CATEGORY = 15
 IMAGE_COUNT = len(CATEGORIES) * PER_CATEGORY
 MODELS = ["ant", "bee", "cod"]
 QUICK_FIT = ["--rank", "4", "--alpha", "0.4,0.5", "--seeds", "3", "--permutations", "100"]
+# Some seconds, over many bandwidths: long enough to be stopped after a checkpoint.
+SLOW_FIT = ["--solver", "bsum", "--rank", "6", "--alpha", "0.5,0.6,0.7,0.8,0.9,1"]
 
 
 class Dimscope:
@@ -83,6 +85,18 @@ def wait_for(condition, what="the condition", seconds=120):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.02)
     return value
+
+
+def worker_of(dimscope):
+    """The process id of a background job on that store, or None."""
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            words = (process / "cmdline").read_bytes().split(b"\0")
+        except OSError:
+            continue
+        if words[0].endswith(b"dimscope-worker") and bytes(dimscope.store) in words:
+            return int(process.name)
+    return None
 
 
 def has_entry(store, tag):

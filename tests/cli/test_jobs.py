@@ -2,7 +2,6 @@
 
 import os
 import signal
-from pathlib import Path
 
 import harness
 import numpy as np
@@ -14,17 +13,6 @@ ENDLESS = ["compute", "ant", "--solver", "bsum", "--rank", 40, "--seeds", 30, "-
 
 def states(dimscope):
     return [job["state"] for job in dimscope.table("jobs", "--sort", "id")]
-
-
-def worker_of(dimscope):
-    for process in Path("/proc").glob("[0-9]*"):
-        try:
-            words = (process / "cmdline").read_bytes().split(b"\0")
-        except OSError:
-            continue
-        if words[0].endswith(b"dimscope-worker") and bytes(dimscope.store) in words:
-            return int(process.name)
-    return None
 
 
 @pytest.fixture
@@ -45,7 +33,7 @@ def test_a_background_job_gives_the_foreground_result(imported, computed_once):
 
 
 def test_a_background_job_is_detached_and_nice(busy):
-    worker = worker_of(busy)
+    worker = harness.worker_of(busy)
     assert os.getsid(worker) == worker
     assert os.getpriority(os.PRIO_PROCESS, worker) >= 10
     assert busy.table("list", "models", "--rank", 40)[0]["state"] == "running"
@@ -63,7 +51,7 @@ def test_jobs_queue_and_a_cancelled_one_leaves_no_half_result(busy):
 
 
 def test_a_killed_job_is_interrupted_and_can_be_retried(busy):
-    os.kill(worker_of(busy), signal.SIGKILL)
+    os.kill(harness.worker_of(busy), signal.SIGKILL)
     assert "interrupted" in busy.fails("jobs", "wait")
     busy("jobs", "retry")
     first, second = busy.table("jobs", "--sort", "id")
@@ -80,12 +68,12 @@ def test_an_interrupt_cancels_a_foreground_job(imported):
 
 
 def test_a_killed_fit_resumes_and_ends_with_the_same_bits(imported, tmp_path):
-    words = ["compute", "ant", "--solver", "bsum", "--rank", 6, "--alpha", "0.5,0.6,0.7,0.8,0.9,1"]
+    words = ["compute", "ant", *harness.SLOW_FIT]
     whole = imported.copy_to(tmp_path / "whole")
     whole(*words)
     imported(*words, "--background")
     harness.wait_for(lambda: harness.has_entry(imported.store, b"C"), "a checkpoint")
-    os.kill(worker_of(imported), signal.SIGKILL)
+    os.kill(harness.worker_of(imported), signal.SIGKILL)
     assert "resuming after" in imported(*words).stderr
     assert np.array_equal(imported.embedding("ant"), whole.embedding("ant"))
     assert imported.table("list", "bandwidths", "ant") == whole.table("list", "bandwidths", "ant")

@@ -73,9 +73,15 @@ typedef struct {
     size_t rank;
     size_t model_count; /* ids of the models to show as running */
     uint64_t *models;
-    double seconds; /* the estimate, or 0 */
+    double seconds;    /* the estimate, or 0 */
+    const char *array; /* with tasks, the Slurm job that has them; such a job is always detached */
+    size_t task_count;
+    uint64_t *tasks;
 } ds_job_plan;
 bool ds_call_become_job(ds_call *call, const ds_job_plan *plan, bool *here, ds_error *err);
+
+/* Has Slurm jobs whose worker has gone watched again, if the open store can be written. */
+bool ds_call_resume_jobs(ds_call *call, ds_error *err);
 
 /* Unless --yes was given, asks on the terminal. Fails on any answer but yes, and with nobody to ask. */
 bool ds_call_confirm(const ds_call *call, const char *question, ds_error *err);

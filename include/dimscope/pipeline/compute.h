@@ -45,6 +45,10 @@ typedef struct {
 bool ds_compute_plan_make(ds_compute_plan *plan, const ds_study *study, const ds_compute_request *request,
                           ds_arena *arena, ds_error *err);
 
+/* The same for the last stage alone, whatever else is missing. */
+bool ds_compute_plan_match(ds_compute_plan *plan, const ds_study *study, const ds_compute_request *request,
+                           ds_arena *arena, ds_error *err);
+
 /* Publishes each stage of each model as it ends, and resumes a fit after its last finished α. A model that
  * cannot be fitted does not stop the others, but the run fails at its end. */
 bool ds_compute_run(const ds_study *study, const ds_compute_plan *plan, ds_pool *pool,

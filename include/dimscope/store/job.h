@@ -30,12 +30,17 @@ typedef struct {
     double fraction, seconds_left;    /* the latter NaN if unknown */
     const char *activity;             /* what it is doing or, once it has ended, why it failed */
     const char *log;                  /* lines */
+    const char *array;                /* Slurm's name for its job array, or "" for a local job */
+    size_t task_count;
+    uint64_t *tasks;
 } ds_job_record;
 
 extern const ds_record_type ds_job_type;
 
 const char *ds_job_state_name(ds_job_state state);
 bool ds_job_is_active(const ds_job_record *job);
+/* A Slurm job goes on without its worker, and wants a new one. */
+bool ds_job_lacks_watcher(const ds_job_record *job);
 
 /* Oldest first, in `arena`. A job whose worker has vanished comes back as interrupted. */
 bool ds_jobs_list(ds_store *store, ds_arena *arena, ds_job_record **jobs, size_t *count, ds_error *err);
@@ -46,7 +51,11 @@ ds_job_record *ds_job_require(ds_store *store, uint64_t id, ds_arena *arena, ds_
 /* Gives the job its id, puts it, and forgets the oldest ended ones. The job counts as alive for as long as
  * any process holds the descriptor *life. */
 bool ds_job_add(ds_store *store, ds_job_record *job, int *life, ds_error *err);
-/* Whether the workers of all earlier jobs have gone. */
+/* The same descriptor for a job that is there; *life is -1 if another process holds one. */
+bool ds_job_claim(ds_store *store, const ds_job_record *job, int *life, ds_error *err);
+/* Puts a Slurm job into the queue, but only if that is empty. */
+bool ds_job_take_turn(const ds_job_record *job, int life);
+/* Whether the workers of all earlier jobs in the queue have gone. */
 bool ds_job_is_first(ds_store *store, uint64_t id);
 
 #endif

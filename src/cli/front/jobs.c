@@ -13,7 +13,7 @@ static bool list_jobs(ds_call *call, ds_error *err)
 {
     ds_job_record *jobs = NULL;
     size_t count = 1;
-    bool ok = ds_call_store(call, DS_READ, err) &&
+    bool ok = ds_call_store(call, DS_READ, err) && ds_call_resume_jobs(call, err) &&
               (call->operand_count ? (jobs = ds_call_job_operand(call, err)) != NULL
                                    : ds_jobs_list(call->store, &call->arena, &jobs, &count, err));
     return ok && ds_call_print(call, ds_jobs_table(jobs, count, &call->arena, err), err);
@@ -46,12 +46,13 @@ static bool look(ds_call *call, watch *watched, ds_arena *arena, ds_error *err)
 {
     ds_job_record *jobs = NULL;
     size_t count = 0;
-    if (!ds_jobs_list(call->store, arena, &jobs, &count, err))
+    if (!ds_call_resume_jobs(call, err) || !ds_jobs_list(call->store, arena, &jobs, &count, err))
         return false;
     watched->active = false;
     for (size_t i = 0; i < count; i++) {
         const ds_job_record *job = &jobs[i];
-        if (job->id >= watched->first && job->id <= watched->last && ds_job_is_active(job)) {
+        bool resumable = ds_job_lacks_watcher(job) && !ds_store_is_read_only(call->store);
+        if (job->id >= watched->first && job->id <= watched->last && (ds_job_is_active(job) || resumable)) {
             watched->active = true;
             return ds_progress_report(call->progress, job->fraction, err, "job %llu: %s",
                                       (unsigned long long)job->id, job->activity);

@@ -1,13 +1,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compute_slurm.h"
 #include "dimscope/base/machine.h"
 #include "dimscope/cli/call.h"
 #include "dimscope/math/blas.h"
 #include "dimscope/pipeline/compute.h"
 #include "dimscope/pipeline/recording_model.h"
+#include "dimscope/pipeline/slurm.h"
+#include "job.h"
 
-enum { LEAST_PERMUTATIONS = 20, MOST_PERMUTATIONS = 100000 };
+enum { LEAST_PERMUTATIONS = 20, MOST_PERMUTATIONS = 100000, TASK_THREADS = 4 };
 
 static int compare_numbers(const void *a, const void *b)
 {
@@ -58,6 +61,25 @@ static bool read_request(ds_call *call, ds_compute_request *request, ds_error *e
     request->threads = ds_pool_threads(call->pool);
     request->rate = ds_blas_rate();
     return true;
+}
+
+static bool read_slurm_request(const ds_call *call, ds_compute_request *request, ds_error *err)
+{
+    static const char *const options[] = {"partition", "account", "sbatch", "work-dir"};
+    for (size_t i = 0; !ds_call_has(call, "slurm") && i < DS_COUNT(options); i++)
+        if (ds_call_has(call, options[i]))
+            return ds_fail_usage(err, "--%s goes with --slurm", options[i]);
+    /* A login node's many cores are no measure of what a task should ask for. */
+    if (ds_call_has(call, "slurm") && !ds_call_has(call, "threads"))
+        request->threads = DS_MIN(request->threads, (size_t)TASK_THREADS);
+    return true;
+}
+
+static bool catch_up_with_slurm(ds_call *call, ds_error *err)
+{
+    return ds_call_has(call, "dry-run") ||
+           (ds_call_store(call, DS_WRITE, err) && ds_slurm_take_in(call->store, call->progress, err) &&
+            ds_call_resume_jobs(call, err));
 }
 
 static bool make_plan(ds_call *call, const ds_compute_request *request, ds_compute_plan *plan, ds_error *err)
@@ -134,11 +156,18 @@ static bool compute(ds_call *call, ds_error *err)
     ds_compute_request request;
     ds_compute_plan plan;
     const char *description = NULL;
-    if (!read_request(call, &request, err) ||
+    if (!read_request(call, &request, err) || !read_slurm_request(call, &request, err))
+        return false;
+    if (ds_call_job(call) && ds_call_job(call)->task_count)
+        return ds_watch_job(call, &request, err);
+    if (!catch_up_with_slurm(call, err) ||
         !(ds_call_has(call, "recording") ? plan_recording(call, &request, &plan, err)
                                          : make_plan(call, &request, &plan, err)) ||
         !(description = describe(call, &plan, err)))
         return false;
+    /* A match with no fit before it is quick, and runs here. */
+    if (ds_call_has(call, "slurm") && plan.count && !ds_call_job(call))
+        return ds_submit_plan(call, &plan, err);
     if (ds_call_has(call, "dry-run"))
         return puts(description) >= 0 || ds_fail_errno(err, "cannot write the output");
     ds_note(call->progress, "%s", description);
@@ -146,7 +175,10 @@ static bool compute(ds_call *call, ds_error *err)
     if (is_empty(&plan) && !others_are_active(call))
         return true;
     bool here = false;
-    ds_job_plan job = {call->study->rank, plan.again_count, plan.again, plan.seconds};
+    ds_job_plan job = {.rank = call->study->rank,
+                       .model_count = plan.again_count,
+                       .models = plan.again,
+                       .seconds = plan.seconds};
     if (!ds_call_become_job(call, &job, &here, err))
         return false;
     if (!here)
@@ -169,7 +201,12 @@ static const ds_option OPTIONS[] = {
     {"permutations", "P", "draws of the null per source (default 1000)", 0},
     {"seed", "S", "seed of the fits and of the null (default 0)", 0},
     {"recording", "NAME", "fit a neural recording, as a model outside the reference set", 0},
-    {"dry-run", NULL, "print the time and memory that it would take", 0},
+    {"dry-run", NULL, "print the time and memory that it would take or, with --slurm, the script", 0},
+    {"slurm", NULL, "submit the fits as a Slurm job array, and match them here when they arrive", 0},
+    {"partition", "NAME", "Slurm's partition", 0},
+    {"account", "NAME", "Slurm's account", 0},
+    {"sbatch", "OPTION", "one more option for sbatch, such as --qos=long; may be repeated", 0},
+    {"work-dir", "DIR", "a folder that the nodes can see, if they cannot see the store; it is remembered", 0},
     DS_OPTION_THREADS,
     DS_OPTION_MEMORY,
     DS_OPTION_BACKGROUND,

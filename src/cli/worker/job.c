@@ -24,6 +24,7 @@ struct ds_job {
     int life;
     ds_buffer log;
     char activity[sizeof((ds_error *)0)->message];
+    char host[HOST_NAME_MAX + 1];
     double saved_at;
     bool unsaved_lines;
 };
@@ -77,6 +78,8 @@ static void attach(ds_call *call, struct ds_job *job)
 {
     job->store = call->store;
     job->record.pid = (uint64_t)getpid();
+    gethostname(job->host, HOST_NAME_MAX);
+    job->record.host = job->host;
     call->job = job;
     call->reporter->listener = job;
     call->reporter->on_report = on_report;
@@ -101,6 +104,7 @@ bool ds_job_adopt(ds_call *call, ds_error *err)
     if (!record)
         return ds_fail(err, "there is no job %s", variable);
     *job = (struct ds_job){.record = *record, .life = LIFE_DESCRIPTOR};
+    ds_buffer_text(&job->log, record->log);
     attach(call, job);
     return save(job, err);
 }
@@ -139,14 +143,15 @@ static struct ds_job *add_job(ds_call *call, const ds_job_plan *plan, ds_error *
 {
     struct ds_job *job = ds_new(&call->arena, struct ds_job, 1, err);
     char *directory = ds_new(&call->arena, char, PATH_MAX, err);
-    char *host = ds_new(&call->arena, char, HOST_NAME_MAX + 1, err);
-    if (!job || !directory || !host || !ds_call_store(call, DS_WRITE, err))
+    if (!job || !directory || !ds_call_store(call, DS_WRITE, err))
         return NULL;
-    gethostname(host, HOST_NAME_MAX);
     job->record = (ds_job_record){
-        .state = DS_JOB_QUEUED,
+        .state = plan->task_count ? DS_JOB_RUNNING : DS_JOB_QUEUED,
+        .started = plan->task_count ? (uint64_t)time(NULL) : 0,
+        .array = plan->array,
+        .task_count = plan->task_count,
+        .tasks = plan->tasks,
         .directory = getcwd(directory, PATH_MAX),
-        .host = host,
         .rank = plan->rank,
         .model_count = plan->model_count,
         .models = plan->models,
@@ -180,9 +185,8 @@ static int spawn_detached(const char **argv, int life)
     return status;
 }
 
-static bool detach(ds_call *call, struct ds_job *job, ds_error *err)
+static bool detach(ds_call *call, const ds_job_record *record, int life, ds_error *err)
 {
-    const ds_job_record *record = &job->record;
     const char **argv = ds_new(&call->arena, const char *, record->word_count + 4, err);
     const char *id = ds_arena_format(&call->arena, err, "%llu", (unsigned long long)record->id);
     if (!argv || !id)
@@ -192,12 +196,50 @@ static bool detach(ds_call *call, struct ds_job *job, ds_error *err)
     argv[2] = call->store_path;
     memcpy(argv + 3, record->words, record->word_count * sizeof *argv);
     setenv(JOB_VARIABLE, id, 1);
-    int status = spawn_detached(argv, job->life);
+    int status = spawn_detached(argv, life);
     unsetenv(JOB_VARIABLE);
-    if (status)
-        return ds_fail(err, "cannot run %s: %s", argv[0], strerror(status));
-    close(job->life);
-    ds_note(call->progress, "started job %s; `dimscope jobs` shows it, and `dimscope jobs wait` waits", id);
+    close(life);
+    return !status || ds_fail(err, "cannot run %s: %s", argv[0], strerror(status));
+}
+
+static bool start_detached(ds_call *call, const struct ds_job *job, ds_error *err)
+{
+    if (!detach(call, &job->record, job->life, err))
+        return false;
+    ds_note(call->progress, "started job %llu; `dimscope jobs` shows it, and `dimscope jobs wait` waits",
+            (unsigned long long)job->record.id);
+    return true;
+}
+
+bool ds_job_restart(ds_call *call, const ds_job_record *record, ds_error *err)
+{
+    int life = -1;
+    ds_job_record *now = NULL;
+    if (!ds_job_claim(call->store, record, &life, err))
+        return false;
+    if (life < 0)
+        return true;
+    /* It may have been cancelled since the caller looked. */
+    bool ok = ds_record_get(call->store, &ds_job_type, record->key, &call->arena, &now, err);
+    if (now && ds_job_is_active(now)) {
+        now->pid = 0;
+        if ((ok = ds_record_put(call->store, &ds_job_type, now, err)))
+            return detach(call, now, life, err);
+    }
+    close(life);
+    return ok;
+}
+
+const ds_job_record *ds_call_job(const ds_call *call)
+{
+    return call->job ? &call->job->record : NULL;
+}
+
+bool ds_job_wait_until_alone(ds_call *call, ds_error *err)
+{
+    for (; !ds_job_take_turn(&call->job->record, call->job->life); usleep(QUEUE_POLL_MICROSECONDS))
+        if (!ds_progress_report(call->progress, 0.99, err, "the match waits for other jobs to end"))
+            return false;
     return true;
 }
 
@@ -227,8 +269,8 @@ bool ds_call_become_job(ds_call *call, const ds_job_plan *plan, bool *here, ds_e
         struct ds_job *job = add_job(call, plan, err);
         if (!job)
             return false;
-        if (ds_call_has(call, "background"))
-            return detach(call, job, err);
+        if (ds_call_has(call, "background") || plan->task_count)
+            return start_detached(call, job, err);
         attach(call, job);
     }
     /* The plan may live in a study that the command is about to replace. */
@@ -242,11 +284,8 @@ bool ds_call_become_job(ds_call *call, const ds_job_plan *plan, bool *here, ds_e
     return true;
 }
 
-void ds_job_end(ds_call *call, bool ok, const ds_error *err)
+static void record_outcome(struct ds_job *job, bool ok, const ds_error *err)
 {
-    struct ds_job *job = call->job;
-    if (!job)
-        return;
     ds_job_record *record = &job->record;
     record->state = ok ? DS_JOB_DONE : err->kind == DS_CANCELLED ? DS_JOB_CANCELLED : DS_JOB_FAILED;
     record->ended = (uint64_t)time(NULL);
@@ -256,6 +295,18 @@ void ds_job_end(ds_call *call, bool ok, const ds_error *err)
     if (!ok)
         add_line(job, err->message);
     save_after(job, 0);
+}
+
+void ds_job_end(ds_call *call, bool ok, const ds_error *err)
+{
+    struct ds_job *job = call->job;
+    if (!job)
+        return;
+    /* A signal may be a logout, which must not end the work on the cluster; `jobs cancel` does that. */
+    if (!ok && err->kind == DS_CANCELLED && job->record.task_count)
+        save_after(job, 0);
+    else
+        record_outcome(job, ok, err);
     ds_buffer_free(&job->log);
     call->reporter->on_line = NULL;
     call->reporter->on_report = NULL;

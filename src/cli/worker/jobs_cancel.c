@@ -8,6 +8,7 @@
 
 #include "dimscope/base/machine.h"
 #include "dimscope/cli/call.h"
+#include "dimscope/pipeline/slurm.h"
 
 enum { POLL_MICROSECONDS = 20000, GRACE_SECONDS = 20 };
 
@@ -21,8 +22,47 @@ static bool send_signal(const ds_job_record *job, int number, ds_error *err)
            ds_fail_errno(err, "cannot stop job %llu", (unsigned long long)job->id);
 }
 
+static bool mark_cancelled(ds_store *store, ds_job_record *job, ds_error *err)
+{
+    job->state = DS_JOB_CANCELLED;
+    job->activity = "";
+    job->seconds_left = NAN;
+    job->ended = (uint64_t)time(NULL);
+    return ds_record_put(store, &ds_job_type, job, err);
+}
+
+static bool end_array(ds_call *call, ds_job_record *job, ds_error *err)
+{
+    char folder[PATH_MAX];
+    if (!ds_slurm_cancel(job->array, err) || !ds_slurm_take_in(call->store, call->progress, err) ||
+        !ds_exchange_find(call->store, folder, err))
+        return false;
+    for (size_t i = 0; i < job->task_count; i++)
+        ds_task_withdraw(folder, job->tasks[i], NULL);
+    return mark_cancelled(call->store, job, err);
+}
+
+/* Takes the watcher's place first, so that no other is started meanwhile. */
+static bool stop_on_slurm(ds_call *call, uint64_t id, ds_error *err)
+{
+    int life = -1;
+    for (uint64_t asked = 0; life < 0; usleep(POLL_MICROSECONDS)) {
+        const ds_job_record *job = ds_job_require(call->store, id, &call->arena, err);
+        if (!job || !ds_job_claim(call->store, job, &life, err) ||
+            (life < 0 &&
+             !ds_progress_report(call->progress, 0, err, "stopping job %llu", (unsigned long long)id)) ||
+            (life < 0 && job->pid && job->pid != asked && !send_signal(job, SIGTERM, err)))
+            return false;
+        asked = job->pid;
+    }
+    ds_job_record *job = ds_job_require(call->store, id, &call->arena, err);
+    bool ok = job && (!ds_job_is_active(job) || end_array(call, job, err));
+    close(life);
+    return ok;
+}
+
 /* Asks once, kills a worker that does not answer, and returns when it has gone. */
-static bool stop(ds_call *call, uint64_t id, ds_error *err)
+static bool stop_here(ds_call *call, uint64_t id, ds_error *err)
 {
     double asked = NAN;
     for (bool ok = true, active = true; active; usleep(POLL_MICROSECONDS)) {
@@ -36,10 +76,7 @@ static bool stop(ds_call *call, uint64_t id, ds_error *err)
         } else if (active && ds_clock() - asked > GRACE_SECONDS) {
             ok = send_signal(job, SIGKILL, err);
         } else if (ok && job->state == DS_JOB_INTERRUPTED) {
-            job->state = DS_JOB_CANCELLED;
-            job->activity = "";
-            job->ended = (uint64_t)time(NULL);
-            ok = ds_record_put(call->store, &ds_job_type, job, err);
+            ok = mark_cancelled(call->store, job, err);
         } else if (ok && job->state == DS_JOB_DONE) {
             ds_note(call->progress, "job %llu was done already", (unsigned long long)id);
         }
@@ -50,16 +87,26 @@ static bool stop(ds_call *call, uint64_t id, ds_error *err)
     return true;
 }
 
+static bool goes_on(const ds_job_record *job)
+{
+    return ds_job_is_active(job) || ds_job_lacks_watcher(job);
+}
+
+static bool stop(ds_call *call, const ds_job_record *job, ds_error *err)
+{
+    return (job->task_count ? stop_on_slurm : stop_here)(call, job->id, err);
+}
+
 static bool cancel(ds_call *call, ds_error *err)
 {
     if (!ds_call_store(call, DS_WRITE, err))
         return false;
     if (call->operand_count) {
         const ds_job_record *job = ds_call_job_operand(call, err);
-        if (job && !ds_job_is_active(job))
+        if (job && !goes_on(job))
             return ds_fail(err, "job %llu has ended already (%s)", (unsigned long long)job->id,
                            ds_job_state_name(job->state));
-        return job && stop(call, job->id, err);
+        return job && stop(call, job, err);
     }
     ds_job_record *jobs = NULL;
     size_t count = 0, stopped = 0;
@@ -67,9 +114,9 @@ static bool cancel(ds_call *call, ds_error *err)
         return false;
     /* The queued ones first, so that none of them starts. */
     for (size_t i = count; i-- > 0;) {
-        if (ds_job_is_active(&jobs[i]) && !stop(call, jobs[i].id, err))
+        if (goes_on(&jobs[i]) && !stop(call, &jobs[i], err))
             return false;
-        stopped += ds_job_is_active(&jobs[i]);
+        stopped += goes_on(&jobs[i]);
     }
     if (!stopped)
         ds_note(call->progress, "no job is queued or running");

@@ -223,3 +223,10 @@ bool ds_compute_plan_make(ds_compute_plan *plan, const ds_study *study, const ds
     }
     return add_match(plan, study, request, arena, err);
 }
+
+bool ds_compute_plan_match(ds_compute_plan *plan, const ds_study *study, const ds_compute_request *request,
+                           ds_arena *arena, ds_error *err)
+{
+    *plan = (ds_compute_plan){.memory = request->memory};
+    return add_match(plan, study, request, arena, err);
+}

@@ -1,0 +1,131 @@
+/* sbatch, squeue and scancel. */
+#include "dimscope/pipeline/slurm.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { STREAMS = 3 };
+
+static void read_back(int descriptor, ds_buffer *out)
+{
+    char piece[4096];
+    for (ssize_t size; (size = pread(descriptor, piece, sizeof piece, (off_t)out->size)) > 0 && !out->failed;)
+        ds_buffer_add(out, piece, (size_t)size);
+    while (out->size && out->data[out->size - 1] == '\n')
+        out->data[--out->size] = '\0';
+}
+
+static bool spawn_and_wait(const char *const *argv, const int streams[STREAMS], int *status, ds_error *err)
+{
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    for (int i = 0; i < STREAMS; i++)
+        posix_spawn_file_actions_adddup2(&files, streams[i], i);
+    pid_t child = 0;
+    int failure = posix_spawnp(&child, argv[0], &files, NULL, (char *const *)argv, environ);
+    posix_spawn_file_actions_destroy(&files);
+    if (failure)
+        return ds_fail(err, "cannot run %s: %s; is this a host of a Slurm cluster?", argv[0],
+                       strerror(failure));
+    while (waitpid(child, status, 0) < 0)
+        if (errno != EINTR)
+            return ds_fail_errno(err, "cannot wait for %s", argv[0]);
+    return true;
+}
+
+/* If the program fails, the message is what it wrote to stderr. */
+static bool run(const char *const *argv, const char *input, ds_buffer *output, ds_error *err)
+{
+    int streams[STREAMS], status = 0;
+    bool ok = true;
+    for (int i = 0; i < STREAMS; i++)
+        ok &= (streams[i] = memfd_create(argv[0], MFD_CLOEXEC)) >= 0;
+    ok = (ok && pwrite(streams[0], input, strlen(input), 0) == (ssize_t)strlen(input)) ||
+         ds_fail_errno(err, "cannot run %s", argv[0]);
+    ok = ok && spawn_and_wait(argv, streams, &status, err);
+    if (ok)
+        read_back(streams[status ? STDERR_FILENO : STDOUT_FILENO], output);
+    for (char *end; ok && status && (end = strchr(ds_buffer_string(output), '\n'));)
+        *end = ' ';
+    for (int i = 0; i < STREAMS; i++)
+        if (streams[i] >= 0)
+            close(streams[i]);
+    return ok && (!status || ds_fail(err, "%s", output->size ? output->data : argv[0]));
+}
+
+const char *ds_slurm_submit(const char *script, const char *folder, ds_arena *arena, ds_error *err)
+{
+    ds_buffer output = {0};
+    const char *array = NULL;
+    if (!run((const char *[]){"sbatch", "--parsable", "--chdir", folder, NULL}, script, &output, err)) {
+        ds_error_locate(err, "nothing was submitted");
+    } else {
+        /* A site's own messages may come first. */
+        const char *text = ds_buffer_string(&output), *end = strrchr(text, '\n'),
+                   *last = end ? end + 1 : text;
+        size_t digits = strspn(last, "0123456789");
+        if (digits && (!last[digits] || last[digits] == ';'))
+            array = ds_arena_text(arena, last, err);
+        else
+            ds_error_set(err, DS_FAILURE, "sbatch gave no job number, but '%s'", text);
+    }
+    ds_buffer_free(&output);
+    return array;
+}
+
+/* Runs `words`, which have room for three more, on the array. */
+static bool run_on(const char **words, size_t count, const char *array, ds_buffer *output, ds_error *err)
+{
+    char id[32];
+    const char *cluster = strchr(array, ';');
+    snprintf(id, sizeof id, "%.*s", (int)strcspn(array, ";"), array);
+    words[count++] = id;
+    if (cluster) {
+        words[count++] = "--clusters";
+        words[count++] = cluster + 1;
+    }
+    /* Slurm forgets a job some minutes after its end. */
+    if (run(words, "", output, err))
+        return true;
+    ds_buffer_clear(output);
+    return strstr(err->message, "Invalid job id");
+}
+
+bool ds_slurm_cancel(const char *array, ds_error *err)
+{
+    ds_buffer output = {0};
+    bool ok = run_on((const char *[5]){"scancel"}, 1, array, &output, err);
+    ds_buffer_free(&output);
+    return ok;
+}
+
+static void count_state(const char *state, ds_slurm_status *status)
+{
+    static const char *const mishaps[] = {"BOOT_FAIL", "CANCELLED",     "DEADLINE",  "FAILED",
+                                          "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"};
+    if (!*state || ds_text_starts(state, "CLUSTER:") || !strcmp(state, "COMPLETED"))
+        return;
+    for (size_t i = 0; i < DS_COUNT(mishaps); i++)
+        if (!strcmp(state, mishaps[i])) {
+            snprintf(status->mishap, sizeof status->mishap, "%s", state);
+            return;
+        }
+    ++*(strcmp(state, "RUNNING") ? &status->waiting : &status->running);
+}
+
+bool ds_slurm_ask(const char *array, ds_slurm_status *status, ds_error *err)
+{
+    const char *words[10] = {"squeue", "--noheader", "--array", "--states=all", "--format=%T", "--jobs"};
+    ds_buffer output = {0};
+    bool ok = run_on(words, 6, array, &output, err) && ds_buffer_check(&output, err);
+    *status = (ds_slurm_status){0};
+    for (char *rest = output.data; ok && rest;)
+        count_state(strsep(&rest, "\n"), status);
+    ds_buffer_free(&output);
+    return ok;
+}
