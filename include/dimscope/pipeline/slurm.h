@@ -39,7 +39,7 @@ bool ds_slurm_script(const ds_compute_plan *plan, const ds_slurm_setup *setup, d
                      ds_error *err);
 
 /* An array is named as `sbatch --parsable` names it: "ID" or "ID;CLUSTER". */
-const char *ds_slurm_submit(const char *script, const char *folder, ds_arena *arena, ds_error *err);
+const char *ds_slurm_submit(const char *script, ds_arena *arena, ds_error *err);
 bool ds_slurm_cancel(const char *array, ds_error *err);
 
 typedef struct {

@@ -66,7 +66,7 @@ static bool freeze_and_submit(ds_call *call, const ds_compute_plan *plan, const 
         ok = ds_progress_report(call->progress, (double)i / (double)plan->count, err,
                                 "copying the features of %s", plan->work[i].model->name) &&
              ds_task_freeze(call->store, &plan->work[i], call->study->rank, folder, err);
-    if (!ok || !(job->array = ds_slurm_submit(script, folder, &call->arena, err))) {
+    if (!ok || !(job->array = ds_slurm_submit(script, &call->arena, err))) {
         for (size_t i = 0; i < job->task_count; i++)
             ds_task_withdraw(folder, job->tasks[i], NULL);
         return false;

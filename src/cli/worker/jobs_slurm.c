@@ -7,8 +7,7 @@ static bool run_tasks(ds_call *call, ds_error *err)
 {
     const char *folder = call->operands[0];
     if (!ds_is_directory(folder))
-        return ds_fail(err, "this node cannot see %s; give `compute` a --work-dir that the nodes share",
-                       folder);
+        return ds_fail(err, "%s is not a folder", folder);
     if (!ds_call_pool(call, err))
         return false;
     bool all_well = true;

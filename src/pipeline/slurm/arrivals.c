@@ -112,10 +112,12 @@ static const char *give_up(const char *folder, const ds_job_record *job, const d
             ds_buffer_text(&names, names.size ? ", " : "");
             ds_task_withdraw(folder, job->tasks[i], &names);
         }
-    const char *text = ds_arena_format(
-        arena, err,
-        "Slurm job %s ended%s%s without a result for %.500s; its logs are in %s, and a rerun does only those",
-        job->array, *status->mishap ? " with " : "", status->mishap, ds_buffer_string(&names), folder);
+    const char *text = ds_arena_format(arena, err,
+                                       "Slurm job %s ended%s%s without a result for %.500s. A rerun does "
+                                       "only what is missing. Logs are in %s; "
+                                       "if there are none, the nodes cannot see it and need a --work-dir",
+                                       job->array, *status->mishap ? " with " : "", status->mishap,
+                                       ds_buffer_string(&names), folder);
     ds_buffer_free(&names);
     return text;
 }

@@ -58,11 +58,11 @@ static bool run(const char *const *argv, const char *input, ds_buffer *output, d
     return ok && (!status || ds_fail(err, "%s", output->size ? output->data : argv[0]));
 }
 
-const char *ds_slurm_submit(const char *script, const char *folder, ds_arena *arena, ds_error *err)
+const char *ds_slurm_submit(const char *script, ds_arena *arena, ds_error *err)
 {
     ds_buffer output = {0};
     const char *array = NULL;
-    if (!run((const char *[]){"sbatch", "--parsable", "--chdir", folder, NULL}, script, &output, err)) {
+    if (!run((const char *[]){"sbatch", "--parsable", NULL}, script, &output, err)) {
         ds_error_locate(err, "nothing was submitted");
     } else {
         /* A site's own messages may come first. */

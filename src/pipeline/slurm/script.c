@@ -46,8 +46,8 @@ bool ds_slurm_script(const ds_compute_plan *plan, const ds_slurm_setup *setup, d
     size_t elements = DS_MIN(plan->count, (size_t)MOST_ELEMENTS);
     ds_buffer_text(script, "#!/bin/sh\n#SBATCH --job-name=dimscope\n#SBATCH --nodes=1\n#SBATCH --ntasks=1\n");
     add_requests(plan, elements, script);
-    ds_buffer_text(script,
-                   "#SBATCH --propagate=NONE\n#SBATCH --output=%A_%a.log\n#SBATCH --open-mode=append\n");
+    /* The script opens its own log, since Slurm would expand a % in the folder's name. */
+    ds_buffer_text(script, "#SBATCH --propagate=NONE\n#SBATCH --output=/dev/null\n");
     for (size_t i = 0; i < setup->option_count; i++)
         if (!add_option(setup->options[i], script, err))
             return false;
@@ -59,10 +59,11 @@ bool ds_slurm_script(const ds_compute_plan *plan, const ds_slurm_setup *setup, d
         ds_buffer_format(script, " ;; # %s%s\n", plan->work[element].model->name,
                          element + elements < plan->count ? " and more" : "");
     }
-    ds_buffer_text(script, "esac\nexport OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1\nexec ");
-    ds_text_shell_word(script, setup->program);
-    ds_buffer_text(script, " jobs task ");
+    ds_buffer_text(script, "esac\nfolder=");
     ds_text_shell_word(script, setup->folder);
-    ds_buffer_text(script, " \"$@\"\n");
+    ds_buffer_text(script, "\nexport OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1\nexec ");
+    ds_text_shell_word(script, setup->program);
+    ds_buffer_text(script, " jobs task \"$folder\" \"$@\" \\\n"
+                           "    >>\"$folder/${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID.log\" 2>&1\n");
     return ds_buffer_check(script, err);
 }
