@@ -144,12 +144,35 @@ bool ds_metadata_apply(ds_store *store, const ds_sheet *sheet, bool dry_run, ds_
     return ok;
 }
 
+/* One such cell makes a column text, which can then be neither plotted nor correlated. */
+static void warn_of_stray_word(const ds_sheet *sheet, size_t column, const ds_progress *progress)
+{
+    size_t numbers = 0, words = 0, stray = 0;
+    for (size_t row = sheet->row_count; row-- > 0;) {
+        const char *cell = ds_sheet_text(sheet, row, column);
+        if (ds_cell_is_missing(cell))
+            continue;
+        if (ds_cell_number(cell, &(double){0})) {
+            numbers++;
+        } else {
+            words++;
+            stray = row;
+        }
+    }
+    if (words && numbers > words)
+        ds_warn(progress, "the column '%s' is taken as text, since '%s' is not a number",
+                sheet->header[column], ds_sheet_text(sheet, stray, column));
+}
+
 void ds_metadata_report(const ds_sheet *sheet, const ds_metadata_outcome *outcome,
                         const ds_progress *progress)
 {
     ds_note(progress, "%s: %zu column%s of metadata for %zu model%s, joined by name through '%s'",
             sheet->name, outcome->column_count, ds_plural(outcome->column_count), outcome->described,
             ds_plural(outcome->described), sheet->header[outcome->key]);
+    for (size_t column = 0; column < sheet->column_count; column++)
+        if (column != outcome->key)
+            warn_of_stray_word(sheet, column, progress);
     if (outcome->unknown_count)
         ds_warn(progress, "left out %s row%s for models that the store lacks, such as '%s'",
                 ds_count_label(outcome->unknown_count).text, ds_plural(outcome->unknown_count),

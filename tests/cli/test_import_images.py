@@ -163,9 +163,10 @@ def test_pictures_past_the_limits_are_refused_before_they_are_allocated(dimscope
         ({"t.csv": "filename,category\n"}, "t.csv", "lists no images"),
         ({"t.csv": "filename,category\na.jpg,x\n,y\n"}, "t.csv", "line 3: this row has no file name"),
         ({"t.csv": "filename,category\na.jpg,x\nb.jpg,x\na.jpg,x\n"}, "t.csv", "x/a.jpg twice"),
+        ({"t.csv": "filename,n\na.jpg,1\nb.jpg,2\nTotal,3\n"}, "t.csv", "line 4: 'Total'"),
         ({"t.csv": "filename\n" + "a\n" * 2_000_001}, "t.csv", "limit of 2,000,000"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_refusal_leaves_no_store(dimscope, files, source, message):
     write(dimscope.folder, files)

@@ -63,6 +63,12 @@ def test_none_is_a_value_among_words_and_missing_among_numbers(imported):
     assert described(imported, text, "noise", "size")[0] == expected
 
 
+def test_a_spreadsheets_error_is_missing_and_a_stray_word_is_named(imported):
+    models, said = described(imported, "model;a;b\nant;#DIV/0!;1\nbee;0,5;2\ncod;#NAME?;about 3\n", "a")
+    assert models == [("ant", None), ("bee", 0.5), ("cod", None)]
+    assert "'about 3' is not a number" in said
+
+
 def test_dry_run(imported):
     (imported.folder / "t.csv").write_text(CLEAN)
     assert "3 columns of metadata for 3 models" in imported("import", "metadata", "t.csv", "-n").stderr

@@ -81,6 +81,7 @@ def test_refusals_and_a_dry_run_keep_the_earlier_trials(computed):
         ("0 1 2\n3 4\n", CONCEPTS, "line 2: 2 cells"),
         ("0 1 x\n3 4 5\n", CONCEPTS, "line 1: 'x' is not an index"),
         ("0 1 1.5\n", CONCEPTS, "not an index"),
+        ("0,1,2\n#REF!,1,2\n", CONCEPTS, "line 2: '#REF!' is not an index"),
         ("0 1 1\n", CONCEPTS, "twice"),
         ("a b c\n", CONCEPTS, "no trials"),
         ("0 1 2\n", ["word", *CONCEPTS], "header"),

@@ -33,7 +33,7 @@ bool ds_rows_next(ds_rows *rows, ds_row *row, ds_error *err);
 double ds_rows_fraction(const ds_rows *rows);
 /* A cell as a number, with a decimal point or comma. "nan" and "inf" are numbers here; "" is not. */
 bool ds_cell_number(const char *cell, double *value);
-/* "", or a word for a missing value: NA, N/A, #N/A, NaN, null. */
+/* "", or a word for a missing value: NA, N/A, NaN, null, or a spreadsheet's #N/A or #DIV/0!. */
 bool ds_cell_is_missing(const char *cell);
 /* The cell, or "" if it is missing. Among words "none" is a value: no augmentation, no occlusion. */
 const char *ds_cell_as_group(const char *cell);

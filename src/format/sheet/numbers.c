@@ -14,14 +14,23 @@ enum { LONGEST = 80 };
 /* Sets of decimal marks. */
 enum { POINT = 1, COMMA = 2, EITHER = POINT | COMMA };
 
+size_t ds_error_cell_length(const char *text)
+{
+    if (*text != '#')
+        return 0;
+    size_t length = 1 + strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    if (length > 3 && (text[length] == '!' || text[length] == '?'))
+        return length + 1;
+    return ds_text_starts(text, "#N/A") || (length == 3 && ds_text_starts(text, "#NV")) ? length : 0;
+}
+
 bool ds_cell_is_missing(const char *cell)
 {
-    static const char *const words[] = {"",    "NA",   "N/A",  "#N/A", "#NV", "<NA>",
-                                        "NaN", "null", "None", "-",    "–"};
+    static const char *const words[] = {"", "NA", "N/A", "<NA>", "NaN", "null", "None", "-", "–"};
     for (size_t i = 0; i < DS_COUNT(words); i++)
         if (!strcasecmp(cell, words[i]))
             return true;
-    return false;
+    return !cell[ds_error_cell_length(cell)];
 }
 
 const char *ds_cell_as_group(const char *cell)

@@ -22,4 +22,7 @@ bool ds_sheet_parse_json(ds_source *source, const char *names, ds_table *grid, d
 /* Gives sheet->cells their own copy of each column of numbers that needs respelling. */
 bool ds_sheet_respell(ds_sheet *sheet, const char *names, char separator, ds_arena *arena, ds_error *err);
 
+/* Of a spreadsheet's #DIV/0!, #NAME? or #N/A at the start of the text, or 0. */
+size_t ds_error_cell_length(const char *text);
+
 #endif

@@ -114,7 +114,7 @@ static bool read_line(ds_rows *rows, bool skip, ds_error *err)
 static bool at_comment(const ds_rows *rows)
 {
     const char *text = rows->chunk + rows->at;
-    return *text == '#' && (!rows->sheet || strchr(" #\r\n", text[1]));
+    return *text == '#' && (rows->sheet ? strchr(" #\r\n", text[1]) != NULL : !ds_error_cell_length(text));
 }
 
 /* Parses the lines of one row, which may be empty. */

@@ -178,11 +178,12 @@ static const char *heading(const grid *g, size_t column)
     return column < g->shift ? "" : ds_table_text(g->cells, g->header, column - g->shift);
 }
 
-/* A comment, or the header again where files were joined end to end. */
+/* A comment, the end of a Markdown block, or the header again where files were joined end to end. */
 static bool is_noise(const grid *g, size_t row)
 {
     size_t width = g->shapes[g->header].extent;
-    if (g->shapes[row].count == 1 && width > 1 && *ds_table_text(g->cells, row, 0) == '#')
+    const char *first = ds_table_text(g->cells, row, 0);
+    if (g->shapes[row].count == 1 && width > 1 && (*first == '#' || !strcmp(first, "```")))
         return true;
     bool repeats = g->shapes[row].extent == width;
     for (size_t column = 0; repeats && column < width; column++)

@@ -108,13 +108,13 @@ static bool import_tree(importer *im, ds_error *err)
     return ok;
 }
 
-/* File names alone come first, since the table may be there to change the categories. */
+/* A table may be there to change the categories, so they help to name a row only where they have to. */
 static bool attach_labels(importer *im, const ds_images_record *table, ds_join *join, ds_error *err)
 {
     ds_names names = {table->filenames, table->count, im->import->path};
-    if (!ds_images_join(&im->images, &names, &im->arena, join, err) &&
-        !((names.items = ds_images_names(table, &im->arena, err)) &&
-          ds_images_join(&im->images, &names, &im->arena, join, err)))
+    bool joined = !strchr(table->paths[0], '/') && ds_images_join(&im->images, &names, &im->arena, join, err);
+    if (!joined && !((names.items = ds_images_names(table, &im->arena, err)) &&
+                     ds_images_join(&im->images, &names, &im->arena, join, err)))
         return false;
     if (!require_a_pair(im, &names, join, err))
         return false;

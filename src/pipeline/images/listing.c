@@ -213,6 +213,21 @@ static bool read_names(const table *t, ds_images_record *images, ds_error *err)
     return true;
 }
 
+/* A total or a footnote under the table must not become an image. */
+static bool check_last_row(const table *t, const ds_images_record *images, ds_error *err)
+{
+    size_t last = images->count - 1, named = 0;
+    for (size_t image = 0; image < last; image++)
+        named += ds_name_is_picture(images->filenames[image]);
+    if (2 * named <= last || ds_name_is_picture(images->filenames[last]) || *images->paths[last] ||
+        ds_labelling_class(&images->categories, last))
+        return true;
+    return ds_fail(err,
+                   "'%.80s' is no picture's name like those above; remove the row, or give it its extension",
+                   images->filenames[last]) ||
+           ds_sheet_fail_in(t->sheet, t->order[last], err);
+}
+
 bool ds_images_from_sheet(const ds_sheet *sheet, const ds_progress *progress, ds_arena *arena,
                           ds_images_record *images, ds_error *err)
 {
@@ -225,7 +240,7 @@ bool ds_images_from_sheet(const ds_sheet *sheet, const ds_progress *progress, ds
     return (t.path != DS_NONE || ds_sheet_require(sheet, DS_IMAGES_KEY, &t.filename, err)) &&
            ds_images_new(sheet->row_count, sheet->name, arena, images, err) &&
            order_rows(&t, progress, err) && read_names(&t, images, err) && read_labellings(&t, images, err) &&
-           ds_images_check_distinct(images, sheet->name, arena, err);
+           check_last_row(&t, images, err) && ds_images_check_distinct(images, sheet->name, arena, err);
 }
 
 static bool take_labelling(ds_labelling *own, size_t count, const ds_labelling *from,

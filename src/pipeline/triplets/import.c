@@ -59,7 +59,7 @@ static bool take_trial(importer *im, const ds_row *row, layout columns, ds_error
 {
     size_t cells = filled_cells(row), index[3];
     if (cells != columns.skipped + 3)
-        return ds_fail(err, "%zu cell%s, but a trial is three whole numbers, the odd one last", cells,
+        return ds_fail(err, "%zu cell%s, but a trial is just three whole numbers, the odd one last", cells,
                        ds_plural(cells));
     ds_triplet trial;
     bool known = true;
