@@ -1,6 +1,7 @@
 #include "dimscope/pipeline/embedding.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "dimscope/base/hash.h"
 #include "dimscope/method/describe.h"
@@ -122,6 +123,16 @@ bool ds_embedding_stage(ds_store *store, const ds_images_record *images, ds_fit_
     }
     ds_arena_free(&scratch);
     return ok;
+}
+
+bool ds_embedding_equals(ds_store *store, const ds_fit_record *fit, const float *w, size_t width)
+{
+    ds_arena scratch = {0};
+    ds_error ignored;
+    const void *stored = fit->width == width ? ds_fit_read(store, fit, 0, &scratch, &ignored) : NULL;
+    bool equal = stored && memcmp(stored, w, fit->rows * width * sizeof *w) == 0;
+    ds_arena_free(&scratch);
+    return equal;
 }
 
 static bool publish(ds_store *store, void *record, ds_error *err)

@@ -15,6 +15,9 @@ ds_fit_record ds_embedding_imported(size_t rank, size_t rows, size_t width, cons
 bool ds_embedding_stage(ds_store *store, const ds_images_record *images, ds_fit_record *fit, const float *w,
                         const double *delta_r2, ds_arena *arena, ds_error *err);
 
+/* Whether the stored fit is exactly this W, of fit->rows rows. One that cannot be read is not. */
+bool ds_embedding_equals(ds_store *store, const ds_fit_record *fit, const float *w, size_t width);
+
 /* Puts the staged record, whose model must be set by now, and makes its rank the default if there is none.
  * May be part of a larger transaction. */
 bool ds_embedding_publish(ds_store *store, const ds_fit_record *fit, ds_error *err);

@@ -23,7 +23,11 @@ static bool run(ds_call *call, ds_error *err)
         return false;
     keep_freed_memory();
     ds_store *store = ds_call_store(call, DS_CREATE, err);
-    return store && ds_import_release(store, &import, call->progress, err);
+    if (!store || !ds_import_release(store, &import, call->progress, err))
+        return false;
+    if (import.dry_run)
+        ds_note(call->progress, DS_DRY_RUN_NOTE);
+    return true;
 }
 
 const ds_command ds_command_import_release = {
@@ -36,12 +40,11 @@ const ds_command ds_command_import_release = {
                "models, and `import images` attaches the pictures.\n\n"
                "Models that you add afterwards start outside the reference set, so they are scored against "
                "the release and change none of its scores.",
-    .options =
-        (const ds_option[]){{"dataset", "NAME", "which set of images, if there are several", 0},
-                            {"rank", "R", "which rank, if there are several (default: 50)", 0},
-                            {"no-features", NULL, "leave out a working tree's features", 0},
-                            {"replace", NULL, "replace other embeddings of the same models", 0},
-                            {"dry-run", NULL, "say what the release has and lacks, and change nothing", 0},
-                            {0}},
+    .options = (const ds_option[]){{"dataset", "NAME", "which set of images, if there are several", 0},
+                                   {"rank", "R", "which rank, if there are several (default: 50)", 0},
+                                   {"no-features", NULL, "leave out a working tree's features", 0},
+                                   {"replace", NULL, "replace other embeddings of the same models", 0},
+                                   DS_OPTION_DRY_RUN,
+                                   {0}},
     .run = run,
 };

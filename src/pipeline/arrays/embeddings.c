@@ -119,10 +119,7 @@ static bool check_present(const ds_batch *batch, ds_staged *staged, const float 
     ds_fit_record *present = NULL;
     bool ok = batch->import->replace ||
               ds_record_get(batch->store, &ds_fit_type, fit->key, &scratch, &present, err);
-    if (present && w && present->width == fit->width) {
-        const void *old = ds_fit_read(batch->store, present, 0, &scratch, err);
-        staged->unchanged = old && !memcmp(old, w, fit->rows * fit->width * sizeof *w);
-    }
+    staged->unchanged = present && w && ds_embedding_equals(batch->store, present, w, fit->width);
     if (present && !staged->unchanged)
         ok = ds_fail(
             err,

@@ -140,11 +140,50 @@ static bool publish_with_features(ds_release *release, double from, ds_error *er
     return ds_import_features(release->store, &import, &part, err);
 }
 
-static bool say_outcome(const ds_release *release, ds_error *err)
+static void warn_of_dead_columns(const ds_release *release)
+{
+    size_t count = 0, first = 0;
+    const char *model = NULL;
+    for (size_t i = release->model_count; i-- > 0;) {
+        for (size_t dim = release->models[i].fit.width; dim-- > 0;) {
+            if (release->models[i].fit.dims[dim].dead) {
+                count++;
+                model = release->models[i].name;
+                first = dim;
+            }
+        }
+    }
+    if (model)
+        ds_warn(release->progress, "%zu dead (all-zero) dimension%s, such as %s:%zu, will score 0", count,
+                ds_plural(count), model, first);
+}
+
+/* Models that the store had before stay in the reference set, and so move the published scores. */
+static bool warn_of_other_peers(ds_release *release, ds_error *err)
+{
+    ds_model_record *models = NULL;
+    size_t count = 0, others = 0;
+    const char *name = NULL;
+    if (!ds_record_list(release->store, &ds_model_type, DS_KEY(0), 0, &release->arena, &models, &count, err))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (!models[i].outside && !ds_release_find(release, models[i].name) && others++ == 0)
+            name = models[i].name;
+    }
+    if (name)
+        ds_warn(release->progress,
+                "the reference set also has %zu model%s that the release lacks, so its scores will differ "
+                "from the published ones; see `dimscope reference remove %s`",
+                others, ds_plural(others), name);
+    return true;
+}
+
+static bool say_outcome(ds_release *release, ds_error *err)
 {
     ds_settings_record settings;
-    if (!ds_settings_get(release->store, &settings, err))
+    if (!ds_settings_get(release->store, &settings, err) || !warn_of_other_peers(release, err))
         return false;
+    warn_of_dead_columns(release);
     if (release->metadata)
         ds_metadata_report(release->metadata, &release->described, release->progress);
     size_t changed = 0, rank = release->layout.rank;

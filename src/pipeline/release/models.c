@@ -205,42 +205,51 @@ static bool stage_other_seeds(ds_release *release, ds_release_model *model, ds_e
     return ds_blob_end(writer, ok, &fit->other_seeds, err);
 }
 
-static bool stage_central_seed(ds_release *release, ds_release_model *model, uint64_t id, ds_error *err)
+static ds_fit_record describe_fit(const ds_release *release, ds_release_model *model)
+{
+    ds_fit_record fit = ds_embedding_imported(release->layout.rank, release->images->count, 0, "");
+    fit.central_seed = model->seeds[model->central].seed;
+    fit.alpha = model->measures.alpha;
+    fit.stability = model->measures.stability;
+    fit.explained_variance = model->measures.explained_variance;
+    fit.curve = &model->measures;
+    fit.curve_count = !isnan(fit.alpha) && !isnan(fit.explained_variance);
+    return fit;
+}
+
+/* `old` is NULL, or the store's fit of this model. If it has all that the release has, nothing is written. */
+static bool stage_central_seed(ds_release *release, ds_release_model *model, const ds_fit_record *old,
+                               ds_arena *scratch, ds_error *err)
 {
     ds_fit_record *fit = &model->fit;
-    *fit = ds_embedding_imported(release->layout.rank, release->images->count, 0, "");
-    fit->model = id;
-    fit->central_seed = model->seeds[model->central].seed;
-    fit->alpha = model->measures.alpha;
-    fit->stability = model->measures.stability;
-    fit->explained_variance = model->measures.explained_variance;
-    fit->curve = &model->measures;
-    fit->curve_count = !isnan(fit->alpha) && !isnan(fit->explained_variance);
-    ds_arena arena = {0};
-    const float *w = load_embedding(release, model->seeds[model->central].file, fit, &arena, err);
-    bool ok = w && ds_embedding_stage(release->store, release->images, fit, w, NULL, &release->arena, err);
-    ds_arena_free(&arena);
-    return ok;
+    const float *w = load_embedding(release, model->seeds[model->central].file, fit, scratch, err);
+    if (!w)
+        return false;
+    bool same = old && ds_embedding_equals(release->store, old, w, fit->width);
+    if (old && !same && !release->request->replace)
+        return ds_fail(err,
+                       "the store has another embedding of %s at rank %zu; --replace takes the release's",
+                       model->name, release->layout.rank);
+    model->unchanged = same && old->other_seed_count + 1 >= model->seed_count;
+    if (model->unchanged)
+        *fit = *old;
+    return model->unchanged ||
+           ds_embedding_stage(release->store, release->images, fit, w, NULL, &release->arena, err);
 }
 
 bool ds_release_stage_model(ds_release *release, ds_release_model *model, ds_error *err)
 {
-    ds_store *store = release->store;
     ds_model_record *known = NULL;
     ds_fit_record *old = NULL;
-    if (!ds_model_find(store, model->name, &release->arena, &known, err) ||
-        (known && !ds_record_get(store, &ds_fit_type, DS_KEY(known->id, release->layout.rank),
-                                 &release->arena, &old, err)) ||
-        !stage_central_seed(release, model, known ? known->id : 0, err))
+    if (!ds_model_find(release->store, model->name, &release->arena, &known, err))
         return false;
     model->is_new = !known;
-    if (old && old->w.hash != model->fit.w.hash && !release->request->replace)
-        return ds_fail(err,
-                       "the store has another embedding of %s at rank %zu; --replace takes the release's",
-                       model->name, release->layout.rank);
-    model->unchanged =
-        old && old->w.hash == model->fit.w.hash && old->other_seed_count + 1 >= model->seed_count;
-    if (model->unchanged)
-        model->fit = *old;
-    return model->unchanged || stage_other_seeds(release, model, err);
+    model->fit = describe_fit(release, model);
+    model->fit.model = known ? known->id : 0;
+    ds_arena scratch = {0};
+    bool ok =
+        (!known || ds_record_get(release->store, &ds_fit_type, model->fit.key, &release->arena, &old, err)) &&
+        stage_central_seed(release, model, old, &scratch, err);
+    ds_arena_free(&scratch);
+    return ok && (model->unchanged || stage_other_seeds(release, model, err));
 }
