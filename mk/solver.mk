@@ -17,6 +17,8 @@ libdimscope_a_SOURCES += \
 	src/method/solver/plan.h \
 	src/method/solver/rbf.c \
 	src/method/solver/rbf.h \
+	src/method/solver/sample.c \
+	src/method/solver/sample.h \
 	src/method/solver/sketch.c \
 	src/method/solver/sketch.h \
 	src/method/solver/solvers.h \

@@ -6,13 +6,13 @@
 /* Everything but the distances. */
 static uint64_t other_bytes(const ds_workload *workload)
 {
-    const uint64_t mib = 1 << 20, program = 64 * mib, per_thread = 4 * mib;
+    const uint64_t mib = 1 << 20, program = 32 * mib, per_thread = 4 * mib;
     uint64_t bytes = program + workload->threads * per_thread;
     if (!workload->fit)
         return bytes;
     /* A seed has its iterate, step, gradient, correction and partial sums, and a place in the result and in a
      * checkpoint. */
-    const uint64_t copies_per_seed = 8, copies_of_sketch = 3, small_matrices = 16;
+    const uint64_t copies_per_seed = 8, copies_of_sketch = 4, small_matrices = 16;
     uint64_t rows = ds_pieces(workload->images, DS_LANES) * DS_LANES, rank = workload->fit->rank;
     uint64_t width = ds_plan_sketch_width(workload->images, rank);
     return bytes +

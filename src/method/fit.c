@@ -45,11 +45,11 @@ static double alpha_work(const ds_distances *distances, const ds_fit_options *op
     return ds_plan_alpha_work(distances->rows, distances->columns, distances->kept, options, alpha);
 }
 
-static bool settle(ds_fit *fit, size_t index, ds_trial *trial, double median, ds_error *err)
+static bool settle(ds_fit *fit, size_t index, ds_trial *trial, ds_error *err)
 {
     if (trial->options->may_skip && fit->best != DS_NONE)
         trial->to_beat = fit->curve[fit->best].harmonic;
-    if (!ds_trial_run(trial, median, err))
+    if (!ds_trial_run(trial, err))
         return false;
     if (trial->result.state == DS_ALPHA_FITTED && is_best(fit, &trial->result)) {
         if (!ds_trial_keep(trial, fit, err))
@@ -67,22 +67,23 @@ bool ds_fit_run(ds_fit *fit, ds_distances *distances, double median, const ds_fi
     for (size_t i = 0; i < fit->alpha_count; i++)
         if (fit->curve[i].state == DS_ALPHA_PENDING)
             all += alpha_work(distances, options, fit->curve[i].alpha);
-    for (size_t index = next_pending(fit); index != DS_NONE;) {
+    ds_shared_basis basis = {0};
+    bool ok = true;
+    for (size_t index = next_pending(fit); ok && index != DS_NONE;) {
         double alpha = fit->curve[index].alpha, work = alpha_work(distances, options, alpha);
         ds_progress part = ds_progress_part(progress, done / all, (done + work) / all);
         ds_trial trial = {
-            .kernel = {.distances = distances, .alpha = alpha, .progress = &part, .work_expected = work},
+            .kernel = {distances, alpha, median, .progress = &part, .work_expected = work},
             .options = options,
+            .basis = &basis,
         };
-        bool ok = settle(fit, index, &trial, median, err);
+        ok = settle(fit, index, &trial, err);
         ds_arena_free(&trial.arena);
-        if (!ok)
-            return false;
         done += work;
         index = next_pending(fit);
-        bool worth_saving = trial.result.state == DS_ALPHA_FITTED && index != DS_NONE;
-        if (checkpoint && worth_saving && !checkpoint->save(checkpoint->context, fit, err))
-            return false;
+        if (ok && checkpoint && trial.result.state == DS_ALPHA_FITTED && index != DS_NONE)
+            ok = checkpoint->save(checkpoint->context, fit, err);
     }
-    return true;
+    ds_arena_free(&basis.arena);
+    return ok;
 }

@@ -115,3 +115,10 @@ bool ds_agreement_measure(ds_agreement *agreement, size_t rows, size_t seeds, co
     ds_arena_free(&scratch);
     return ok;
 }
+
+double ds_harmonic_mean(double stability, double explained)
+{
+    if (isnan(stability))
+        return NAN;
+    return stability > 0 && explained > 0 ? 2 * stability * explained / (stability + explained) : 0;
+}

@@ -16,4 +16,7 @@ typedef struct {
 bool ds_agreement_measure(ds_agreement *agreement, size_t rows, size_t seeds, const ds_panels *w,
                           ds_pool *pool, ds_arena *arena, ds_error *err);
 
+/* What α* maximises: 0 unless both are positive, and NaN if the stability is. */
+double ds_harmonic_mean(double stability, double explained);
+
 #endif

@@ -140,13 +140,14 @@ static bool start_seed(const sweep *job, bsum_seed *seed, ds_panels w, ds_arena 
     return ds_panels_cross(seed->gram, w, w, job->kernel->distances->pool, err);
 }
 
-bool ds_solve_bsum(ds_rbf *kernel, size_t count, const ds_panels *w, double *sweeps, ds_error *err)
+bool ds_solve_bsum(ds_trial *trial, ds_error *err)
 {
+    size_t count = trial->options->seeds;
     ds_arena arena = {0};
-    sweep job = {kernel, count, w->width, ds_new(&arena, bsum_seed, count, err), 0};
+    sweep job = {&trial->kernel, count, trial->options->rank, ds_new(&arena, bsum_seed, count, err), 0};
     bool ok = job.seeds != NULL;
     for (size_t i = 0; ok && i < count; i++)
-        ok = start_seed(&job, &job.seeds[i], w[i], &arena, err);
+        ok = start_seed(&job, &job.seeds[i], trial->w[i], &arena, err);
     for (size_t block = 0; ok && block < MOST_BLOCKS; block++) {
         ok = run_sweeps(&job, err);
         for (bsum_seed *seed = job.seeds; ok && seed < job.seeds + count; seed++) {
@@ -154,9 +155,9 @@ bool ds_solve_bsum(ds_rbf *kernel, size_t count, const ds_panels *w, double *swe
             seed->resting = seed->done;
         }
     }
-    *sweeps = 0;
+    trial->result.steps = 0;
     for (size_t i = 0; ok && i < count; i++)
-        *sweeps += (double)job.seeds[i].sweeps / (double)count;
+        trial->result.steps += (double)job.seeds[i].sweeps / (double)count;
     ds_arena_free(&arena);
     return ok;
 }

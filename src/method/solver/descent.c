@@ -1,5 +1,5 @@
 /* A step from W, with k steps since the last restart:
- *   Y = max(W + k/(k+3)·(W − W before), tiny), G = YᵀY, g = YG − SY, H = 2G;
+ *   Y = max(W + k/(k+3)·(W − W before), tiny), G = YᵀY, g = YG − SY, H = 1.6·G;
  *   each row moves by a d that reduces g·d + ½dᵀHd over Y + d ≥ 0;
  *   k returns to 0 if the move went uphill (O'Donoghue and Candès 2015). */
 #include "descent.h"
@@ -8,6 +8,9 @@
 #include <string.h>
 
 enum { CHUNK_PANELS = 8, DAMPED_STEPS = 10 };
+
+/* Near a minimum the curvature is at most 2G, and steps with momentum stay stable down to ¾ of that. */
+static const float curvature = 1.6F;
 
 /* Some seeds at the same point of a step. A task is one seed, or one chunk of one seed. */
 typedef struct {
@@ -76,7 +79,7 @@ static void find_gradient(void *context, size_t index, size_t thread)
     size_t chunk = index % job->chunks, rank = job->rank;
     ds_panels gradient = chunk_of(seed->gradient, chunk);
     const ds_panels parts[] = {job->descent->factor, seed->correction, seed->ahead};
-    double *squares = memset(seed->by_column + chunk * (rank + 1), 0, rank * sizeof(double));
+    double *sums = memset(seed->by_column + chunk * 2 * rank, 0, 2 * rank * sizeof(double));
     for (size_t i = 0; i < gradient.count; i++) {
         float *out = ds_panel(gradient, i);
         ds_weights weights = {seed->weights, 1, rank};
@@ -89,7 +92,8 @@ static void find_gradient(void *context, size_t index, size_t thread)
                                       weights, p > 0);
             weights.values += parts[p].width * rank;
         }
-        job->vectors->pair(squares, out, out, rank);
+        job->vectors->pair(sums, out, ds_panel(chunk_of(seed->ahead, chunk), i), rank);
+        job->vectors->pair(sums + rank, out, out, rank);
     }
 }
 
@@ -97,7 +101,7 @@ static double column_total(const group *job, const ds_seed *seed, size_t column)
 {
     double sum = 0;
     for (size_t chunk = 0; chunk < job->chunks; chunk++)
-        sum += seed->by_column[chunk * (job->rank + 1) + column];
+        sum += seed->by_column[chunk * 2 * job->rank + column];
     return sum;
 }
 
@@ -106,12 +110,12 @@ static void make_hessian(const group *job, const ds_seed *seed)
     size_t rank = job->rank;
     const float *gram = seed->weights + gram_row(job, seed) * rank;
     for (size_t i = 0; i < rank * rank; i++)
-        seed->hessian[i] = 2 * gram[i];
+        seed->hessian[i] = curvature * gram[i];
     for (size_t j = 0; j < rank; j++) {
-        double squares = gram[j * rank + j], diagonal = 2 * squares + 1e-9;
+        double squares = gram[j * rank + j], diagonal = curvature * squares + 1e-9;
         /* A column that moves far beside its own length diverges when the rank is above that of S. */
         if (seed->steps > 0)
-            diagonal = fmax(diagonal, 4 * sqrt(column_total(job, seed, j) / squares));
+            diagonal = fmax(diagonal, 4 * sqrt(column_total(job, seed, rank + j) / squares));
         /* Full steps from a random start leave dead columns. */
         if (seed->steps < DAMPED_STEPS)
             diagonal += squares * (double)(DAMPED_STEPS - seed->steps) / 2;
@@ -124,25 +128,40 @@ static void move_chunk(void *context, size_t index, size_t thread)
     const group *job = context;
     const ds_seed *seed = &job->seeds[index / job->chunks];
     size_t chunk = index % job->chunks, rank = job->rank, first = chunk * CHUNK_PANELS;
-    double *figures = memset(seed->by_column + chunk * (rank + 1), 0, (rank + 1) * sizeof(double));
+    double uphill = 0;
     for (size_t i = first; i < first + chunk_of(seed->w, chunk).count; i++) {
         ds_descent_panel panel = {ds_panel(seed->w, i), ds_panel(seed->ahead, i), ds_panel(seed->gradient, i),
                                   job->descent->scratch + thread * 2 * rank * DS_LANES};
-        figures[rank] += job->vectors->relax(panel, seed->hessian, rank);
-        job->vectors->pair(figures, panel.ahead, panel.ahead, rank);
+        uphill += job->vectors->relax(panel, seed->hessian, rank);
     }
+    seed->uphill[chunk] = uphill;
 }
 
 static void end_step(const group *job, ds_seed *seed)
 {
     size_t rank = job->rank;
     const float *gram = seed->weights + gram_row(job, seed) * rank;
-    seed->speed = 0;
+    /* ‖S − YYᵀ‖² = ‖S‖² + 2g·Y − ‖G‖² */
+    const ds_rbf *kernel = job->descent->kernel;
+    double residual = kernel->squares, uphill = 0;
     for (size_t j = 0; j < rank; j++)
-        seed->speed += sqrt(column_total(job, seed, j) / (gram[j * rank + j] + 1e-9)) / (double)rank;
-    bool restart = seed->steps < DAMPED_STEPS || column_total(job, seed, rank) > 0;
+        residual += 2 * column_total(job, seed, j);
+    for (size_t i = 0; i < rank * rank; i++)
+        residual -= (double)gram[i] * gram[i];
+    seed->explained = 1 - residual / kernel->variation;
+    for (size_t chunk = 0; chunk < job->chunks; chunk++)
+        uphill += seed->uphill[chunk];
+    bool restart = seed->steps < DAMPED_STEPS || uphill > 0;
     seed->momentum_steps = restart ? 0 : seed->momentum_steps + 1;
     seed->steps++;
+}
+
+double ds_descent_explained(const ds_descent *descent)
+{
+    double sum = 0;
+    for (size_t i = 0; i < descent->count; i++)
+        sum += descent->seeds[i].explained;
+    return sum / (double)descent->count;
 }
 
 bool ds_descent_multiply(ds_descent *descent, bool ahead, ds_error *err)
@@ -190,25 +209,25 @@ bool ds_descent_advance(ds_descent *descent, size_t steps, ds_error *err)
     return true;
 }
 
-bool ds_descent_start(ds_descent *descent, ds_rbf *kernel, ds_panels factor, size_t count, const ds_panels *w,
-                      ds_arena *arena, ds_error *err)
+bool ds_descent_start(ds_descent *descent, const ds_panels *w, size_t steps, ds_arena *arena, ds_error *err)
 {
     size_t rank = w->width, rows = w->count * DS_LANES, chunks = ds_pieces(w->count, CHUNK_PANELS);
-    size_t cells = (factor.width + 2 * rank) * rank, threads = ds_pool_threads(kernel->distances->pool);
-    *descent = (ds_descent){.kernel = kernel, .factor = factor, .count = count};
+    size_t cells = (descent->factor.width + 2 * rank) * rank, count = descent->count;
+    size_t threads = ds_pool_threads(descent->kernel->distances->pool);
     if (!(descent->seeds = ds_new(arena, ds_seed, count, err)) ||
         !(descent->scratch = ds_new(arena, float, threads * 2 * rank * DS_LANES, err)))
         return false;
     for (size_t i = 0; i < count; i++) {
         ds_seed *seed = &descent->seeds[i];
-        seed->w = w[i];
+        *seed = (ds_seed){.w = w[i], .steps = steps};
         if (!ds_panels_new(&seed->ahead, rows, rank, arena, err) ||
             !ds_panels_new(&seed->gradient, rows, rank, arena, err) ||
             !ds_panels_new(&seed->correction, rows, rank, arena, err) ||
             !(seed->crossed = ds_new(arena, float, (chunks * cells) + DS_LANES, err)) ||
             !(seed->weights = ds_new(arena, float, cells + DS_LANES, err)) ||
             !(seed->hessian = ds_new(arena, float, (rank * rank), err)) ||
-            !(seed->by_column = ds_new(arena, double, (rank + 1) * chunks, err)))
+            !(seed->by_column = ds_new(arena, double, 2 * rank * chunks, err)) ||
+            !(seed->uphill = ds_new(arena, double, chunks, err)))
             return false;
         seed->correction.width = 0;
     }

@@ -1,5 +1,6 @@
 #include "panels.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "dimscope/math/blas.h"
@@ -100,4 +101,25 @@ bool ds_panels_mix(ds_panels out, ds_panels in, const double *weights, bool add,
     ds_pool_run(pool, out.count, mix_panel, &job);
     ds_arena_free(&arena);
     return true;
+}
+
+bool ds_inverse_root(double *matrix, size_t n, double least, double share, size_t *kept, ds_error *err)
+{
+    ds_arena arena = {0};
+    double *values = ds_new(&arena, double, n, err);
+    double *vectors = values ? ds_new(&arena, double, (n * n), err) : NULL;
+    for (size_t i = 0; vectors && i < n; i++)
+        for (size_t j = 0; j < n; j++)
+            vectors[i * n + j] = (matrix[i * n + j] + matrix[j * n + i]) / 2;
+    bool ok = vectors && ds_symmetric_eigen(n, vectors, values, err);
+    for (*kept = 0; ok && *kept < n; ++*kept) {
+        size_t from = n - 1 - *kept;
+        if (!(values[from] > fmax(least, share * values[n - 1])))
+            break;
+        double scale = 1 / sqrt(values[from]);
+        for (size_t j = 0; j < n; j++)
+            matrix[*kept * n + j] = vectors[from * n + j] * scale;
+    }
+    ds_arena_free(&arena);
+    return ok;
 }

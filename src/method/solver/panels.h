@@ -39,4 +39,8 @@ bool ds_panels_cross(double *out, ds_panels a, ds_panels b, ds_pool *pool, ds_er
 bool ds_panels_mix(ds_panels out, ds_panels in, const double *weights, bool add, ds_pool *pool,
                    ds_error *err);
 
+/* Replaces a symmetric n×n matrix by `*kept` rows: its eigenvectors by falling eigenvalue, each divided by
+ * the root of that. Leaves out eigenvalues up to `least`, or up to `share` of the largest. */
+bool ds_inverse_root(double *matrix, size_t n, double least, double share, size_t *kept, ds_error *err);
+
 #endif

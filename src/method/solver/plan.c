@@ -31,7 +31,27 @@ ds_tile_plan ds_plan_tiles(size_t rows, size_t columns, size_t threads, uint64_t
 
 size_t ds_plan_sketch_width(size_t images, size_t rank)
 {
-    return DS_MIN(images, DS_MAX(160, 2 * rank + 60));
+    return DS_MIN(images, DS_MAX(100, 2 * rank + 40));
+}
+
+ds_search_plan ds_plan_search(size_t images, size_t rank)
+{
+    const size_t growth = 3, fewest_rows = DS_MAX(1000, 30 * rank);
+    const size_t from_random = 350, on_next_sample = 100, on_all = 30;
+    ds_search_plan plan = {.stages = 1};
+    for (size_t rows = images / growth; rows >= fewest_rows && plan.stages < DS_MOST_STAGES; rows /= growth)
+        plan.stages++;
+    for (size_t i = plan.stages, rows = images; i-- > 0; rows /= growth) {
+        plan.rows[i] = rows;
+        plan.steps[i] = i == 0 ? from_random : rows < images ? on_next_sample : on_all;
+    }
+    return plan;
+}
+
+/* A look costs about as much as a step for every 500 images. */
+size_t ds_plan_round_steps(size_t images)
+{
+    return DS_MIN(25 + images / 500, 100);
 }
 
 double ds_plan_pass_work(size_t rows, size_t columns, size_t kept, double vectors)
@@ -45,7 +65,7 @@ double ds_plan_pass_work(size_t rows, size_t columns, size_t kept, double vector
 
 double ds_plan_step_work(size_t rows, size_t rank, size_t width)
 {
-    return (double)rows * (double)rank * (4.0 * (double)width + 6.0 * (double)rank + 60);
+    return (double)rows * (double)rank * (4.0 * (double)width + 9.0 * (double)rank + 200);
 }
 
 double ds_plan_sweep_work(size_t rows, size_t columns, size_t kept, size_t rank)
@@ -55,16 +75,35 @@ double ds_plan_sweep_work(size_t rows, size_t columns, size_t kept, size_t rank)
            (double)rows * (double)rank * (root + 40.0 * (double)rank);
 }
 
+double ds_plan_solve_work(size_t rows, size_t columns, size_t kept, const ds_fit_options *options, bool flat,
+                          double rounds)
+{
+    size_t rank = options->rank, width = ds_plan_sketch_width(rows, rank);
+    double seeds = (double)options->seeds, steps = rounds * (double)ds_plan_round_steps(rows);
+    double look = ds_plan_pass_work(rows, columns, kept, seeds * (double)rank);
+    double work = ds_plan_pass_work(rows, columns, kept, seeds * (double)rank / 2);
+    if (flat)
+        return work + (DS_FLAT_SEARCH_STEPS + steps) * (look + seeds * ds_plan_step_work(rows, rank, 0));
+    ds_search_plan search = ds_plan_search(rows, rank);
+    for (size_t i = 0; i < search.stages; i++)
+        work += seeds * (double)search.steps[i] * ds_plan_step_work(search.rows[i], rank, width);
+    return work + rounds * look + seeds * steps * ds_plan_step_work(rows, rank, width + rank);
+}
+
+/* On the networks tried, the spectrum is flat up to α = 0.2, the default grid skips up to 0.3, and it stops
+ * early from 0.6. */
 double ds_plan_alpha_work(size_t rows, size_t columns, size_t kept, const ds_fit_options *options,
                           double alpha)
 {
-    size_t rank = options->rank, width = ds_plan_sketch_width(rows, rank);
-    double seeds = (double)options->seeds;
+    size_t rank = options->rank;
     if (options->solver == DS_SOLVER_BSUM)
-        return seeds * (alpha < 0.35 ? 200 : 1800) * ds_plan_sweep_work(rows, columns, kept, rank);
-    double sketch = 3 * ds_plan_pass_work(rows, columns, kept, (double)width);
+        return (double)options->seeds * (alpha < 0.35 ? 200 : 1800) *
+               ds_plan_sweep_work(rows, columns, kept, rank);
+    double sums = ds_plan_pass_work(rows, columns, kept, 0);
+    double sketch = (alpha > DS_SHARED_ALPHA ? 1 : 1 + DS_POWER_STEPS) *
+                    ds_plan_pass_work(rows, columns, kept, (double)ds_plan_sketch_width(rows, rank));
     if (options->may_skip && alpha < 0.35)
-        return sketch / 3;
-    return sketch + 10 * ds_plan_pass_work(rows, columns, kept, seeds * (double)rank) +
-           600 * seeds * ds_plan_step_work(rows, rank, width + rank);
+        return sums + (alpha < 0.25 ? 0 : sketch);
+    double rounds = options->may_skip && alpha > 0.55 ? 0.5 : DS_TYPICAL_ROUNDS;
+    return sums + sketch + ds_plan_solve_work(rows, columns, kept, options, alpha < 0.25, rounds);
 }

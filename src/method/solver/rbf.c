@@ -5,18 +5,28 @@
 
 enum { SQUARE = DS_LANES * DS_LANES };
 
+/* The number of steps is not known beforehand, so the last part of the bar is approached, not reached. */
+static const double linear_share = 0.75;
+
 bool ds_rbf_spend(ds_rbf *kernel, double work, ds_error *err)
 {
-    /* The number of steps is not known beforehand, so the last part of the bar is approached, not reached. */
-    const double linear = 0.75;
     kernel->work_done += work;
     double share = kernel->work_done / kernel->work_expected;
-    if (share > linear)
-        share = 1 - (1 - linear) * (1 - linear) / (share + 1 - 2 * linear);
+    if (share > linear_share)
+        share = 1 - (1 - linear_share) * (1 - linear_share) / (share + 1 - 2 * linear_share);
     return ds_progress_report(kernel->progress, share, err, "symNMF at alpha %g", kernel->alpha);
 }
 
-static float decay_scale(const ds_distances *distances, double sigma)
+void ds_rbf_expect(ds_rbf *kernel, double work)
+{
+    double share = kernel->work_done / kernel->work_expected;
+    if (share >= linear_share)
+        return;
+    kernel->work_expected = work / (1 - share);
+    kernel->work_done = share * kernel->work_expected;
+}
+
+float ds_rbf_scale(const ds_distances *distances, double sigma)
 {
     double scaled = ldexp(sigma, -distances->exponent);
     return (float)-fmin(M_LOG2E / (2 * scaled * scaled), FLT_MAX);
@@ -84,10 +94,10 @@ static void sum_tile(void *context, size_t down, size_t across, size_t thread)
     job->sums[down].squares += copies * sums.squares;
 }
 
-bool ds_rbf_start(ds_rbf *kernel, double median, ds_arena *arena, ds_error *err)
+bool ds_rbf_start(ds_rbf *kernel, ds_arena *arena, ds_error *err)
 {
     const ds_distances *distances = kernel->distances;
-    kernel->scale = decay_scale(distances, kernel->alpha * median);
+    kernel->scale = ds_rbf_scale(distances, kernel->alpha * kernel->median);
     kernel->typical = (float)exp(-0.5 / (kernel->alpha * kernel->alpha));
     summing job = {.kernel = kernel};
     if (!(kernel->scratch =
@@ -218,7 +228,7 @@ bool ds_distances_kernel(ds_distances *distances, double sigma, float *out, ds_e
 {
     size_t rows = distances->rows;
     ds_arena arena = {0};
-    ds_rbf kernel = {.distances = distances, .scale = decay_scale(distances, sigma)};
+    ds_rbf kernel = {.distances = distances, .scale = ds_rbf_scale(distances, sigma)};
     if (!(kernel.scratch = ds_new(&arena, float, 2 * DS_TILE_CELLS, err)))
         return false;
     for (size_t down = 0; down < distances->blocks; down++) {

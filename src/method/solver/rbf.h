@@ -6,7 +6,7 @@
 
 typedef struct {
     const ds_distances *distances;
-    double alpha;
+    double alpha, median;
     float scale;   /* S = 2^(scale·squared distance) */
     float typical; /* S at the median distance; sums are taken about it, to keep their digits */
     ds_sums about_typical;
@@ -17,10 +17,14 @@ typedef struct {
     double work_done, work_expected; /* in floating-point operations */
 } ds_rbf;
 
-/* Fills the rest of a kernel whose distances, alpha, progress and work_expected are set: one pass. */
-bool ds_rbf_start(ds_rbf *kernel, double median, ds_arena *arena, ds_error *err);
+/* Fills the rest of a kernel whose distances, alpha, median, progress and work_expected are set: one pass. */
+bool ds_rbf_start(ds_rbf *kernel, ds_arena *arena, ds_error *err);
+/* The `scale` of a kernel of width `sigma`. */
+float ds_rbf_scale(const ds_distances *distances, double sigma);
 /* Counts work towards the progress of this bandwidth. Fails if cancelled. */
 bool ds_rbf_spend(ds_rbf *kernel, double work, ds_error *err);
+/* Corrects the guess of the work left, without moving the progress shown. */
+void ds_rbf_expect(ds_rbf *kernel, double work);
 
 /* The tile of S between any two blocks: a panel for each DS_LANES images of `across`, with a line for each
  * image of `down`. Valid until the thread's next call. */

@@ -5,31 +5,7 @@
 #include "dimscope/base/random.h"
 #include "dimscope/math/blas.h"
 
-enum { POWER_STEPS = 2 };
 static const double trusted_share = 1e-6;
-
-/* Replaces a symmetric n×n matrix by `*kept` rows: its eigenvectors by falling eigenvalue, each divided by
- * the root of that. Leaves out eigenvalues up to `least`, or up to `share` of the largest. */
-static bool inverse_root(double *matrix, size_t n, double least, double share, size_t *kept, ds_error *err)
-{
-    ds_arena arena = {0};
-    double *values = ds_new(&arena, double, n, err);
-    double *vectors = values ? ds_new(&arena, double, (n * n), err) : NULL;
-    for (size_t i = 0; vectors && i < n; i++)
-        for (size_t j = 0; j < n; j++)
-            vectors[i * n + j] = (matrix[i * n + j] + matrix[j * n + i]) / 2;
-    bool ok = vectors && ds_symmetric_eigen(n, vectors, values, err);
-    for (*kept = 0; ok && *kept < n; ++*kept) {
-        size_t from = n - 1 - *kept;
-        if (!(values[from] > fmax(least, share * values[n - 1])))
-            break;
-        double scale = 1 / sqrt(values[from]);
-        for (size_t j = 0; j < n; j++)
-            matrix[*kept * n + j] = vectors[from * n + j] * scale;
-    }
-    ds_arena_free(&arena);
-    return ok;
-}
 
 /* `basis` becomes an orthonormal basis of S·basis. */
 static bool power_step(ds_rbf *kernel, ds_panels *basis, ds_panels product, double *gram, ds_error *err)
@@ -38,20 +14,37 @@ static bool power_step(ds_rbf *kernel, ds_panels *basis, ds_panels product, doub
     product.width = basis->width;
     return ds_rbf_multiply(kernel, 1, &product, basis, err) &&
            ds_panels_cross(gram, product, product, pool, err) &&
-           inverse_root(gram, product.width, 0, trusted_share * trusted_share, &basis->width, err) &&
+           ds_inverse_root(gram, product.width, 0, trusted_share * trusted_share, &basis->width, err) &&
            ds_panels_mix(*basis, product, gram, false, pool, err);
 }
 
-/* From the basis Q in sketch->factor: F = SQ·(QᵀSQ)^−½, turned so that its columns are orthogonal. */
-static bool finish_sketch(ds_sketch *sketch, ds_rbf *kernel, ds_panels product, double *squares,
-                          ds_error *err)
+/* The leading directions of the kernel of bandwidth `alpha`, from a random start. */
+static bool find_basis(ds_panels *basis, ds_rbf *kernel, double alpha, ds_panels product, double *gram,
+                       ds_error *err)
+{
+    ds_random random = ds_random_start(0, 0);
+    for (size_t row = 0; row < kernel->distances->rows; row++)
+        for (size_t j = 0; j < basis->width; j++)
+            *ds_cell(*basis, row, j) = (float)(ds_random_uniform(&random) - 0.5);
+    float own_scale = kernel->scale;
+    kernel->scale = ds_rbf_scale(kernel->distances, alpha * kernel->median);
+    bool ok = true;
+    for (size_t step = 0; ok && step < DS_POWER_STEPS; step++)
+        ok = power_step(kernel, basis, product, gram, err);
+    kernel->scale = own_scale;
+    return ok;
+}
+
+/* F = SQ·(QᵀSQ)^−½ for a basis Q, turned so that its columns are orthogonal. */
+static bool finish_sketch(ds_sketch *sketch, ds_rbf *kernel, ds_panels basis, ds_panels product,
+                          double *squares, ds_error *err)
 {
     ds_pool *pool = kernel->distances->pool;
-    size_t n = product.width = sketch->factor.width, kept = 0;
+    size_t n = product.width = basis.width, kept = 0;
     double *root = squares, *gram = root + n * n, *half = gram + n * n;
-    if (!ds_rbf_multiply(kernel, 1, &product, &sketch->factor, err) ||
-        !ds_panels_cross(root, sketch->factor, product, pool, err) ||
-        !inverse_root(root, n, 0, trusted_share, &kept, err) ||
+    if (!ds_rbf_multiply(kernel, 1, &product, &basis, err) ||
+        !ds_panels_cross(root, basis, product, pool, err) ||
+        !ds_inverse_root(root, n, 0, trusted_share, &kept, err) ||
         !ds_panels_cross(gram, product, product, pool, err))
         return false;
     /* Negated, so that its rising eigenvalues are the wanted ones falling. */
@@ -67,7 +60,22 @@ static bool finish_sketch(ds_sketch *sketch, ds_rbf *kernel, ds_panels product, 
     return ds_panels_mix(sketch->factor, product, half, false, pool, err);
 }
 
-bool ds_sketch_make(ds_sketch *sketch, ds_rbf *kernel, size_t rank, ds_arena *arena, ds_error *err)
+/* Every step pays for every column of F, and the corrections make up for faint ones. */
+static void trim_sketch(ds_sketch *sketch, const ds_rbf *kernel, size_t rank)
+{
+    const double faint_share = 0.15;
+    const double *values = sketch->values;
+    sketch->flat = values[sketch->width - 1] > values[rank - 1] / 2 + sketch->noise;
+    while (values[sketch->factor.width - 1] < faint_share * values[rank - 1])
+        sketch->factor.width--;
+    double seen = 0;
+    for (size_t j = 0; j < sketch->factor.width; j++)
+        seen += values[j] * values[j];
+    sketch->unseen = (kernel->squares - seen) / kernel->variation;
+}
+
+bool ds_sketch_make(ds_sketch *sketch, ds_rbf *kernel, size_t rank, ds_shared_basis *shared, ds_arena *arena,
+                    ds_error *err)
 {
     size_t rows = kernel->distances->rows, width = ds_plan_sketch_width(rows, rank);
     *sketch = (ds_sketch){.width = width};
@@ -78,13 +86,16 @@ bool ds_sketch_make(ds_sketch *sketch, ds_rbf *kernel, size_t rank, ds_arena *ar
               ds_panels_new(&sketch->factor, rows, width, arena, err) &&
               ds_panels_new(&product, rows, width, &scratch, err) &&
               (squares = ds_new(&scratch, double, 3 * width * width, err));
-    ds_random random = ds_random_start(0, 0);
-    for (size_t row = 0; ok && row < rows; row++)
-        for (size_t j = 0; j < width; j++)
-            *ds_cell(sketch->factor, row, j) = (float)(ds_random_uniform(&random) - 0.5);
-    for (size_t step = 0; ok && step < POWER_STEPS; step++)
-        ok = power_step(kernel, &sketch->factor, product, squares, err);
-    ok = ok && finish_sketch(sketch, kernel, product, squares, err);
+    bool sharing = kernel->alpha >= DS_SHARED_ALPHA;
+    ds_panels *basis = sharing ? &shared->columns : &sketch->factor;
+    if (!sharing)
+        ok = ok && find_basis(basis, kernel, kernel->alpha, product, squares, err);
+    else if (!basis->values)
+        ok = ok && ds_panels_new(basis, rows, width, &shared->arena, err) &&
+             find_basis(basis, kernel, DS_SHARED_ALPHA, product, squares, err);
+    ok = ok && finish_sketch(sketch, kernel, *basis, product, squares, err);
+    if (ok)
+        trim_sketch(sketch, kernel, rank);
     ds_arena_free(&scratch);
     return ok;
 }
@@ -121,9 +132,10 @@ bool ds_sketch_correct(const ds_sketch *sketch, ds_panels w, ds_panels product, 
             length += value * value;
         }
     }
-    ok = ok && ds_panels_cross(weights, w, product, pool, err) &&
-         inverse_root(weights, rank, resolved_share * sketch->noise * length, 0, &correction->width, err) &&
-         ds_panels_mix(*correction, product, weights, false, pool, err);
+    ok =
+        ok && ds_panels_cross(weights, w, product, pool, err) &&
+        ds_inverse_root(weights, rank, resolved_share * sketch->noise * length, 0, &correction->width, err) &&
+        ds_panels_mix(*correction, product, weights, false, pool, err);
     ds_arena_free(&arena);
     return ok;
 }

@@ -6,13 +6,23 @@
 
 /* S ≈ FFᵀ, and S − FFᵀ is positive semidefinite. */
 typedef struct {
-    ds_panels factor; /* F: orthogonal columns, without those that would be rounding noise */
+    ds_panels factor; /* F: orthogonal columns, without those too faint to matter */
     size_t width;     /* what was asked for */
-    double *values;   /* the eigenvalues of FFᵀ, falling; 0 from factor.width to `width` */
+    double *values;   /* the leading eigenvalues of S or a little less, falling; 0 where they are noise */
     double noise;     /* eigenvalues below this cannot be trusted in float32 */
+    double unseen;    /* the share of the kernel's variance that FFᵀ lacks */
+    bool flat;        /* the spectrum falls too slowly for F to tell the leading directions from the rest */
 } ds_sketch;
 
-bool ds_sketch_make(ds_sketch *sketch, ds_rbf *kernel, size_t rank, ds_arena *arena, ds_error *err);
+/* Wide kernels have much the same leading directions, so their sketches share one search for them. Start with
+ * {0}, and free the arena. */
+typedef struct {
+    ds_arena arena;
+    ds_panels columns;
+} ds_shared_basis;
+
+bool ds_sketch_make(ds_sketch *sketch, ds_rbf *kernel, size_t rank, ds_shared_basis *shared, ds_arena *arena,
+                    ds_error *err);
 
 /* No embedding of this rank explains more of the variance. `sketch` may be NULL, for a looser bound. */
 double ds_variance_bound(const ds_rbf *kernel, const ds_sketch *sketch, size_t rank);

@@ -6,11 +6,6 @@
 
 #include "solvers.h"
 
-static double harmonic_mean(double a, double b)
-{
-    return isnan(a) ? NAN : a > 0 && b > 0 ? 2 * a * b / (a + b) : 0;
-}
-
 /* The numbers of NumPy's RandomState(n).rand, so that seed 0 starts where pysrf's random_state 0, 1, … do. */
 static bool draw_starts(ds_trial *trial, ds_error *err)
 {
@@ -68,36 +63,33 @@ static bool measure(ds_trial *trial, ds_error *err)
     result->state = DS_ALPHA_FITTED;
     result->explained_variance = 1 - residual / kernel->variation;
     result->stability = trial->agreement.stability;
-    result->harmonic = harmonic_mean(result->stability, result->explained_variance);
+    result->harmonic = ds_harmonic_mean(result->stability, result->explained_variance);
     return true;
 }
 
 static bool cannot_win(const ds_trial *trial, const ds_sketch *sketch)
 {
-    return harmonic_mean(1, ds_variance_bound(&trial->kernel, sketch, trial->options->rank)) < trial->to_beat;
+    return ds_harmonic_mean(1, ds_variance_bound(&trial->kernel, sketch, trial->options->rank)) <
+           trial->to_beat;
 }
 
-bool ds_trial_run(ds_trial *trial, double median, ds_error *err)
+bool ds_trial_run(ds_trial *trial, ds_error *err)
 {
     ds_rbf *kernel = &trial->kernel;
     const ds_fit_options *options = trial->options;
     trial->result = (ds_bandwidth){kernel->alpha, DS_ALPHA_SKIPPED, NAN, NAN, NAN, NAN};
-    if (!ds_rbf_start(kernel, median, &trial->arena, err))
+    if (!ds_rbf_start(kernel, &trial->arena, err))
         return false;
     if (options->solver == DS_SOLVER_BSUM)
-        return draw_starts(trial, err) &&
-               ds_solve_bsum(kernel, options->seeds, trial->w, &trial->result.steps, err) &&
-               measure(trial, err);
+        return draw_starts(trial, err) && ds_solve_bsum(trial, err) && measure(trial, err);
     if (cannot_win(trial, NULL))
         return true;
     ds_sketch sketch;
-    if (!ds_sketch_make(&sketch, kernel, options->rank, &trial->arena, err))
+    if (!ds_sketch_make(&sketch, kernel, options->rank, trial->basis, &trial->arena, err))
         return false;
     if (cannot_win(trial, &sketch))
         return true;
-    return draw_starts(trial, err) &&
-           ds_solve_fast(kernel, &sketch, options->seeds, trial->w, &trial->result.steps, err) &&
-           measure(trial, err);
+    return draw_starts(trial, err) && ds_solve_fast(trial, &sketch, err) && measure(trial, err);
 }
 
 typedef struct {

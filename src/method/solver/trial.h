@@ -4,12 +4,13 @@
 
 #include "agreement.h"
 #include "dimscope/method/fit.h"
-#include "rbf.h"
+#include "sketch.h"
 
 typedef struct {
     ds_rbf kernel; /* the caller sets what ds_rbf_start asks for */
     const ds_fit_options *options;
-    double to_beat; /* skip the bandwidth if its harmonic mean will be below this */
+    ds_shared_basis *basis;
+    double to_beat; /* skip the bandwidth, or stop it early, if its harmonic mean will be below this */
 
     ds_arena arena; /* the caller frees it */
     ds_bandwidth result;
@@ -18,7 +19,7 @@ typedef struct {
     ds_agreement agreement;
 } ds_trial;
 
-bool ds_trial_run(ds_trial *trial, double median, ds_error *err);
+bool ds_trial_run(ds_trial *trial, ds_error *err);
 /* Makes a fitted trial's embeddings, central seed and ΔR² those of `fit`. */
 bool ds_trial_keep(ds_trial *trial, ds_fit *fit, ds_error *err);
 

@@ -188,45 +188,45 @@ INLINE void add_line(vector sums[PER_LINE], float weight, const float *line)
         sums[v] = fused(splat(weight), load(line + v * WIDTH), sums[v]);
 }
 
-/* The backward pass reuses each line's sum over the earlier lines, so the two passes together cost one
- * product with the Hessian. */
-TARGET static double relax(ds_descent_panel panel, const float *hessian, size_t rank)
+/* A line's slope is the gradient plus a sum over the lines on either side. The sum on the side not yet
+ * visited is left from the pass before, so a pass costs half a product with the Hessian. */
+INLINE void relax_pass(bool backward, ds_descent_panel panel, const float *hessian, size_t rank)
 {
     float *steps = panel.scratch, *slopes = panel.scratch + rank * DS_LANES;
-    vector slope[PER_LINE], uphill = splat(0);
-    for (size_t j = 0; j < rank; j++) {
+    for (size_t i = 0; i < rank; i++) {
+        size_t j = backward ? rank - 1 - i : i;
         const float *row = hessian + j * rank;
-        vector reach = splat(-1 / row[j]);
+        vector visited[PER_LINE], reach = splat(-1 / row[j]);
         UNROLL
         for (size_t v = 0; v < PER_LINE; v++)
-            slope[v] = load(panel.gradient + j * DS_LANES + v * WIDTH);
-        for (size_t k = 0; k < j; k++)
-            add_line(slope, row[k], steps + k * DS_LANES);
+            visited[v] = splat(0);
+        for (size_t n = 0; n < i; n++) {
+            size_t k = backward ? rank - 1 - n : n;
+            add_line(visited, row[k], steps + k * DS_LANES);
+        }
         UNROLL
         for (size_t v = 0; v < PER_LINE; v++) {
             size_t at = j * DS_LANES + v * WIDTH;
-            store(slopes + at, slope[v]);
-            store(steps + at, larger(slope[v] * reach, -load(panel.ahead + at)));
+            store(steps + at, larger((visited[v] + load(slopes + at)) * reach, -load(panel.ahead + at)));
+            store(slopes + at, visited[v] + load(panel.gradient + at));
         }
     }
-    for (size_t j = rank; j-- > 0;) {
-        const float *row = hessian + j * rank;
-        vector reach = splat(-1 / row[j]);
-        UNROLL
-        for (size_t v = 0; v < PER_LINE; v++)
-            slope[v] = load(slopes + j * DS_LANES + v * WIDTH);
-        for (size_t k = rank - 1; k > j; k--)
-            add_line(slope, row[k], steps + k * DS_LANES);
-        UNROLL
-        for (size_t v = 0; v < PER_LINE; v++) {
-            size_t at = j * DS_LANES + v * WIDTH;
-            vector ahead = load(panel.ahead + at), step = larger(slope[v] * reach, -ahead);
-            vector next = ahead + step, change = next - load(panel.w + at);
-            store(steps + at, step);
-            store(panel.w + at, next);
-            store(panel.ahead + at, change);
-            uphill = fused(where(next > splat(0), change), load(panel.gradient + at), uphill);
-        }
+}
+
+TARGET static double relax(ds_descent_panel panel, const float *hessian, size_t rank)
+{
+    enum { ROUND_TRIPS = 2 };
+    memcpy(panel.scratch + rank * DS_LANES, panel.gradient, rank * DS_LANES * sizeof(float));
+    for (size_t trip = 0; trip < ROUND_TRIPS; trip++) {
+        relax_pass(false, panel, hessian, rank);
+        relax_pass(true, panel, hessian, rank);
+    }
+    vector uphill = splat(0);
+    for (size_t at = 0; at < rank * DS_LANES; at += WIDTH) {
+        vector next = load(panel.ahead + at) + load(panel.scratch + at), change = next - load(panel.w + at);
+        store(panel.w + at, next);
+        store(panel.ahead + at, change);
+        uphill += where(next > splat(0), change) * load(panel.gradient + at);
     }
     return total(uphill);
 }

@@ -45,7 +45,7 @@ typedef struct {
     void (*pair)(double *out, const float *a, const float *b, size_t lines);
     /* Turns `change` into max(w + momentum·change, least). */
     void (*extrapolate)(float *change, const float *w, size_t lines, float momentum, float least);
-    /* One forward and one backward Gauss–Seidel pass on gradient·d + ½dᵀ·hessian·d, over ahead + d ≥ 0.
+    /* Gauss–Seidel passes, forward and backward, on gradient·d + ½dᵀ·hessian·d, over ahead + d ≥ 0.
      * Returns the gradient times the change in w, over the entries that end positive. */
     double (*relax)(ds_descent_panel panel, const float *hessian, size_t rank);
     /* out = 2^(scale·in) − shift, with scale < 0, and 0 where `in` is infinite. The lines of `in` are
