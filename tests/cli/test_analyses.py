@@ -276,6 +276,8 @@ def test_atlas(study, clusters):
     assert concepts.models.is_monotonic_decreasing
     consensus = np.load(study.folder / "consensus.npy")
     top, presence, groups = (analyze(study, "atlas", *words, table=name) for name in ["top", "map", "groups"])
+    tiles = analyze(study, "atlas", *words, table="presence").dropna()
+    assert tiles.heading.str.match(r"(CNN|Mixer|ViT): m\d\d").all()
     for concept, representative in enumerate(indices(concepts)):
         rows = next(rows for rows in clusters if representative in rows)
         mean = pd.Series(COLUMNS[:, rows].mean(1))
@@ -288,6 +290,9 @@ def test_atlas(study, clusters):
             ranked.groupby(zoo.CATEGORY[ranked.index]).head(3).index[:64]
         )
         has = pd.Series(np.isin(range(12), np.array(rows) // WIDTH))
+        shown = tiles[tiles.concept == concept]
+        assert set(indices(shown)) <= set(rows) and len(shown) == has.sum()
+        close(shown.correlation, [mean.corr(pd.Series(COLUMNS[:, int(i)])) for i in indices(shown)], 1e-5)
         close(presence.loc[concept, MODELS], has)
         close(groups.share[groups.concept == concept], has.groupby(METADATA.model_class).mean())
 

@@ -116,10 +116,9 @@ bool ds_run_against_universality(ds_run *run, const ds_table *table, const char 
     ds_table_put_text(run->correlations, unit);
     ds_put_relation(run->correlations, &relation);
     const char *title = ds_run_text(run, "%s against universality", label);
-    ds_run_note(run, "%s, over %s %s: rho = %s (%s), r = %s (%s).", title,
-                ds_count_label(relation.count).text, unit, ds_shown(relation.spearman).text,
-                ds_shown_p(relation.spearman_p).text, ds_shown(relation.pearson).text,
-                ds_shown_p(relation.pearson_p).text);
+    ds_run_note(run, "%s, over %s %s: ρ = %s (%s), r = %s (%s).", title, ds_count_label(relation.count).text,
+                unit, ds_shown(relation.spearman).text, ds_shown_p(relation.spearman_p).text,
+                ds_shown(relation.pearson).text, ds_shown_p(relation.pearson_p).text);
     ds_run_chart(run, column, table,
                  (ds_chart){.kind = DS_CHART_SCATTER,
                             .title = title,

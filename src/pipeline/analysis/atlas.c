@@ -1,4 +1,5 @@
 /* The vocabulary that models share: each cluster of dimensions as one concept. */
+#include <math.h>
 #include <string.h>
 
 #include "dimscope/format/npy.h"
@@ -23,18 +24,18 @@ typedef struct {
 static bool add_model(const ds_run *run, const atlas *a, size_t m, ds_arena *arena)
 {
     const ds_fit_record *fit = run->models[m]->fit;
-    const size_t *concept = a->concepts.of_dim + run->first_dim[m];
+    const size_t *concept_of = a->concepts.of_dim + run->first_dim[m];
     const float *w = ds_fit_read(run->study->store, fit, 0, arena, run->err);
     float *shares = w ? ds_new(arena, float, fit->width, run->err) : NULL;
     if (!shares)
         return false;
     for (size_t k = 0; k < fit->width; k++)
-        if (concept[k] < a -> count)
-            shares[k] = (float)(1 / ds_get_number(a->concepts.clusters, concept[k], "size"));
+        if (concept_of[k] < a->count)
+            shares[k] = (float)(1 / ds_get_number(a->concepts.clusters, concept_of[k], "size"));
     for (size_t i = 0; i < fit->rows; i++)
         for (size_t k = 0; k < fit->width; k++)
-            if (concept[k] < a -> count)
-                a->consensus[i * a->count + concept[k]] += shares[k] * w[i * fit->width + k];
+            if (concept_of[k] < a->count)
+                a->consensus[i * a->count + concept_of[k]] += shares[k] * w[i * fit->width + k];
     return true;
 }
 
@@ -135,11 +136,7 @@ static bool add_map(ds_run *run, const atlas *a)
 {
     ds_table *map =
         ds_run_table(run, "map", "Which models have each concept", DS_COLUMNS(CONCEPT_COLUMN, NAME_COLUMN));
-    ds_table *tiles =
-        ds_run_table(run, "presence", "The same for the most widely shared concepts, a row for each model",
-                     DS_COLUMNS(CONCEPT_COLUMN, DS_TEXT("name", "its number and name"), DS_MODEL_COLUMN,
-                                DS_TEXT("group", "the model's value of --by"), DS_INTEGER("has", "1 or 0")));
-    if (!map || !tiles)
+    if (!map)
         return false;
     for (size_t i = 0; i < run->model_count; i++) {
         const char *name = run->models[a->order[i]]->name;
@@ -148,28 +145,60 @@ static bool add_map(ds_run *run, const atlas *a)
                                                         "1 if this model has it"));
     }
     for (size_t c = 0; c < a->count; c++) {
-        const bool *has = a->concepts.has + c * run->model_count;
         start_row(map, a, c);
         for (size_t i = 0; i < run->model_count; i++)
-            ds_table_put_number(map, has[a->order[i]]);
-        const char *label = c < CHARTED ? chart_label(run, a, c) : NULL;
-        for (size_t i = 0; label && i < run->model_count; i++) {
-            size_t m = a->order[i], group = a->groups.of_model[m];
-            ds_table_add_row(tiles);
-            ds_table_put_number(tiles, (double)c);
-            ds_table_put_text(tiles, label);
-            ds_table_put_text(tiles, run->models[m]->name);
-            ds_table_put_text(tiles, group == DS_NONE ? NULL : a->groups.names[group]);
-            ds_table_put_number(tiles, has[m]);
-        }
+            ds_table_put_number(map, a->concepts.has[c * run->model_count + a->order[i]]);
     }
-    const char *by = ds_request_text(run->request, "by");
+    return true;
+}
+
+/* The row of the model's first member of a concept, which is its most typical; or DS_NONE. */
+static size_t find_member(const atlas *a, size_t c, const char *model)
+{
+    const ds_table *members = a->concepts.members;
+    size_t first = 0, names = ds_table_find(members, "model");
+    for (size_t earlier = 0; earlier < c; earlier++)
+        first += (size_t)ds_get_number(a->concepts.clusters, earlier, "size");
+    for (size_t row = first, end = first + (size_t)ds_get_number(a->concepts.clusters, c, "size"); row < end;
+         row++)
+        if (strcmp(ds_table_text(members, row, names), model) == 0)
+            return row;
+    return DS_NONE;
+}
+
+static bool add_presence(ds_run *run, const atlas *a)
+{
+    ds_table *tiles =
+        ds_run_table(run, "presence", "The same for the most widely shared concepts, a row for each model",
+                     DS_COLUMNS(CONCEPT_COLUMN, DS_TEXT("name", "its number and name"), DS_MODEL_COLUMN,
+                                DS_INTEGER("dim", "the model's most typical dimension in it"),
+                                DS_NUMBER("correlation", "of that dimension with the consensus"),
+                                DS_TEXT("heading", "the model's name, after its value of --by")));
+    if (!tiles)
+        return false;
+    size_t charted = DS_MIN(a->count, (size_t)CHARTED), count = run->model_count;
+    for (size_t i = 0; i < charted * count; i++) {
+        size_t m = a->order[i % count], c = i / count, group = a->groups.of_model[m];
+        const char *name = run->models[m]->name;
+        ds_table_add_row(tiles);
+        ds_table_put_number(tiles, (double)c);
+        ds_table_put_text(tiles, chart_label(run, a, c));
+        ds_table_put_text(tiles, name);
+        size_t member = find_member(a, c, name);
+        ds_table_put_number(tiles,
+                            member == DS_NONE ? NAN : ds_get_number(a->concepts.members, member, "dim"));
+        ds_table_put_number(
+            tiles, member == DS_NONE ? 0 : ds_get_number(a->concepts.members, member, "correlation"));
+        ds_table_put_text(tiles,
+                          group == DS_NONE ? name : ds_run_text(run, "%s: %s", a->groups.names[group], name));
+    }
     ds_run_chart(run, "map", tiles,
                  (ds_chart){.kind = DS_CHART_HEAT_MAP,
                             .title = "Which models have the most widely shared concepts",
-                            .x = {"model", by ? ds_run_text(run, "Model, in order of %s", by) : "Model"},
+                            .note = "0: the model lacks it",
+                            .x = {"heading", "Model"},
                             .y = {"name", "Concept"},
-                            .color = "has"});
+                            .color = "correlation"});
     return true;
 }
 
@@ -260,7 +289,7 @@ bool ds_analyze_atlas(ds_run *run)
     ds_run_note(run,
                 "Of %s concepts, %zu are in at least half of the %zu %s. The most widely shared is \"%s\".",
                 ds_count_label(a.count).text, common, run->network_count, ds_run_unit(run), a.names[0]);
-    if (!add_map(run, &a) || (a.groups.count && !add_groups(run, &a)))
+    if (!add_map(run, &a) || !add_presence(run, &a) || (a.groups.count && !add_groups(run, &a)))
         return false;
     ds_run_chart(run, "shares", concepts,
                  (ds_chart){.kind = DS_CHART_LINES,

@@ -44,7 +44,8 @@ static size_t add_means(const ds_run *run, double alpha, ds_table *means, ds_tab
     DS_PUT_NUMBERS(means, alpha, (double)sums[1].count, ds_moments_mean(sums[0]), ds_moments_mean(sums[1]),
                    ds_moments_mean(sums[2]), (double)selected);
     for (size_t i = 0; i < DS_COUNT(MEASURES); i++) {
-        double mean = ds_moments_mean(sums[i]), margin = ds_moments_margin(sums[i]);
+        /* The interval of two values is so wide that it would flatten the chart. */
+        double mean = ds_moments_mean(sums[i]), margin = sums[i].count > 2 ? ds_moments_margin(sums[i]) : NAN;
         ds_table_add_row(intervals);
         ds_table_put_text(intervals, MEASURES[i]);
         DS_PUT_NUMBERS(intervals, alpha, mean, mean - margin, mean + margin);
@@ -54,7 +55,7 @@ static size_t add_means(const ds_run *run, double alpha, ds_table *means, ds_tab
 
 static void add_charts(ds_run *run, const ds_table *means, const ds_table *intervals, const ds_table *curves)
 {
-    ds_chart chart = {.kind = DS_CHART_LINES, .x = {"alpha", "Bandwidth multiplier (alpha)"}};
+    ds_chart chart = {.kind = DS_CHART_LINES, .x = {"alpha", "Bandwidth multiplier α"}};
     ds_chart both = chart, selected = chart;
     both.title = "Means over models, with 95% intervals";
     both.y = (ds_chart_axis){.columns = "mean", .label = "Score"};
@@ -105,13 +106,13 @@ bool ds_analyze_bandwidth(ds_run *run)
         most = DS_MAX(most, selected);
     }
     if (most)
-        ds_run_note(run, "The commonest choice is alpha = %g, by %zu of %zu models.", commonest, most,
+        ds_run_note(run, "The commonest choice is α = %g, by %zu of %zu models.", commonest, most,
                     run->model_count);
     for (size_t row = 0; row < curves->row_count; row++)
         if (isnan(ds_get_number(curves, row, "explained_variance"))) {
-            ds_run_note(
-                run, "Some fits skipped an alpha that could not win, so the means are not all over the same "
-                     "models. `compute --alpha LIST` fits every alpha that it is given.");
+            ds_run_note(run,
+                        "Some fits skipped an α that could not win, so the means are not all over the same "
+                        "models. `compute --alpha LIST` fits every α that it is given.");
             break;
         }
     add_charts(run, means, intervals, curves);

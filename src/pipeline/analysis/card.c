@@ -231,7 +231,7 @@ static bool add_dims(ds_run *run, const card *c, bool unique)
                                 .title = ds_run_text(run, "The dimensions of %s", model->name),
                                 .x = {"universality", "Universality"},
                                 .y = {"share", "Share of the others with its concept"},
-                                .names = "dim"});
+                                .names = "top_categories"});
     return table != NULL;
 }
 

@@ -126,18 +126,18 @@ static bool pooled_and_within(ds_run *run, const ds_column *column, const char *
     ds_table_add_row(overall);
     DS_PUT_NUMBERS(overall, (double)pooled.count, pooled.spearman, pooled.spearman_p, ds_sorted_at(rho, 0.5));
     if (rho.count) {
-        ds_run_note(run, "Within models, the median rho is %s.", ds_shown(ds_sorted_at(rho, 0.5)).text);
+        ds_run_note(run, "Within models, the median ρ is %s.", ds_shown(ds_sorted_at(rho, 0.5)).text);
         ds_run_chart(run, "within", models,
                      (ds_chart){.kind = DS_CHART_HISTOGRAM,
                                 .title = "Within each model",
-                                .x = {"rho", "Spearman's rho"}});
+                                .x = {"rho", "Spearman's ρ"}});
     }
     return true;
 }
 
 bool ds_analyze_consistency(ds_run *run)
 {
-    const char *label = ds_run_text(run, "Consistency by %s (eta2)", ds_request_text(run->request, "by"));
+    const char *label = ds_run_text(run, "Consistency by %s (η²)", ds_request_text(run->request, "by"));
     return pooled_and_within(run, &ETA2, label, fill_eta2);
 }
 
@@ -159,5 +159,5 @@ bool ds_analyze_importance(ds_run *run)
 {
     const ds_column column = {"delta_r2", "the explained variance that is lost without it", DS_COLUMN_NUMBER,
                               4};
-    return pooled_and_within(run, &column, "Reconstruction importance (delta R2)", fill_delta_r2);
+    return pooled_and_within(run, &column, "Importance (ΔR²)", fill_delta_r2);
 }

@@ -50,7 +50,7 @@ static bool add_covariate(ds_run *run, const char *column, ds_table *overall, ds
     for (size_t m = 0; m < run->model_count; m++)
         ds_set_number(models, m, name, values[m]);
     const char *finding =
-        ds_run_text(run, "rho = %s (%s), r = %s (%s), n = %zu", ds_shown(relation.spearman).text,
+        ds_run_text(run, "ρ = %s (%s), r = %s (%s), n = %zu", ds_shown(relation.spearman).text,
                     ds_shown_p(relation.spearman_p).text, ds_shown(relation.pearson).text,
                     ds_shown_p(relation.pearson_p).text, relation.count);
     ds_run_note(run, "%s: %s.", label, finding);

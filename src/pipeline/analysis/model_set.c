@@ -126,21 +126,21 @@ bool ds_analyze_subsample(ds_run *run)
     DS_PUT_NUMBERS(overall, (double)rho.count, (double)s.size, median, low, high);
     ds_run_note(
         run,
-        "In draws of %zu of %zu %s, the median rho with the full universality is %s (95%% within %s to %s).",
+        "In draws of %zu of %zu %s, the median ρ with the full universality is %s (95%% within %s to %s).",
         s.size, s.count, ds_run_unit(run), ds_shown(median).text, ds_shown(low).text, ds_shown(high).text);
     for (size_t m = 0; m < run->model_count; m++)
         ds_set_number(models, m, "subsampled", ds_moments_mean(s.of_model[m]));
     ds_run_chart(run, "subsampled", models,
                  (ds_chart){.kind = DS_CHART_SCATTER,
                             .title = "Universality among fewer models",
-                            .note = ds_run_text(run, "median rho of a draw = %s", ds_shown(median).text),
+                            .note = ds_run_text(run, "median ρ of a draw = %s", ds_shown(median).text),
                             .x = {"universality", "Universality (all models)"},
                             .y = {"subsampled", "Universality (mean over draws)"},
                             .diagonal = true});
     ds_run_chart(run, "draws", draws,
                  (ds_chart){.kind = DS_CHART_HISTOGRAM,
                             .title = "Each draw",
-                            .x = {"rho", "Spearman's rho with the full set"}});
+                            .x = {"rho", "Spearman's ρ with the full set"}});
     return true;
 }
 
@@ -157,7 +157,7 @@ static bool relate_to_full(ds_run *run, const double *other, const char *what, d
     if (isnan(relation->spearman))
         return ds_fail(run->err, "analyze %s needs 3 %s that differ in universality %s (has %zu)",
                        run->request->analysis->name, ds_run_unit(run), what, relation->count);
-    ds_run_note(run, "Universality %s agrees with rho = %s (%s) over %zu %s.", what,
+    ds_run_note(run, "Universality %s agrees with ρ = %s (%s) over %zu %s.", what,
                 ds_shown(relation->spearman).text, ds_shown_p(relation->spearman_p).text, relation->count,
                 ds_run_unit(run));
     return true;
@@ -170,7 +170,7 @@ static ds_chart agreement_chart(ds_run *run, const char *column, const char *wha
     return (ds_chart){
         .kind = DS_CHART_SCATTER,
         .title = label,
-        .note = ds_run_text(run, "rho = %s, n = %zu", ds_shown(relation->spearman).text, relation->count),
+        .note = ds_run_text(run, "ρ = %s, n = %zu", ds_shown(relation->spearman).text, relation->count),
         .x = {"universality", "Universality"},
         .y = {column, label},
         .diagonal = true};

@@ -271,7 +271,7 @@ bool ds_analyze_ridge(ds_run *run)
         candidates += !run->models[m]->record->outside;
     }
     if (!report(run, &(ds_column)DS_NUMBER("ridge_r2", "the held-out R2 from another model's dimensions"),
-                "Ridge R2", scores))
+                "Ridge R²", scores))
         return false;
     if (sources < candidates)
         ds_run_note(run,
