@@ -42,3 +42,4 @@ dimscope_SOURCES += \
 	src/cli/front/export_report.c \
 	src/cli/front/export_source.c \
 	src/cli/front/export_table.c
+UNIT_TESTS += tests/unit/test_chart
