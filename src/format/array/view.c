@@ -91,10 +91,11 @@ bool ds_view_plan(const ds_container *container, const ds_member *member, const 
     for (size_t i = 0; i < layout->axes; i++) {
         size_t axis = layout->column_major ? i : layout->axes - 1 - i;
         axes[axis] = (ds_axis){layout->shape[axis], elements};
+        view->outer *= view->inner ? layout->shape[axis] : 1;
+        view->inner = axis == row_axis ? elements : view->inner;
         elements *= layout->shape[axis];
     }
-    view->inner = row_axis == DS_NONE ? elements : axes[row_axis].stride;
-    view->outer = elements / view->inner / view->rows;
+    view->inner = view->inner ? view->inner : elements;
     /* Transposing reverses all the axes, as NumPy's .T does. */
     ds_axis others[DS_AXIS_LIMIT];
     for (size_t i = 0; i < layout->axes; i++) {

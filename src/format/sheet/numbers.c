@@ -54,7 +54,8 @@ static bool respell(const char *cell, unsigned decimal, char out[LONGEST], doubl
         return false;
     char *end = out;
     size_t minus = ds_text_starts(cell, MINUS_SIGN) ? strlen(MINUS_SIGN) : *cell == '-';
-    end = mempcpy(end, "-", minus > 0);
+    if (minus)
+        *end++ = '-';
     cell += minus;
     size_t digits = strspn(cell, DIGITS), mark = 0;
     bool may_group = digits >= 1 && digits <= 3 && *cell != '0';
