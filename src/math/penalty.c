@@ -80,16 +80,20 @@ ds_penalty_search *ds_penalty_search_new(const ds_least_squares *fit, ds_penalti
     return s;
 }
 
-/* Keeps a scaled and transposed copy of a tile, and squares the tile. */
-static void keep_and_square(double *tile, size_t rows, size_t width, const double *units, float *kept)
+/* Keeps a scaled and transposed copy of a tile, and squares the tile. The copy is far from the cache, so it
+ * is written in order. */
+DS_VECTORISED static void keep_and_square(double *restrict tile, size_t rows, size_t width,
+                                          const double *restrict units, float *restrict kept)
 {
-    for (size_t first = 0; first < rows; first += LANES)
-        for (size_t j = 0; j < width; j++)
-            for (size_t i = first, end = DS_MIN(first + LANES, rows); i < end; i++) {
-                double value = tile[i * width + j];
-                kept[j * TILE + i] = (float)(value * units[j]);
-                tile[i * width + j] = value * value;
-            }
+    for (size_t j = 0; j < width; j++)
+        for (size_t i = 0; i < rows; i++)
+            kept[j * TILE + i] = (float)(tile[i * width + j] * units[j]);
+    size_t i = 0;
+    for (; i + LANES <= rows * width; i += LANES)
+        for (size_t l = 0; l < LANES; l++)
+            tile[i + l] *= tile[i + l];
+    for (; i < rows * width; i++)
+        tile[i] *= tile[i];
 }
 
 void ds_penalty_search_add(ds_penalty_search *search, size_t count, double *u, double *residuals)
