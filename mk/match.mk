@@ -7,6 +7,7 @@ libdimscope_a_SOURCES += \
 	src/method/null.c \
 	src/method/pair.c \
 	src/method/score.c \
+	src/pipeline/compute/imported.c \
 	src/pipeline/match/ceiling.c \
 	src/pipeline/match/crew.c \
 	src/pipeline/match/match.c \

@@ -87,3 +87,14 @@ bool ds_fit_run(ds_fit *fit, ds_distances *distances, double median, const ds_fi
     ds_arena_free(&basis.arena);
     return ok;
 }
+
+bool ds_fit_measure(ds_given_fit *given, ds_distances *distances, const ds_progress *progress, ds_error *err)
+{
+    double work = ds_plan_pass_work(distances->rows, distances->columns, distances->kept, given->rank);
+    ds_trial trial = {
+        .kernel = {distances, given->alpha, given->median, .progress = progress, .work_expected = 2 * work},
+    };
+    bool ok = ds_trial_measure_given(&trial, given, err);
+    ds_arena_free(&trial.arena);
+    return ok;
+}

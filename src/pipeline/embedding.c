@@ -165,6 +165,11 @@ static bool put_unless_replaced(ds_store *store, void *record, ds_error *err)
     return ok;
 }
 
+bool ds_embedding_update(ds_store *store, const ds_fit_record *fit, ds_error *err)
+{
+    return ds_store_write(store, put_unless_replaced, (void *)fit, err);
+}
+
 bool ds_embeddings_redescribe(ds_store *store, const ds_progress *progress, ds_error *err)
 {
     ds_arena arena = {0};
@@ -179,7 +184,7 @@ bool ds_embeddings_redescribe(ds_store *store, const ds_progress *progress, ds_e
         ds_arena scratch = {0};
         const float *w = ds_fit_read(store, &fits[i], 0, &scratch, err);
         ok = w && describe_by_category(store, images, &fits[i], w, &scratch, err) &&
-             ds_store_write(store, put_unless_replaced, &fits[i], err) &&
+             ds_embedding_update(store, &fits[i], err) &&
              ds_progress_report(progress, (double)(i + 1) / (double)count, err, "describing dimensions");
         ds_arena_free(&scratch);
     }

@@ -21,6 +21,7 @@ from matching import (
     scores,
     shuffled_threshold,
 )
+from scipy.spatial.distance import pdist, squareform
 
 EMBEDDINGS = make_embeddings(3)
 META = "meta/things22k"
@@ -169,6 +170,54 @@ def test_a_working_tree_gives_features_and_the_ceiling_of_its_seeds(dimscope, re
     assert np.isnan(column(dimscope, "m01", "ceiling")).all()
     dimscope("compute", "m01", "--stage", "kernel", *harness.QUICK_FIT)
     assert "features" in dimscope.fails("compute", "m02", "--stage", "symnmf")
+
+
+def delta_r2_by_definition(features, w, alpha):
+    """Also σ, and the variance that all of W explains."""
+    distances = pdist(features.astype("f8"))
+    sigma = alpha * np.median(distances)
+    kernel = np.exp(-(squareform(distances) ** 2) / (2 * sigma**2))
+    pairs, residual = np.triu_indices(len(w), 1), kernel - w @ w.T
+    growth = [((residual + np.outer(c, c))[pairs] ** 2 - residual[pairs] ** 2).mean() for c in w.T]
+    return np.array(growth) / kernel[pairs].var(), sigma, 1 - (residual**2).mean() / kernel.var()
+
+
+def test_features_give_a_published_embedding_its_delta_r2(dimscope, release):
+    features = harness.make_features(1, rows=ROWS)
+    w = 0.6 * np.eye(6)[np.arange(ROWS) * 6 // ROWS] + 0.01 * EMBEDDINGS["m00"]
+    expected, sigma, explained = delta_r2_by_definition(features, w, 0.4)
+    release.embedding("m00", w, 0.4, 2)
+    release.table(SELECTION, release.selection.assign(evar=explained))
+    dimscope("import", "release", release.folder)
+    dimscope("compute", *QUICK)
+    before = scores(dimscope)
+
+    np.save(dimscope.folder / "m00.npy", np.random.default_rng(0).permutation(features))
+    dimscope("import", "features", "m00.npy")
+    assert "order of their rows" in dimscope("compute").stderr
+    np.save(dimscope.folder / "m00.npy", features)
+    dimscope("import", "features", "m00.npy", "--replace")
+    assert "warning" not in dimscope("compute").stderr
+    np.testing.assert_allclose(column(dimscope, "m00", "delta_r2"), expected, atol=1e-5)
+    assert dimscope.table("list", "models", "--where", "model = m00")[0]["sigma"] == pytest.approx(sigma)
+    assert scores(dimscope) == before
+    assert "up to date" in dimscope("compute").stderr
+
+
+def test_a_working_tree_of_the_reference_fits_gets_their_delta_r2(dimscope, release, shared):
+    objects = shared / "objects"
+    rows = (objects / "rows.txt").read_text().split()
+    release.table("meta/objects/image_info.csv", {"filename": rows})
+    models = pd.read_csv(objects / "expected/models.csv").assign(best_seed=0)
+    release.table("meta/objects/bandwidth_selection_rank_20.csv", models)
+    for row in models.itertuples():
+        w = np.load(objects / f"expected/embeddings/{row.model}.npy")
+        release.embedding(row.model, w, row.alpha, 0, rank=20, dataset="objects")
+    release.path("features/objects").symlink_to(objects / "features")
+    dimscope("import", "release", release.folder, "--dataset", "objects")
+    assert "warning" not in dimscope("compute", *QUICK).stderr
+    for model, dims in pd.read_csv(objects / "expected/dims.csv").groupby("model"):
+        np.testing.assert_allclose(column(dimscope, model, "delta_r2"), dims.delta_r2, atol=1e-5, rtol=0)
 
 
 def test_ratings_stay_with_their_dataset_and_rank(tmp_path, release):

@@ -42,4 +42,14 @@ typedef struct {
 bool ds_fit_run(ds_fit *fit, ds_distances *distances, double median, const ds_fit_options *options,
                 const ds_fit_checkpoint *checkpoint, const ds_progress *progress, ds_error *err);
 
+/* An embedding that was fitted elsewhere, to the kernel of this α and median distance. */
+typedef struct {
+    double alpha, median;
+    size_t rank;
+    const float *w;                       /* images×rank */
+    double explained_variance, *delta_r2; /* the results; the caller gives room for one per column */
+} ds_given_fit;
+
+bool ds_fit_measure(ds_given_fit *given, ds_distances *distances, const ds_progress *progress, ds_error *err);
+
 #endif

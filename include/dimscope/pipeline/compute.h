@@ -38,6 +38,7 @@ typedef struct {
     ds_match_recipe recipe;
     uint64_t memory;
     double seconds, match_seconds; /* estimates: of all, and of its last part */
+    double measure_seconds;        /* of that last part, for imported embeddings that have got features */
     uint64_t peak_bytes;
 } ds_compute_plan;
 

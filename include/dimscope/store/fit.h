@@ -50,7 +50,7 @@ typedef struct {
 
 typedef struct {
     DS_KEYED_BY(model, rank);
-    ds_provenance made; /* inputs: the hash of the features' blob; 0 if imported */
+    ds_provenance made; /* inputs: the hash of the features' blob; 0 if imported, until it has ΔR² */
     bool imported;
     const char *source; /* the file, if imported */
     ds_fit_recipe recipe;

@@ -159,3 +159,25 @@ bool ds_trial_keep(ds_trial *trial, ds_fit *fit, ds_error *err)
     }
     return true;
 }
+
+bool ds_trial_measure_given(ds_trial *trial, ds_given_fit *given, ds_error *err)
+{
+    ds_rbf *kernel = &trial->kernel;
+    size_t rows = kernel->distances->rows, rank = given->rank;
+    double *gram = ds_new(&trial->arena, double, (rank * rank), err);
+    column_gain *gains = gram ? ds_new(&trial->arena, column_gain, rank, err) : NULL;
+    if (!gains || !(trial->forms = ds_new(&trial->arena, double, rank, err)) ||
+        !(trial->w = ds_new(&trial->arena, ds_panels, 1, err)) ||
+        !ds_panels_new(trial->w, rows, rank, &trial->arena, err))
+        return false;
+    for (size_t i = 0; i < rows * rank; i++)
+        *ds_cell(*trial->w, i / rank, i % rank) = given->w[i];
+    if (!ds_rbf_start(kernel, &trial->arena, err) || !ds_rbf_forms(kernel, 1, trial->w, trial->forms, err) ||
+        !ds_panels_cross(gram, *trial->w, *trial->w, kernel->distances->pool, err))
+        return false;
+    find_gains(trial, gram, gains);
+    for (size_t j = 0; j < rank; j++)
+        given->delta_r2[j] = gains[j].gain / pair_variation(kernel);
+    given->explained_variance = 1 - ds_rbf_residual(kernel, rank, trial->forms, gram) / kernel->variation;
+    return true;
+}

@@ -22,5 +22,7 @@ typedef struct {
 bool ds_trial_run(ds_trial *trial, ds_error *err);
 /* Makes a fitted trial's embeddings, central seed and ΔR² those of `fit`. */
 bool ds_trial_keep(ds_trial *trial, ds_fit *fit, ds_error *err);
+/* Instead of a run. Of the trial, only the kernel need be set. */
+bool ds_trial_measure_given(ds_trial *trial, ds_given_fit *given, ds_error *err);
 
 #endif

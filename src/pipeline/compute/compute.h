@@ -15,4 +15,11 @@ bool *ds_plan_again_flags(const ds_compute_plan *plan, const ds_study *study, ds
 bool ds_model_work_run(const ds_study *study, const ds_model_work *work, ds_pool *pool,
                        const ds_progress *progress, bool *unfit, ds_error *err);
 
+/* Whether the model has an imported embedding of a known α, and features that it is not yet measured on. */
+bool ds_imported_is_unmeasured(const ds_model *model);
+ds_workload ds_imported_workload(const ds_model *model, size_t threads, uint64_t memory);
+/* Gives σ and ΔR² to each such embedding whose kernel stage is up to date. */
+bool ds_imported_measure(const ds_study *study, uint64_t memory, ds_pool *pool, const ds_progress *progress,
+                         ds_error *err);
+
 #endif

@@ -163,6 +163,23 @@ bool *ds_plan_again_flags(const ds_compute_plan *plan, const ds_study *study, ds
     return again;
 }
 
+static void add_measures(ds_compute_plan *plan, const ds_model *model, const ds_compute_request *request)
+{
+    bool gets_kernel = false;
+    for (const ds_model_work *work = plan->work; work < plan->work + plan->count; work++) {
+        if (work->model == model && work->fit)
+            return;
+        gets_kernel |= work->model == model;
+    }
+    if (!ds_imported_is_unmeasured(model) || !(gets_kernel || (model->kernel && !model->kernel_stale)))
+        return;
+    ds_workload workload = ds_imported_workload(model, request->threads, request->memory);
+    workload.rate = request->rate;
+    ds_cost cost = ds_cost_estimate(&workload);
+    plan->measure_seconds += cost.distance_seconds + cost.summary_seconds;
+    plan->peak_bytes = DS_MAX(plan->peak_bytes, cost.peak_bytes);
+}
+
 static bool add_match(ds_compute_plan *plan, const ds_study *study, const ds_compute_request *request,
                       ds_arena *arena, ds_error *err)
 {
@@ -172,6 +189,9 @@ static bool add_match(ds_compute_plan *plan, const ds_study *study, const ds_com
     if (!match.again ||
         !ds_match_estimate(study, &match, request->threads, request->rate, &plan->match_seconds, &bytes, err))
         return false;
+    for (size_t i = 0; i < study->model_count; i++)
+        add_measures(plan, &study->models[i], request);
+    plan->match_seconds += plan->measure_seconds;
     plan->match = plan->again_count || plan->match_seconds > 0;
     for (size_t i = 0; i < study->model_count; i++)
         plan->match |= needs_scores(&study->models[i], &plan->recipe);

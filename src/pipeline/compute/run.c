@@ -12,7 +12,11 @@ bool ds_compute_match(ds_store *store, size_t rank, const ds_compute_plan *plan,
         return false;
     ds_match_request request = {plan->recipe, ds_plan_again_flags(plan, study, &study->arena, err),
                                 plan->memory};
-    bool ok = request.again && ds_match_run(study, &request, pool, progress, err);
+    double split = plan->measure_seconds > 0 ? 1 - plan->measure_seconds / plan->match_seconds : 1;
+    ds_progress matching = ds_progress_part(progress, 0, split),
+                measuring = ds_progress_part(progress, split, 1);
+    bool ok = request.again && ds_match_run(study, &request, pool, &matching, err) &&
+              ds_imported_measure(study, plan->memory, pool, &measuring, err);
     ds_study_free(study);
     return ok;
 }
