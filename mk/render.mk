@@ -27,6 +27,7 @@ libdimscope_a_SOURCES += \
 	src/render/line.h \
 	src/render/palette.c \
 	src/render/protocol.c \
+	src/render/sixel.c \
 	src/table/axis.c \
 	src/table/plot.c \
 	src/table/plot_build.h \

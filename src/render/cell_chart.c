@@ -43,7 +43,7 @@ static int draw_scale(ds_cells *cells, const ds_plot *plot, int y)
     int x = ds_cells_text(cells, 0, y, cells->width / 2, plot->scale.label, FAINT);
     x += ds_cells_text(cells, x, y, cells->width, from.text, PLAIN);
     for (int i = 0; i < SCALE_WIDTH; i++)
-        ds_cells_put(cells, x++, y, ds_scale_glyph(cells, (i + 0.5) / SCALE_WIDTH));
+        ds_cells_put(cells, x++, y, ds_scale_glyph(cells, i / (SCALE_WIDTH - 1.0)));
     ds_cells_text(cells, x, y, cells->width, to.text, PLAIN);
     return 1;
 }

@@ -178,7 +178,7 @@ bool ds_cells_points(ds_cells *cells, const ds_chart_frame *frame, ds_density_ke
     bool few = plot->mark_count <= FEW_POINTS;
     bool needs_symbols = plot->scaled ? cells->style.colors < DS_COLORS_256
                                       : ds_plot_has_legend(plot) && cells->style.colors == DS_COLORS_NONE;
-    size_t crowd = cells->style.charset == DS_CHARSET_BRAILLE && !few ? 4 : 2;
+    size_t crowd = cells->style.charset == DS_CHARSET_BRAILLE || few ? 4 : 2;
     if (plot->kind == DS_CHART_SCATTER && !needs_symbols && fullest >= crowd + 2) {
         double ratio = fmax(pow((double)fullest / (double)crowd, 1.0 / DS_DENSITY_LEVELS), 1.6);
         for (int level = 0; level < DS_DENSITY_LEVELS; level++)
@@ -189,12 +189,13 @@ bool ds_cells_points(ds_cells *cells, const ds_chart_frame *frame, ds_density_ke
             ds_cells_interval(cells, frame, &plot->marks[i],
                               ds_series_glyph(cells, plot, plot->marks[i].series).fore);
     }
+    /* Beside a shade, the symbol of one point would look heavier than a crowd. */
+    bool as_symbols = needs_symbols || (few && !key->least[0]);
     for (int i = 0; i < area.width * area.height; i++) {
         const tally *cell = &on.tallies[i];
         if (cell->count || cell->line_dots)
             ds_cells_put(cells, area.x + i % area.width, area.y + i / area.width,
-                         cell->count ? point_glyph(&on, cell, key, few || needs_symbols)
-                                     : line_glyph(&on, cell));
+                         cell->count ? point_glyph(&on, cell, key, as_symbols) : line_glyph(&on, cell));
     }
     for (size_t i = 0; few && i < plot->mark_count; i++) {
         if (ds_plot_shows(plot, &plot->marks[i]))

@@ -64,8 +64,9 @@ ds_glyph ds_scale_glyph(const ds_cells *cells, double fraction)
     if (cells->style.colors < DS_COLORS_256)
         return (ds_glyph){(ascii ? U".:+*#" : U"·░▒▓█")[ds_cell_at(5 * fraction, 5)], DS_NO_INK, DS_NO_INK,
                           0};
-    return (ds_glyph){ascii ? '#' : U'█', ds_ink_nearest(ds_scale_color(fraction), cells->style.colors),
-                      DS_NO_INK, 0};
+    /* The least value looks empty, so that a map of yes and no does not rest on colour. */
+    return (ds_glyph){(ascii ? U".#" : U"░█")[fraction > 0],
+                      ds_ink_nearest(ds_scale_color(fraction), cells->style.colors), DS_NO_INK, 0};
 }
 
 void ds_cells_interval(ds_cells *cells, const ds_chart_frame *frame, const ds_mark *mark, ds_ink ink)

@@ -1,12 +1,7 @@
-/* The kitty, iTerm2 and sixel graphics protocols. */
+/* The kitty and iTerm2 graphics protocols. */
 #include "dimscope/render/cell_picture.h"
 
 #include "dimscope/render/base64.h"
-
-#ifdef HAVE_SIXEL
-#undef PACKAGE_VERSION /* sixel.h defines its own */
-#include <sixel.h>
-#endif
 
 enum {
     KITTY_CHUNK = 3072 /* bytes, which make 4,096 in base64 */,
@@ -33,7 +28,9 @@ bool ds_kitty_upload(ds_buffer *out, const ds_picture *picture, unsigned id, int
     for (size_t at = 0; ok && at < png.size; at += KITTY_CHUNK) {
         begin_sequence(out, tmux);
         ds_buffer_text(out, "_G");
-        if (!at)
+        if (!at && !columns)
+            ds_buffer_format(out, "a=T,C=1,f=100,i=%u,", id);
+        else if (!at)
             ds_buffer_format(out, "a=T,U=1,f=100,i=%u,c=%d,r=%d,", id, columns, rows);
         ds_buffer_format(out, "q=2,m=%d;", at + KITTY_CHUNK < png.size);
         ds_add_base64(out, png.data + at, DS_MIN(png.size - at, KITTY_CHUNK));
@@ -94,60 +91,3 @@ bool ds_iterm_picture(ds_buffer *out, const ds_picture *picture, int columns, in
     ds_buffer_free(&file);
     return ok && ds_buffer_check(out, err);
 }
-
-#ifdef HAVE_SIXEL
-static int add_sixel_bytes(char *bytes, int size, void *out)
-{
-    ds_buffer_add(out, bytes, (size_t)size);
-    return size;
-}
-
-/* Sixel has no alpha, so the picture is laid on black. Dithering would double the bytes to send. */
-static SIXELSTATUS encode_sixel(const ds_picture *picture, unsigned char *rgb, ds_buffer *out)
-{
-    int width = (int)picture->width, height = (int)picture->height;
-    for (size_t i = 0; i < picture->width * picture->height; i++) {
-        ds_pixel pixel = ds_pixel_over(picture->pixels[i], (ds_pixel){0, 0, 0, UINT8_MAX});
-        rgb[3 * i] = pixel.r;
-        rgb[3 * i + 1] = pixel.g;
-        rgb[3 * i + 2] = pixel.b;
-    }
-    sixel_output_t *output = NULL;
-    sixel_dither_t *dither = NULL;
-    SIXELSTATUS status = sixel_output_new(&output, add_sixel_bytes, out, NULL);
-    if (SIXEL_SUCCEEDED(status))
-        status = sixel_dither_new(&dither, SIXEL_PALETTE_MAX, NULL);
-    if (SIXEL_SUCCEEDED(status))
-        status = sixel_dither_initialize(dither, rgb, width, height, SIXEL_PIXELFORMAT_RGB888,
-                                         SIXEL_LARGE_AUTO, SIXEL_REP_AUTO, SIXEL_QUALITY_HIGH);
-    if (SIXEL_SUCCEEDED(status)) {
-        sixel_dither_set_diffusion_type(dither, SIXEL_DIFFUSE_NONE);
-        status = sixel_encode(rgb, width, height, 3, dither, output);
-    }
-    if (dither)
-        sixel_dither_unref(dither);
-    if (output)
-        sixel_output_unref(output);
-    return status;
-}
-
-bool ds_sixel_picture(ds_buffer *out, const ds_picture *picture, ds_error *err)
-{
-    ds_arena arena = {0};
-    unsigned char *rgb = ds_new(&arena, unsigned char, 3 * picture->width * picture->height, err);
-    if (!rgb)
-        return false;
-    SIXELSTATUS status = encode_sixel(picture, rgb, out);
-    ds_arena_free(&arena);
-    if (SIXEL_FAILED(status))
-        return ds_fail(err, "sixel: %s", sixel_helper_format_error(status));
-    return ds_buffer_check(out, err);
-}
-#else
-bool ds_sixel_picture(ds_buffer *out, const ds_picture *picture, ds_error *err)
-{
-    (void)out;
-    (void)picture;
-    return ds_fail(err, "this build has no sixel pictures; install libsixel-dev and build again");
-}
-#endif

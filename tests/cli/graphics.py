@@ -35,9 +35,10 @@ def open_picture(text):
 
 
 def decode_sixel(body):
-    header = re.match(r'[\d;]*q"1;1;(\d+);(\d+)', body)
+    """Pixels that are left unpainted are -1."""
+    header = re.match(r'0;1q"1;1;(\d+);(\d+)', body)
     width, height = int(header[1]), int(header[2])
-    picture = np.zeros((height + 6, width, 3))
+    picture = np.full((height + 6, width, 3), -1.0)
     palette, colour, x, y = {}, None, 0, 0
     token = r"#(\d+)(?:;2;(\d+);(\d+);(\d+))?|(?:!(\d+))?([?-~])|([$-])"
     assert not re.sub(token, "", body[header.end() :])
@@ -65,7 +66,7 @@ class Terminal:
         self.row = self.column = 0
         self.inks = {3: None, 4: None}
         self.cells = {}  # (row, column): [text, foreground, background]
-        self.floating = []  # (row, column, options, pixels), of iTerm2 and sixel
+        self.floating = []  # (row, column, options, pixels), of those drawn at the cursor
         self.uploads, self.deleted, self.chunks = {}, set(), []
         self.feed(sent)
 
@@ -110,8 +111,11 @@ class Terminal:
         if options["m"] == "0":
             first = self.chunks[0][0]
             pixels, kind = open_picture("".join(payload for _, payload in self.chunks))
-            assert (first["a"], first["U"], first["f"], kind) == ("T", "1", "100", "PNG")
-            self.uploads[int(first["i"])] = (int(first["r"]), int(first["c"]), len(self.chunks), pixels)
+            assert (first["a"], first["f"], kind) == ("T", "100", "PNG")
+            if first.get("U") == "1":
+                self.uploads[int(first["i"])] = (int(first["r"]), int(first["c"]), len(self.chunks), pixels)
+            else:
+                self.floating.append((self.row, self.column, first, pixels))
             self.deleted.discard(int(first["i"]))
             self.chunks = []
 

@@ -70,6 +70,19 @@ def test_kitty_uploads_places_and_deletes(study):
         assert terminal.deleted == terminal.uploads.keys()
 
 
+@pytest.mark.parametrize("minor", [26, 28])
+def test_kitty_before_placeholders_gets_pictures_at_the_cursor(study, minor):
+    with Pty(study, "net:0", size=SIZE, TERM="xterm-kitty") as pty:
+        assert b"\033[>c" in pty.frame(PLACEHOLDER.encode())
+        pty.send(f"\033[>1;4000;{minor}c\f")
+        terminal = Terminal(pty.frame(b"C=1" if minor < 28 else b"U=1"))
+    if minor < 28:
+        assert not terminal.placeholders()
+        assert_top_images([pixels for *_, pixels in terminal.floating], 4)
+    else:
+        assert_kitty(terminal)
+
+
 def test_iterm_pictures_stand_side_by_side(study):
     with Pty(study, "net:0", "--images", "iterm", size=SIZE) as pty:
         sent = Terminal(pty.frame(b"1337;File")).floating
@@ -82,13 +95,14 @@ def test_iterm_pictures_stand_side_by_side(study):
     assert covered.sum() == sum(int(options["height"]) * int(options["width"]) for _, _, options, _ in sent)
 
 
-def test_sixel_stays_above_the_last_line(study):
+def test_sixel_has_clear_gaps_and_stays_above_the_last_line(study):
     if "define HAVE_SIXEL" not in (harness.BUILD / "config.h").read_text():
         pytest.skip("built without libsixel")
     with Pty(study, "net:0", "--images", "sixel", size=SIZE) as pty:
         sent = Terminal(pty.frame(b'q"1;1;')).floating
     assert_top_images([picture for *_, pixels in sent for picture in cut_out(pixels)], 10)
     for row, column, _, pixels in sent:
+        assert (pixels[pixels.max(axis=2) <= 40] == -1).all(), "the gaps must show the background"
         assert 16 * row + len(pixels) <= 16 * (SIZE[1] - 1) and 8 * column + pixels.shape[1] <= 8 * SIZE[0]
 
 

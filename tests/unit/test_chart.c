@@ -327,6 +327,7 @@ static void kitty_has_a_mark_of_no_width_for_every_cell(void **state)
         assert_int_equal(codes[1], 0x030D);
         assert_true(codes[2] > previous && wcwidth((wchar_t)codes[2]) == 0);
     }
+    assert_int_equal(previous, 0xA8E5);
 }
 
 int main(void)

@@ -13,7 +13,8 @@ bool ds_cells_picture(ds_cells *cells, ds_cell_area area, const ds_picture *pict
 /* Each of these appends to `out`. With `tmux`, sequences are wrapped for its allow-passthrough. */
 
 /* Kitty: upload once, then draw placeholder cells whose foreground is colour `id` (16..255) of the 256.
- * The picture is fitted into columns × rows cells, neither above DS_KITTY_MAX_CELLS. */
+ * The picture is fitted into columns × rows cells, neither above DS_KITTY_MAX_CELLS. With 0 columns it is
+ * drawn at the cursor instead, pixel for pixel, which kitty could do before it had placeholders. */
 enum { DS_KITTY_MAX_CELLS = 256 };
 bool ds_kitty_upload(ds_buffer *out, const ds_picture *picture, unsigned id, int columns, int rows, bool tmux,
                      ds_error *err);
@@ -25,7 +26,8 @@ void ds_kitty_placeholder(int column, int row, uint32_t codes[3]);
 bool ds_iterm_picture(ds_buffer *out, const ds_picture *picture, int columns, int rows, bool tmux,
                       ds_error *err);
 
-/* Sixel: drawn at the cursor, pixel for pixel. Fails in a build without HAVE_SIXEL. */
+/* Sixel: drawn at the cursor, pixel for pixel, with holes where it is transparent. Fails in a build without
+ * HAVE_SIXEL. */
 bool ds_sixel_picture(ds_buffer *out, const ds_picture *picture, ds_error *err);
 
 #endif

@@ -37,12 +37,16 @@ static bool has_placeholders(const char *term)
 /* A query sent through tmux would be answered late, as keys; so tmux itself is asked. */
 static bool tmux_passes_placeholders(void)
 {
-    FILE *tmux = popen("tmux display -p '#{allow-passthrough} #{client_termname}' 2>/dev/null", "r");
+    FILE *tmux = popen(
+        "tmux display -p '#{allow-passthrough} #{client_termname} #{client_termtype}' 2>/dev/null", "r");
     char answer[256] = "";
     if (!tmux)
         return false;
     bool answered = fgets(answer, sizeof answer, tmux);
     pclose(tmux);
+    const char *version = strstr(answer, "kitty(0.");
+    if (version && strtol(version + strlen("kitty(0."), NULL, 10) < UI_KITTY_PLACEHOLDERS)
+        return false;
     return answered && !ds_text_starts(answer, "off") && *answer != '0' && *answer != ' ' &&
            has_placeholders(answer);
 }
@@ -100,11 +104,13 @@ void ui_terminal_detect(ui_terminal *terminal, int color_count)
     terminal->images =
         settings->images == UI_AUTO ? choose_images(terminal, multiplexed) : (ui_images)settings->images;
 
-    /* Its attributes and its cell size. The answers come in among the keys, so nothing waits for them. */
+    /* Its cell size, version and attributes. The answers come in among the keys, so nothing waits for them.
+     */
     bool may_be_sixel = settings->images == UI_AUTO ? terminal->images == UI_IMAGES_BLOCKS
                                                     : terminal->images == UI_IMAGES_SIXEL;
-    if (may_be_sixel && !multiplexed && !terminal->asked && depth != DS_COLORS_NONE) {
-        static const char query[] = "\033[16t\033[c";
+    if ((may_be_sixel || terminal->images == UI_IMAGES_KITTY) && !multiplexed && !terminal->asked &&
+        depth != DS_COLORS_NONE) {
+        static const char query[] = "\033[16t\033[>c\033[c";
         ui_terminal_send(query, strlen(query));
         terminal->asked = true;
     }

@@ -39,12 +39,19 @@ static ui_event key_event(int key)
 /* Answers to the queries of detect.c. */
 static ui_event take_reply(ui_terminal *terminal, char *tail)
 {
+    static const char kitty_0[] = ">1;4000;"; /* and then its minor version */
     char *last = tail + strlen(tail) - 1;
     if (ds_text_starts(tail, "6;") && *last == 't') {
         long height = strtol(tail + 2, &tail, 10), width = strtol(tail + 1, NULL, 10);
         if (width > 0 && width < 256 && height > 0 && height < 256) {
             terminal->cell_width = (int)width;
             terminal->cell_height = (int)height;
+        }
+    } else if (ds_text_starts(tail, kitty_0) && *last == 'c') {
+        terminal->is_old_kitty = strtol(tail + strlen(kitty_0), NULL, 10) < UI_KITTY_PLACEHOLDERS;
+        if (terminal->is_old_kitty) {
+            ui_terminal_reset(terminal);
+            return (ui_event){.kind = UI_EVENT_CHANGED};
         }
     } else if (*tail == '?' && *last == 'c') {
         *last = ';';

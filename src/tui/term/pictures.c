@@ -107,6 +107,18 @@ static bool paint_blocks(painter *p, ds_cell_area area, const ds_picture *pictur
     return true;
 }
 
+static bool paint_old_kitty(painter *p, ds_cell_area area, const ds_picture *picture, ds_error *err)
+{
+    ds_picture fitted;
+    if (!ds_picture_fit(picture, (size_t)area.width * p->cell_width, (size_t)area.height * p->cell_height,
+                        &p->arena, &fitted, err))
+        return false;
+    move_to(p, area.x + (area.width * p->cell_width - (int)fitted.width) / p->cell_width / 2,
+            area.y + (area.height * p->cell_height - (int)fitted.height) / p->cell_height / 2);
+    return ds_kitty_upload(&p->out, &fitted, FIRST_KITTY_ID + (unsigned)p->pictures->uploaded++, 0, 0, false,
+                           err);
+}
+
 static bool paint_kitty(painter *p, ds_cell_area area, const ds_picture *picture, ds_error *err)
 {
     unsigned id = FIRST_KITTY_ID + (unsigned)p->pictures->uploaded++;
@@ -134,6 +146,8 @@ static bool paint_tile(painter *p, const ui_tile *tile, ds_error *err)
         return false;
     if (!picture.width || p->terminal->images == UI_IMAGES_BLOCKS)
         return paint_blocks(p, area, &picture, err);
+    if (p->terminal->images == UI_IMAGES_KITTY && p->terminal->is_old_kitty)
+        return paint_old_kitty(p, area, &picture, err);
     /* No more pixels travel than can be shown. */
     size_t width = (size_t)area.width * p->cell_width, height = (size_t)area.height * p->cell_height;
     if ((picture.width > width || picture.height > height) &&

@@ -49,7 +49,8 @@ void ui_terminal_reset(ui_terminal *terminal)
     terminal->height = LINES;
     ui_terminal_detect(terminal, has_colors() ? COLORS : 0);
     /* Scrolling a list costs a line rather than a page, but it would drag along pictures that float. */
-    idlok(stdscr, terminal->images != UI_IMAGES_SIXEL && terminal->images != UI_IMAGES_ITERM);
+    idlok(stdscr, terminal->images != UI_IMAGES_SIXEL && terminal->images != UI_IMAGES_ITERM &&
+                      !terminal->is_old_kitty);
     mousemask(terminal->settings->mouse ? BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED : 0, NULL);
     clearok(curscr, true);
     terminal->wipes++;

@@ -6,6 +6,8 @@
 
 /* A glyph attribute: a picture lies over this blank, which must not be redrawn while it stays. */
 enum { UI_GLYPH_COVERED = 1 << 8 };
+/* Placeholders came with kitty 0.28. */
+enum { UI_KITTY_PLACEHOLDERS = 28 };
 
 typedef struct {
     int width, height;
@@ -13,6 +15,7 @@ typedef struct {
     ui_images images;
     ds_color_depth picture_colors;
     bool in_tmux;
+    bool is_old_kitty;           /* it has pictures, but no placeholders */
     int cell_width, cell_height; /* in pixels; 0 if unknown */
     unsigned wipes;              /* rises whenever the screen loses its pictures */
 
