@@ -12,12 +12,13 @@ typedef struct {
 } ds_key;
 #define DS_KEY(...) ((ds_key){{__VA_ARGS__}})
 
-/* A record's first member, which also names the key's parts: DS_KEYED_BY(model, rank); */
+/* A record's first member, which also names the key's parts: DS_KEYED_BY(model, rank);
+ * An initialiser zeroes only the union's member that it names, so the parts must span the whole key. */
 #define DS_KEYED_BY(...)                                                                                     \
     union {                                                                                                  \
         ds_key key;                                                                                          \
         struct {                                                                                             \
-            uint64_t __VA_ARGS__;                                                                            \
+            uint64_t __VA_ARGS__, unused_parts[DS_KEY_PARTS - 1];                                            \
         };                                                                                                   \
     }
 
