@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "dimscope/base/hash.h"
 #include "dimscope/study/analysis.h"
 #include "dimscope/study/labels.h"
 
@@ -93,10 +94,14 @@ static bool refine_importance(const ds_study *study, const ds_request *request, 
 {
     (void)request, (void)arena, (void)err;
     for (size_t m = 0; m < study->model_count; m++)
+        /* A published embedding gains the measure later, and keeps its hash. */
         if (study->models[m].fit && !isnan(study->models[m].fit->dims[0].delta_r2))
-            return true;
-    inputs->lack = "embeddings that were fitted here";
-    inputs->remedy = "compute --stage symnmf";
+            inputs->other =
+                ds_hash_bytes(inputs->other, &study->models[m].fit->dims[0].delta_r2, sizeof(double));
+    if (!inputs->other) {
+        inputs->lack = "delta_r2, of a fit or a published embedding";
+        inputs->remedy = "compute";
+    }
     return true;
 }
 

@@ -1,6 +1,8 @@
 """The numbers of each analysis, against NumPy, SciPy and scikit-learn."""
 
 import itertools
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -224,6 +226,16 @@ def test_compare(study, model_u):
     spreads = np.std(list(itertools.combinations(model_u, 4)), axis=1, ddof=1)
     close(numbers[2, 0], spreads[-1])
     close(numbers[2, 1], np.mean(spreads <= spreads[-1]), 0.02)
+
+
+def test_compare_finds_what_is_planted_in_a_release(dimscope, shared):
+    release = dimscope.folder / "release.zip"
+    tool = shared.parent / "tools/make_release.py"
+    subprocess.run([sys.executable, tool, release, "--models", "24", "--step", "40"], check=True)
+    dimscope("import", "release", release)
+    dimscope("compute", "--permutations", "20")
+    p = analyze(dimscope, "compare").set_index("column").p_corrected
+    assert p.compare_planted < 0.05 < p.compare_null
 
 
 def test_layers_of_a_network_count_once(study, tmp_path):

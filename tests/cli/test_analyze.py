@@ -24,7 +24,7 @@ def listing(dimscope):
     return frame(dimscope, "analyze").set_index("analysis")
 
 
-def run_all(dimscope):
+def run_all(dimscope, foreseen=True):
     """Each analysis must give a result without NaN, or say what it needs. Returns those that ran."""
     ran = set()
     for name, row in listing(dimscope).iterrows():
@@ -36,6 +36,7 @@ def run_all(dimscope):
             assert len(done.stdout.splitlines()) > 1, name
             ran.add(name)
         else:
+            assert row.needs or not foreseen, f"the list says that {name} can run"
             assert done.returncode in (1, 2) and "needs" in done.stderr and not done.stdout, done.stderr
     return ran
 
@@ -62,7 +63,16 @@ def test_identical_models_with_dead_and_constant_dimensions(tmp_path):
     w = np.c_[FEW["m06"][:, :3], np.zeros(zoo.IMAGES), np.ones(zoo.IMAGES)]
     dimscope = zoo.make_store(tmp_path, dict.fromkeys(zoo.MODELS[:6], w))
     zoo.import_table(dimscope, "metadata", zoo.METADATA[:6])
-    assert run_all(dimscope) >= {"spread", "variance", "clusters", "cone", "greedy", "ridge", "atlas", "card"}
+    assert run_all(dimscope, foreseen=False) >= {
+        "spread",
+        "variance",
+        "clusters",
+        "cone",
+        "greedy",
+        "ridge",
+        "atlas",
+        "card",
+    }
     assert list(analyze(dimscope, "clusters")["size"]) == [6, 6, 6]
 
 

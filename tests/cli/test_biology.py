@@ -124,6 +124,15 @@ def test_encoding_of_many_sites_and_some_images(study):
     assert "--trials" in study.fails("analyze", "encoding", "--folds", "runs")
 
 
+def test_a_recording_is_not_predicted_from_its_own_fit(study):
+    for name, responses in zip(["left", "right"], np.hsplit(make_responses(8), 2), strict=True):
+        np.save(study.folder / f"{name}.npy", responses)
+        study("import", "neural", f"{name}.npy")
+    study("compute", "--recording", "left", "--alpha", "0.5", "--seeds", "1")
+    assert list(analyze(study, "encoding").query("model == 'left'").recording) == ["right"]
+    assert list(analyze(study, "encoding", table="models").dropna().model) == list(EMBEDDINGS)
+
+
 def test_encoding_from_features_needs_no_fit(tmp_path):
     dimscope = harness.Dimscope(tmp_path)
     zoo.import_table(dimscope, "images", pd.DataFrame({"filename": zoo.FILENAMES}))

@@ -119,12 +119,16 @@ bool ds_run_against_universality(ds_run *run, const ds_table *table, const char 
     ds_run_note(run, "%s, over %s %s: ρ = %s (%s), r = %s (%s).", title, ds_count_label(relation.count).text,
                 unit, ds_shown(relation.spearman).text, ds_shown_p(relation.spearman_p).text,
                 ds_shown(relation.pearson).text, ds_shown_p(relation.pearson_p).text);
-    ds_run_chart(run, column, table,
-                 (ds_chart){.kind = DS_CHART_SCATTER,
-                            .title = title,
-                            .x = {"universality", of_dims ? "Universality" : "Model universality"},
-                            .y = {column, label},
-                            .names = of_dims ? NULL : "model",
-                            .trend = of_dims || run->network_count == run->model_count});
+    ds_run_chart(
+        run, column, table,
+        (ds_chart){.kind = DS_CHART_SCATTER,
+                   .title = title,
+                   .note = of_dims ? NULL
+                                   : ds_run_text(run, "r = %s (%s) over %s", ds_shown(relation.pearson).text,
+                                                 ds_shown_p(relation.pearson_p).text, unit),
+                   .x = {"universality", of_dims ? "Universality" : "Model universality"},
+                   .y = {column, label},
+                   .names = of_dims ? NULL : "model",
+                   .trend = of_dims || run->network_count == run->model_count});
     return true;
 }

@@ -120,8 +120,8 @@ static const char *describe(ds_run *run, const contrast *c, double corrected)
                            ds_shown(test->statistic).text, ds_shown_p(test->p).text, c->count);
     const char *statistic = c->count == 2 ? ds_run_text(run, "t(%.1f)", test->df)
                                           : ds_run_text(run, "F(%.0f, %.0f)", test->df, test->df2);
-    return ds_run_text(run, "%s = %.2f, corrected %s, %s = %.2f", statistic, test->statistic,
-                       ds_shown_p(corrected).text, c->count == 2 ? "g" : "ω²", test->effect);
+    return ds_run_text(run, "%s = %.2f, corrected %s, %s = %s", statistic, test->statistic,
+                       ds_shown_p(corrected).text, c->count == 2 ? "g" : "ω²", ds_shown(test->effect).text);
 }
 
 static void add_test(ds_table *tests, const contrast *c, double corrected)

@@ -143,16 +143,12 @@ bool ds_analyze_consistency(ds_run *run)
 
 static bool fill_delta_r2(ds_run *run, ds_table *dims)
 {
-    size_t fitted = 0;
     for (size_t m = 0; m < run->model_count; m++) {
         const ds_fit_record *fit = run->models[m]->fit;
-        fitted += !isnan(fit->dims[0].delta_r2);
         for (size_t k = 0; k < fit->width; k++)
             ds_set_number(dims, run->first_dim[m] + k, "delta_r2", fit->dims[k].delta_r2);
     }
-    return fitted ||
-           ds_fail(run->err, "analyze importance needs embeddings that were fitted from features, not "
-                             "imported; see `dimscope compute --stage symnmf`");
+    return true;
 }
 
 bool ds_analyze_importance(ds_run *run)

@@ -301,8 +301,12 @@ static bool finish_tables(ds_run *run, const tables *t)
                        "analyze encoding needs a model other than the recording itself, and a site that "
                        "varies and has a reliability above %s; see --reliability",
                        ds_request_text(run->request, "reliability"));
+    /* A mean over fewer recordings, as of a model that is one of them, compares with no other. */
+    size_t recordings = 0;
     for (size_t m = 0; m < run->model_count; m++)
-        for (size_t part = 0; part < PARTS; part++)
+        recordings = DS_MAX(recordings, t->means[m][0].count);
+    for (size_t m = 0; m < run->model_count; m++)
+        for (size_t part = 0; t->means[m][0].count == recordings && part < PARTS; part++)
             ds_set_number(t->models, m, PART_COLUMNS[part], ds_moments_mean(t->means[m][part]));
     if (!ds_run_against_universality(run, t->models, "score", "Encoding (r)") ||
         (!is_from_features(run) && !ds_run_compare_halves(run, t->models, "Encoding (r)")))
