@@ -224,12 +224,13 @@ static ds_xy natural_size(const ds_plot *plot, ds_font *font, double em)
     double rows = plot->y.categories ? (double)(y.end - y.first) : 0;
     double width =
         (plot->scaled ? 12 : 5) * em + y.widest + fmax(columns * (columns > 40 ? 0.8 : 1.3), 18) * em;
+    width = fmin(fmax(width, COLUMN_WIDTH * POINTS_PER_MM), largest);
     bool turned = columns * (x.widest + GAP * em) > width - 5 * em - y.widest;
     double lane = plot->sideways ? fmin(fmax(1.5, 0.6 * (double)plot->mark_count / fmax(rows, 1)), 4)
                   : rows > 40    ? 0.8
                                  : 1.3;
     double height = fmax(COLUMN_HEIGHT * POINTS_PER_MM, (9 + rows * lane) * em) + (turned ? x.widest : 0);
-    return (ds_xy){fmin(fmax(width, COLUMN_WIDTH * POINTS_PER_MM), largest), fmin(height, largest)};
+    return (ds_xy){width, fmin(height, largest)};
 }
 
 bool ds_figure_draw(const ds_plot *plot, ds_figure_format format, ds_font *font, const ds_picture_note *notes,

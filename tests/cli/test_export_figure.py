@@ -139,7 +139,7 @@ def test_series_differ_in_colour_for_colour_blind_readers(computed):
     ],
 )
 def test_the_command_in_a_figure_remakes_it(computed, words):
-    computed("export", "figure", *words, "--dpi", 72, "-o", "f.png")
+    computed("export", "figure", *words, *([] if "--tile" in words else ["--dpi", 72]), "-o", "f.png")
     path = computed.folder / "f.png"
     assert exported.remake(computed, path).read_bytes() == path.read_bytes()
     named = exported.stamp(path)["Fit"].split()
@@ -200,6 +200,8 @@ def test_tables_of_an_image_and_a_category_hold_their_loadings(computed):
         (["plot", "image", 90, "--x", "z"], 1, "no image"),
         (["cka", "--chart", "pie"], 2, "it has: cka"),
         (["cka", "--cut", 1], 2, "no option --cut"),
+        (["eta2", "--tile", 16], 2, "does not apply to a chart"),
+        (["atlas", "--chart", "concepts", "--size", "50x50"], 2, "does not apply to a montage"),
         (["triplets"], 1, "import triplets"),
     ],
 )

@@ -138,6 +138,18 @@ static bool choose(figure_job *job, ds_error *err)
                                                      : choose_of_analysis(job, err);
 }
 
+/* The options from `first` to `last`, as they are declared, must not have been given. */
+static bool refuse(const ds_call *call, const char *first, const char *last, const char *what, ds_error *err)
+{
+    const ds_option *option = call->command->options;
+    while (strcmp(option->name, first) != 0)
+        option++;
+    while (!ds_call_has(call, option->name) && strcmp(option->name, last) != 0)
+        option++;
+    return !ds_call_has(call, option->name) ||
+           ds_fail_usage(err, "--%s does not apply to %s", option->name, what);
+}
+
 static bool restyle_axis(const ds_call *call, char letter, ds_chart_axis *axis, ds_error *err)
 {
     char range_option[] = "?-range", label_option[] = "?-label";
@@ -183,7 +195,7 @@ static const ds_plot *make_plot(figure_job *job, ds_error *err)
 static bool write_chart(figure_job *job, ds_error *err)
 {
     char points[PATH_MAX];
-    const ds_plot *plot = make_plot(job, err);
+    const ds_plot *plot = refuse(job->call, "limit", "root", "a chart", err) ? make_plot(job, err) : NULL;
     if (plot && !plot->mark_count)
         return ds_fail(err,
                        "there is nothing to draw: no row within the filters and ranges has values of %s "
@@ -207,7 +219,7 @@ static bool write_montage(figure_job *job, ds_error *err)
     if (job->source.standing.state != DS_READY)
         return ds_fail(err, "that result is stale, and its dimensions may be gone; export from a writable "
                             "copy of the store");
-    bool ok = ds_call_montage_format(call, &format, err) &&
+    bool ok = refuse(call, "sort", "dpi", "a montage", err) && ds_call_montage_format(call, &format, err) &&
               ds_call_count(call, "limit", 1, SIZE_MAX, &limit, err) &&
               ds_montage_of_result(call->study, job->montage, &job->source.result,
                                    ds_call_text(call, "filter"), limit, &montage, &call->arena, err) &&
@@ -261,13 +273,13 @@ const ds_command ds_command_export_figure = {
         (const ds_option[]){
             {"output", "FILE", "a .png or .svg file", 'o'},
             {"chart", "NAME", "draw this chart of an analysis, not its first", 0},
+            {"bins", "N", "about this many bins in a histogram", 0},
             DS_OPTIONS_SOURCE,
             {"x", "COLUMN", "what a plot has across", 0},
             {"y", "COLUMN", "what it has upwards; without this, a histogram", 0},
             {"kind", "histogram|scatter|lines|bars|boxes|heatmap", "default: what suits the columns", 0},
             {"color", "COLUMN", "colour by this column", 0},
             {"names", "COLUMN", "write this column beside the points", 0},
-            {"bins", "N", "about this many bins in a histogram", 0},
             {"no-trend", NULL, "leave out a scatter's line, rho and n", 0},
             {"x-range", "FROM:TO", "the ends of the level axis; one may be left out", 0},
             {"y-range", "FROM:TO", "the same for the upright axis", 0},
