@@ -53,8 +53,8 @@ static void reads_one_table_in_many_forms(void **state)
         "model\ttop1\tdata\ra\t1,076.5\tx, y\rb\tNA\tz\r",
         "sep=|\nmodel|top1|data\na|1 076,5|x, y\nb|#N/A|z\n",
         "Models, by year;;;;\n;;;;\n;model;top1;data;\n;a;1076,5;x, y;\n;;;;\n;b;;z;\n",
-        "Model\nSaved,today\n\n# a \"comment\nmodel , top1 , data\n a ,\"1076,5\", \"x, y\"\n#later\n"
-        "model,top1,data\nb,,z\xC2\xA0\n",
+        ("Model\nSaved,today\n\n# a \"comment\nmodel , top1 , data\n a ,\"1076,5\", \"x, y\"\n#later\n"
+         "model,top1,data\nb,,z\xC2\xA0\n"),
         "model  top1 data\na \t1076.5 \"x, y\"\n  b \"\" z  \n",
         "model,top1,data\na,1076.5,\"x, y\",\nb,,z,\n",
         "[{\"model\": \"a\", \"top1\": 1076.5, \"data\": \"x, y\"}, {\"data\": \"z\", \"model\": \"b\"}]",

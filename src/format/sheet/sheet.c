@@ -113,7 +113,7 @@ static bool read_grid(grid *g, ds_source *source, const char *names, ds_arena *a
     bool ok = rows && (ds_rows_hold_json(rows) ? read_json(g, source, names, arena, err)
                                                : read_text(g, rows, name, arena, err));
     ds_rows_close(rows);
-    return ok && (g->cells->row_count || ds_fail(err, "%s has no rows", name));
+    return ok && ((g->shapes && g->cells->row_count) || ds_fail(err, "%s has no rows", name));
 }
 
 /* The commonest extent among the first rows, and of several the last to occur. */

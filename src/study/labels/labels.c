@@ -38,7 +38,8 @@ static size_t lower_bound(const ds_labels *labels, uint64_t model, uint64_t colu
 
 static ds_labels between(const ds_labels *labels, size_t first, size_t end)
 {
-    return (ds_labels){end - first, end > first ? labels->records + first : NULL};
+    return end > first && labels->records ? (ds_labels){end - first, labels->records + first}
+                                          : (ds_labels){0};
 }
 
 ds_labels ds_labels_of_model(const ds_labels *labels, uint64_t model)
