@@ -4,9 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "dimscope/base/random.h"
 #include "dimscope/table/stats.h"
 
-enum { LEAST_BINS = 10, USUAL_BINS = 60, MOST_BINS = 1000 };
+enum { LEAST_BINS = 10, USUAL_BINS = 60, MOST_BINS = 1000, MOST_EVEN_DOTS = 200 };
 /* Of the room that a category has. */
 static const double BAR_WIDTH = 0.8, BOX_WIDTH = 0.6;
 
@@ -211,16 +212,19 @@ static bool stack(ds_plot_build *build, const size_t *places, size_t place_count
     return reached;
 }
 
-/* Steps of the golden ratio spread a box's points evenly across it, the same way each time. */
+/* Steps of the golden ratio spread a few points evenly across their box, but would weave many into a pattern.
+ */
 static bool scatter_dots(ds_plot_build *build, ds_error *err)
 {
     ds_plot *plot = build->plot;
+    ds_random random = ds_random_start(0, 0);
     plot->dots = ds_new(build->arena, ds_mark, build->sample_count, err);
     for (size_t i = 0; plot->dots && i < plot->mark_count; i++) {
         const ds_mark *box = &plot->marks[i];
         for (size_t j = 0; j < box->rows.count; j++) {
             ds_sample sample = build->samples[plot->dot_count];
-            double offset = fmod(0.5 + 0.6180339887 * (double)j, 1) - 0.5;
+            double offset = box->rows.count > MOST_EVEN_DOTS ? ds_random_uniform(&random) - 0.5
+                                                             : fmod(0.5 + 0.6180339887 * (double)j, 1) - 0.5;
             sample.x = box->x + 0.7 * offset * (box->extent.x1 - box->extent.x0);
             plot->dots[plot->dot_count++] = point_mark(build, &sample, &box->rows.rows[j]);
         }
