@@ -40,8 +40,8 @@ bool ds_match_estimate(const ds_study *study, const ds_match_request *request, s
         double null = ds_null_seconds(plan.null, plan.rows, plan.widest, rate);
         /* Reading and scaling an embedding takes about as long as two of its pairs, on one thread. */
         double reading = 2 * pair * (double)DS_MIN(plan.count, 2 * (pairs + nulls));
-        *seconds = reading + (double)pairs * pair / (double)threads +
-                   (double)((nulls + threads - 1) / threads) * null;
+        size_t rounds = (nulls + threads - 1) / threads;
+        *seconds = reading + (double)pairs * pair / (double)threads + (double)rounds * null;
         ds_match_slots(&plan, threads, bytes);
     }
     ds_arena_free(&plan.arena);
