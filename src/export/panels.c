@@ -87,22 +87,23 @@ bool ds_montage_grid(const ds_study *study, ds_address dim, bool capped, ds_mont
 bool ds_montage_sheet(const ds_study *study, const ds_address *dims, size_t count, bool capped,
                       ds_montage *montage, ds_arena *arena, ds_error *err)
 {
-    const ds_model *only = dims[0].model;
+    const ds_model *first = dims[0].model;
+    bool mixed = false;
     for (size_t i = 0; i < count; i++)
-        only = dims[i].model == only ? only : NULL;
+        mixed |= dims[i].model != first;
     if (!start(montage, count, arena, err))
         return false;
     for (size_t i = 0; i < count; i++) {
         if (!fill_panel(study, dims[i], universality(dims[i]), capped, &montage->panels[i], arena, err))
             return false;
-        if (only)
+        if (!mixed)
             montage->panels[i].lines[0] = NULL;
     }
-    montage->title = only ? only->name : ds_arena_format(arena, err, "%zu dimensions", count);
-    montage->note =
-        only ? ds_arena_format(arena, err, "rank %zu, fit %s%s%s", study->rank, ds_fit_label(only->fit).text,
-                               score("U", only->universality).text, stale_mark(only))
-             : ds_arena_format(arena, err, "rank %zu", study->rank);
+    montage->title = !mixed ? first->name : ds_arena_format(arena, err, "%zu dimensions", count);
+    montage->note = !mixed ? ds_arena_format(arena, err, "rank %zu, fit %s%s%s", study->rank,
+                                             ds_fit_label(first->fit).text,
+                                             score("U", first->universality).text, stale_mark(first))
+                           : ds_arena_format(arena, err, "rank %zu", study->rank);
     return montage->title && montage->note;
 }
 
