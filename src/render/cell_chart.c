@@ -92,7 +92,7 @@ static int y_label_width(const ds_cells *cells, const ds_axis *axis, const ds_ti
 {
     int widest = 0;
     size_t end;
-    for (size_t i = ds_axis_categories_shown(axis, &end); i < end; i++)
+    for (size_t i = ds_axis_categories_shown(axis, &end); axis->categories && i < end; i++)
         widest = DS_MAX(widest, ds_cells_text_width(cells, axis->categories[i]));
     for (size_t i = 0; i < ticks->count; i++)
         widest = DS_MAX(widest, ds_cells_text_width(cells, ticks->labels[i].text));
