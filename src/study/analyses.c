@@ -46,22 +46,37 @@ static bool refine_metadata(const ds_study *study, const ds_request *request, ds
     return columns != NULL;
 }
 
-static bool refine_compare(const ds_study *study, const ds_request *request, ds_inputs *inputs,
-                           ds_arena *arena, ds_error *err)
+/* The columns of --by or, without it, some column that `suits`. */
+static bool need_suitable(const ds_study *study, const ds_request *request,
+                          bool (*suits)(const ds_study *study, const char *column), const char *lack,
+                          ds_inputs *inputs, ds_arena *arena, ds_error *err)
 {
     if (ds_request_text(request, "by"))
         return refine_metadata(study, request, inputs, arena, err);
     size_t count;
     const char **columns = ds_metadata_columns(study, &count, arena, err);
     for (size_t i = 0; columns && i < count; i++)
-        if (ds_is_contrast(columns[i]))
+        if (suits(study, columns[i]))
             return true;
-    inputs->lack = "--by COLUMN, or metadata named compare_*";
+    inputs->lack = lack;
     inputs->remedy = "import metadata TABLE";
     return columns != NULL;
 }
 
-static bool is_numeric(const ds_study *study, const char *column)
+static bool is_contrast(const ds_study *study, const char *column)
+{
+    (void)study;
+    return ds_is_contrast(column);
+}
+
+static bool refine_compare(const ds_study *study, const ds_request *request, ds_inputs *inputs,
+                           ds_arena *arena, ds_error *err)
+{
+    return need_suitable(study, request, is_contrast, "--by COLUMN, or metadata named compare_*", inputs,
+                         arena, err);
+}
+
+static bool is_covariate(const ds_study *study, const char *column)
 {
     size_t count = 0;
     for (size_t m = 0; m < study->model_count; m++) {
@@ -71,22 +86,13 @@ static bool is_numeric(const ds_study *study, const char *column)
             return false;
         count += text != NULL;
     }
-    return count >= 3;
+    return count >= 3 && !ds_is_contrast(column);
 }
 
 static bool refine_covariates(const ds_study *study, const ds_request *request, ds_inputs *inputs,
                               ds_arena *arena, ds_error *err)
 {
-    if (ds_request_text(request, "by"))
-        return refine_metadata(study, request, inputs, arena, err);
-    size_t count;
-    const char **columns = ds_metadata_columns(study, &count, arena, err);
-    for (size_t i = 0; columns && i < count; i++)
-        if (!ds_is_contrast(columns[i]) && is_numeric(study, columns[i]))
-            return true;
-    inputs->lack = "a metadata column of numbers";
-    inputs->remedy = "import metadata TABLE";
-    return columns != NULL;
+    return need_suitable(study, request, is_covariate, "a metadata column of numbers", inputs, arena, err);
 }
 
 static bool refine_importance(const ds_study *study, const ds_request *request, ds_inputs *inputs,

@@ -28,20 +28,20 @@ static bool start_card(ds_run *run, card *c)
            (c->seen = ds_new(run->arena, bool, run->network_count, run->err));
 }
 
-static bool has(const ds_run *run, const card *c, size_t concept, size_t m)
+static bool has(const ds_run *run, const card *c, size_t cluster, size_t m)
 {
-    return c->concepts.has[concept * run->model_count + m];
+    return c->concepts.has[cluster * run->model_count + m];
 }
 
-static bool is_universal(const card *c, size_t concept)
+static bool is_universal(const card *c, size_t cluster)
 {
-    return c->shares[concept] > 0 && c->shares[concept] >= c->least;
+    return c->shares[cluster] > 0 && c->shares[cluster] >= c->least;
 }
 
 static bool is_unique(const ds_run *run, const card *c, size_t k)
 {
-    size_t concept = c->concepts.of_dim[run->first_dim[c->m] + k];
-    return concept != DS_NONE && c->shares[concept] == 0;
+    size_t cluster = c->concepts.of_dim[run->first_dim[c->m] + k];
+    return cluster != DS_NONE && c->shares[cluster] == 0;
 }
 
 static bool fill_card(ds_run *run, card *c, size_t m)
@@ -56,12 +56,12 @@ static bool fill_card(ds_run *run, card *c, size_t m)
         return false;
     c->m = m;
     c->universal = c->held = c->unique = 0;
-    for (size_t concept = 0; concept < c->concepts.count; concept ++) {
-        c->shares[concept] = (double)ds_count_networks(run, c->concepts.has + concept * run->model_count,
+    for (size_t cluster = 0; cluster < c->concepts.count; cluster++) {
+        c->shares[cluster] = (double)ds_count_networks(run, c->concepts.has + cluster * run->model_count,
                                                        c->is_peer, c->seen) /
                              peers;
-        c->universal += is_universal(c, concept);
-        c->held += is_universal(c, concept) && has(run, c, concept, m);
+        c->universal += is_universal(c, cluster);
+        c->held += is_universal(c, cluster) && has(run, c, cluster, m);
     }
     for (size_t k = 0; k < run->models[m]->fit->width; k++)
         c->unique += is_unique(run, c, k);
@@ -181,20 +181,20 @@ static bool add_lacking(ds_run *run, const card *c)
                                               DS_INTEGER("other_dim", "the representative's match in it"),
                                               DS_NUMBER("cos2", "of that match")));
     const ds_table *clusters = c->concepts.clusters;
-    for (size_t concept = 0; table && concept < c->concepts.count; concept ++) {
-        if (!is_universal(c, concept) || has(run, c, concept, c->m))
+    for (size_t cluster = 0; table && cluster < c->concepts.count; cluster++) {
+        if (!is_universal(c, cluster) || has(run, c, cluster, c->m))
             continue;
         const ds_model *holder =
-            ds_study_find(run->study, ds_table_text(clusters, concept, ds_table_find(clusters, "model")));
-        size_t dim = (size_t)ds_get_number(clusters, concept, "dim");
+            ds_study_find(run->study, ds_table_text(clusters, cluster, ds_table_find(clusters, "model")));
+        size_t dim = (size_t)ds_get_number(clusters, cluster, "dim");
         ds_pair_side side;
         if (!ds_study_pair(run->study, holder, run->models[c->m], run->arena, &side, run->err))
             return false;
         ds_table_add_row(table);
-        DS_PUT_NUMBERS(table, (double)concept, c->shares[concept]);
+        DS_PUT_NUMBERS(table, (double)cluster, c->shares[cluster]);
         ds_table_put_text(table, holder->name);
         ds_table_put_number(table, (double)dim);
-        ds_table_put_text(table, ds_table_text(clusters, concept, ds_table_find(clusters, "top_categories")));
+        ds_table_put_text(table, ds_table_text(clusters, cluster, ds_table_find(clusters, "top_categories")));
         ds_table_put_text(table, run->models[c->m]->name);
         if (side.partner && side.partner[dim] >= 0)
             DS_PUT_NUMBERS(table, side.partner[dim], side.cos2[dim]);
@@ -214,15 +214,15 @@ static bool add_dims(ds_run *run, const card *c, bool unique)
     for (size_t k = 0; table && k < model->fit->width; k++) {
         if (unique && !is_unique(run, c, k))
             continue;
-        size_t concept = c->concepts.of_dim[run->first_dim[c->m] + k];
+        size_t cluster = c->concepts.of_dim[run->first_dim[c->m] + k];
         const char *name = ds_dim_name(run->study, (ds_address){model, k}, run->arena, run->err);
         if (!name)
             return false;
         ds_table_add_row(table);
         ds_table_put_text(table, model->name);
         DS_PUT_NUMBERS(table, (double)k, model->scores->universality[k],
-                       concept == DS_NONE ? NAN : (double)concept,
-                       concept == DS_NONE ? NAN : c->shares[concept]);
+                       cluster == DS_NONE ? NAN : (double)cluster,
+                       cluster == DS_NONE ? NAN : c->shares[cluster]);
         ds_table_put_text(table, name);
     }
     if (table && !unique)
@@ -300,17 +300,17 @@ static void add_changes(ds_run *run, const card *c, size_t previous, ds_table *s
 {
     const ds_table *clusters = c->concepts.clusters;
     double counts[2] = {0};
-    for (size_t concept = 0; concept < c->concepts.count; concept ++) {
-        bool now = has(run, c, concept, c->m);
-        if (!is_universal(c, concept) || now == has(run, c, concept, previous))
+    for (size_t cluster = 0; cluster < c->concepts.count; cluster++) {
+        bool now = has(run, c, cluster, c->m);
+        if (!is_universal(c, cluster) || now == has(run, c, cluster, previous))
             continue;
         counts[now]++;
         ds_table_add_row(changes);
         ds_table_put_text(changes, run->models[c->m]->name);
         ds_table_put_text(changes, now ? "gained" : "lost");
-        DS_PUT_NUMBERS(changes, (double)concept, c->shares[concept]);
+        DS_PUT_NUMBERS(changes, (double)cluster, c->shares[cluster]);
         ds_table_put_text(changes,
-                          ds_table_text(clusters, concept, ds_table_find(clusters, "top_categories")));
+                          ds_table_text(clusters, cluster, ds_table_find(clusters, "top_categories")));
     }
     DS_PUT_NUMBERS(steps, counts[true], counts[false]);
 }

@@ -37,12 +37,12 @@ static ds_table *list_labelled(ds_run *run, ds_label_class *classes, size_t *tie
 
 static void add_shares(ds_table *shares, size_t bin, const bin_tally *tally)
 {
-    for (ds_label_class class = 0; tally->u.count && class < DS_NO_CLASS; class ++) {
-        double count = (double)tally->counts[class], all = (double)tally->u.count;
-        ds_interval interval = ds_wilson_interval(tally->counts[class], tally->u.count);
+    for (ds_label_class label = 0; tally->u.count && label < DS_NO_CLASS; label++) {
+        double count = (double)tally->counts[label], all = (double)tally->u.count;
+        ds_interval interval = ds_wilson_interval(tally->counts[label], tally->u.count);
         ds_table_add_row(shares);
         DS_PUT_NUMBERS(shares, (double)bin + 1, tally->u.mean, all);
-        ds_table_put_text(shares, ds_label_class_name(class));
+        ds_table_put_text(shares, ds_label_class_name(label));
         DS_PUT_NUMBERS(shares, count, count / all, interval.low, interval.high);
     }
 }
