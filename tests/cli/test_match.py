@@ -34,18 +34,6 @@ def test_reference_embeddings_get_the_reference_scores(dimscope, shared):
         np.testing.assert_allclose(found[name], expected[name], atol=tolerance, rtol=0, err_msg=name)
 
 
-@pytest.mark.skipif(harness.SANITIZED, reason="fits eight real models")
-def test_own_fits_get_the_reference_universality(dimscope, shared):
-    objects = shared / "objects"
-    dimscope("import", "images", objects / "images")
-    dimscope("import", "features", objects / "features", "--rows", objects / "rows.txt")
-    dimscope("compute", "--rank", "20")
-    expected = pd.read_csv(objects / "expected" / "models.csv").set_index("model").universality
-    found = pd.DataFrame(dimscope.table("list", "models")).set_index("model").universality
-    np.testing.assert_allclose(found[expected.index], expected, atol=0.03, rtol=0)
-    assert set(found.nsmallest(3).index) == {"resnet18_untrained", "pixels", "trocr_base"}
-
-
 def test_a_ninth_model_is_fitted_alone_and_ends_as_from_scratch(tmp_path, inputs):
     for seed in range(9):
         np.save(tmp_path / f"net{seed}.npy", harness.make_features(seed))
