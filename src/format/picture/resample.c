@@ -61,6 +61,7 @@ static void filter_row(const ds_pixel *row, const filter *across, size_t width, 
 
 static uint8_t to_byte(float value)
 {
+    /* NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive here, and lround is slow */
     return value <= 0 ? 0 : value >= 255 ? 255 : (uint8_t)(value + 0.5F);
 }
 
