@@ -7,6 +7,7 @@ import arrays
 import harness
 import numpy as np
 import pytest
+import terminals
 
 
 @pytest.fixture
@@ -70,3 +71,18 @@ def plain(tmp_path_factory):
     np.save(dimscope.folder / "m.npy", arrays.X)
     dimscope("import", "features", "m.npy")
     return dimscope
+
+
+@pytest.fixture
+def explore():
+    """Starts a terminals.Tmux, and ends it with the test."""
+    started = []
+
+    def start(*arguments, **options):
+        started.append(terminals.Tmux(*arguments, **options))
+        started[-1].shows("ready" if "command" in options else "Overview")
+        return started[-1]
+
+    yield start
+    for tmux in started:
+        tmux.close()

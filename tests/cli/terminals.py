@@ -28,6 +28,10 @@ def write_settings(dimscope, text):
     (folder / "settings").write_text(text)
 
 
+def has(screen, text):
+    return text in screen if isinstance(text, str) else text.search(screen)
+
+
 class Tmux:
     """A server of its own with one window, which runs `command` or else the explorer with `words`."""
 
@@ -60,11 +64,11 @@ class Tmux:
         return self
 
     def shows(self, *texts, without=()):
-        """Waits for a screen with all the texts, and returns it."""
-        deadline = time.monotonic() + 90
+        """Waits for a screen with all the texts or patterns, and returns it."""
+        deadline = time.monotonic() + 12
         while True:
             screen = self.screen()
-            missing = [text for text in texts if text not in screen] + [text for text in without if text in screen]
+            missing = [text for text in texts if not has(screen, text)] + [text for text in without if text in screen]
             if not missing:
                 return screen
             assert time.monotonic() < deadline and "exit status" not in screen, f"waited for {missing}:\n{screen}"
@@ -153,3 +157,9 @@ class Pty:
         while more := self.read(quiet):
             sent += more
         return bytes(sent)
+
+
+def is_alive(pid):
+    with contextlib.suppress(OSError), open(f"/proc/{pid}/stat") as stat:
+        return stat.read().rpartition(") ")[2][0] != "Z"
+    return False

@@ -26,6 +26,9 @@ static bool follow_model(ui_app *app, ui_view *view, ds_error *err)
     for (size_t i = 0; model.model && i < DS_COUNT(figures); i++)
         if (!ui_show_figure(app, &view->panes[1 + i], figures[i], model, true, &view->preview, err))
             return false;
+    for (size_t i = 2; i <= DS_COUNT(figures); i++)
+        if (!ui_pane_count(&view->panes[i]))
+            ui_pane_clear(&view->panes[i]);
     if (model.model)
         ui_pane_title(&view->panes[1], "%s", model.model->name);
     return true;

@@ -111,7 +111,7 @@ bool ui_show_figure(ui_app *app, ui_pane *pane, const char *name, ds_address of,
     if (!ui_pane_show(pane, content, err))
         return false;
     if (strcmp(name, "eta2") == 0)
-        ui_pane_title(pane, "%s against universality", figure.chart.y.label);
+        ui_pane_title(pane, "%s against u", figure.chart.y.label);
     return true;
 }
 

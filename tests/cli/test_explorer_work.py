@@ -1,0 +1,166 @@
+"""What the explorer has other processes do: jobs, labels, ratings, analyses and exports."""
+
+import csv
+import re
+import shlex
+import subprocess
+
+import harness
+import pytest
+import terminals
+from PIL import Image
+
+# The paper's solver with many seeds runs for minutes.
+ENDLESS = ["r", "Down", "40", "Down", "grid", "Down", "30", "Down", "b", "Enter"]
+
+
+def states(dimscope):
+    return [job["state"] for job in dimscope.table("jobs", "--sort", "id")]
+
+
+@pytest.fixture
+def store(computed):
+    yield computed
+    computed("jobs", "cancel", status=None)
+
+
+def test_a_recompute_outlives_the_explorer(explore, store):
+    """It waits in the queue, so that it is sure to be unfinished when the explorer quits."""
+    tmux = explore(store, "bee").press(*ENDLESS)
+    tmux.shows("▶")
+    tmux.press("2", "/ant", "Enter", "r", "Down", "Down", "0.7").shows("recompute ant", "1 fit and the match")
+    tmux.press("Enter").shows("+1")
+    tmux.press("3", "j", "Enter").shows("pictures", "▶")
+    tmux.press("Q").shows("exit status 0")
+    assert states(store) == ["done", "running", "queued"]
+
+    tmux = explore(store).press("6")
+    assert re.search(r"3  queued.*\n.*2  running", tmux.shows("compute ant", "compute bee"))
+    tmux.press("j", "x", "2", "/ant", "Enter").shows("job 3 done", "0.70", without=["▶"])
+    assert tmux.cursor_line().startswith("▸ant")
+    assert states(store) == ["done", "cancelled", "done"]
+    tmux.press("w").shows(" to 0.70", "old_dim")
+    tmux.press("6", "g", "j", "r").shows("▶", "log of job 4")
+
+
+def test_a_hang_up_ends_the_explorer_but_not_its_job(explore, store):
+    tmux = explore(store, command=f"echo ready; read line; exec {harness.PROGRAM} ant")
+    tmux.press("Enter").shows("dimensions")
+    pid = tmux.run("display", "-p", "#{pane_pid}").strip()
+    tmux.press(*ENDLESS).shows("▶")
+    tmux.run("kill-server")
+    harness.wait_for(lambda: not terminals.is_alive(pid), "the explorer to end")
+    harness.wait_for(lambda: states(store) == ["done", "running"], "the job to run")
+
+
+def test_marked_models_are_fitted_at_another_rank(explore, store):
+    tmux = explore(store).press("2", "smodel", "Enter", "Space", "Space", "r", "Down", "3", "Down", "0.5")
+    tmux.shows("recompute 2 marked models", "2 fits and the match at rank 3")
+    tmux.press("Enter").shows("# shows the study at its rank, 3")
+    fitted = store.table("list", "models", "--rank", 3, "--where", "state = ready")
+    assert [model["model"] for model in fitted] == ["ant", "bee"]
+    tmux.press("#3", "Enter", "3").shows("rank 3", "1/6")
+
+
+def test_a_label_follows_its_dimension_through_a_refit(explore, store):
+    tmux = explore(store, "ant:1").press("Lsem", "Enter")
+    tmux.shows("labelled semantic")
+    tmux.press("a", "--round things", "Enter").shows("semantic · --round things")
+    (label,) = store.table("list", "labels")
+    assert [label[name] for name in ("model", "dim", "label", "note", "rater")] == [
+        "ant", 1, "semantic", "--round things", "ada"]  # fmt: skip
+    store("compute", "ant", "--alpha", "0.45", "--seed", "7")
+    became = store.table("list", "changes", "ant")[1]["dim"]
+    tmux.shows(f"ant:{became} · u", "K keeps the label from before the refit")
+    tmux.press("K").shows("semantic · --round things", without=["K keeps"])
+    assert store.table("list", "dims", "ant")[became]["label"] == "semantic"
+
+
+def test_rating_hides_names_resumes_and_keeps_raters_apart(explore, store):
+    def labels(count):
+        return harness.wait_for(lambda: len(rows := store.table("list", "labels")) == count and rows)
+
+    tmux = explore(store, "ant").press("R", "Enter")
+    screen = tmux.shows("grid 1 of 4 · ada")
+    assert not any(word in screen for word in [*harness.CATEGORIES, "ant:", "0."])
+    tmux.press("s", "v").shows("grid 3 of 4")
+    labels(2)
+    tmux.press("u", "b", "Q").shows("exit status 0")
+    harness.wait_for(lambda: sorted(row["label"] for row in labels(2)) == ["both", "semantic"])
+
+    tmux = explore(store, "ant")
+    tmux.press("R", "Enter").shows("grid 3 of 4 · ada")
+    tmux.press("n", "n").shows("ada has rated all 4 grids")
+    tmux.press("q", "R", "bo", "Down", "Down", "y", "Enter", "n").shows("grid 1 of 4 · bo · how hard")
+    tmux.press(*"3n3n3n3").shows("bo has rated all 4 grids")
+    assert [(row["label"], row["difficulty"]) for row in labels(8) if row["rater"] == "bo"] == [("neither", 3)] * 4
+    tmux.press("Enter").shows("agreement", "split_half")
+
+
+def test_an_analysis_runs_or_says_what_it_needs(explore, store):
+    tmux = explore(store)
+    tmux.press("5", "/triplets", "Enter").shows("It needs", "dimscope import triplets")
+    tmux.press(":analyze variance", "Enter").shows("decile", "[about]")
+    tmux.press("r", "Down", "model != cod", "Enter", "BackTab").shows("--where 'model != cod'")
+    tmux.press(":analyze cka", "Enter").shows("[about]", "job 2 done")
+    store("compute", "ant", "--alpha", "0.6")
+    tmux.shows("Stale")
+
+
+def exported(tmux, store, *keys):
+    """The file that the keys have the explorer write."""
+    before = set(store.folder.iterdir())
+    screen = tmux.press(*keys, "Enter").shows("wrote ")
+    path = store.folder / re.search(r"wrote (.*)", screen)[1]
+    assert path.exists() and path not in before
+    tmux.press("C-l").shows(without=["wrote "])
+    return path
+
+
+def read_rows(path):
+    with path.open() as file:
+        return list(csv.DictReader(file))
+
+
+def test_exports_are_of_what_is_on_screen(explore, store):
+    tmux = explore(store, "bee:2")
+    grid = exported(tmux, store, "e")
+    assert grid.name == "bee__d2.png"
+    store("export", "grid", "bee:2", "-o", "direct.png")
+    assert Image.open(grid).tobytes() == Image.open(store.folder / "direct.png").tobytes()
+    assert exported(tmux, store, "e", " --tile 16").name == "bee__d2-2.png"
+    assert "--matches" in Image.open(exported(tmux, store, "m", "e")).text["Command"]
+
+    best = store.table("list", "dims", "--sort", "-universality")[:2]
+    sheet = Image.open(exported(tmux, store, "3", "Space", "Space", "e")).text["Command"]
+    assert re.findall(r"(\w+):(\d)@", sheet) == [(row["model"], str(row["dim"])) for row in best]
+    table = exported(tmux, store, "e", "C-u", "table my marks.csv")
+    rows = read_rows(table)
+    assert [(row["model"], int(row["dim"])) for row in rows] == [(row["model"], row["dim"]) for row in best]
+    table.unlink()
+    subprocess.run([harness.PROGRAM, *shlex.split(rows[0]["export_command"])[1:]], cwd=store.folder, check=True)
+    assert read_rows(table) == rows
+
+    chart = exported(tmux, store, "4", "Ysparsity", "Enter", "fmodel = ant", "Enter", "e", "C-w", "plot.svg")
+    assert "sparsity" in chart.read_text()
+    points = sorted(float(row["sparsity"]) for row in read_rows(chart.with_suffix(".points.csv")))
+    assert points == pytest.approx(sorted(row["sparsity"] for row in store.table("list", "dims", "ant")))
+    tmux.press("e", "C-w", "no/such/folder.png", "Enter").shows("No such file")
+
+
+def test_the_atlas_is_exported_and_grouped(explore, store):
+    (store.folder / "metadata.csv").write_text("model,kind\nant,insect\nbee,insect\ncod,fish\n")
+    store("import", "metadata", "metadata.csv")
+    tmux = explore(store).press("A")
+    tmux.shows("Concepts, the most widely shared")
+    assert "concept = 1" in Image.open(exported(tmux, store, "j", "Enter", "e")).text["Command"]
+    tmux.press("q", "Z", "Tab", "Enter").shows("Concepts, the most widely shared", "job 3 done")
+    tmux.press("BackTab").shows("analyze atlas --by kind")
+
+
+def test_copy_names_the_fit(explore, store):
+    tmux = explore(store, "cod:3")
+    tmux.run("set", "-g", "set-clipboard", "on")
+    address = "cod:3@" + store.table("list", "dims", "cod")[3]["fit"]
+    tmux.press("y").shows(f"copied {address}")
+    assert tmux.run("show-buffer") == address
