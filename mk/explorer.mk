@@ -57,3 +57,10 @@ dimscope_SOURCES += \
 	src/tui/view/view.c \
 	src/tui/view/view.h \
 	src/tui/work.c
+
+EXTRA_DIST += man/dimscope-keys.7.in man/make-keys-page.sh
+CLEANFILES += man/dimscope-keys.7
+nodist_man7_MANS = man/dimscope-keys.7
+man/dimscope-keys.7: man/dimscope-keys.7.in man/make-keys-page.sh src/tui/actions.def
+	$(AM_V_GEN)$(MKDIR_P) man && \
+		$(srcdir)/man/make-keys-page.sh $(srcdir)/src/tui/actions.def $(srcdir)/man/dimscope-keys.7.in >$@.new && mv $@.new $@

@@ -154,6 +154,14 @@ def random_keys(chance):
     return chance.choice(chance.choices(groups, [30, 15, 22, 20, 3, 5, 1, 3, 0.2])[0])
 
 
+def is_in_use(store):
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if bytes(store) in (process / "cmdline").read_bytes().split(b"\0"):
+                return True
+    return False
+
+
 def test_random_keys_and_resizes(computed):
     """DIMSCOPE_RANDOM_KEYS and DIMSCOPE_RANDOM_SEED make it longer, or different."""
     count = int(os.environ.get("DIMSCOPE_RANDOM_KEYS", 3000))
@@ -176,7 +184,6 @@ def test_random_keys_and_resizes(computed):
                 terminal.send("\x03\x03")
             tail += terminal.drain(120)
             assert terminal.process.wait(60) == 0, tail.decode(errors="replace")
-    while computed("jobs", "cancel", status=None).returncode == 0:
-        computed("jobs", "wait", status=None)
+    harness.wait_for(lambda: computed("jobs", "cancel") and not is_in_use(computed.store), "the commands to end")
     computed("check")
     assert computed.table("list", "labels", "--where", "rater = kept")

@@ -202,7 +202,7 @@ def test_the_mouse_is_off_unless_asked_for(explore, study):
 
 def test_the_manual_page_has_the_keys_of_the_help_screen(explore, study):
     screen = explore(study, size=(140, 100)).press("?").still("suspend")
-    actions = re.findall(r"^.(.{14})  \S.*  ([a-z-]+)$", screen, re.M)[1:]
+    actions = re.findall(r"^.(.*?)  +\S.*  ([a-z-]+)$", screen, re.M)[1:]
     page = (harness.BUILD / "man" / "dimscope-keys.7").read_text().replace("\\-", "-")
     assert len(actions) > 50
     for keys, name in actions:

@@ -94,14 +94,15 @@ def test_rating_hides_names_resumes_and_keeps_raters_apart(explore, store):
     tmux.press("q", "R", "bo", "Down", "Down", "y", "Enter", "n").shows("grid 1 of 4 · bo · how hard")
     tmux.press(*"3n3n3n3").shows("bo has rated all 4 grids")
     assert [(row["label"], row["difficulty"]) for row in labels(8) if row["rater"] == "bo"] == [("neither", 3)] * 4
-    tmux.press("Enter").shows("agreement", "split_half")
+    tmux.press("Enter").shows("Over 4 dimensions, agreement")
 
 
 def test_an_analysis_runs_or_says_what_it_needs(explore, store):
     tmux = explore(store)
     tmux.press("5", "/triplets", "Enter").shows("It needs", "dimscope import triplets")
     tmux.press(":analyze variance", "Enter").shows("decile", "[about]")
-    tmux.press("r", "Down", "model != cod", "Enter", "BackTab").shows("--where 'model != cod'")
+    tmux.press("r", "Down", "model != cod", "Enter").shows("[about]", "decile")
+    tmux.press("BTab").shows("--where 'model != cod'")
     tmux.press(":analyze cka", "Enter").shows("[about]", "job 2 done")
     store("compute", "ant", "--alpha", "0.6")
     tmux.shows("Stale")
@@ -155,7 +156,7 @@ def test_the_atlas_is_exported_and_grouped(explore, store):
     tmux.shows("Concepts, the most widely shared")
     assert "concept = 1" in Image.open(exported(tmux, store, "j", "Enter", "e")).text["Command"]
     tmux.press("q", "Z", "Tab", "Enter").shows("Concepts, the most widely shared", "job 3 done")
-    tmux.press("BackTab").shows("analyze atlas --by kind")
+    tmux.press("BTab").shows("analyze atlas --by kind")
 
 
 def test_copy_names_the_fit(explore, store):

@@ -81,9 +81,9 @@ static int width_of(painter *p, size_t position)
 static bool fits(painter *p, size_t position, int room)
 {
     const ds_column_choice *shown = &p->pane->content.shown;
-    return position < shown->count &&
-           (width_of(p, position) <= room || position == p->pane->place.column ||
-            (p->table->columns[shown->columns[position]].type == DS_COLUMN_TEXT && room >= NARROWEST_TEXT / 2));
+    return position < shown->count && (width_of(p, position) <= room || position == p->pane->place.column ||
+                                       (p->table->columns[shown->columns[position]].type == DS_COLUMN_TEXT &&
+                                        room >= NARROWEST_TEXT / 2));
 }
 
 /* The first column stays in place, and so does the second if it is `dim`. */
@@ -97,7 +97,8 @@ static void scroll_sideways(painter *p)
 {
     ui_place *place = &p->pane->place;
     size_t frozen = frozen_count(p);
-    place->left = DS_MAX(DS_MIN(place->left, place->column), frozen);
+    place->left = DS_MAX(place->width == p->area.width ? DS_MIN(place->left, place->column) : 0, frozen);
+    place->width = p->area.width;
     for (; place->left < place->column; place->left++) {
         int needed = 1 - GAP;
         for (size_t i = 0; i <= place->column; i++)

@@ -34,6 +34,7 @@ typedef struct {
     uint64_t key;       /* of the row under the cursor, once placed */
     size_t cursor, top; /* among the rows shown, a chart's marks or a text's lines */
     size_t column, left;
+    int width; /* that `left` was chosen for */
     char filter[UI_TEXT_MAX], sort[256], columns[UI_TEXT_MAX], color[256], log[8];
     bool selecting; /* a region, from the mark `anchor` to the cursor */
     size_t anchor;
