@@ -105,6 +105,7 @@ int ui_draw(ui_app *app);
 ui_action ui_tab_at(ui_app *app, int x);
 
 /* draw.c */
+ds_glyph ui_pen(const ui_app *app, ui_role role);
 /* Users' text, made printable and cut to fit. Returns the cells used. */
 int ui_put(ui_app *app, int x, int y, int room, const char *text, ui_role role);
 int ui_width(ui_app *app, const char *text);

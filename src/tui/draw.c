@@ -10,10 +10,17 @@ static const char *printable(ui_app *app, const char *text)
     return ds_buffer_string(&app->printable);
 }
 
+ds_glyph ui_pen(const ui_app *app, ui_role role)
+{
+    ds_glyph pen = app->settings.pens[role];
+    if (pen.fore >= UI_RGB)
+        pen.fore = ds_ink_nearest((uint32_t)(pen.fore - UI_RGB), app->terminal.style.colors);
+    return pen;
+}
+
 int ui_put(ui_app *app, int x, int y, int room, const char *text, ui_role role)
 {
-    return room > 0 ? ds_cells_text(app->screen, x, y, room, printable(app, text), app->settings.pens[role])
-                    : 0;
+    return room > 0 ? ds_cells_text(app->screen, x, y, room, printable(app, text), ui_pen(app, role)) : 0;
 }
 
 int ui_width(ui_app *app, const char *text)
@@ -23,7 +30,7 @@ int ui_width(ui_app *app, const char *text)
 
 void ui_fill(ui_app *app, int x, int y, int count, uint32_t code, ui_role role)
 {
-    ds_glyph pen = app->settings.pens[role];
+    ds_glyph pen = ui_pen(app, role);
     pen.code = code;
     for (int i = 0; i < count; i++)
         ds_cells_put(app->screen, x + i, y, pen);

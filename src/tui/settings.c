@@ -61,8 +61,10 @@ static bool parse_pen(const char *value, ds_glyph *pen, ds_error *err)
     for (int used = 0; sscanf(value, "%31s%n", word, &used) == 1; value += used) {
         if (ui_choice_index(attributes, word) >= 0)
             made.attributes |= 1U << ui_choice_index(attributes, word);
+        else if (*word == '#' && strlen(word) == 7 && strspn(word + 1, "0123456789abcdefABCDEF") == 6)
+            made.fore = UI_RGB + (ds_ink)strtol(word + 1, NULL, 16);
         else if ((made.fore = ui_choice_index(inks, word)) < 0 && strcasecmp(word, "default") != 0)
-            return ds_fail(err, "\"%s\" is not one of default|%s|%s", word, inks, attributes);
+            return ds_fail(err, "\"%s\" is not one of default|%s|#RRGGBB|%s", word, inks, attributes);
     }
     *pen = made;
     return true;
@@ -104,12 +106,12 @@ void ui_settings_reset(ui_settings *settings)
     static const char *const pens[UI_ROLE_COUNT] = {
         [UI_PLAIN] = "",
         [UI_TITLE] = "bold",
-        [UI_ACCENT] = "cyan bold",
+        [UI_ACCENT] = "#0087d7 bold",
         [UI_FAINT] = "dim",
-        [UI_BAR] = "cyan",
+        [UI_BAR] = "#0087d7",
         [UI_CURSOR] = "reverse",
-        [UI_MARKED] = "green bold",
-        [UI_WARNING] = "magenta bold",
+        [UI_MARKED] = "#00875f bold",
+        [UI_WARNING] = "#d75f00 bold",
         [UI_ERROR] = "red bold",
     };
     ds_error unused;

@@ -27,6 +27,8 @@ typedef enum {
 } ui_role;
 
 enum { UI_AUTO = -1 };
+/* Added to 0xRRGGBB in a pen's colour, which is otherwise one of the eight ANSI ones. */
+enum { UI_RGB = 1 << 24 };
 
 typedef struct {
     int charset, images, colors; /* a ds_charset, a ui_images and a ds_color_depth, or UI_AUTO */

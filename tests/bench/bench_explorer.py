@@ -20,7 +20,20 @@ TOUR = [
     *["jjjj", "\t", "\t", "llll", "\r", "q", "\t", "hhkk", "+", "0", "\t"],
     *["\r", "lljj", "\t", "jjjj", "\t", "\t", "m", "jjjj", "G", "q", "\t", "\r", "jjjj", "q", "q"],
     *["2", "j" * 30, "ll", "]", "\r", "jjjj", "q", "c\t\r", "jjjj", "q"],
-    *["3", "j" * 80, "\x06\x06\x06", "l", "]", "G", "g", "/n01\r", "nnn", "feta2 > 0.5\r", "f\x15\r", "sunivers\r"],
+    *[
+        "3",
+        "j" * 80,
+        "\x06\x06\x06",
+        "l",
+        "]",
+        "G",
+        "g",
+        "/n01\r",
+        "nnn",
+        "feta2 > 0.5\r",
+        "f\x15\r",
+        "sunivers\r",
+    ],
     *["4", "hhjj", "+", "-", "Zmodel\r", " ll\r", "q", "5", "jjjj", "6", "?", "q", "1"],
 ]
 
@@ -114,7 +127,11 @@ def measure(bench: Bench, dimscope: harness.Dimscope, size: tuple[int, int]) -> 
     most = row_bytes(dimscope, size)
     bench.goal(f"{name}, moving one row: within 2 KB", f"{most} bytes", most <= 2000)
     bench.goal(f"{name}, heap: within 64 MB", f"{timings.heap / 1e6:.0f} MB", timings.heap <= 64e6)
-    bench.goal(f"{name}, idle: no output, under 0.5% of a core", f"{sent} bytes, {share:.2f}%", not sent and share < 0.5)
+    bench.goal(
+        f"{name}, idle: no output, under 0.5% of a core",
+        f"{sent} bytes, {share:.2f}%",
+        not sent and share < 0.5,
+    )
 
 
 def run(bench: Bench) -> None:

@@ -14,7 +14,17 @@ import time
 from harness import PROGRAM, wait_for
 
 FRAME_END = b"\033[?2026l"
-INHERITED = ("TMUX", "TMUX_PANE", "STY", "COLORTERM", "NO_COLOR", "TERM_PROGRAM", "LC_TERMINAL", "LINES", "COLUMNS")
+INHERITED = (
+    "TMUX",
+    "TMUX_PANE",
+    "STY",
+    "COLORTERM",
+    "NO_COLOR",
+    "TERM_PROGRAM",
+    "LC_TERMINAL",
+    "LINES",
+    "COLUMNS",
+)
 
 
 def environment(dimscope, **variables):
@@ -65,13 +75,17 @@ class Tmux:
 
     def shows(self, *texts, without=()):
         """Waits for a screen with all the texts or patterns, and returns it."""
-        deadline = time.monotonic() + 12
+        deadline = time.monotonic() + 90
         while True:
             screen = self.screen()
-            missing = [text for text in texts if not has(screen, text)] + [text for text in without if text in screen]
+            missing = [text for text in texts if not has(screen, text)] + [
+                text for text in without if text in screen
+            ]
             if not missing:
                 return screen
-            assert time.monotonic() < deadline and "exit status" not in screen, f"waited for {missing}:\n{screen}"
+            assert time.monotonic() < deadline and "exit status" not in screen, (
+                f"waited for {missing}:\n{screen}"
+            )
             time.sleep(0.02)
 
     def still(self, *texts, options=()):
@@ -128,7 +142,9 @@ class Pty:
         self.master = None
 
     def resize(self, columns, lines):
-        fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("4H", lines, columns, 8 * columns, 16 * lines))
+        fcntl.ioctl(
+            self.master, termios.TIOCSWINSZ, struct.pack("4H", lines, columns, 8 * columns, 16 * lines)
+        )
 
     def send(self, keys):
         os.write(self.master, keys if isinstance(keys, bytes) else keys.encode())

@@ -47,7 +47,9 @@ def test_down_to_20x5_and_back(explore, computed_once):
         before = tmux.press(*keys).still(text)
         for size in (20, 5), (200, 60), (20, 5):
             tmux.resize(*size)
-            harness.wait_for(lambda size=size: "? help" in tmux.screen().splitlines()[size[1] - 1], "a redraw")
+            harness.wait_for(
+                lambda size=size: "? help" in tmux.screen().splitlines()[size[1] - 1], "a redraw"
+            )
         assert text in tmux.screen()
         tmux.resize(80, 24)
         tmux.shows(before)
@@ -116,7 +118,9 @@ def ssh(tmp_path):
     )
     if os.geteuid() == 0:
         os.makedirs("/run/sshd", exist_ok=True)
-    with subprocess.Popen([SSHD, "-D", "-e", "-f", tmp_path / "sshd_config"], stderr=subprocess.PIPE) as server:
+    with subprocess.Popen(
+        [SSHD, "-D", "-e", "-f", tmp_path / "sshd_config"], stderr=subprocess.PIPE
+    ) as server:
         try:
             assert b"listening" in server.stderr.readline()
             options = [f"UserKnownHostsFile={tmp_path}/known", "IdentitiesOnly=yes", "IdentityAgent=none"]
@@ -127,7 +131,9 @@ def ssh(tmp_path):
 
 
 def test_over_ssh(explore, computed, ssh):
-    variables = [f"{name}={value}" for name, value in computed.env.items() if name.startswith(("XDG_", "LC_"))]
+    variables = [
+        f"{name}={value}" for name, value in computed.env.items() if name.startswith(("XDG_", "LC_"))
+    ]
     explorer = shlex.join(["env", *variables, str(harness.PROGRAM), "-s", str(computed.store)])
     remote = f"echo $$ > {computed.folder}/pid; exec {explorer}"
     tmux = explore(computed, command=f"echo ready; read line; {shlex.join([*ssh, remote])}; exec cat")
@@ -145,12 +151,45 @@ def test_over_ssh(explore, computed, ssh):
 def random_keys(chance):
     """Nothing here can name a file outside the working folder; search is on F2."""
     plain = [chr(code) for code in range(32, 127) if chr(code) not in "/~"]
-    named = ["\033OA", "\033OB", "\033OC", "\033OD", "\033[5~", "\033[6~", "\033[Z", "\033OQ", "\033[3~", "\x7f"]
-    typed = ["ant", "bee:1", "universality > 0.2", "eta2", "model", "cat", "xy", "3", "semantic", "é猫", "\x15"]
+    named = [
+        "\033OA",
+        "\033OB",
+        "\033OC",
+        "\033OD",
+        "\033[5~",
+        "\033[6~",
+        "\033[Z",
+        "\033OQ",
+        "\033[3~",
+        "\x7f",
+    ]
+    typed = [
+        "ant",
+        "bee:1",
+        "universality > 0.2",
+        "eta2",
+        "model",
+        "cat",
+        "xy",
+        "3",
+        "semantic",
+        "é猫",
+        "\x15",
+    ]
     odd = ["\x1a", "\x0c", "\x17", "\033[?62;4c", "\033[99;99X", "\033[200~"]
     click = f"\033[<{chance.choice([0, 0, 64, 65])};{chance.randint(1, 100)};{chance.randint(1, 30)}M"
     setting = chance.choice(["charset ascii", "charset braille", "images kitty", "images blocks", "colors 8"])
-    groups = [plain, named, ["\r", "\t"], list("123456jjkl q"), ["\x07\x0c"], typed, odd, [click], [f":set {setting}\r"]]
+    groups = [
+        plain,
+        named,
+        ["\r", "\t"],
+        list("123456jjkl q"),
+        ["\x07\x0c"],
+        typed,
+        odd,
+        [click],
+        [f":set {setting}\r"],
+    ]
     return chance.choice(chance.choices(groups, [30, 15, 22, 20, 3, 5, 1, 3, 0.2])[0])
 
 
@@ -176,14 +215,20 @@ def test_random_keys_and_resizes(computed):
             tail = terminal.frame()
             while sent < count and terminal.process.poll() is None:
                 if chance.random() < 0.1:
-                    terminal.resize(*chance.choice([(80, 24), (140, 40), (chance.randint(1, 90), chance.randint(1, 30))]))
+                    terminal.resize(
+                        *chance.choice([(80, 24), (140, 40), (chance.randint(1, 90), chance.randint(1, 30))])
+                    )
                 terminal.send("".join(random_keys(chance) for _ in range(5)))
                 sent += 5
-                tail = (tail + (terminal.read(0.2) or b"") + terminal.drain(0.06 if sent % 200 == 0 else 0))[-6000:]
+                tail = (tail + (terminal.read(0.2) or b"") + terminal.drain(0.06 if sent % 200 == 0 else 0))[
+                    -6000:
+                ]
             with contextlib.suppress(OSError):
                 terminal.send("\x03\x03")
             tail += terminal.drain(120)
             assert terminal.process.wait(60) == 0, tail.decode(errors="replace")
-    harness.wait_for(lambda: computed("jobs", "cancel") and not is_in_use(computed.store), "the commands to end")
+    harness.wait_for(
+        lambda: computed("jobs", "cancel") and not is_in_use(computed.store), "the commands to end"
+    )
     computed("check")
     assert computed.table("list", "labels", "--where", "rater = kept")

@@ -44,7 +44,9 @@ def tour(tmux, study):
     yield visit(["q", "m"], f"matches of {address}", f"{match['model']}:{match['dim']}", "At chance in",
                 row=[match["model"], match["dim"], match["cos2"], match["adjusted"]])  # fmt: skip
     cod = study.table("list", "models", "--where", "model = cod")[0]
-    yield visit(["2", "/cod", "Enter"], "models", "stability", row=["cod", "ready", cod["universality"], "0.60"])
+    yield visit(
+        ["2", "/cod", "Enter"], "models", "stability", row=["cod", "ready", cod["universality"], "0.60"]
+    )
     yield visit(["Enter"], f"U {cod['universality']:.3f}, place", "dimensions", "cod:")
     yield visit(["w"], "what became of each dimension of cod", " to 0.60")
     yield visit(["cant", "Enter"], "cod and ant, pair by pair", "cod:", "ant:")
@@ -55,8 +57,15 @@ def tour(tmux, study):
     yield visit(["5"], "analyses", row=["consistency", "content", "ready"])
     yield visit(["/consistency", "Enter", "Enter"], "n = 12", "options")
     concept = study.table("analyze", "atlas")[0]
-    yield visit(["A"], "Concepts, the most widely shared", "concept 0", row=[0, concept["name"][:10], concept["models"]])
-    yield visit(["Enter"], f"its {concept['size']} dimensions", f"models that lack it: {3 - concept['models']}")
+    yield visit(
+        ["A"],
+        "Concepts, the most widely shared",
+        "concept 0",
+        row=[0, concept["name"][:10], concept["models"]],
+    )
+    yield visit(
+        ["Enter"], f"its {concept['size']} dimensions", f"models that lack it: {3 - concept['models']}"
+    )
     yield visit(["6"], "log of job", row=["done", "compute cod"])
     yield visit(["B"], "labels", "stripes", row=["bee", 1, "visual", "current"])
     yield visit(["Fboat", "Enter"], '"boat" in the study', row=["category", "boat"])
@@ -134,8 +143,12 @@ def test_filters_and_sorting_are_those_of_the_command_line(explore, study):
     where, order = "universality > 0.1 and kind = insect", "-eta2"
     expected = study.table("list", "dims", "--where", where, "--sort", order)
     tmux = explore(study, size=(120, 40))
-    screen = tmux.press("3", f"f{where}", "Enter", f"s{order}", "Enter").still(f"1/{len(expected)} of 12", "eta2▼")
-    assert re.findall(r"^.(\w+) +(\d)  ", screen, re.M) == [(row["model"], str(row["dim"])) for row in expected]
+    screen = tmux.press("3", f"f{where}", "Enter", f"s{order}", "Enter").still(
+        f"1/{len(expected)} of 12", "eta2▼"
+    )
+    assert re.findall(r"^.(\w+) +(\d)  ", screen, re.M) == [
+        (row["model"], str(row["dim"])) for row in expected
+    ]
     tmux.press("f", "C-u", "colour = red", "Enter").shows("colour", "filter: colour = red", f"where {where}")
 
 
@@ -156,7 +169,9 @@ def test_a_bin_a_region_and_a_point_lead_to_their_dimensions(explore, study):
 
 def test_columns_can_be_chosen(explore, study):
     tmux = explore(study)
-    tmux.press("2", "C", "/stability", "Enter", "Space", "/alpha", "Enter", "Space", "/sigma", "Enter", "Space", "q")
+    tmux.press(
+        "2", "C", "/stability", "Enter", "Space", "/alpha", "Enter", "Space", "/sigma", "Enter", "Space", "q"
+    )
     tmux.shows("explained_variance", without=["stability", "alpha"])
     tmux.press(":columns model,sigma", "Enter").shows("sigma", without=["state"])
 
@@ -172,7 +187,9 @@ def test_the_prompt_completes_and_remembers(explore, study):
 
 
 def test_settings_change_keys_colours_and_help(explore, computed):
-    terminals.write_settings(computed, "charset = ascii\nkey.models = M\nkey.none = 2\ncolor.title = red\nsize = 3\n")
+    terminals.write_settings(
+        computed, "charset = ascii\nkey.models = M\nkey.none = 2\ncolor.title = red\nsize = 3\n"
+    )
     tmux = explore(computed)
     screen = tmux.shows("M Models", 'line 5: there is no setting "size"')
     assert screen.isascii()

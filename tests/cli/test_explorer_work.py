@@ -93,17 +93,19 @@ def test_rating_hides_names_resumes_and_keeps_raters_apart(explore, store):
     tmux.press("n", "n").shows("ada has rated all 4 grids")
     tmux.press("q", "R", "bo", "Down", "Down", "y", "Enter", "n").shows("grid 1 of 4 · bo · how hard")
     tmux.press(*"3n3n3n3").shows("bo has rated all 4 grids")
-    assert [(row["label"], row["difficulty"]) for row in labels(8) if row["rater"] == "bo"] == [("neither", 3)] * 4
+    assert [(row["label"], row["difficulty"]) for row in labels(8) if row["rater"] == "bo"] == [
+        ("neither", 3)
+    ] * 4
     tmux.press("Enter").shows("Over 4 dimensions, agreement")
 
 
 def test_an_analysis_runs_or_says_what_it_needs(explore, store):
     tmux = explore(store)
     tmux.press("5", "/triplets", "Enter").shows("It needs", "dimscope import triplets")
-    tmux.press(":analyze variance", "Enter").shows("decile", "[about]")
-    tmux.press("r", "Down", "model != cod", "Enter").shows("[about]", "decile")
+    tmux.press(":analyze variance", "Enter").shows("decile", "[dims]")
+    tmux.press("r", "Down", "model != cod", "Enter").shows("[dims]", "decile")
     tmux.press("BTab").shows("--where 'model != cod'")
-    tmux.press(":analyze cka", "Enter").shows("[about]", "job 2 done")
+    tmux.press(":analyze cka", "Enter").shows("kernel", "job 2 done")
     store("compute", "ant", "--alpha", "0.6")
     tmux.shows("Stale")
 
@@ -139,7 +141,9 @@ def test_exports_are_of_what_is_on_screen(explore, store):
     rows = read_rows(table)
     assert [(row["model"], int(row["dim"])) for row in rows] == [(row["model"], row["dim"]) for row in best]
     table.unlink()
-    subprocess.run([harness.PROGRAM, *shlex.split(rows[0]["export_command"])[1:]], cwd=store.folder, check=True)
+    subprocess.run(
+        [harness.PROGRAM, *shlex.split(rows[0]["export_command"])[1:]], cwd=store.folder, check=True
+    )
     assert read_rows(table) == rows
 
     chart = exported(tmux, store, "4", "Ysparsity", "Enter", "fmodel = ant", "Enter", "e", "C-w", "plot.svg")

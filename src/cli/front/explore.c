@@ -12,6 +12,9 @@ static bool explore(ds_call *call, ds_error *err)
         .colors = ds_call_text(call, "colors"),
         .mouse = ds_call_has(call, "mouse") ? "on" : NULL,
     };
+    /* A store that cannot be opened is the explorer's to report. */
+    if (ds_store_exists(call->store_path))
+        ds_call_resume_jobs(call, err);
     /* The explorer opens the store itself, and a process may have it open only once. */
     ds_store_close(call->store);
     call->store = NULL;
@@ -24,12 +27,11 @@ const ds_command ds_command_explore = {
     .details = "Opens at the model or dimension, if one is given. ? lists the keys, and so does "
                "dimscope-keys(7). These options override $XDG_CONFIG_HOME/dimscope/settings.",
     .options =
-        (const ds_option[]){
-            {"charset", "auto|braille|blocks|ascii", "what charts are drawn with", 0},
-            {"images", "auto|kitty|iterm|sixel|blocks|none", "how pictures are shown", 0},
-            {"colors", "auto|24bit|256|8|none", "how many colours the terminal has", 0},
-            {"mouse", NULL, "take clicks and the wheel", 0},
-            DS_OPTION_RANK,
-            {0}},
+        (const ds_option[]){{"charset", "auto|braille|blocks|ascii", "what charts are drawn with", 0},
+                            {"images", "auto|kitty|iterm|sixel|blocks|none", "how pictures are shown", 0},
+                            {"colors", "auto|24bit|256|8|none", "how many colours the terminal has", 0},
+                            {"mouse", NULL, "take clicks and the wheel", 0},
+                            DS_OPTION_RANK,
+                            {0}},
     .run = explore,
 };

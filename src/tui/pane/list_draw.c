@@ -123,7 +123,7 @@ static void draw_spread(painter *p, size_t row, int x, int y, int room, ui_role 
 static void draw_bar(ui_app *app, int x, int y, int room, double fraction, ui_role role)
 {
     int eighths = fraction > 0 ? (int)lround(fmin(fraction, 1) * BAR_WIDTH * 8) : 0;
-    ds_glyph pen = app->settings.pens[role];
+    ds_glyph pen = ui_pen(app, role);
     for (int i = 0; i < room && eighths > 0; i++, eighths -= 8) {
         pen.code = ui_symbol(app, U'█' + 8 - (uint32_t)DS_MIN(eighths, 8), eighths >= 4 ? '#' : ' ');
         ds_cells_put(app->screen, x + i, y, pen);
