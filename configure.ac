@@ -49,6 +49,10 @@ AC_ARG_WITH([font], [AS_HELP_STRING([--with-font=FILE], [TrueType font for text 
             [], [with_font=/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf])
 AC_DEFINE_UNQUOTED([DS_FONT], ["$with_font"], [Font for text in PNG files])
 
+dnl gcc warns of every snprintf that may cut a message short; clang 14 does not know the option.
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#ifdef __clang__
+#error
+#endif]])], [AC_SUBST([QUIET_TRUNCATION], [-Wno-format-truncation])])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
