@@ -220,6 +220,10 @@ def test_agreement_matches_a_count_over_every_split(study, raters):
     agrees = np.array([[majorities(row)[label] for label in row] for row in votes])
     overall = study.table("analyze", "agreement")[0]
     assert (overall["agreement"], overall["split_half"]) == pytest.approx((agrees.mean(), np.median(halves)))
+    groups = collections.Counter(next(iter(m)) if len(m) == 1 else "tied" for m in map(majorities, votes))
+    assert {
+        row["label"]: row["dims"] for row in study.table("analyze", "agreement")[1:] if row["dims"]
+    } == groups
     each = study.table("analyze", "agreement", "--table", "raters")
     assert [row["agreement"] for row in each] == pytest.approx(agrees.mean(axis=0))
     assert [each[0][c] for c in ("rated", "repeats", "consistency", "catches", "caught")] == [4, 1, 1, 2, 0.5]

@@ -10,7 +10,7 @@
 #include "votes.h"
 
 // clang-format off
-#define LABEL_COLUMN {"label", "the majority's class", DS_COLUMN_TEXT, 0}
+#define LABEL_COLUMN {"label", "the majority's class, or tied", DS_COLUMN_TEXT, 0}
 #define AGREEMENT_COLUMN {"agreement", "share of ratings that are the majority's", DS_COLUMN_NUMBER, 3}
 #define DIFFICULTY_COLUMN {"difficulty", "mean difficulty, from 1 to 7", DS_COLUMN_NUMBER, 2}
 // clang-format on
@@ -47,6 +47,14 @@ static const ds_column confusion_columns[] = {
     {"dissents", "ratings that differ from the majority", DS_COLUMN_NUMBER, 1},
 };
 
+/* The groups of dimensions: each majority class, and then these. */
+enum { TIED = DS_CLASS_COUNT, ALL };
+
+static const char *group_name(size_t group)
+{
+    return group == ALL ? "all" : group == TIED ? "tied" : ds_label_class_name(group);
+}
+
 typedef struct {
     double sum, count;
 } average;
@@ -69,7 +77,7 @@ typedef struct {
 } answer;
 
 typedef struct {
-    ds_label_class class;
+    size_t class; /* or TIED */
     ds_votes votes;
     double split_half;
 } rated_dim;
@@ -126,9 +134,9 @@ static void take_dim(tally *t, ds_address address)
     size_t total = ds_votes_total(&votes);
     if (total < 2)
         return;
-    ds_label_class class = ds_labels_verdict(t->labels, address).class;
+    size_t class = TIED;
     for (size_t c = 0; c < DS_CLASS_COUNT; c++)
-        if (class == DS_NO_CLASS || votes.of[c] > votes.of[class])
+        if (ds_votes_chance(&votes, c) == 1)
             class = c;
     rated_dim *dim = &t->dims[t->dim_count++];
     *dim = (rated_dim){class, votes, ds_votes_split_half(&votes)};
@@ -140,7 +148,7 @@ static void take_dim(tally *t, ds_address address)
     ds_table_add_row(table);
     ds_table_put_text(table, address.model->name);
     ds_table_put_number(table, (double)address.dim);
-    ds_table_put_text(table, ds_label_class_name(class));
+    ds_table_put_text(table, group_name(class));
     ds_table_put_number(table, (double)total);
     ds_table_put_number(table, (double)most_votes(&votes) / (double)total);
     ds_table_put_number(table, dim->split_half);
@@ -158,13 +166,13 @@ static bool repeats_a_column(const ds_fit_record *fit, size_t dim)
     return false;
 }
 
-/* DS_NO_CLASS stands for all of them. `values` has room for one for each dimension. */
-static void add_class_row(const tally *t, ds_label_class class, double *values)
+/* `values` has room for one for each dimension. */
+static void add_class_row(const tally *t, size_t class, double *values)
 {
     average agreement = {0};
     size_t count = 0;
     for (size_t i = 0; i < t->dim_count; i++) {
-        if (class != DS_NO_CLASS && t->dims[i].class != class)
+        if (class != ALL && t->dims[i].class != class)
             continue;
         agreement.sum += (double)most_votes(&t->dims[i].votes);
         agreement.count += (double)ds_votes_total(&t->dims[i].votes);
@@ -173,7 +181,7 @@ static void add_class_row(const tally *t, ds_label_class class, double *values)
     ds_sort_numbers(values, count);
     ds_table *table = t->out->classes;
     ds_table_add_row(table);
-    ds_table_put_text(table, class == DS_NO_CLASS ? "all" : ds_label_class_name(class));
+    ds_table_put_text(table, group_name(class));
     ds_table_put_number(table, (double)count);
     ds_table_put_number(table, mean(agreement));
     ds_table_put_number(table, count ? ds_quantile(values, count, 0.5) : NAN);
@@ -270,11 +278,12 @@ bool ds_agreement_make(const ds_study *study, const ds_labels *labels, ds_arena 
                 take_dim(&t, (ds_address){model, dim});
     ds_labels catches = ds_labels_of_model(labels, 0);
     take_answers(&t, &catches, &(ds_votes){0});
-    add_class_row(&t, DS_NO_CLASS, values);
+    add_class_row(&t, ALL, values);
     for (size_t c = 0; c < DS_CLASS_COUNT; c++) {
         add_class_row(&t, c, values);
         add_confusion_row(&t, c);
     }
+    add_class_row(&t, TIED, values);
     add_rater_rows(&t);
     return ds_table_check(agreement->classes, err) && ds_table_check(agreement->raters, err) &&
            ds_table_check(agreement->dims, err) && ds_table_check(agreement->confusion, err);
