@@ -38,6 +38,7 @@ dimscope_SOURCES += \
 	src/tui/term/terminal.c \
 	src/tui/term/terminal.h \
 	src/tui/view/analyses.c \
+	src/tui/view/behind.c \
 	src/tui/view/concept.c \
 	src/tui/view/derived.c \
 	src/tui/view/dimension.c \

@@ -111,6 +111,11 @@ static bool open_cursor(ui_app *app, ds_error *err)
         return true;
     ui_subject subject = ui_pane_subject_at(app, pane, rows.rows[0]);
     bool leads = subject.model || subject.image != DS_NONE || subject.cluster != DS_NONE;
+    if (rows.count == 1 && (!leads || ui_is_cluster_list(pane->content.table))) {
+        ui_reply reply = ui_open_behind(app, pane->content.table, rows.rows[0], err);
+        if (reply != UI_PASSED)
+            return reply;
+    }
     if (rows.count > 1 || (pane->content.plot && !leads))
         return open_rows(app, rows, err);
     /* A table of concepts names a representative too. */

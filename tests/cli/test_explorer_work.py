@@ -169,3 +169,15 @@ def test_copy_names_the_fit(explore, store):
     address = "cod:3@" + store.table("list", "dims", "cod")[3]["fit"]
     tmux.press("y").shows(f"copied {address}")
     assert tmux.run("show-buffer") == address
+
+
+def test_a_summary_leads_to_the_dimensions_behind_it(explore, store):
+    dims = store.table("analyze", "variance", "--table", "dims")
+    (last,) = [row for row in dims if row["decile"] == 10]
+    tmux = explore(store).press(":analyze variance", "Enter")
+    tmux.shows("[dims]")
+    tmux.press("G", "Enter").shows("dims where decile = 10")
+    tmux.press("Enter").shows(f"{last['model']}:{last['dim']} · u")
+    size = store.table("analyze", "clusters")[0]["size"]
+    tmux.press(":analyze clusters", "Enter").shows("[members]")
+    tmux.press("Tab", "Tab", "BTab", "Enter").shows("members where cluster = 0", f"1/{size} of 12")

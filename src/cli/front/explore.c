@@ -12,8 +12,10 @@ static bool explore(ds_call *call, ds_error *err)
         .colors = ds_call_text(call, "colors"),
         .mouse = ds_call_has(call, "mouse") ? "on" : NULL,
     };
-    /* A store that cannot be opened is the explorer's to report. */
-    if (ds_store_exists(call->store_path))
+    if (ds_store_exists(call->store_path) && !ds_call_store(call, DS_READ, err))
+        return false;
+    /* Jobs that cannot be resumed show as interrupted, which is no reason not to browse. */
+    if (call->store)
         ds_call_resume_jobs(call, err);
     /* The explorer opens the store itself, and a process may have it open only once. */
     ds_store_close(call->store);

@@ -151,6 +151,9 @@ ui_view *ui_atlas_holder(ui_view *view);
 const ds_result *ui_result_of(const ui_view *view);
 /* The analysis and its options, and then one more, in the result view's arena. */
 const char *const *ui_result_words(ui_view *view, const char *option, const char *value, ds_error *err);
+/* For a row that sums up others in an analysis's result, opens those. Passes in any other view. */
+ui_reply ui_open_behind(ui_app *app, const ds_table *table, size_t row, ds_error *err);
+bool ui_is_cluster_list(const ds_table *table);
 /* Whether each row is a whole concept, rather than one of its members. */
 bool ui_is_concept_list(const ds_table *table);
 /* A concept's consensus top images. */

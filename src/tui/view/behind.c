@@ -1,0 +1,85 @@
+/* From a summary in an analysis, such as a decile or a cluster, to its models and dimensions. The tables of a
+ * result are joined by the columns that they share. */
+#include <string.h>
+
+#include "../app.h"
+
+bool ui_is_cluster_list(const ds_table *table)
+{
+    return ds_table_find(table, "cluster") != DS_NONE && ds_table_find(table, "size") != DS_NONE;
+}
+
+static bool is_key(const ds_column *column)
+{
+    return column->type == DS_COLUMN_NUMBER ? strcmp(column->name, "alpha") == 0
+                                            : ui_choice_index("model|dim|selected", column->name) < 0;
+}
+
+static void add_test(ds_buffer *filter, const char *name, const ds_table *table, size_t row, size_t column)
+{
+    ds_buffer_format(filter, "%s%s = ", filter->size ? " and " : "", name);
+    if (table->columns[column].type == DS_COLUMN_TEXT)
+        ds_buffer_format(filter, "\"%s\"", ds_table_text(table, row, column));
+    else
+        ds_buffer_format(filter, "%.15g", ds_table_number(table, row, column));
+}
+
+/* Returns how many tests the filter has. A comparison's `group` is a value of the column that it names. */
+static size_t join(ds_buffer *filter, const ds_table *table, size_t row, const ds_table *details)
+{
+    const char *compared = ds_table_text(table, row, ds_table_find(table, "column"));
+    size_t count = 0;
+    for (size_t i = 0; i < table->column_count; i++) {
+        const ds_column *column = &table->columns[i];
+        const char *name = *compared && strcmp(column->name, "group") == 0 ? compared : column->name;
+        if (!is_key(column) || ds_table_is_missing(table, row, i) || ds_table_find(details, name) == DS_NONE)
+            continue;
+        add_test(filter, name, table, row, i);
+        count++;
+    }
+    return count;
+}
+
+/* The list of models or dimensions that shares the most with the row, and has rows for it; or DS_NONE. */
+static size_t choose_details(ui_app *app, const ui_view *result, const ds_table *table, size_t row,
+                             char filter[UI_TEXT_MAX])
+{
+    size_t best = DS_NONE, most = 0;
+    for (size_t i = 0; i < UI_MAX_PANES; i++) {
+        const ui_content *content = &result->panes[i].content;
+        if (content->type != &ui_list_pane || ds_table_find(content->table, "model") == DS_NONE ||
+            ui_is_cluster_list(content->table))
+            continue;
+        ds_buffer tests = {0};
+        ds_selection rows;
+        ds_error unfit;
+        size_t count = join(&tests, table, row, content->table);
+        if ((best == DS_NONE || count > most) && tests.size < UI_TEXT_MAX &&
+            ds_select(&rows, content->table, tests.data, NULL, &app->scratch, &unfit) && rows.count) {
+            best = i, most = count;
+            snprintf(filter, UI_TEXT_MAX, "%s", ds_buffer_string(&tests));
+        }
+        ds_buffer_free(&tests);
+    }
+    return best;
+}
+
+ui_reply ui_open_behind(ui_app *app, const ds_table *table, size_t row, ds_error *err)
+{
+    ui_view *result = ui_top(app);
+    while (result && result->type != &ui_result_view)
+        result = result->origin;
+    char filter[UI_TEXT_MAX];
+    size_t pane = result ? choose_details(app, result, table, row, filter) : DS_NONE;
+    if (pane == DS_NONE)
+        return UI_PASSED;
+    ui_view *view = ui_view_new(&ui_rows_view, UI_NOTHING, err);
+    if (!view)
+        return UI_FAILED;
+    view->origin = result;
+    view->origin_pane = pane;
+    result->references++;
+    snprintf(view->words, sizeof view->words, "%s", result->panes[pane].content.name);
+    snprintf(view->panes[0].place.filter, UI_TEXT_MAX, "%s", filter);
+    return ui_push(app, view);
+}
