@@ -40,6 +40,8 @@ class Release:
         self.selection = pd.DataFrame(
             {"model": list(EMBEDDINGS), "sigma_mult": [0.4, 0.5, 1.0], "best_seed": [2, 0, 4], "n_seeds": 5}
         ).assign(stability=[0.9, 0.8, 0.7], evar=[0.6, 0.5, 0.4], harmonic=[0.72, 0.615, 0.509])
+        # The authors' table has such a column, whose bars must not pass for the separator.
+        self.selection["sigma_grid"] = "0.1|0.2|0.3|0.4|0.5|0.6|0.8|1.0"
         self.table(SELECTION, self.selection)
         for row in self.selection.itertuples():
             self.embedding(row.model, EMBEDDINGS[row.model], row.sigma_mult, row.best_seed)
@@ -59,9 +61,9 @@ class Release:
 
     def rate(self, universality=(0.1, 0.2)):
         ratings = {"dim_id": ["m00__d1", "m02__d4"], "model": ["m00", "m02"], "universality": universality}
-        self.table(
-            "ratings/dimension_ratings.csv", {**ratings, "n_raters": 8, "majority_label": ["visual", "both"]}
-        )
+        ratings |= {"n_raters": 8, "majority_label": ["visual", "both"], "majority_frac": [0.375, 0.625]}
+        votes = {"n_semantic": [3, 0], "n_visual": [3, 3], "n_both": [0, 5], "n_neither": [2, 0]}
+        self.table("ratings/dimension_ratings.csv", ratings | votes)
 
     def zip(self):
         return shutil.make_archive(self.folder, "zip", self.folder)
@@ -317,6 +319,16 @@ def test_an_exported_study_gives_the_same_scores(tmp_path, computed, target):
     for name in "alpha", "stability", "network", "note":
         found, expected = ([row[name] for row in each.table("list", "models")] for each in (copy, computed))
         assert found == pytest.approx(expected)
+
+
+def test_an_export_keeps_the_published_votes_and_their_verdict_on_a_tie(dimscope, release):
+    release.rate()
+    dimscope("import", "release", release.folder)
+    dimscope("export", "release", "-o", "out")
+    theirs = pd.read_csv(release.path("ratings/dimension_ratings.csv"))
+    ours = pd.read_csv(dimscope.folder / "out/data/ratings/dimension_ratings.csv")
+    kept = theirs.columns.drop(["universality", "majority_frac"])
+    pd.testing.assert_frame_equal(ours[kept], theirs[kept])
 
 
 def test_numpy_and_pandas_read_an_export_as_the_authors_would(computed):
