@@ -73,7 +73,8 @@ static void histogram_in_blocks_and_ascii(void **state)
 {
     (void)state;
     const double x[] = {0.1, 0.3, 0.3, 0.3, 0.3, 0.5, 0.5, 0.9};
-    ds_chart chart = {.kind = DS_CHART_HISTOGRAM, .x = {"x"}, .y = {.from = 0, .to = 4}, .bins = 5};
+    ds_chart chart = {
+        .kind = DS_CHART_HISTOGRAM, .x = {.columns = "x"}, .y = {.from = 0, .to = 4}, .bins = 5};
     const ds_table *table = table_of(x, x, DS_COUNT(x), 1);
     assert_screen(draw(chart, table, 22, 12, (ds_cell_style){DS_CHARSET_BLOCKS, DS_COLORS_256}),
                   "count\n"
@@ -157,7 +158,7 @@ static void crowded_cells_show_how_many_they_hold(void **state)
 {
     (void)state;
     ds_random random = ds_random_start(1, 0);
-    ds_chart chart = {.kind = DS_CHART_SCATTER, .x = {"x"}, .y = {"y"}};
+    ds_chart chart = {.kind = DS_CHART_SCATTER, .x = {.columns = "x"}, .y = {.columns = "y"}};
     const ds_cells *cells =
         draw(chart, cloud(&random, 3000, 1), 40, 14, (ds_cell_style){DS_CHARSET_BRAILLE, DS_COLORS_256});
     const wchar_t *shades = L"░▒▓█";
@@ -183,7 +184,7 @@ static void cursor_walks_every_bin_and_zoom_keeps_its_rows(void **state)
 {
     (void)state;
     ds_random random = ds_random_start(2, 0);
-    ds_chart chart = {.kind = DS_CHART_HISTOGRAM, .x = {"x"}};
+    ds_chart chart = {.kind = DS_CHART_HISTOGRAM, .x = {.columns = "x"}};
     const ds_table *table = cloud(&random, 500, 1);
     ds_cell_style style = {DS_CHARSET_BLOCKS, DS_COLORS_8};
     draw(chart, table, 60, 12, style);
