@@ -1,0 +1,65 @@
+"""Many processes on one store."""
+
+import concurrent.futures
+import signal
+import subprocess
+import sys
+import threading
+
+import harness
+import numpy as np
+
+HOLD_A_READ = """
+import lmdb, sys
+with lmdb.open(sys.argv[1], readonly=True) as environment, environment.begin() as txn:
+    print(flush=True)
+    sys.stdin.read()
+"""
+
+
+def test_eight_readers_two_explorers_and_a_job_while_the_map_grows(computed, explore):
+    explorers = [explore(computed).press("2"), explore(computed, "ant:0")]
+    explorers[0].shows("cod")
+    expected, stop = computed("list", "top", "ant:0").stdout, threading.Event()
+
+    def read_until_stopped():
+        answers = [computed("list", "top", "ant:0").stdout]
+        while not stop.wait(0.05):
+            answers.append(computed("list", "top", "ant:0").stdout)
+        return answers
+
+    size = (computed.store / "data.mdb").stat().st_size
+    with concurrent.futures.ThreadPoolExecutor(8) as pool:
+        readers = [pool.submit(read_until_stopped) for _ in range(8)]
+        try:
+            for seed, name in enumerate(["doe", "elk", "fox"]):
+                np.save(computed.folder / f"{name}.npy", harness.make_features(seed + 5, columns=10000))
+                computed("import", "features", f"{name}.npy")
+                computed("compute", name, *harness.QUICK_FIT, "--background")
+            computed("jobs", "wait")
+        finally:
+            stop.set()
+    assert (computed.store / "data.mdb").stat().st_size > 3 * size
+    assert all(set(reader.result()) == {expected} for reader in readers)
+    for explorer in explorers:
+        explorer.press("2").shows("fox", without=["missing", "running", "stale"])
+    computed("check")
+
+
+def test_a_stopped_reader_blocks_no_writer(computed):
+    command = [sys.executable, "-c", HOLD_A_READ, computed.store]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as reader:
+        try:
+            assert reader.stdout.readline() == b"\n"
+            reader.send_signal(signal.SIGSTOP)
+            computed("compute", "--alpha", 0.7)
+        finally:
+            reader.kill()
+    assert {row["alpha"] for row in computed.table("list", "models")} == {0.7}
+
+
+def test_compact_waits_for_nobody_and_harms_no_open_explorer(computed, explore):
+    explorer = explore(computed).press("2")
+    explorer.shows("cod")
+    assert "in use" in computed.fails("compact")
+    explorer.press("3").shows("1/12")
