@@ -119,7 +119,8 @@ bool ds_call_resume_jobs(ds_call *call, ds_error *err)
     ds_arena arena = {0};
     ds_job_record *jobs = NULL;
     size_t count = 0;
-    bool ok = ds_jobs_list(call->store, &arena, &jobs, &count, err), needed = false;
+    bool ok = ds_call_store(call, DS_READ, err) && ds_jobs_list(call->store, &arena, &jobs, &count, err);
+    bool needed = false;
     for (size_t i = 0; i < count; i++)
         needed |= ds_job_lacks_watcher(&jobs[i]);
     ds_arena_free(&arena);

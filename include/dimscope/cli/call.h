@@ -80,7 +80,7 @@ typedef struct {
 } ds_job_plan;
 bool ds_call_become_job(ds_call *call, const ds_job_plan *plan, bool *here, ds_error *err);
 
-/* Has Slurm jobs whose worker has gone watched again, if the open store can be written. */
+/* Has Slurm jobs whose worker has gone watched again, if the store can be written. Opens it to read. */
 bool ds_call_resume_jobs(ds_call *call, ds_error *err);
 
 /* Unless --yes was given, asks on the terminal. Fails on any answer but yes, and with nobody to ask. */

@@ -13,7 +13,7 @@ static bool list_jobs(ds_call *call, ds_error *err)
 {
     ds_job_record *jobs = NULL;
     size_t count = 1;
-    bool ok = ds_call_store(call, DS_READ, err) && ds_call_resume_jobs(call, err) &&
+    bool ok = ds_call_resume_jobs(call, err) &&
               (call->operand_count ? (jobs = ds_call_job_operand(call, err)) != NULL
                                    : ds_jobs_list(call->store, &call->arena, &jobs, &count, err));
     return ok && ds_call_print(call, ds_jobs_table(jobs, count, &call->arena, err), err);
