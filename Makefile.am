@@ -5,7 +5,7 @@ AM_CPPFLAGS = -include config.h -I$(srcdir)/include \
 	$(FREETYPE_CFLAGS) $(JANSSON_CFLAGS) $(OPENBLAS_CFLAGS) $(GSL_CFLAGS) $(HDF5_CFLAGS) $(MATIO_CFLAGS) \
 	$(SIXEL_CFLAGS) $(NCURSES_CFLAGS) $(CMOCKA_CFLAGS) -DNCURSES_WIDECHAR=1
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
-	-Wvla $(QUIET_TRUNCATION) $(WERROR) $(SANITIZE)
+	-Wvla -Wno-missing-field-initializers $(QUIET_TRUNCATION) $(WERROR) $(SANITIZE)
 ARFLAGS = cr
 
 # The front end links READER_LIBS only, so a call from it into BLAS or HDF5 fails at link time.

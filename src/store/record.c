@@ -75,7 +75,9 @@ bool ds_record_list(ds_store *store, const ds_record_type *type, ds_key key, siz
                     void *records, size_t *count, ds_error *err)
 {
     listing list = {.type = type, .key = key, .parts = parts, .arena = arena};
-    bool ok = ds_store_read(store, list_all, &list, err);
+    /* An empty list is not NULL, so that a caller may add 0 to it. */
+    bool ok = ds_store_read(store, list_all, &list, err) &&
+              (list.records || (list.records = ds_arena_alloc(arena, 0, type->size, err)));
     memcpy(records, &list.records, sizeof list.records);
     *count = ok ? list.count : 0;
     return ok;
