@@ -33,6 +33,9 @@ libdimscope_a_SOURCES += \
 
 EXTRA_DIST += tests/bench
 .PHONY: bench
-bench: all
+EXTRA_PROGRAMS += tests/bench/rates
+tests_bench_rates_LDADD = $(WORKER_LIBS)
+CLEANFILES += tests/bench/rates
+bench: all tests/bench/rates
 	DIMSCOPE_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
 		$(TEST_PYTHON) -u '$(abs_srcdir)/tests/bench/run.py' $(BENCH_FLAGS)

@@ -6,7 +6,7 @@
 /* Everything but the distances. */
 static uint64_t other_bytes(const ds_workload *workload)
 {
-    const uint64_t mib = 1 << 20, program = 32 * mib, per_thread = 4 * mib;
+    const uint64_t mib = 1 << 20, program = 20 * mib, per_thread = 4 * mib;
     uint64_t bytes = program + workload->threads * per_thread;
     if (!workload->fit)
         return bytes;
