@@ -235,11 +235,9 @@ static bool hash_inputs(const ds_study *study, const ds_inputs *inputs, ds_stand
 static bool is_running(const ds_study *study, const ds_analysis *analysis)
 {
     for (const ds_job_record *job = study->jobs; job < study->jobs + study->job_count; job++)
-        if (ds_job_is_active(job) && job->rank == study->rank && job->word_count &&
-            strcmp(job->words[0], "analyze") == 0)
-            for (size_t i = 1; i < job->word_count; i++)
-                if (strcmp(job->words[i], analysis->name) == 0)
-                    return true;
+        if (ds_job_is_active(job) && job->rank == study->rank && job->word_count > 1 &&
+            strcmp(job->words[0], "analyze") == 0 && strcmp(job->words[1], analysis->name) == 0)
+            return true;
     return false;
 }
 
