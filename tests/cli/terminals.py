@@ -75,7 +75,7 @@ class Tmux:
 
     def shows(self, *texts, without=()):
         """Waits for a screen with all the texts or patterns, and returns it."""
-        deadline = time.monotonic() + 90
+        deadline = time.monotonic() + 40
         while True:
             screen = self.screen()
             missing = [text for text in texts if not has(screen, text)] + [

@@ -105,7 +105,7 @@ def test_an_analysis_runs_or_says_what_it_needs(explore, store):
     tmux.press(":analyze variance", "Enter").shows("decile", "[dims]")
     tmux.press("r", "Down", "model != cod", "Enter").shows("[dims]", "decile")
     tmux.press("BTab").shows("--where 'model != cod'")
-    tmux.press(":analyze cka", "Enter").shows("kernel", "job 2 done")
+    tmux.press(":analyze cka", "Enter").shows("CKA against universality", "job 2 done")
     store("compute", "ant", "--alpha", "0.6")
     tmux.shows("Stale")
 
@@ -173,11 +173,11 @@ def test_copy_names_the_fit(explore, store):
 
 def test_a_summary_leads_to_the_dimensions_behind_it(explore, store):
     dims = store.table("analyze", "variance", "--table", "dims")
-    (last,) = [row for row in dims if row["decile"] == 10]
+    last = next(row for row in dims if row["decile"] == 10)
     tmux = explore(store).press(":analyze variance", "Enter")
     tmux.shows("[dims]")
     tmux.press("G", "Enter").shows("dims where decile = 10")
     tmux.press("Enter").shows(f"{last['model']}:{last['dim']} · u")
     size = store.table("analyze", "clusters")[0]["size"]
     tmux.press(":analyze clusters", "Enter").shows("[members]")
-    tmux.press("Tab", "Tab", "BTab", "Enter").shows("members where cluster = 0", f"1/{size} of 12")
+    tmux.press("Tab", "Enter").shows("members where cluster = 0", f"1/{size} of 12")
