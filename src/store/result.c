@@ -67,6 +67,23 @@ static void code_cell(ds_codec *codec, ds_column_type type, ds_cell *cell)
         ds_code_double(codec, &cell->number);
 }
 
+/* A table that is read never grows, so it takes no more than its cells, and its texts stay in the bytes. */
+static ds_table *make_room(ds_codec *codec, ds_table *shape)
+{
+    if (codec->failed)
+        return NULL;
+    if (shape->column_count && shape->row_count > codec->left / shape->column_count) {
+        ds_error_set(codec->err, DS_DAMAGED, "a stored result is shorter than it says: compute it --again");
+        return NULL;
+    }
+    if (!(shape->cells = ds_new(codec->arena, ds_cell *, shape->column_count, codec->err)))
+        return NULL;
+    for (size_t c = 0; c < shape->column_count; c++)
+        if (!(shape->cells[c] = ds_new(codec->arena, ds_cell, shape->row_count, codec->err)))
+            return NULL;
+    return ds_arena_copy(codec->arena, shape, sizeof *shape, codec->err);
+}
+
 static void code_table(ds_codec *codec, const ds_table **table)
 {
     ds_table shape = codec->out ? **table : (ds_table){0};
@@ -74,28 +91,11 @@ static void code_table(ds_codec *codec, const ds_table **table)
     for (size_t c = 0; c < shape.column_count; c++)
         code_column(codec, &shape.columns[c]);
     ds_code_size(codec, &shape.row_count);
-    if (codec->out) {
-        for (size_t r = 0; r < shape.row_count; r++)
-            for (size_t c = 0; c < shape.column_count; c++)
-                code_cell(codec, shape.columns[c].type, &shape.cells[c][r]);
-        return;
-    }
-
-    ds_table *read =
-        codec->failed ? NULL : ds_table_new(codec->arena, shape.columns, shape.column_count, codec->err);
-    for (size_t r = 0; read && shape.column_count && !codec->failed && r < shape.row_count; r++) {
-        ds_table_add_row(read);
-        for (size_t c = 0; c < shape.column_count; c++) {
-            ds_cell cell = {0};
-            code_cell(codec, shape.columns[c].type, &cell);
-            if (shape.columns[c].type == DS_COLUMN_TEXT)
-                ds_table_put_text(read, cell.text);
-            else
-                ds_table_put_number(read, cell.number);
-        }
-    }
-    codec->failed = codec->failed || !read || !ds_table_check(read, codec->err);
-    *table = read;
+    if (!codec->out && !(*table = make_room(codec, &shape)))
+        codec->failed = true;
+    for (size_t r = 0; !codec->failed && shape.column_count && r < shape.row_count; r++)
+        for (size_t c = 0; c < shape.column_count; c++)
+            code_cell(codec, shape.columns[c].type, &shape.cells[c][r]);
 }
 
 static void code_axis(ds_codec *codec, ds_chart_axis *axis)

@@ -85,6 +85,7 @@ static void describe_place(const ui_pane *pane, ds_buffer *out)
 /* The pane's title and filter, the names of those that take turns with it, and where its cursor is. */
 static void draw_title(ui_app *app, const ui_view *view, const ui_pane *pane, bool focused)
 {
+    enum { ROOM_FOR_COUNT = 4 };
     int x = pane->area.x, y = pane->area.y, end = x + pane->area.width;
     ui_fill(app, x++, y, pane->area.width, ui_symbol(app, focused ? U'━' : U'─', focused ? '=' : '-'),
             focused ? UI_ACCENT : UI_FAINT);
@@ -97,15 +98,22 @@ static void draw_title(ui_app *app, const ui_view *view, const ui_pane *pane, bo
     ds_buffer_format(&text, " %s%s%s ", pane->title, *pane->place.filter ? " where " : "",
                      pane->place.filter);
     x += ui_put(app, x, y, end - x, ds_buffer_string(&text), focused ? UI_ACCENT : UI_TITLE);
+    size_t unnamed = 0;
     for (size_t i = 1; i < UI_MAX_PANES; i++) {
         const ui_pane *other = &view->panes[((size_t)(pane - view->panes) + i) % UI_MAX_PANES];
         if (!shares_area(pane, other) || !other->content.name)
             continue;
         ds_buffer_clear(&text);
         ds_buffer_format(&text, "[%s]", other->content.name);
-        if (ui_width(app, ds_buffer_string(&text)) < end - x)
+        if (unnamed || ui_width(app, ds_buffer_string(&text)) + ROOM_FOR_COUNT >= end - x)
+            unnamed++;
+        else
             x += ui_put(app, x, y, end - x, ds_buffer_string(&text), UI_PLAIN) + 1;
     }
+    ds_buffer_clear(&text);
+    ds_buffer_format(&text, "[+%zu]", unnamed);
+    if (unnamed && end - x > ROOM_FOR_COUNT)
+        ui_put(app, x, y, end - x, ds_buffer_string(&text), UI_PLAIN);
     ds_buffer_free(&text);
 }
 

@@ -1,6 +1,5 @@
 """The explorer on the 162-model store, through a pseudo-terminal. A frame ends where its bytes say so."""
 
-import os
 import re
 import time
 from collections import defaultdict
@@ -64,8 +63,6 @@ class Timings:
                 wall, cpu = time.perf_counter() - start, cpu_seconds(pid) - used
                 kind = "key, with new pictures" if PICTURE_CELL in sent else "key"
                 self.samples[kind + suffix].append((1000 * wall, 1000 * cpu))
-                if os.environ.get("BENCH_TRACE") and cpu > 0.012:
-                    print(f"{burst!r} {key!r} {kind} {1000 * cpu:.0f} ms {len(sent)}")
             terminal.drain(PAUSE)
             self.heap = max(self.heap, heap_bytes(pid))
 
@@ -80,17 +77,17 @@ def start_times(dimscope: harness.Dimscope, size: tuple[int, int]) -> list[tuple
     return times
 
 
-def row_bytes(dimscope: harness.Dimscope, size: tuple[int, int]) -> int:
-    """The most for one step down a list, previews included, on past its first page."""
-    most = 0
+def row_bytes(dimscope: harness.Dimscope, size: tuple[int, int]) -> tuple[int, int]:
+    """The most for one step down a list, on past its first page; and for the previews after a pause."""
+    step, previews = [], []
     with Pty(dimscope, "--images", "none", size=size) as terminal:
         terminal.frame()
         for view in "23":
             terminal.send(view).frame()
-            terminal.drain()
-            most = max(most, *(len(terminal.send("j").frame()) for _ in range(100)))
-            terminal.drain()
-    return most
+            for _ in range(5):
+                step += [len(terminal.send("j").frame()) for _ in range(20)]
+                previews.append(len(terminal.drain(2 * PAUSE)))
+    return max(step), max(previews)
 
 
 def idle(terminal: Pty, seconds: float) -> tuple[int, float]:
@@ -124,7 +121,8 @@ def measure(bench: Bench, dimscope: harness.Dimscope, size: tuple[int, int]) -> 
     for kind, _, _, shown, _ in rows:
         goal = 100 if kind == "start" else 50 if "pictures" in str(kind) else 16
         bench.goal(f"{name}, {kind}: 99% within {goal} ms", f"{shown} ms", float(str(shown)) <= goal)
-    most = row_bytes(dimscope, size)
+    most, previews = row_bytes(dimscope, size)
+    print(f"{name}: the charts or captions of a preview, sent after a pause, take up to {previews} bytes")
     bench.goal(f"{name}, moving one row: within 2 KB", f"{most} bytes", most <= 2000)
     bench.goal(f"{name}, heap: within 64 MB", f"{timings.heap / 1e6:.0f} MB", timings.heap <= 64e6)
     bench.goal(

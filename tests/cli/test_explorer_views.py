@@ -89,9 +89,9 @@ def test_every_view(explore, study, size, locale):
 
 
 def test_the_form_to_the_letter(explore, study):
-    tmux = explore(study, "ant", "--charset", "ascii", size=(60, 14))
+    tmux = explore(study, "ant", "--charset", "ascii", size=(60, 15))
     screen = tmux.shows("dimensions") and tmux.press("r", "Down", "Down", "0.3,x").still("--alpha takes")
-    assert screen.splitlines()[:12] == [
+    assert screen.splitlines()[:13] == [
         " dimscope  study.dims - 3 models - 90 images - rank 4",
         " 1 Overview  2 Models  3 Dimensions  4 Plot  5 Analyses  6 J",
         "= recompute ant ============================================",
@@ -102,6 +102,7 @@ def test_the_form_to_the_letter(explore, study):
         "   solver       [same] fast  bsum",
         "   models       [these] all",
         "   run          [here] slurm",
+        "   partition",
         "",
         "   --alpha takes `grid`, or up to 32 numbers such as",
     ]

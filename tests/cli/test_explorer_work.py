@@ -178,6 +178,17 @@ def test_a_summary_leads_to_the_dimensions_behind_it(explore, store):
     tmux.shows("[dims]")
     tmux.press("G", "Enter").shows("dims where decile = 10")
     tmux.press("Enter").shows(f"{last['model']}:{last['dim']} · u")
-    size = store.table("analyze", "clusters")[0]["size"]
-    tmux.press(":analyze clusters", "Enter").shows("[members]")
-    tmux.press("Tab", "Enter").shows("members where cluster = 0", f"1/{size} of 12")
+    tmux.press(":analyze clusters", "Enter").shows("How widely clusters")
+    screen = tmux.press("Tab", "Enter").still("members where cluster = ")
+    cluster = int(re.search(r"cluster = (\d+)", screen)[1])
+    assert f"1/{store.table('analyze', 'clusters')[cluster]['size']} of 12" in screen
+
+
+def test_the_form_hands_a_fit_to_slurm(explore, store):
+    sbatch = store.folder / "bin" / "sbatch"
+    sbatch.parent.mkdir()
+    sbatch.write_text('#!/bin/sh\necho "sbatch: error: no partition gpu" >&2\nexit 1\n')
+    sbatch.chmod(0o755)
+    tmux = explore(store, "ant", PATH=f"{sbatch.parent}:{store.env['PATH']}")
+    tmux.press("r", "Up", "gpu", "Up", "s").shows("[slurm]")
+    tmux.press("Enter").shows("no partition gpu")

@@ -143,7 +143,9 @@ static bool choose(ui_field *field, int key)
 static bool submit(ui_app *app, ui_view *view, ds_error *err)
 {
     ui_form *form = view->own;
-    if (form->estimate && form->is_estimated && !form->estimating && !form->outcome.ok)
+    /* What this machine cannot do, a cluster may. */
+    if (form->estimate && !form->estimating && !form->outcome.ok &&
+        strcmp(ui_form_value(form, "run"), "slurm") != 0)
         return ds_fail(err, "%s", form->outcome.text);
     view->references++;
     ui_pop(app);

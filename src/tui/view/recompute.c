@@ -45,6 +45,8 @@ static bool submit(ui_app *app, ui_view *view, ds_error *err)
     ui_command command = {0};
     make_command(app, view, &command);
     ui_word(&command, is(view->own, "run", "slurm") ? "--slurm" : "--background");
+    if (!is(view->own, "partition", ""))
+        ui_word(&command, "--partition=%s", ui_form_value(view->own, "partition"));
     add_models(app, view, &command);
     return ui_start(app, &command, "", err);
 }
@@ -103,6 +105,7 @@ bool ui_open_recompute(ui_app *app, ds_error *err)
     if (model)
         ui_form_add(form, "models", "these|all", NULL, "those in the title, or every model");
     ui_form_add(form, "run", "here|slurm", NULL, "in the background on this machine, or on a Slurm cluster");
+    ui_form_add(form, "partition", NULL, NULL, "Slurm's partition, if it is not the cluster's default");
     form->submit = submit;
     form->estimate = estimate;
     return ui_push(app, view);
