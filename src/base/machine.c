@@ -56,6 +56,20 @@ static double cgroup_limit(const char *mount, const char *controller, const char
     return least;
 }
 
+/* A thread reserves 128 MiB for OpenBLAS, which hangs if it cannot, and more for its stack and heap. */
+static const double ADDRESSES_PER_THREAD = 200 << 20;
+
+/* What `ulimit -v` still allows. */
+static double free_addresses(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) || limit.rlim_cur == RLIM_INFINITY)
+        return INFINITY;
+    char line[PATH_MAX];
+    const char *mapped = find_line("/proc/self/status", "VmSize:", line);
+    return (double)limit.rlim_cur - (mapped ? 1024 * strtod(mapped, NULL) : 0);
+}
+
 size_t ds_machine_threads(void)
 {
     cpu_set_t allowed;
@@ -64,6 +78,7 @@ size_t ds_machine_threads(void)
     threads = fmin(threads, cgroup_limit("/sys/fs/cgroup", "0::", "cpu.max", NULL));
     threads = fmin(threads,
                    cgroup_limit("/sys/fs/cgroup/cpu", "cpuacct:", "cpu.cfs_quota_us", "cpu.cfs_period_us"));
+    threads = fmin(threads, floor(free_addresses() / (3 * ADDRESSES_PER_THREAD)));
     const char *slurm = getenv("SLURM_CPUS_PER_TASK");
     uint64_t granted = 0;
     if (slurm && ds_parse_count(slurm, &granted))
@@ -71,7 +86,7 @@ size_t ds_machine_threads(void)
     return (size_t)fmax(1, ceil(threads));
 }
 
-uint64_t ds_machine_memory(void)
+uint64_t ds_machine_memory(size_t threads)
 {
     char line[PATH_MAX];
     const char *available = find_line("/proc/meminfo", "MemAvailable:", line);
@@ -79,11 +94,7 @@ uint64_t ds_machine_memory(void)
                              : (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     bytes = fmin(bytes, cgroup_limit("/sys/fs/cgroup", "0::", "memory.max", NULL));
     bytes = fmin(bytes, cgroup_limit("/sys/fs/cgroup/memory", ":memory:", "memory.limit_in_bytes", NULL));
-    struct rlimit address_space;
-    if (!getrlimit(RLIMIT_AS, &address_space) && address_space.rlim_cur != RLIM_INFINITY) {
-        const char *mapped = find_line("/proc/self/status", "VmSize:", line);
-        bytes = fmin(bytes, (double)address_space.rlim_cur - (mapped ? 1024 * strtod(mapped, NULL) : 0));
-    }
+    bytes = fmin(bytes, free_addresses() - (double)threads * ADDRESSES_PER_THREAD);
     return (uint64_t)fmax(bytes, 0);
 }
 

@@ -100,7 +100,7 @@ bool ds_call_memory(const ds_call *call, uint64_t *bytes, ds_error *err)
 {
     const char *text = ds_call_text(call, "memory");
     if (!text)
-        *bytes = ds_machine_memory() / 5 * 4;
+        *bytes = ds_machine_memory(ds_pool_threads(call->pool)) / 5 * 4;
     return !text || (ds_parse_size(text, bytes) && *bytes) ||
            ds_fail_usage(err, "--memory takes a size such as 4G or 500M, not '%s'", text);
 }

@@ -2,6 +2,7 @@
 
 import platform
 import re
+import resource
 
 import harness
 import numpy as np
@@ -125,6 +126,15 @@ def test_same_bits_at_any_threads_and_memory(tmp_path, rows, options):
         model, w = fit(dimscope, *words, *limits)
         results.append((model["median_distance"], w.tobytes(), bandwidths(dimscope).to_csv()))
     assert results[0] == results[1] == results[2]
+
+
+@pytest.mark.skipif(harness.SANITIZED, reason="ASan needs terabytes of address space")
+def test_threads_and_memory_fit_the_address_space(tmp_path):
+    dimscope = store_with(tmp_path, normal(1500, 300))
+    words = ["compute", "--rank", 3, "--seeds", 1, "--alpha", 0.5]
+    tight = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (900 << 20, 900 << 20))}
+    assert "needs at least" in dimscope.fails(*words, "--threads", 8, **tight)
+    dimscope(*words, **tight)
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="one instruction set only")

@@ -5,10 +5,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The least of CPU affinity, the cgroup's quota and SLURM_CPUS_PER_TASK. */
+/* The least of CPU affinity, the cgroup's quota, SLURM_CPUS_PER_TASK and what `ulimit -v` has room for. */
 size_t ds_machine_threads(void);
-/* Bytes: the least of available memory, the cgroup's limit and `ulimit -v`. */
-uint64_t ds_machine_memory(void);
+/* Bytes: the least of available memory, the cgroup's limit and what the threads leave of `ulimit -v`. */
+uint64_t ds_machine_memory(size_t threads);
 /* Seconds on a clock that never steps. */
 double ds_clock(void);
 

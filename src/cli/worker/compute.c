@@ -52,7 +52,7 @@ static bool read_request(ds_call *call, ds_compute_request *request, ds_error *e
         !ds_call_count(call, "permutations", LEAST_PERMUTATIONS, MOST_PERMUTATIONS,
                        &request->match.permutations, err) ||
         !ds_call_count(call, "seed", 0, SIZE_MAX, &seed, err) ||
-        !ds_call_memory(call, &request->memory, err) || !ds_call_pool(call, err))
+        !ds_call_pool(call, err) || !ds_call_memory(call, &request->memory, err))
         return false;
     if (request->again == DS_STAGE_MATCH &&
         (request->alphas_given || request->fit.seeds || request->fit.solver))

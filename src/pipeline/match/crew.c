@@ -5,7 +5,7 @@
 
 /* With this many embeddings in memory, reading them again and again costs little beside their products. */
 enum { ENOUGH_SLOTS = 64 };
-static const uint64_t program_bytes = 96 << 20, enough_slot_bytes = 512 << 20;
+static const uint64_t program_bytes = 32 << 20, enough_slot_bytes = 512 << 20;
 
 struct ds_match_hand {
     ds_match_crew *crew;
