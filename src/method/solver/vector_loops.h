@@ -11,7 +11,12 @@
 #include "vectors.h"
 
 #define INLINE static inline __attribute__((always_inline)) TARGET
+/* Unrolled and sanitized, these loops take minutes to compile. */
+#ifdef DS_SANITIZED
+#define UNROLL
+#else
 #define UNROLL _Pragma("GCC unroll 16")
+#endif
 
 enum { DOWN = 5, PER_LINE = DS_LANES / WIDTH };
 
