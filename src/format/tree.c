@@ -76,7 +76,8 @@ static ds_tree *finish_listing(ds_tree *tree, bool ok)
 /* `part` ends at a slash or at the end. */
 static bool is_hidden(const char *part)
 {
-    static const char *const clutter[] = {"__MACOSX", "Thumbs.db", "desktop.ini"};
+    /* The store may lie in the tree, and to open and close its lock.mdb would drop this process's locks. */
+    static const char *const clutter[] = {"__MACOSX", "Thumbs.db", "desktop.ini", "lock.mdb"};
     size_t length = strcspn(part, "/");
     for (size_t i = 0; i < DS_COUNT(clutter); i++)
         if (length == strlen(clutter[i]) && !strncasecmp(part, clutter[i], length))

@@ -18,7 +18,9 @@ static int write_copy(const ds_store *store, int copy)
     /* Only root may keep another's ownership, but a store shared by a group must stay in it. */
     if (fchown(copy, old.st_uid, old.st_gid) && fchown(copy, (uid_t)-1, old.st_gid) && errno != EPERM)
         return errno;
+    ds_store_take_in_hand(store);
     int status = mdb_env_copyfd2(store->env, copy, MDB_CP_COMPACT);
+    ds_store_take_in_hand(NULL);
     return status ? status : fsync(copy) ? errno : 0;
 }
 

@@ -46,13 +46,22 @@ static void abandon(ds_store *store)
     store->writing = false;
 }
 
+/* A process that a signal ended, as in `dimscope list images | head`, keeps its slot and its pages. */
+static bool free_dead_readers(const ds_store *store)
+{
+    int count = 0;
+    mdb_reader_check(store->env, &count);
+    return count > 0;
+}
+
 static bool begin(ds_store *store, bool write, ds_error *err)
 {
     if (!store->env)
         return ds_store_status(store, ENOMEM, err);
     int status = 0;
-    while ((status = try_to_begin(store, write)) == MDB_MAP_RESIZED)
-        if (!resize_map(store, 0, err))
+    while ((status = try_to_begin(store, write)) == MDB_MAP_RESIZED ||
+           (status == MDB_READERS_FULL && free_dead_readers(store)))
+        if (status == MDB_MAP_RESIZED && !resize_map(store, 0, err))
             return false;
     if (!ds_store_status(store, status, err))
         return false;
@@ -125,8 +134,7 @@ static bool write_once(ds_store *store, ds_transaction *body, void *context, ds_
     uint64_t generation = 0;
     if (!begin(store, true, err))
         return false;
-    /* A dead reader would keep old pages from being used again. */
-    mdb_reader_check(store->env, NULL);
+    free_dead_readers(store);
     if (!body(store, context, err) || !cover_map(store, err) ||
         (store->changed && !raise_counter(store, DS_GENERATION_COUNTER, &generation, err))) {
         abandon(store);

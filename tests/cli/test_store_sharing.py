@@ -1,12 +1,15 @@
 """Many processes on one store."""
 
 import concurrent.futures
+import os
+import shutil
 import signal
 import subprocess
 import sys
 import threading
 
 import harness
+import lmdb
 import numpy as np
 
 HOLD_A_READ = """
@@ -63,3 +66,18 @@ def test_compact_waits_for_nobody_and_harms_no_open_explorer(computed, explore):
     explorer.shows("cod")
     assert "in use" in computed.fails("compact")
     explorer.press("3").shows("1/12")
+
+
+def test_readers_that_a_closed_pipe_has_ended_lock_nobody_out(imported):
+    closed, end = os.pipe()
+    os.close(closed)
+    with lmdb.open(str(imported.store), readonly=True) as environment:
+        for _ in range(environment.max_readers() + 2):
+            imported("list", "models", stdout=end, status=-signal.SIGPIPE)
+        os.close(end)
+        imported("rename", "ant", "asp")
+
+
+def test_an_import_leaves_alone_the_lock_file_of_a_store_among_the_pictures(dimscope, inputs):
+    shutil.copytree(inputs / "images", dimscope.folder, dirs_exist_ok=True)
+    assert "skipped 2 other files" in dimscope("import", "images", ".").stderr  # data.mdb and locks
