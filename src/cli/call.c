@@ -99,8 +99,11 @@ ds_pool *ds_call_pool(ds_call *call, ds_error *err)
 bool ds_call_memory(const ds_call *call, uint64_t *bytes, ds_error *err)
 {
     const char *text = ds_call_text(call, "memory");
-    if (!text)
-        *bytes = ds_machine_memory(ds_pool_threads(call->pool)) / 5 * 4;
+    size_t threads = ds_pool_threads(call->pool);
+    if (!(*bytes = ds_machine_memory(threads) / 5 * 4))
+        return ds_fail(
+            err, "this needs at least 200 MiB of address space for each of %zu thread%s; raise `ulimit -v`%s",
+            threads, ds_plural(threads), threads > 1 ? ", or lower --threads" : "");
     return !text || (ds_parse_size(text, bytes) && *bytes) ||
            ds_fail_usage(err, "--memory takes a size such as 4G or 500M, not '%s'", text);
 }

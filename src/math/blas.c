@@ -2,6 +2,9 @@
 
 #include <cblas.h>
 #include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "dimscope/base/machine.h"
 #include "dimscope/base/memory.h"
@@ -10,6 +13,33 @@
 void dsyevd_(const char *job, const char *triangle, const blasint *n, double *matrix, const blasint *stride,
              double *values, double *work, const blasint *work_size, blasint *indices,
              const blasint *index_count, blasint *status, size_t job_length, size_t triangle_length);
+
+/* Each running call needs a buffer from a pool, and OpenBLAS may crash when that is used up. The pool holds
+ * twice the threads that OpenBLAS was built for, and never fewer than this. */
+enum { SMALLEST_POOL = 50, KEPT_BY_OPENBLAS = 2 };
+
+static struct {
+    pthread_mutex_t mutex;
+    pthread_cond_t returned;
+    size_t free;
+} buffers = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, SMALLEST_POOL - KEPT_BY_OPENBLAS};
+
+static void take_buffer(void)
+{
+    pthread_mutex_lock(&buffers.mutex);
+    while (!buffers.free)
+        pthread_cond_wait(&buffers.returned, &buffers.mutex);
+    buffers.free--;
+    pthread_mutex_unlock(&buffers.mutex);
+}
+
+static void return_buffer(void)
+{
+    pthread_mutex_lock(&buffers.mutex);
+    buffers.free++;
+    pthread_cond_signal(&buffers.returned);
+    pthread_mutex_unlock(&buffers.mutex);
+}
 
 static enum CBLAS_TRANSPOSE form_of_a(ds_product_form form)
 {
@@ -24,18 +54,22 @@ static enum CBLAS_TRANSPOSE form_of_b(ds_product_form form)
 void ds_sgemm(ds_product_form form, size_t m, size_t n, size_t k, float alpha, const float *a,
               size_t a_stride, const float *b, size_t b_stride, float beta, float *c, size_t c_stride)
 {
+    take_buffer();
     cblas_sgemm(CblasRowMajor, form_of_a(form), form_of_b(form), (blasint)m, (blasint)n, (blasint)k, alpha, a,
                 (blasint)a_stride, b, (blasint)b_stride, beta, c, (blasint)c_stride);
+    return_buffer();
 }
 
 void ds_dgemm(ds_product_form form, size_t m, size_t n, size_t k, double alpha, const double *a,
               size_t a_stride, const double *b, size_t b_stride, double beta, double *c, size_t c_stride)
 {
+    take_buffer();
     cblas_dgemm(CblasRowMajor, form_of_a(form), form_of_b(form), (blasint)m, (blasint)n, (blasint)k, alpha, a,
                 (blasint)a_stride, b, (blasint)b_stride, beta, c, (blasint)c_stride);
+    return_buffer();
 }
 
-static bool decompose(const char *job, size_t n, double *matrix, double *values, ds_error *err)
+bool ds_symmetric_eigen(size_t n, double *matrix, double *values, ds_error *err)
 {
     if (n == 0)
         return true;
@@ -48,8 +82,10 @@ static bool decompose(const char *job, size_t n, double *matrix, double *values,
     bool ok = indices != NULL;
     if (ok) {
         blasint status = 0;
-        dsyevd_(job, "U", &size, matrix, &size, values, work, &work_size, indices, &index_count, &status, 1,
+        take_buffer();
+        dsyevd_("V", "U", &size, matrix, &size, values, work, &work_size, indices, &index_count, &status, 1,
                 1);
+        return_buffer();
         if (status != 0)
             ok = ds_fail(err, "the eigenvalues of a matrix of %zu rows did not converge", n);
     }
@@ -57,18 +93,12 @@ static bool decompose(const char *job, size_t n, double *matrix, double *values,
     return ok;
 }
 
-bool ds_symmetric_eigen(size_t n, double *matrix, double *values, ds_error *err)
-{
-    return decompose("V", n, matrix, values, err);
-}
-
-bool ds_symmetric_eigenvalues(size_t n, double *matrix, double *values, ds_error *err)
-{
-    return decompose("N", n, matrix, values, err);
-}
-
 void ds_blas_use_one_thread(void)
 {
+    static const char name[] = "MAX_THREADS=";
+    const char *setting = strstr(openblas_get_config(), name);
+    size_t built_for = setting ? strtoul(setting + strlen(name), NULL, 10) : 0;
+    buffers.free = DS_MAX(2 * built_for, (size_t)SMALLEST_POOL) - KEPT_BY_OPENBLAS;
     openblas_set_num_threads(1);
 }
 

@@ -110,6 +110,13 @@ def test_a_limit_on_address_space(dimscope, inputs, computed_once):
     assert dimscope("list", "dims", **tight).stdout == computed_once("list", "dims").stdout
 
 
+@pytest.mark.skipif(harness.SANITIZED, reason="ASan needs terabytes of address space")
+def test_too_little_address_space_for_openblas_is_no_hang(computed):
+    tight = limit(resource.RLIMIT_AS, 200 << 20)
+    for words in (["compute", "--alpha", 0.7], ["compute", "--memory", "50M"], ["analyze", "cka"]):
+        assert "ulimit -v" in computed.fails(*words, **tight)
+
+
 def test_a_network_file_system_gets_a_warning(computed, mount):
     """sshfs and its kin are FUSE file systems, as this one is."""
     folder = mount("bindfs", computed.store)

@@ -19,8 +19,6 @@ void ds_dgemm(ds_product_form form, size_t m, size_t n, size_t k, double alpha, 
 /* `values` gets the eigenvalues of a symmetric n×n matrix, rising, and row i of `matrix` becomes the unit
  * eigenvector of values[i]. Only the lower triangle is read. */
 bool ds_symmetric_eigen(size_t n, double *matrix, double *values, ds_error *err);
-/* The same without eigenvectors, which is faster. `matrix` is overwritten. */
-bool ds_symmetric_eigenvalues(size_t n, double *matrix, double *values, ds_error *err);
 
 /* Call once, before any product: OpenBLAS's own threads would make results depend on their number. */
 void ds_blas_use_one_thread(void);

@@ -19,8 +19,9 @@ const size_t ds_command_count = DS_COUNT(ds_commands);
 
 static int become_worker(char **argv)
 {
-    /* OpenBLAS starts its threads before main, and we bring our own. */
+    /* OpenBLAS starts its threads before main, and we bring our own. Its OpenMP build reads the second. */
     setenv("OPENBLAS_NUM_THREADS", "1", 1);
+    setenv("OMP_NUM_THREADS", "1", 1);
     argv[0] = (char *)ds_part_path(DS_WORKER_PROGRAM);
     execv(argv[0], argv);
     ds_error err;

@@ -106,7 +106,7 @@ static bool run(ds_call *call, ds_error *err)
     ds_request request;
     ds_standing standing;
     ds_analysis_means means = {.progress = call->progress, .again = ds_call_has(call, "again")};
-    if (!ds_call_request(call, call->operands[0], &request, err) ||
+    if (!ds_call_request(call, call->operands[0], &request, err) || !(means.pool = ds_call_pool(call, err)) ||
         !ds_call_memory(call, &means.memory, err) || !is_writable(call, &means.may_write, err))
         return false;
     ds_access access = means.may_write ? DS_WRITE : DS_READ;
@@ -126,8 +126,7 @@ static bool run(ds_call *call, ds_error *err)
             return false;
     }
     ds_findings findings;
-    return (means.pool = ds_call_pool(call, err)) &&
-           ds_analysis_obtain(study, &standing, &means, &findings, &call->arena, err) &&
+    return ds_analysis_obtain(study, &standing, &means, &findings, &call->arena, err) &&
            (ds_call_has(call, "quiet") || print_findings(call, &findings, err));
 }
 
