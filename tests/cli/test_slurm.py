@@ -88,6 +88,20 @@ def test_the_result_has_the_bits_of_a_local_run(study, computed_once, tmp_path):
     assert "up to date" in study("compute", "--slurm").stderr
 
 
+def test_the_settings_of_the_submitting_host_do_no_harm(study, computed_once):
+    study.env |= {"SQUEUE_NAMES": "other", "SCANCEL_NAME": "other", "OPENBLAS_CORETYPE": "Nehalem"}
+    plain = {"SLURM_CONF": study.env["SLURM_CONF"], "PATH": study.env["PATH"]}
+    _, array = submit(study, "ant", *harness.QUICK_FIT, *HELD)
+    harness.wait_for(lambda: "1 waiting" in (study.table("jobs")[0]["activity"] or ""), "the watcher")
+    study("jobs", "cancel")
+    assert subprocess.check_output(["squeue", "--noheader", "--jobs", array], env=plain) == b""
+
+    submit(study, "ant", *harness.QUICK_FIT, "--slurm", "--threads", 1, "--sbatch=--mem-per-cpu=400M")
+    study("jobs", "wait")
+    assert np.array_equal(study.embedding("ant"), computed_once.embedding("ant"))
+    assert not re.search("fit made .* Nehalem", study("info", "ant").stdout)
+
+
 def test_a_refused_submission_changes_nothing(study):
     assert "nvalid partition" in study.fails("compute", *harness.QUICK_FIT, "--slurm", "--partition", "none")
     assert (states(study), files(study, "*")) == ([], [])

@@ -20,14 +20,32 @@ static void read_back(int descriptor, ds_buffer *out)
         out->data[--out->size] = '\0';
 }
 
+/* A profile's SQUEUE_PARTITION or the like would hide the array, which would then pass for ended. */
+static char **unfiltered_environment(ds_arena *arena, ds_error *err)
+{
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    char **kept = ds_new(arena, char *, count + 1, err);
+    for (size_t i = 0, at = 0; kept && i < count; i++)
+        if (!ds_text_starts(environ[i], "SQUEUE_") && !ds_text_starts(environ[i], "SCANCEL_"))
+            kept[at++] = environ[i];
+    return kept;
+}
+
 static bool spawn_and_wait(const char *const *argv, const int streams[STREAMS], int *status, ds_error *err)
 {
+    ds_arena arena = {0};
+    char **environment = unfiltered_environment(&arena, err);
+    if (!environment)
+        return false;
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     for (int i = 0; i < STREAMS; i++)
         posix_spawn_file_actions_adddup2(&files, streams[i], i);
     pid_t child = 0;
-    int failure = posix_spawnp(&child, argv[0], &files, NULL, (char *const *)argv, environ);
+    int failure = posix_spawnp(&child, argv[0], &files, NULL, (char *const *)argv, environment);
+    ds_arena_free(&arena);
     posix_spawn_file_actions_destroy(&files);
     if (failure)
         return ds_fail(err, "cannot run %s: %s; is this a host of a Slurm cluster?", argv[0],

@@ -3,13 +3,24 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 /* Slurm's default MaxArraySize allows indices up to 1,000. */
 enum { MOST_ELEMENTS = 1000, SPARE_MINUTES = 10, SPARE_MEBIBYTES = 256 };
 /* Estimates are good to a factor of two on this host, and a node may be slower. */
 static const double TIME_MARGIN = 4, MEMORY_MARGIN = 1.5;
 
-static void add_requests(const ds_compute_plan *plan, size_t elements, ds_buffer *script)
+/* sbatch refuses --mem beside --mem-per-cpu or --mem-per-gpu, and some clusters allow only those. */
+static bool names_memory(const ds_slurm_setup *setup)
+{
+    for (size_t i = 0; i < setup->option_count; i++)
+        if (strstr(setup->options[i], "--mem-per-"))
+            return true;
+    return false;
+}
+
+static void add_requests(const ds_compute_plan *plan, const ds_slurm_setup *setup, size_t elements,
+                         ds_buffer *script)
 {
     double longest = 0, largest = 0;
     for (size_t element = 0; element < elements; element++) {
@@ -26,7 +37,8 @@ static void add_requests(const ds_compute_plan *plan, size_t elements, ds_buffer
     ds_buffer_format(script, "#SBATCH --array=0-%zu\n", elements - 1);
     ds_buffer_format(script, "#SBATCH --cpus-per-task=%zu\n", plan->work[0].workload.threads);
     ds_buffer_format(script, "#SBATCH --time=%.0f\n", ceil(TIME_MARGIN * longest / 60) + SPARE_MINUTES);
-    ds_buffer_format(script, "#SBATCH --mem=%.0fM\n", ceil(largest / (1 << 20)) + SPARE_MEBIBYTES);
+    if (!names_memory(setup))
+        ds_buffer_format(script, "#SBATCH --mem=%.0fM\n", ceil(largest / (1 << 20)) + SPARE_MEBIBYTES);
 }
 
 /* A line end would turn the rest of an option into a command. */
@@ -45,7 +57,7 @@ bool ds_slurm_script(const ds_compute_plan *plan, const ds_slurm_setup *setup, d
 {
     size_t elements = DS_MIN(plan->count, (size_t)MOST_ELEMENTS);
     ds_buffer_text(script, "#!/bin/sh\n#SBATCH --job-name=dimscope\n#SBATCH --nodes=1\n#SBATCH --ntasks=1\n");
-    add_requests(plan, elements, script);
+    add_requests(plan, setup, elements, script);
     /* The script opens its own log, since Slurm would expand a % in the folder's name. */
     ds_buffer_text(script, "#SBATCH --propagate=NONE\n#SBATCH --output=/dev/null\n");
     for (size_t i = 0; i < setup->option_count; i++)
@@ -61,7 +73,8 @@ bool ds_slurm_script(const ds_compute_plan *plan, const ds_slurm_setup *setup, d
     }
     ds_buffer_text(script, "esac\nfolder=");
     ds_text_shell_word(script, setup->folder);
-    ds_buffer_text(script, "\nexport OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1\nexec ");
+    /* Slurm hands on the environment, and a node's CPU may lack the kernel that was chosen for this host. */
+    ds_buffer_text(script, "\nunset OPENBLAS_CORETYPE\nexec ");
     ds_text_shell_word(script, setup->program);
     ds_buffer_text(script, " jobs task \"$folder\" \"$@\" \\\n"
                            "    >>\"$folder/${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID.log\" 2>&1\n");
