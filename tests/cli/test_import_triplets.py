@@ -1,5 +1,7 @@
 """`import triplets`, checked by the accuracy that follows from what was read."""
 
+import re
+
 import harness
 import numpy as np
 import pytest
@@ -7,6 +9,16 @@ import pytest
 ORDER = [3, 0, 5, 1, 4, 2]
 CONCEPTS = [harness.CATEGORIES[i] for i in ORDER]
 TRIALS = np.array([np.random.default_rng(seed).permutation(6)[:3] for seed in range(300)])
+
+
+def as_shown(header):
+    """Counted from 1 and with the odd one anywhere, as THINGS-data has them."""
+    text = header
+    for n, (a, b, odd) in enumerate(TRIALS + 1):
+        shown = [a, b]
+        shown.insert(n % 3, odd)
+        text += "\t".join(map(str, [*shown, n % 3 + 1, "AB12", "female", "2018-06-15", "10:02", "NaN\n"]))
+    return text
 
 
 def lines(trials, pattern="{} {} {}\n"):
@@ -42,8 +54,17 @@ def first_images(trials):
         ("\ufeffTrials of 2024;;\r\nA;B;Odd\r\n" + lines(TRIALS, "{};{};{}\r\n;;\r\n"), []),
         (",0,1,2\n" + lines(TRIALS, "{n},{},{},{}\n"), []),
         ("odd\ta\tb\n" + lines(TRIALS, "{2}\t{0}\t{1}\n"), []),
+        (as_shown("image1\timage2\timage3\tchoice\tsubject\tsex\tdate\ttime\tage\n"), ["--base", 1]),
+        (as_shown(""), ["--base", 1, "--columns", "1,2,3,4"]),
+        ("RT,Odd one out,Item 1,Item 2\n" + lines(TRIALS, "0.5,{2},{0},{1}\n"), []),
+        ("Pilot\nwho,x,l,r,rt\n" + lines(TRIALS, "s{n},{2},{0},{1},\n"), ["--columns", "L,R,X"]),
+        ("who,l,r,x\n" + lines(TRIALS, "{n},{},{},{}\n"), ["--columns", "2,3,4"]),
+        ("a,b,odd\n" + lines(TRIALS[:9], "{},{},{}\n") + "a,b,odd\n" + lines(TRIALS[9:], "{},{},{}\n"), []),
     ],
-    ids=["plain", "from 1", "savetxt", "excel", "pandas", "odd first"],
+    ids=[
+        *["plain", "from 1", "savetxt", "excel", "pandas", "odd first", "choice", "numbered choice"],
+        *["known headings", "asked headings", "asked numbers", "joined"],
+    ],
 )
 def test_forms(computed, text, options):
     assert "300 trials over 6 concepts" in load(computed, text, *options)
@@ -83,10 +104,15 @@ def test_refusals_and_a_dry_run_keep_the_earlier_trials(computed):
         ("0 1 1.5\n", CONCEPTS, "not an index"),
         ("0,1,2\n#REF!,1,2\n", CONCEPTS, "line 2: '#REF!' is not an index"),
         ("0 1 1\n", CONCEPTS, "twice"),
+        ("image1,image2,image3,response\n0,1,2,1\n", CONCEPTS, "line 2: 4 cells.*--columns"),
+        ("image1,image2,image3,choice\n0,1,2,0\n", CONCEPTS, "line 2: the choice '0' is not 1, 2 or 3"),
         ("a b c\n", CONCEPTS, "no trials"),
         ("0 1 2\n", ["word", *CONCEPTS], "header"),
         ("0 1 2\n", ["cat", "egg", "cat"], "one concept twice"),
     ]:
-        assert message in load(computed, text, concepts=concepts, status=1)
+        assert re.search(message, load(computed, text, concepts=concepts, status=1))
+    assert "no header with" in load(computed, "a,b,c\n0,1,2\n", "--columns", "a,b,d", status=1)
+    assert "line 1: 3 cells" in load(computed, "0,1,2\n", "--columns", "1,2,9", status=1)
+    assert "A,B,ODD" in load(computed, "0,1,2\n", "--columns", "1,2", status=2)
     assert "1 trial over" in load(computed, "0 1 2\n", "--dry-run")
     assert_accuracy(computed, first_images(TRIALS))

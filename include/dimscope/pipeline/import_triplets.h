@@ -10,6 +10,7 @@ typedef struct {
     const char *concepts; /* NULL, or a list of categories or images in the order of the indices */
     size_t base;          /* the first index */
     bool dry_run;
+    const char *columns; /* "A,B,ODD" or "A,B,C,CHOICE", as headings or numbers from 1; may be NULL */
 } ds_triplet_import;
 
 /* Outside any transaction. */
