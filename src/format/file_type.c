@@ -6,6 +6,7 @@
 #include "dimscope/base/memory.h"
 
 #define AT(offset, bytes) offset, bytes, sizeof(bytes) - 1
+#define SAVE_FROM_R "load it in R and save it with write.csv(x, 'x.csv')"
 
 /* The first that fits decides. */
 static const struct {
@@ -35,6 +36,8 @@ static const struct {
     {DS_FILE_PICKLE, AT(0, "\x80\3"), false},
     {DS_FILE_PICKLE, AT(0, "\x80\4"), false},
     {DS_FILE_PICKLE, AT(0, "\x80\5"), false},
+    {DS_FILE_R, AT(0, "X\n\0\0\0"), false},
+    {DS_FILE_R, AT(4, "\nX\n\0\0\0"), false},
     {DS_FILE_OTHER_PICTURE, AT(0, "GIF8"), true},
     {DS_FILE_OTHER_PICTURE, AT(0, "II*\0"), true},
     {DS_FILE_OTHER_PICTURE, AT(0, "MM\0*"), true},
@@ -59,7 +62,8 @@ static const struct {
     [DS_FILE_NPY] = {"a NumPy array", ""},
     [DS_FILE_ZIP] = {"a zip archive", ""},
     [DS_FILE_SPREADSHEET] = {"a spreadsheet", "; save it as CSV"},
-    [DS_FILE_GZIP] = {"compressed with gzip", "; unpack it first"},
+    [DS_FILE_GZIP] = {"compressed with gzip",
+                      "; unpack it first or, if it is R's .rds or .RData, " SAVE_FROM_R},
     [DS_FILE_HDF5] = {"an HDF5 file", ""},
     [DS_FILE_MATLAB5] = {"a MATLAB v5 file", ""},
     [DS_FILE_MATLAB73] = {"a MATLAB v7.3 file", ""},
@@ -67,6 +71,7 @@ static const struct {
     [DS_FILE_PICKLE] = {"a Python pickle, which only Python can read",
                         "; load it there and save the numbers with "
                         "numpy.save('x.npy', torch.as_tensor(x).detach().float().cpu().numpy())"},
+    [DS_FILE_R] = {"a file that only R can read", "; " SAVE_FROM_R},
 };
 
 /* Formats built on zip are known by their first member's name. */

@@ -1,6 +1,7 @@
 """Every form of array, as its own program writes it, must give the numbers of the plain .npy."""
 
 import csv
+import gzip
 import json
 import pickle
 import subprocess
@@ -227,12 +228,16 @@ def text_with(cell):
 
 
 LFS_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n"
+RDS = b"X\n\0\0\0\3\0\4\2\2\0\3\5\0\0\0\0\5UTF-8"
 REFUSED = {
     "dictionary.npz": (lambda p: np.savez(p, x={"a": X}), "pickled.*allow_pickle=True.*numpy.save"),
     "void.npy": (lambda p: np.save(p, BFLOAT16.view("V2")), "bfloat16.*float32"),
     "torch.pt": (save_torch_zip, "pickle.*numpy.save"),
     "plain.pkl": (lambda p: p.write_bytes(pickle.dumps(X)), "pickle.*numpy.save"),
     "pointer.npy": (lambda p: p.write_text(LFS_POINTER), "Git LFS pointer.*git lfs pull"),
+    "usual.rds": (lambda p: p.write_bytes(gzip.compress(RDS)), "gzip.*rds.*write.csv"),
+    "plain.rds": (lambda p: p.write_bytes(RDS), "only R.*write.csv"),
+    "plain.RData": (lambda p: p.write_bytes(b"RDX3\n" + RDS), "only R.*write.csv"),
     "complex.npy": (lambda p: np.save(p, X + 1j), "complex"),
     "sparse.mat": (lambda p: scipy.io.savemat(p, {"x": scipy.sparse.csc_matrix(X)}), "sparse.*full"),
     "empty.npy": (lambda p: p.touch(), "it is empty"),

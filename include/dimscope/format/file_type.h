@@ -22,6 +22,7 @@ typedef enum {
     DS_FILE_MATLAB73,
     DS_FILE_SAFETENSORS,
     DS_FILE_PICKLE, /* PyTorch's zipped pickles too */
+    DS_FILE_R,      /* .rds and .RData, unless compressed */
 } ds_file_type;
 
 enum { DS_FILE_HEAD = 1024 };
