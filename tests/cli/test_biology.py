@@ -65,7 +65,7 @@ def site_r(y, predicted):
 
 def test_encoding_by_run_subject_and_region(study, parts):
     sites = pd.DataFrame(
-        {"subject": ["F"] * 5 + ["N"] * 3, "region": ["IT", "IT", "IT", "V4", "V4"] + ["IT"] * 3}
+        {"subject": ["F"] * 5 + ["N", "n", "N"], "region": ["IT", "IT", "it", "V4", "V4"] + ["IT"] * 3}
     )
     sites.to_csv(study.folder / "sites.csv", index=False)
     responses = make_responses(8)

@@ -30,9 +30,10 @@ const char *ds_run_metadata_column(ds_run *run, ds_table *table, const char *col
     return name;
 }
 
+/* CNN and cnn are one group, as they are to --where. */
 static int by_text(const void *a, const void *b)
 {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
+    return strcasecmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 bool ds_run_groups(ds_run *run, const char *column, ds_groups *groups)
@@ -47,7 +48,7 @@ bool ds_run_groups(ds_run *run, const char *column, ds_groups *groups)
             count++;
     qsort(groups->names, count, sizeof *groups->names, by_text);
     for (size_t i = 0; i < count; i++)
-        if (!i || strcmp(groups->names[i], groups->names[groups->count - 1]) != 0)
+        if (!i || strcasecmp(groups->names[i], groups->names[groups->count - 1]) != 0)
             groups->names[groups->count++] = groups->names[i];
     for (size_t m = 0; m < run->model_count; m++) {
         const char *value = column ? ds_model_metadata(run->models[m]->record, column) : NULL;

@@ -23,8 +23,8 @@ static bool choose(site_list *list, size_t column, const char *subject, const ch
 {
     ds_neural *neural = list->neural;
     size_t at = 0;
-    while (at < neural->count && (strcmp(neural->recordings[at].subject, subject) != 0 ||
-                                  strcmp(neural->recordings[at].region, region) != 0))
+    while (at < neural->count && (strcasecmp(neural->recordings[at].subject, subject) != 0 ||
+                                  strcasecmp(neural->recordings[at].region, region) != 0))
         at++;
     if (at == RECORDING_LIMIT)
         return ds_fail(err, "past the limit of %s subjects' regions", ds_count_label(RECORDING_LIMIT).text);
@@ -118,7 +118,7 @@ static size_t *table_columns(ds_neural *neural, const ds_sheet *sheet, ds_error 
 static const char *group_of(const ds_sheet *sheet, size_t row, size_t column, const char *asked)
 {
     const char *own = column == DS_NONE ? or_empty(asked) : ds_sheet_typed(sheet, row, column);
-    return !asked || !strcmp(own, asked) ? own : NULL;
+    return !asked || !strcasecmp(own, asked) ? own : NULL;
 }
 
 static bool choose_by_table(site_list *list, const char *path, ds_error *err)

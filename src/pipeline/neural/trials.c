@@ -18,7 +18,7 @@ typedef struct {
 
 static bool same_cell(const ds_sheet *sheet, size_t column, size_t row, size_t other)
 {
-    return !strcmp(ds_sheet_text(sheet, row, column), ds_sheet_text(sheet, other, column));
+    return !strcasecmp(ds_sheet_text(sheet, row, column), ds_sheet_text(sheet, other, column));
 }
 
 static bool find_run(ds_neural *neural, const ds_sheet *sheet, run_list *runs, ds_trial *trial, ds_error *err)
@@ -50,7 +50,7 @@ static bool choose_subject(const ds_neural *neural, const ds_sheet *sheet, size_
     const char *chosen = neural->import->subject, *first = ds_sheet_typed(sheet, 0, column);
     for (size_t row = 0; row < sheet->row_count; row++) {
         const char *subject = ds_sheet_typed(sheet, row, column);
-        if (!strcmp(subject, chosen ? chosen : first))
+        if (!strcasecmp(subject, chosen ? chosen : first))
             kept++;
         else if (chosen)
             images[row] = DS_NONE;

@@ -92,6 +92,10 @@ static bool select_by_row(ds_release_model *model, const ds_sheet *sheet, size_t
         seed = model->seeds->seed;
     if (seed == DS_NONE || narrow(model, alpha, seed))
         return true;
+    if (isnan(alpha))
+        return ds_fail(err, "%s has several embeddings, and no sigma_mult here to choose one",
+                       model->folder) ||
+               ds_sheet_fail_in(sheet, row, err);
     return ds_fail(err, "it selects sigma_%g/seed_%zu of %s, which is not in the release", alpha, seed,
                    model->folder) ||
            ds_sheet_fail_in(sheet, row, err);
