@@ -9,7 +9,8 @@
 #include "dimscope/study/tables.h"
 #include "page.h"
 
-enum { EXTREME_DIMS = 12 };
+/* A grid takes some 15 kB. Past MOST_GRIDS dimensions in the study, each model shows only its extremes. */
+enum { EXTREME_DIMS = 12, EXTREME_DIMS_OF_MODEL = 5, MOST_GRIDS = 2000 };
 static const ds_montage_format FEW_GRIDS = {.tile = 64, .top = 16}, MANY_GRIDS = {.tile = 48, .top = 9};
 
 /* `what` and then the model, if there is one, name both the file and the thing to export. */
@@ -64,17 +65,18 @@ static bool add_sorted(ds_page *page, const char *what, const ds_model *model, c
 
 typedef struct {
     const char *name, *caption, *sort;
+    size_t limit; /* so many of the dimensions that have scores, or 0 for all dimensions */
 } sheet;
 
-/* All of a model's dimensions or, for NULL, the first few that have scores. */
+/* Of one model or, for NULL, of the study. */
 static bool add_sheet(ds_page *page, const sheet *kind, const ds_model *model, const ds_table *dims,
                       ds_arena *arena, ds_error *err)
 {
-    const char *where = model ? NULL : "universality is not missing and dead = 0";
+    const char *where = kind->limit ? "universality is not missing and dead = 0" : NULL;
     ds_selection rows;
     if (!ds_select(&rows, dims, where, kind->sort, arena, err))
         return false;
-    size_t count = model ? rows.count : DS_MIN(rows.count, EXTREME_DIMS);
+    size_t count = kind->limit ? DS_MIN(rows.count, kind->limit) : rows.count;
     if (!count || !page->tiles.study)
         return true;
     ds_address *shown = ds_new(arena, ds_address, count, err);
@@ -98,8 +100,10 @@ static bool add_sheet(ds_page *page, const sheet *kind, const ds_model *model, c
 
 static bool add_overview(ds_page *page, ds_arena *arena, ds_error *err)
 {
-    static const sheet most = {"most-universal", "the most universal dimensions", "-universality"},
-                       least = {"least-universal", "the least universal dimensions", "universality"};
+    static const sheet most = {"most-universal", "the most universal dimensions", "-universality",
+                               EXTREME_DIMS},
+                       least = {"least-universal", "the least universal dimensions", "universality",
+                                EXTREME_DIMS};
     const ds_table *dims = ds_dims_table(page->study, NULL, true, arena, err);
     ds_buffer_text(&page->html, "<h2 id=\"overview\">Overview</h2>\n");
     return dims && add_builtins(page, NULL, arena, err) &&
@@ -108,15 +112,20 @@ static bool add_overview(ds_page *page, ds_arena *arena, ds_error *err)
            add_sheet(page, &most, NULL, dims, arena, err) && add_sheet(page, &least, NULL, dims, arena, err);
 }
 
-static bool add_model(ds_page *page, const ds_model *model, ds_error *err)
+static bool add_model(ds_page *page, const ds_model *model, bool in_brief, ds_error *err)
 {
-    static const sheet all = {"sheet", "its dimensions, the most universal first", "-universality"};
+    static const sheet all = {"sheet", "its dimensions, the most universal first", "-universality", 0},
+                       most = {"most", "its most universal dimensions", "-universality",
+                               EXTREME_DIMS_OF_MODEL},
+                       least = {"least", "its least universal dimensions", "universality",
+                                EXTREME_DIMS_OF_MODEL};
     ds_arena arena = {0};
     ds_buffer_text(&page->html, "<details>");
     ds_page_element(page, "summary", model->name);
     const ds_table *dims = ds_dims_table(page->study, model, true, &arena, err);
     bool ok = dims && add_builtins(page, model, &arena, err) &&
-              add_sheet(page, &all, model, dims, &arena, err) &&
+              add_sheet(page, in_brief ? &most : &all, model, dims, &arena, err) &&
+              (!in_brief || add_sheet(page, &least, model, dims, &arena, err)) &&
               add_sorted(page, "dims", model, "Dimensions", dims, &arena, err);
     ds_buffer_text(&page->html, "</details>\n");
     ds_arena_free(&arena);
@@ -127,10 +136,13 @@ static bool add_models(ds_page *page, const ds_progress *progress, ds_error *err
 {
     const ds_study *study = page->study;
     ds_buffer_text(&page->html, "<h2 id=\"models\">Each model</h2>\n");
+    size_t dims = 0;
+    for (size_t i = 0; i < study->model_count; i++)
+        dims += study->models[i].fit ? study->models[i].fit->width : 0;
     for (size_t i = 0; i < study->model_count; i++) {
         const ds_model *model = &study->models[i];
         if (!ds_progress_report(progress, (double)i / (double)study->model_count, err, "%s", model->name) ||
-            (model->fit && !add_model(page, model, err)))
+            (model->fit && !add_model(page, model, dims > MOST_GRIDS && model->scores, err)))
             return false;
     }
     return true;
@@ -236,16 +248,19 @@ static bool add_result(ds_page *page, const ds_standing *standing, size_t age, d
     return true;
 }
 
-static bool add_analysis(ds_page *page, const ds_analysis *analysis, ds_error *err)
+static bool add_analysis(ds_page *page, const ds_standing *newest, ds_error *err)
 {
     ds_arena arena = {0};
     ds_standing *standings;
     size_t count = 0;
-    bool ok = ds_analysis_results(page->study, analysis, &standings, &count, &arena, err);
+    size_t ahead = newest->result && newest->result->unstored;
+    bool ok = (!ahead || add_result(page, newest, 0, &arena, err)) &&
+              ds_analysis_results(page->study, newest->request.analysis, &standings, &count, &arena, err);
     for (size_t i = 0; ok && i < count; i++) {
+        size_t age = ahead + i;
         ds_arena scratch = {0};
         /* An older result that no longer holds would only mislead. */
-        ok = (i && standings[i].state != DS_READY) || add_result(page, &standings[i], i, &scratch, err);
+        ok = (age && standings[i].state != DS_READY) || add_result(page, &standings[i], age, &scratch, err);
         ds_arena_free(&scratch);
     }
     ds_arena_free(&arena);
@@ -273,7 +288,7 @@ static bool add_groups(ds_page *page, const ds_standing *standings, bool as_link
                              *group - 'a' + 'A', group + 1);
         if (!as_links && (!ds_progress_report(progress, (double)i / (double)ds_analysis_count, err, "%s",
                                               ds_analyses[i].name) ||
-                          !add_analysis(page, &ds_analyses[i], err)))
+                          !add_analysis(page, &standings[i], err)))
             return false;
     }
     return true;
@@ -314,12 +329,15 @@ static bool add_front(ds_page *page, const ds_standing *standings, ds_error *err
     return ok;
 }
 
-bool ds_report_write(const ds_study *study, const char *folder, const ds_progress *progress, ds_error *err)
+bool ds_report_write(const ds_study *study, const ds_standing *unstored, const char *folder,
+                     const ds_progress *progress, ds_error *err)
 {
     ds_arena arena = {0};
     ds_page page = {.study = study, .folder = folder, .font = ds_font_open(err)};
     ds_progress analyses = ds_progress_part(progress, 0, 0.2), models = ds_progress_part(progress, 0.2, 1);
-    const ds_standing *standings = page.font ? ds_analyses_standing(study, &arena, err) : NULL;
+    ds_standing *standings = page.font ? ds_analyses_standing(study, &arena, err) : NULL;
+    for (size_t i = 0; standings && i < ds_analysis_count; i++)
+        standings[i] = unstored[i].result ? unstored[i] : standings[i];
     bool ok = standings &&
               (!study->images->thumbnails.size || ds_tiles_open(&page.tiles, study, NULL, NULL, err)) &&
               ds_make_directories(folder, err) && add_front(&page, standings, err) &&

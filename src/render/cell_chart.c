@@ -1,5 +1,6 @@
 /* The layout of a chart in cells: note, legend, axes and ticks around the marks. */
 #include "cell_marks.h"
+#include "line.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -178,6 +179,22 @@ static void draw_footing(ds_cells *cells, const ds_chart_frame *frame, const ds_
     ds_cells_text(cells, left, y, width, frame->plot->x.label, FAINT);
 }
 
+/* In the cells that the marks have left empty. */
+static void draw_level(ds_cells *cells, const ds_chart_frame *frame)
+{
+    const ds_plot *plot = frame->plot;
+    ds_cell_area area = frame->area;
+    ds_extent line = ds_line_level(plot, plot->level.at);
+    if (!ds_line_clip(&line))
+        return;
+    for (int step = 0; step < (plot->sideways ? area.height : area.width); step++) {
+        int x = area.x + (plot->sideways ? ds_cell_at(line.x0 * area.width, area.width) : step);
+        int y = area.y + (plot->sideways ? step : ds_cell_at((1 - line.y0) * area.height, area.height));
+        if (cells->glyphs[y * cells->width + x].code == ' ')
+            put_rule(cells, x, y, plot->sideways ? U'╎' : U'╌', plot->sideways ? ':' : '-');
+    }
+}
+
 bool ds_cells_chart(ds_cells *cells, const ds_plot *plot, ds_chart_frame *frame, ds_error *err)
 {
     *frame = (ds_chart_frame){.plot = plot};
@@ -208,6 +225,8 @@ bool ds_cells_chart(ds_cells *cells, const ds_plot *plot, ds_chart_frame *frame,
     if (!(ds_plot_has_points(plot) ? ds_cells_points(cells, frame, &key, err)
                                    : ds_cells_shapes(cells, frame, err)))
         return false;
+    if (plot->level.drawn)
+        draw_level(cells, frame);
     if (roomy)
         draw_footing(cells, frame, &key);
     return true;

@@ -154,7 +154,8 @@ static void draw_shapes(const ds_figure_frame *frame)
             box.width -= 2 * frame->rule / 3;
         }
         if (box.width > 0 && box.height > 0)
-            ds_canvas_box(frame->canvas, box, fill_of(plot, ds_mark_color(plot, mark)));
+            ds_canvas_box(frame->canvas, box,
+                          fill_of(plot, plot->tinted ? DS_WHITE : ds_mark_color(plot, mark)));
     }
     for (const ds_mark *dot = plot->dots; dot && dot < plot->dots + plot->dot_count; dot++)
         ds_canvas_circle(frame->canvas, place_of(frame, dot->x, dot->y),
@@ -173,6 +174,26 @@ static void draw_guide(const ds_figure_frame *frame, ds_extent line, double rule
     if (ds_line_clip(&line))
         draw_segment(frame, ds_figure_place(frame, line.x0, line.y0),
                      ds_figure_place(frame, line.x1, line.y1), rules, paint);
+}
+
+static void draw_level(const ds_figure_frame *frame)
+{
+    const ds_plot *plot = frame->plot;
+    ds_extent line = ds_line_level(plot, plot->level.at),
+              low = ds_line_level(plot, plot->level.at - plot->level.spread),
+              high = ds_line_level(plot, plot->level.at + plot->level.spread);
+    ds_xy a = ds_figure_place(frame, low.x0, low.y0), b = ds_figure_place(frame, high.x1, high.y1);
+    if (b.x > a.x && a.y > b.y)
+        ds_canvas_box(frame->canvas, (ds_region){a.x, b.y, b.x - a.x, a.y - b.y}, (ds_paint){DS_GREY, 0.25});
+    double length = plot->sideways ? frame->area.height : frame->area.width;
+    size_t dashes = (size_t)ceil(length / frame->em);
+    for (size_t i = 0; i < dashes; i++) {
+        double from = (double)i / (double)dashes, to = from + 0.6 / (double)dashes;
+        draw_guide(frame,
+                   plot->sideways ? (ds_extent){line.x0, line.x1, from, to}
+                                  : (ds_extent){from, to, line.y0, line.y1},
+                   1, (ds_paint){DS_DARK_GREY, 1});
+    }
 }
 
 /* A series is one line, but for where it leaves the area. */
@@ -281,6 +302,8 @@ static void draw_names(const ds_figure_frame *frame)
 bool ds_figure_marks(const ds_figure_frame *frame, ds_arena *arena, ds_error *err)
 {
     const ds_plot *plot = frame->plot;
+    if (plot->level.drawn)
+        draw_level(frame);
     if (!ds_plot_has_points(plot)) {
         draw_shapes(frame);
         return true;

@@ -19,6 +19,12 @@ ds_extent ds_line_trend(const ds_plot *plot)
     return (ds_extent){0, 1, plot->intercept, plot->intercept + plot->slope};
 }
 
+ds_extent ds_line_level(const ds_plot *plot, double value)
+{
+    double at = ds_axis_fraction(plot->sideways ? &plot->x : &plot->y, value);
+    return plot->sideways ? (ds_extent){at, at, 0, 1} : (ds_extent){0, 1, at, at};
+}
+
 /* Liang and Barsky's method. */
 bool ds_line_clip(ds_extent *line)
 {

@@ -7,6 +7,8 @@
 ds_extent ds_line_between(const ds_plot *plot, const ds_mark *from, const ds_mark *to);
 ds_extent ds_line_diagonal(const ds_plot *plot);
 ds_extent ds_line_trend(const ds_plot *plot);
+/* Across the plot at that value of the chart's y, upright or sideways. */
+ds_extent ds_line_level(const ds_plot *plot, double value);
 /* Shortens it to the part within the axes. False if there is none. */
 bool ds_line_clip(ds_extent *line);
 

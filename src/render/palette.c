@@ -11,7 +11,7 @@ bool ds_plot_has_legend(const ds_plot *plot)
 
 size_t ds_series_style(const ds_plot *plot, size_t series)
 {
-    if (!ds_plot_has_legend(plot))
+    if (!ds_plot_has_legend(plot) && !plot->tinted)
         return 0;
     return series == plot->rest ? DS_DISTINCT_SERIES : series % DS_DISTINCT_SERIES;
 }

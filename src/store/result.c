@@ -5,9 +5,8 @@
 /* Per analysis and rank, each for other options. */
 enum { KEPT_RESULTS = 24 };
 
-static void code_result(ds_codec *codec, void *record)
+static void code_findings(ds_codec *codec, ds_result_record *result)
 {
-    ds_result_record *result = record;
     ds_code_provenance(codec, &result->made);
     ds_code_u64(codec, &result->order);
     ds_code_text(codec, &result->where);
@@ -18,6 +17,12 @@ static void code_result(ds_codec *codec, void *record)
     }
     ds_code_size(codec, &result->note_count);
     ds_code_texts(codec, &result->notes, result->note_count);
+}
+
+static void code_result(ds_codec *codec, void *record)
+{
+    ds_result_record *result = record;
+    code_findings(codec, result);
     ds_code_blob(codec, &result->content);
 }
 
@@ -141,18 +146,47 @@ static void code_content(ds_codec *codec, ds_result *result)
         ds_code_text(codec, &chart->name);
         code_chart(codec, &chart->chart);
     }
+    for (size_t c = 0; c < result->chart_count && ds_code_has_more(codec); c++) {
+        ds_chart_level *level = &result->charts[c].chart.level;
+        ds_code_bool(codec, &level->drawn);
+        ds_code_double(codec, &level->at);
+        ds_code_double(codec, &level->spread);
+    }
 }
 
 bool ds_result_read(ds_store *store, const ds_result_record *record, ds_result *result, ds_arena *arena,
                     ds_error *err)
 {
-    char *bytes = ds_new(arena, char, record->content.size, err);
-    if (!bytes || !ds_blob_read(store, &record->content, 0, record->content.size, bytes, err))
-        return false;
+    ds_codec codec = {.in = record->unstored, .left = record->content.size, .arena = arena, .err = err};
+    if (!codec.in) {
+        char *bytes = ds_new(arena, char, codec.left, err);
+        if (!bytes || !ds_blob_read(store, &record->content, 0, codec.left, bytes, err))
+            return false;
+        codec.in = bytes;
+    }
     *result = (ds_result){0};
-    ds_codec codec = {.in = bytes, .left = record->content.size, .arena = arena, .err = err};
     code_content(&codec, result);
     return !codec.failed;
+}
+
+bool ds_result_pack(ds_buffer *out, ds_result_record record, ds_result result, ds_error *err)
+{
+    ds_codec codec = {.out = out, .err = err};
+    code_findings(&codec, &record);
+    code_content(&codec, &result);
+    return !codec.failed && ds_buffer_check(out, err);
+}
+
+ds_result_record *ds_result_unpack(const char *bytes, size_t size, ds_arena *arena, ds_error *err)
+{
+    ds_result_record *record = ds_new(arena, ds_result_record, 1, err);
+    if (!record)
+        return NULL;
+    ds_codec codec = {.in = bytes, .left = size, .arena = arena, .err = err};
+    code_findings(&codec, record);
+    record->unstored = codec.in;
+    record->content.size = codec.left;
+    return codec.failed ? NULL : record;
 }
 
 static bool publish(ds_store *store, void *context, ds_error *err)

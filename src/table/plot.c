@@ -111,6 +111,11 @@ static void set_ranges(ds_plot *plot, const ds_chart *chart)
     span x = {INFINITY, -INFINITY}, y = x, shades = x;
     measure(plot, plot->marks, plot->mark_count, &x, &y, &shades);
     measure(plot, plot->dots, plot->dot_count, &x, &y, &shades);
+    if (chart->level.drawn && !plot->y.categories && plot->kind != DS_CHART_HISTOGRAM) {
+        plot->level = chart->level;
+        include(&y, &plot->y, plot->level.at - plot->level.spread);
+        include(&y, &plot->y, plot->level.at + plot->level.spread);
+    }
     plot->diagonal = chart->diagonal && plot->kind == DS_CHART_SCATTER && !plot->x.categories &&
                      !plot->y.categories && plot->x.log == plot->y.log;
     if (plot->diagonal)

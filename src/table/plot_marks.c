@@ -3,7 +3,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "dimscope/base/hash.h"
 #include "dimscope/base/random.h"
 #include "dimscope/table/stats.h"
 
@@ -212,12 +214,28 @@ static bool stack(ds_plot_build *build, const size_t *places, size_t place_count
     return reached;
 }
 
+/* The first names in a box get a colour each, and further ones share those. */
+static void tint_dots(ds_mark *dots, size_t count)
+{
+    const char *names[DS_DISTINCT_SERIES];
+    size_t known = 0;
+    for (ds_mark *dot = dots; count--; dot++) {
+        size_t tint = 0;
+        while (tint < known && strcmp(names[tint], dot->name) != 0)
+            tint++;
+        if (tint == known && known < DS_DISTINCT_SERIES)
+            names[known++] = dot->name;
+        dot->series = tint < known ? tint : ds_hash_text(0, dot->name) % DS_DISTINCT_SERIES;
+    }
+}
+
 /* Steps of the golden ratio spread a few points evenly across their box, but would weave many into a pattern.
  */
 static bool scatter_dots(ds_plot_build *build, ds_error *err)
 {
     ds_plot *plot = build->plot;
     ds_random random = ds_random_start(0, 0);
+    plot->tinted = build->names != DS_NONE && plot->series_count == 1;
     plot->dots = ds_new(build->arena, ds_mark, build->sample_count, err);
     for (size_t i = 0; plot->dots && i < plot->mark_count; i++) {
         const ds_mark *box = &plot->marks[i];
@@ -228,6 +246,8 @@ static bool scatter_dots(ds_plot_build *build, ds_error *err)
             sample.x = box->x + 0.7 * offset * (box->extent.x1 - box->extent.x0);
             plot->dots[plot->dot_count++] = point_mark(build, &sample, &box->rows.rows[j]);
         }
+        if (plot->tinted)
+            tint_dots(plot->dots + plot->dot_count - box->rows.count, box->rows.count);
     }
     return plot->dots;
 }

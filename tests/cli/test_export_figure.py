@@ -1,6 +1,7 @@
 import exported
 import numpy as np
 import pytest
+import zoo
 from PIL import Image
 from scipy import spatial, stats
 
@@ -53,6 +54,39 @@ def test_points_stand_where_the_ticks_say(computed):
     values, places = tick_places(path, "end", "y")
     expected = np.polyval(np.polyfit(values, places, 1), y[:4]) - 0.36 * 7
     assert np.allclose([float(c.get("cy")) for c in circles], expected, atol=0.05)
+
+
+def values_at(path, heights):
+    values, places = tick_places(path, "end", "y")
+    return np.polyval(np.polyfit(np.array(places) - 0.36 * 7, values, 1), heights)
+
+
+def dashed_level(path):
+    dashes = [line for line in exported.elements(path, "polyline") if line.get("stroke") == "#444444"]
+    (height,) = {point.split(",")[1] for dash in dashes for point in dash.get("points").split()}
+    return values_at(path, float(height))
+
+
+def test_comparisons_colour_each_model_and_shade_their_mean_and_deviation(tmp_path):
+    dimscope = zoo.make_store(tmp_path, dict(list(zoo.EMBEDDINGS.items())[:7]))
+    groups = ["CNN", "cnn", "CNN", "ViT", "ViT", "ViT", None]
+    zoo.import_table(dimscope, "metadata", zoo.METADATA[["model"]][:7].assign(compare_class=groups))
+    path, points = draw(dimscope, "compare")
+    assert {point["compare_class"] for point in points} == {"CNN", "ViT"}
+    colours = [dot.get("fill") for dot in exported.elements(path, "circle")]
+    assert [colours.count(colour) for colour in set(colours)] == [2 * zoo.WIDTH] * 3
+    u = zoo.frame(dimscope, "list", "models").universality[:6]
+    (band,) = (box for box in exported.elements(path, "rect") if box.get("fill") == "#999999")
+    top, height = float(band.get("y")), float(band.get("height"))
+    zoo.close(values_at(path, [top, top + height]), [u.mean() + u.std(), u.mean() - u.std()], 1e-3)
+    zoo.close(dashed_level(path), u.mean(), 1e-3)
+
+
+def test_triplet_accuracy_is_drawn_with_chance(computed):
+    (computed.folder / "trials.txt").write_text("0 1 2\n3 4 5\n1 3 0\n2 5 4\n")
+    computed("import", "triplets", "trials.txt")
+    for chart in ["accuracy", "halves"]:
+        zoo.close(dashed_level(draw(computed, "triplets", "--chart", chart)[0]), 1 / 3, 1e-3)
 
 
 def test_png_has_its_points_where_the_svg_has(computed):

@@ -6,6 +6,7 @@ import exported
 import harness
 import numpy as np
 import pytest
+import zoo
 
 
 class Page(HTMLParser):
@@ -115,3 +116,19 @@ def test_a_store_with_one_embedding_and_no_pictures_has_a_report(dimscope):
 def test_models_without_a_fit_are_named(imported):
     imported("compute", "ant", "bee", *harness.QUICK_FIT)
     assert "For cod, there was no fit at rank 4." in report(imported, "--stored").methods
+
+
+def test_a_large_study_shows_only_the_extremes_of_each_model(dimscope, inputs):
+    dimscope("import", "images", inputs / "images")
+    embeddings = np.random.default_rng(0).random((24, harness.IMAGE_COUNT, 85)) ** 8
+    zoo.import_embeddings(dimscope, {f"m{m}": w for m, w in enumerate(embeddings)})
+    dimscope("compute", "--permutations", 20)
+    report(dimscope, "--stored")
+    grids = dimscope.folder / "out/grids"
+    assert not list(grids.glob("*-sheet.svg"))
+    assert len(exported.elements(grids / "model-m7-most.svg", "image")) == 5
+    least = grids / "model-m7-least.svg"
+    assert (
+        exported.remake(dimscope, least).read_text().split("</desc>")[1]
+        == least.read_text().split("</desc>")[1]
+    )

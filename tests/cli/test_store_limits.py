@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import exported
 import harness
 import numpy as np
 import pytest
@@ -73,6 +74,23 @@ def assert_only_readable(dimscope, expected, **user):
     dimscope("check", **user)
     for words in (["compute", "--stage", "match"], ["label", "ant:0", "both"], ["compact"]):
         assert "read-only" in dimscope.fails(*words, **user)
+    assert_gives_analyses(dimscope, **user)
+
+
+def assert_gives_analyses(dimscope, **user):
+    """Though it holds none, and can keep none."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        folder.chmod(0o777)
+        printed = dimscope("analyze", "cka", "--format", "csv", **user).stdout.splitlines()[1:]
+        dimscope("export", "table", "cka", "-o", folder / "cka.csv", **user)
+        dimscope("export", "figure", "atlas", "--chart", "concepts", "-o", folder / "atlas.svg", **user)
+        dimscope("export", "report", folder, **user)
+        for path in ["cka.csv", "tables/cka-models.csv"]:
+            rows = exported.read_csv(folder / path)
+            assert [row["cka"] for row in rows] == [line.split(",")[1] for line in printed]
+        assert exported.elements(folder / "atlas.svg", "image")
+        assert "cka" not in (folder / "index.html").read_text().split("not in this report")[1]
 
 
 def test_a_read_only_file_system(computed_once, mount):

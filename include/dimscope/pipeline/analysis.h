@@ -12,8 +12,9 @@ typedef struct {
     ds_pool *pool;
     const ds_progress *progress;
     uint64_t memory;
-    bool again;     /* reuse nothing that is stored */
-    bool may_write; /* the store is open for writing */
+    bool again;        /* reuse nothing that is stored */
+    bool may_write;    /* the store is open for writing */
+    ds_buffer *packed; /* if not NULL, takes a new result as ds_result_pack has it, and the store does not */
 } ds_analysis_means;
 
 typedef struct {
@@ -104,6 +105,8 @@ double *ds_run_numbers(ds_run *run, const ds_table *table, const char *column);
 
 /* The texts of the chart must live as long as the run's arena, as those of ds_run_text do. */
 void ds_run_chart(ds_run *run, const char *name, const ds_table *table, ds_chart chart);
+/* Gives a level to the chart of that name, if there is one, and says in its note what that stands for. */
+void ds_run_level(ds_run *run, const char *name, const char *meaning, double at, double spread);
 const char *ds_run_text(ds_run *run, const char *format, ...) DS_PRINTF(2);
 /* A sentence for people. Pass numbers that may be NaN through ds_shown. */
 void ds_run_note(ds_run *run, const char *format, ...) DS_PRINTF(2);

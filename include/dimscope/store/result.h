@@ -20,6 +20,7 @@ typedef struct {
     size_t note_count;
     const char **notes; /* the findings and caveats, a sentence each, the chief one first */
     ds_blob content;
+    const char *unstored; /* the content's bytes, in a record from ds_result_unpack */
 } ds_result_record;
 
 /* Wherever a row is about a model, a dimension or an image, the columns are `model`, `dim` and `row`. */
@@ -57,6 +58,11 @@ bool ds_result_read(ds_store *store, const ds_result_record *record, ds_result *
                     ds_error *err);
 /* Sets record->content and record->order, puts it, and forgets that analysis's oldest results. */
 bool ds_result_write(ds_store *store, ds_result_record *record, const ds_result *result, ds_error *err);
+
+/* A result as bytes, for one that a read-only store cannot keep. The record that comes back points into
+ * them, and serves ds_result_read. */
+bool ds_result_pack(ds_buffer *out, ds_result_record record, ds_result result, ds_error *err);
+ds_result_record *ds_result_unpack(const char *bytes, size_t size, ds_arena *arena, ds_error *err);
 
 /* By name, or the first for NULL. Each fails with DS_USAGE and the names that there are. */
 const ds_result_table *ds_result_find_table(const ds_result *result, const char *name, ds_error *err);

@@ -27,6 +27,12 @@ typedef struct {
     bool log;
 } ds_chart_axis;
 
+/* A dashed line at one value of y, in a band that reaches `spread` to either side. */
+typedef struct {
+    bool drawn;
+    double at, spread;
+} ds_chart_level;
+
 /* Any text may be NULL or "", which mean the same. A row that lacks x or y is left out. */
 typedef struct {
     ds_chart_kind kind;
@@ -34,13 +40,14 @@ typedef struct {
     const char *note;  /* a line such as "F(3, 60) = 2.54, p = 0.065" */
     const char *where; /* only these rows, as table/query.h has it */
     ds_chart_axis x, y;
+    ds_chart_level level; /* not for histograms and heat maps */
 
     /* The rest name columns. */
     const char *color;      /* text gives series; a number gives a colour scale to points and tiles */
     const char *low, *high; /* the ends of an interval around y, for points, lines and bars */
     const char *weight;     /* histogram: how many each row counts for */
     const char *chosen;     /* points and lines: a row whose number is not 0 is ringed */
-    const char *names;      /* points: written beside them, where there is room */
+    const char *names;      /* points: written beside them, where there is room; boxes: colours the dots */
 
     size_t bins;   /* histogram: about this many; 0 is automatic */
     bool stacked;  /* bars: series on top of each other, not side by side */

@@ -52,6 +52,9 @@ typedef struct {
     ds_mark *marks;
     size_t dot_count; /* the rows behind the boxes, a mark for each */
     ds_mark *dots;
+    bool tinted; /* a dot's series is then not its box's, but is shared by the dots of one name */
+
+    ds_chart_level level;
 
     bool has_trend, diagonal;
     double slope, intercept; /* between the fractions of the two axes, so straight on log axes too */

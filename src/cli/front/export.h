@@ -51,8 +51,9 @@ bool ds_call_source(ds_call *call, size_t first, ds_export_source *source, ds_st
 /* The result of the analysis that the last operand names, computed if need be. */
 bool ds_call_analysis(ds_call *call, size_t operand, ds_export_source *source, ds_stamp *stamp,
                       ds_error *err);
-/* Has the worker store a result for the request, and takes a fresh study. */
-bool ds_call_analyze(ds_call *call, const ds_request *request, ds_error *err);
+/* Has the worker compute the standing's request, and renews the standing. A writable store keeps the result,
+ * and the call's study is then a fresh one. */
+bool ds_call_analyze(ds_call *call, ds_standing *standing, ds_error *err);
 /* Fails if other operands follow that one. */
 bool ds_call_check_last(const ds_call *call, size_t operand, ds_error *err);
 /* Fails if an option of an analysis was given. */

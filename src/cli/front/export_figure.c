@@ -217,8 +217,7 @@ static bool write_montage(figure_job *job, ds_error *err)
     ds_montage montage;
     ds_tiles tiles = {0};
     if (job->source.standing.state != DS_READY)
-        return ds_fail(err, "that result is stale, and its dimensions may be gone; export from a writable "
-                            "copy of the store");
+        return ds_fail(err, "the store changed meanwhile, and those dimensions may be gone; run this again");
     bool ok = refuse(call, "sort", "dpi", "a montage", err) && ds_call_montage_format(call, &format, err) &&
               ds_call_count(call, "limit", 1, SIZE_MAX, &limit, err) &&
               ds_montage_of_result(call->study, job->montage, &job->source.result,
@@ -279,7 +278,7 @@ const ds_command ds_command_export_figure = {
             {"y", "COLUMN", "what it has upwards; without this, a histogram", 0},
             {"kind", "histogram|scatter|lines|bars|boxes|heatmap", "default: what suits the columns", 0},
             {"color", "COLUMN", "colour by this column", 0},
-            {"names", "COLUMN", "write this column beside the points", 0},
+            {"names", "COLUMN", "write this column beside the points, or colour the dots of boxes by it", 0},
             {"no-trend", NULL, "leave out a scatter's line, rho and n", 0},
             {"x-range", "FROM:TO", "the ends of the level axis; one may be left out", 0},
             {"y-range", "FROM:TO", "the same for the upright axis", 0},

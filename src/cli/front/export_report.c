@@ -5,7 +5,7 @@
 #include "dimscope/export/report.h"
 
 /* With the options of its newest result or, if those no longer apply, with its defaults. */
-static bool bring_up_to_date(ds_call *call, const ds_analysis *analysis, ds_error *err)
+static bool bring_up_to_date(ds_call *call, const ds_analysis *analysis, ds_standing *unstored, ds_error *err)
 {
     ds_standing *stored, standing;
     size_t count = 0;
@@ -20,8 +20,11 @@ static bool bring_up_to_date(ds_call *call, const ds_analysis *analysis, ds_erro
     if (standing.lack || standing.state == DS_READY)
         return true;
     ds_note(call->progress, "analyze %s", analysis->name);
-    if (ds_call_analyze(call, &request, err))
+    if (ds_call_analyze(call, &standing, err)) {
+        if (standing.result && standing.result->unstored)
+            *unstored = standing;
         return true;
+    }
     /* An analysis that refuses has said why. Anything else, such as a signal, ends the report. */
     if (*err->message || !ds_progress_report(call->progress, 0, err, "analyses"))
         return false;
@@ -46,14 +49,11 @@ static bool run(ds_call *call, ds_error *err)
     if (stale)
         ds_warn(call->progress,
                 "some results are missing or stale; `dimscope compute` brings them up to date");
-    if (computes && ds_store_is_read_only(call->store)) {
-        ds_warn(call->progress, "the store is read-only, so the report has only the analyses that it holds");
-        computes = false;
-    }
-    bool ok = ds_make_directories(folder, err);
+    ds_standing *unstored = ds_new(&call->arena, ds_standing, ds_analysis_count, err);
+    bool ok = unstored && ds_make_directories(folder, err);
     for (size_t i = 0; ok && computes && i < ds_analysis_count; i++)
-        ok = bring_up_to_date(call, &ds_analyses[i], err);
-    ok = ok && ds_report_write(call->study, folder, call->progress, err);
+        ok = bring_up_to_date(call, &ds_analyses[i], &unstored[i], err);
+    ok = ok && ds_report_write(call->study, unstored, folder, call->progress, err);
     if (ok)
         ds_call_wrote(call, page);
     return ok;

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "dimscope/cli/request.h"
 #include "dimscope/study/tables.h"
@@ -167,7 +169,7 @@ static bool read_file(ds_call *call, size_t operand, ds_export_source *source, d
            (source->table = ds_csv_read(path, stamp, &call->arena, err));
 }
 
-bool ds_call_analyze(ds_call *call, const ds_request *request, ds_error *err)
+static bool run_worker(ds_call *call, const ds_request *request, const char *last_word, ds_error *err)
 {
     const char **asked = ds_request_words(request, &call->arena, err);
     const char *rank = asked ? ds_arena_format(&call->arena, err, "--rank=%zu", call->study->rank) : NULL;
@@ -179,8 +181,42 @@ bool ds_call_analyze(ds_call *call, const ds_request *request, ds_error *err)
         return false;
     memcpy(words, asked, count * sizeof *words);
     words[count] = rank;
-    words[count + 1] = "--quiet";
-    return ds_run_command(call->store_path, words, err) && ds_call_study(call, DS_READ, err);
+    words[count + 1] = last_word;
+    return ds_run_command(call->store_path, words, err);
+}
+
+/* The worker inherits a file in memory, and leaves the result there. */
+static ds_result_record *take_over(ds_call *call, const ds_request *request, ds_error *err)
+{
+    int file = memfd_create("result", 0);
+    if (file < 0) {
+        ds_error_set_errno(err, "cannot make room for the result");
+        return NULL;
+    }
+    const char *option = ds_arena_format(&call->arena, err, "--hand-over=%d", file);
+    bool ok = option && run_worker(call, request, option, err);
+    off_t size = lseek(file, 0, SEEK_END);
+    char *bytes = ok ? ds_new(&call->arena, char, (size_t)size, err) : NULL;
+    ok = bytes &&
+         (pread(file, bytes, (size_t)size, 0) == size || ds_fail_errno(err, "cannot read the result"));
+    close(file);
+    return ok ? ds_result_unpack(bytes, (size_t)size, &call->arena, err) : NULL;
+}
+
+bool ds_call_analyze(ds_call *call, ds_standing *standing, ds_error *err)
+{
+    ds_request request = standing->request;
+    if (!ds_store_is_read_only(call->store))
+        return run_worker(call, &request, "--quiet", err) && ds_call_study(call, DS_READ, err) &&
+               ds_request_standing(call->study, &request, standing, &call->arena, err);
+    const ds_result_record *result = take_over(call, &request, err);
+    if (!result)
+        return false;
+    if (result->made.inputs != standing->inputs)
+        return ds_fail(err, "%s changed during %s; run this again", call->store_path, request.analysis->name);
+    standing->result = result;
+    standing->state = DS_READY;
+    return true;
 }
 
 bool ds_call_analysis(ds_call *call, size_t operand, ds_export_source *source, ds_stamp *stamp, ds_error *err)
@@ -191,16 +227,11 @@ bool ds_call_analysis(ds_call *call, size_t operand, ds_export_source *source, d
         !ds_call_request(call, call->operands[operand], &request, err) ||
         !ds_request_standing(call->study, &request, standing, &call->arena, err))
         return false;
-    bool can_keep = !ds_store_is_read_only(call->store);
     /* With a lack, the worker is run only to say what that is. */
-    bool runs = can_keep ? standing->state != DS_READY || standing->never_reused
-                         : standing->lack && !standing->result;
-    if (runs && (!ds_call_analyze(call, &request, err) ||
-                 !ds_request_standing(call->study, &request, standing, &call->arena, err)))
+    if ((standing->state != DS_READY || standing->never_reused) && !ds_call_analyze(call, standing, err))
         return false;
     if (!standing->result)
-        return ds_fail(err, "%s has no result of %s, and is read-only; export from a copy of it",
-                       call->store_path, request.analysis->name);
+        return ds_fail(err, "the result of %s has just been removed", request.analysis->name);
     source->analysis = request.analysis;
     ds_stamp_word(stamp, request.analysis->name);
     ds_stamp_result(stamp, standing);

@@ -1,3 +1,6 @@
+#include <limits.h>
+#include <unistd.h>
+
 #include "dimscope/cli/request.h"
 #include "dimscope/pipeline/analysis.h"
 
@@ -6,6 +9,7 @@ static const ds_option OPTIONS[] = {
     {"where", "EXPRESSION", "use only these models, chosen on the columns of `list models`", 0},
     {"again", NULL, "compute it even if the stored result still holds", 0},
     {"quiet", NULL, "store the result, and print none of it", 0},
+    {"hand-over", "FD", NULL, 0}, /* how `export` gets a result that the store cannot keep */
     DS_OPTION_FORMAT,
     DS_OPTION_SORT,
     DS_OPTION_COLUMNS,
@@ -99,6 +103,23 @@ static bool is_writable(const ds_call *call, bool *writable, ds_error *err)
     return true;
 }
 
+static bool hand_over(ds_call *call, const ds_standing *standing, ds_analysis_means means, ds_error *err)
+{
+    size_t descriptor = 0;
+    ds_buffer packed = {0};
+    ds_findings findings;
+    means.packed = &packed;
+    /* A stored result would not be packed. */
+    means.again |= standing->state == DS_READY;
+    bool ok = ds_call_count(call, "hand-over", 0, INT_MAX, &descriptor, err) &&
+              (means.pool = ds_call_pool(call, err)) &&
+              ds_analysis_obtain(call->study, standing, &means, &findings, &call->arena, err) &&
+              (write((int)descriptor, packed.data, packed.size) == (ssize_t)packed.size ||
+               ds_fail_errno(err, "cannot hand over the result"));
+    ds_buffer_free(&packed);
+    return ok;
+}
+
 static bool run(ds_call *call, ds_error *err)
 {
     if (!call->operand_count)
@@ -113,6 +134,8 @@ static bool run(ds_call *call, ds_error *err)
     const ds_study *study = assess(call, &request, access, &standing, err);
     if (!study)
         return false;
+    if (ds_call_has(call, "hand-over"))
+        return hand_over(call, &standing, means, err);
 
     bool computes = !ds_analysis_is_reusable(&standing, means.again), here = true;
     if (computes && !means.may_write)

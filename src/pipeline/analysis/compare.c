@@ -157,15 +157,24 @@ static void add_boxes(ds_run *run, const contrast *c, const char *finding, ds_ta
             for (size_t row = run->first_dim[m]; row < run->first_dim[m + 1]; row++)
                 ds_table_set_text(dims, row, of_dims, s->name);
         }
+    ds_moments all = {0};
+    for (const sample *s = c->samples; s < c->samples + c->count; s++)
+        for (size_t i = 0; i < s->count; i++)
+            ds_moments_add(&all, s->values[i]);
+    const char *of_means = ds_run_text(run, "%s.models", name);
     ds_chart chart = {.kind = DS_CHART_BOXES,
                       .title = c->column,
                       .note = finding,
                       .x = {name, c->column},
-                      .y = {"universality", "Universality of dimensions"}};
+                      .y = {"universality", "Universality of dimensions"},
+                      .names = "model"};
     ds_run_chart(run, name, dims, chart);
+    chart.names = NULL;
     chart.y.label = "Universality of models";
     if (!c->singles)
-        ds_run_chart(run, ds_run_text(run, "%s.models", name), models, chart);
+        ds_run_chart(run, of_means, models, chart);
+    ds_run_level(run, name, "mean U ± SD", all.mean, ds_moments_deviation(all));
+    ds_run_level(run, of_means, "mean U ± SD", all.mean, ds_moments_deviation(all));
 }
 
 static bool report(ds_run *run, const contrast *contrasts, size_t count, size_t family)

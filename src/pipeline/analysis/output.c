@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "dimscope/pipeline/analysis.h"
 
@@ -101,6 +102,19 @@ void ds_run_chart(ds_run *run, const char *name, const ds_table *table, ds_chart
     if (charts) {
         charts[result->chart_count++] = (ds_result_chart){name, chart, table};
         result->charts = charts;
+    }
+}
+
+void ds_run_level(ds_run *run, const char *name, const char *meaning, double at, double spread)
+{
+    const ds_result *result = &run->findings.result;
+    for (size_t i = 0; i < result->chart_count; i++) {
+        ds_chart *chart = &result->charts[i].chart;
+        if (strcmp(result->charts[i].name, name) != 0)
+            continue;
+        chart->level = (ds_chart_level){true, at, spread};
+        chart->note = ds_run_text(run, "%s%sdashed: %s", chart->note ? chart->note : "",
+                                  chart->note ? "; " : "", meaning);
     }
 }
 

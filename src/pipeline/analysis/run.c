@@ -80,7 +80,7 @@ static bool finish(ds_run *run)
     return true;
 }
 
-static bool store_findings(const ds_run *run, const ds_standing *standing)
+static bool keep_findings(const ds_run *run, const ds_standing *standing)
 {
     const ds_request *request = run->request;
     ds_result_record record = {
@@ -94,7 +94,12 @@ static bool store_findings(const ds_run *run, const ds_standing *standing)
     for (size_t i = 0; record.settings && i < request->setting_count; i++)
         if (!is_action(request, &request->settings[i]))
             record.settings[record.setting_count++] = request->settings[i];
-    return record.settings && ds_result_write(run->study->store, &record, &run->findings.result, run->err);
+    if (!record.settings)
+        return false;
+    if (run->means.packed)
+        return ds_result_pack(run->means.packed, record, run->findings.result, run->err);
+    return !run->means.may_write ||
+           ds_result_write(run->study->store, &record, &run->findings.result, run->err);
 }
 
 bool ds_analysis_obtain(const ds_study *study, const ds_standing *standing, const ds_analysis_means *means,
@@ -116,7 +121,7 @@ bool ds_analysis_obtain(const ds_study *study, const ds_standing *standing, cons
     };
     bool ok = ds_analysis_check_needs(standing, err) && index_models(&run) &&
               FUNCTIONS[standing->request.analysis - ds_analyses](&run) && finish(&run) &&
-              (!means->may_write || store_findings(&run, standing));
+              keep_findings(&run, standing);
     *findings = run.findings;
     return ok;
 }
@@ -137,6 +142,7 @@ bool ds_run_other(ds_run *run, const char *name, const ds_setting *settings, con
     }
     ds_analysis_means means = run->means;
     means.progress = progress;
+    means.packed = NULL;
     ds_standing standing;
     ds_findings findings;
     if (!ds_request_standing(run->study, &request, &standing, run->arena, run->err) ||

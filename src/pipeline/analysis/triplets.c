@@ -122,5 +122,8 @@ bool ds_analyze_triplets(ds_run *run)
                             .y = {"accuracy", "Triplet accuracy"},
                             .low = "low",
                             .high = "high"});
+    const char *charts[] = {"accuracy", "halves", "models"};
+    for (size_t i = 0; i < DS_COUNT(charts); i++)
+        ds_run_level(run, charts[i], "chance", 1.0 / 3, 0);
     return true;
 }
