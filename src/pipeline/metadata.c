@@ -11,6 +11,7 @@ enum { COLUMN_LIMIT = 1000 };
 
 typedef struct {
     const ds_sheet *sheet;
+    size_t classes; /* its column model_class, or DS_NONE */
     bool dry_run;
     ds_metadata_outcome *outcome;
     ds_arena arena;
@@ -76,12 +77,38 @@ static bool is_metadata(const job *j, size_t column)
     return column != j->outcome->key && *j->sheet->header[column];
 }
 
+/* Analyses look for `model_class` and `compare_*`, which a spreadsheet heads "Model Class" and "Compare X".
+ */
+static const char *column_name(job *j, size_t column, ds_error *err)
+{
+    const char *heading = j->sheet->header[column];
+    size_t length = strlen("compare");
+    if (!strncasecmp(heading, "compare", length) && strspn(heading + length, " .-"))
+        return ds_arena_format(&j->arena, err, "compare_%s", heading + length + 1);
+    return column == j->classes ? "model_class" : heading;
+}
+
+/* Layers whose networks differed in letter case would vouch for each other. */
+static const char *spell_network(const job *j, const char *network)
+{
+    for (size_t i = 0; i < j->model_count; i++) {
+        const char *known = ds_model_metadata(&j->models[i], "network");
+        if (known && !strcasecmp(known, network))
+            return known;
+    }
+    return network;
+}
+
 static bool describe(job *j, size_t row, ds_model_record *model, ds_store *store, ds_error *err)
 {
     for (size_t column = 0; column < j->sheet->column_count; column++) {
-        const char *value = ds_sheet_text(j->sheet, row, column);
-        if (is_metadata(j, column) &&
-            !ds_model_set_metadata(model, j->sheet->header[column], ds_cell_as_group(value), &j->arena, err))
+        if (!is_metadata(j, column))
+            continue;
+        const char *name = column_name(j, column, err);
+        const char *value = ds_cell_as_group(ds_sheet_text(j->sheet, row, column));
+        if (name && !strcasecmp(name, "network"))
+            value = spell_network(j, value);
+        if (!name || !ds_model_set_metadata(model, name, value, &j->arena, err))
             return false;
     }
     j->outcome->described++;
@@ -138,16 +165,26 @@ bool ds_metadata_apply(ds_store *store, const ds_sheet *sheet, bool dry_run, ds_
     if (sheet->column_count > COLUMN_LIMIT)
         return ds_fail(err, "%s has more than the limit of %s columns of metadata", sheet->name,
                        ds_count_label(COLUMN_LIMIT).text);
-    job j = {.sheet = sheet, .dry_run = dry_run, .outcome = outcome};
+    job j = {.sheet = sheet,
+             .classes = ds_sheet_find(sheet, "model_class"),
+             .dry_run = dry_run,
+             .outcome = outcome};
     bool ok = (dry_run ? ds_store_read : ds_store_write)(store, apply, &j, err);
     ds_arena_free(&j.arena);
     return ok;
 }
 
+/* As "81.1%" or "86M". */
+static bool has_unit(const char *cell)
+{
+    const char *unit = cell + strspn(cell, "0123456789., ");
+    return unit > cell && *unit && strchr("%kKMBG", *unit) && !unit[1];
+}
+
 /* One such cell makes a column text, which can then be neither plotted nor correlated. */
 static void warn_of_stray_word(const ds_sheet *sheet, size_t column, const ds_progress *progress)
 {
-    size_t numbers = 0, words = 0, stray = 0;
+    size_t numbers = 0, words = 0, units = 0, stray = 0;
     for (size_t row = sheet->row_count; row-- > 0;) {
         const char *cell = ds_sheet_text(sheet, row, column);
         if (ds_cell_is_missing(cell))
@@ -156,12 +193,14 @@ static void warn_of_stray_word(const ds_sheet *sheet, size_t column, const ds_pr
             numbers++;
         } else {
             words++;
+            units += has_unit(cell);
             stray = row;
         }
     }
-    if (words && numbers > words)
-        ds_warn(progress, "the column '%s' is taken as text, since '%s' is not a number",
-                sheet->header[column], ds_sheet_text(sheet, stray, column));
+    if (words && numbers + units > words - units)
+        ds_warn(progress, "the column '%s' is taken as text, since '%s' is not a number%s",
+                sheet->header[column], ds_sheet_text(sheet, stray, column),
+                units ? "; to plot or correlate it, write it without units" : "");
 }
 
 void ds_metadata_report(const ds_sheet *sheet, const ds_metadata_outcome *outcome,

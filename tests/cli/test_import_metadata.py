@@ -69,6 +69,13 @@ def test_a_spreadsheets_error_is_missing_and_a_stray_word_is_named(imported):
     assert "'about 3' is not a number" in said
 
 
+def test_a_spreadsheets_headings_reach_the_analyses(imported):
+    text = "Model,Model Class,Compare loss,Network,Top-1,Size\nant,CNN,a,RN,69.8%,11M\nbee,ViT,b,rn,80%,2B\n"
+    models, said = described(imported, text, "model_class", "compare_loss", "Network")
+    assert models[:2] == [("ant", "CNN", "a", "RN"), ("bee", "ViT", "b", "RN")]
+    assert "'69.8%' is not a number" in said and "'11M' is not a number" in said
+
+
 def test_dry_run(imported):
     (imported.folder / "t.csv").write_text(CLEAN)
     assert "3 columns of metadata for 3 models" in imported("import", "metadata", "t.csv", "-n").stderr
