@@ -25,6 +25,7 @@ dimscope_SOURCES += \
 	src/tui/perform.c \
 	src/tui/prompt.c \
 	src/tui/prompt.h \
+	src/tui/refit.c \
 	src/tui/refresh.c \
 	src/tui/settings.c \
 	src/tui/settings.h \

@@ -58,6 +58,10 @@ bool ui_reload(ui_app *app, size_t rank, ds_error *err);
 bool ui_refresh(ui_app *app);
 void ui_close_study(ui_app *app);
 
+/* refit.c */
+/* Before `next` replaces the study: moves views, cursors and marks on to what their dimensions became. */
+void ui_follow_refits(ui_app *app, const ds_study *next);
+
 /* navigate.c */
 /* Takes the view over; NULL fails and leaves err alone. */
 bool ui_push(ui_app *app, ui_view *view);

@@ -26,21 +26,6 @@ void ui_close_study(ui_app *app)
         ds_store_close(app->store);
 }
 
-/* A refit renumbers dimensions, so a view of one moves on to what it became. */
-static void follow_refit(ui_app *app, const ds_study *next, ui_view *view)
-{
-    ds_address old = ui_address(app->study, view->subject);
-    const ds_model *model = old.dim != DS_NONE ? ds_study_find_id(next, view->subject.model) : NULL;
-    if (!model || !model->fit || model->fit->w.hash == old.model->fit->w.hash)
-        return;
-    const ds_lineage *previous = &model->fit->previous;
-    bool known = previous->hash == old.model->fit->w.hash && old.dim < previous->width;
-    view->subject.dim = known && previous->became[old.dim] >= 0 ? (size_t)previous->became[old.dim] : DS_NONE;
-    if (view == ui_top(app) && view->subject.dim != DS_NONE)
-        ui_say(app, UI_WARNING, "%s was refitted: dimension %zu became %zu (cos² %.2f)", model->name, old.dim,
-               view->subject.dim, previous->cos2[old.dim]);
-}
-
 static void announce(ui_app *app, const ds_job_record *job)
 {
     bool refitted = job->word_count && strcmp(job->words[0], "compute") == 0;
@@ -121,8 +106,8 @@ bool ui_reload(ui_app *app, size_t rank, ds_error *err)
     ds_study *next = ds_study_load(app->store, rank, err);
     if (!next)
         return false;
-    for (size_t i = 0; i < app->depth && next->rank == app->study->rank; i++)
-        follow_refit(app, next, app->views[i]);
+    if (next->rank == app->study->rank)
+        ui_follow_refits(app, next);
     drop_study(app);
     app->study = next;
     app->options.rank = rank;

@@ -94,6 +94,12 @@ uint64_t *ui_row_keys(const ds_table *table, ds_arena *arena, ds_error *err)
     return keys;
 }
 
+uint64_t ui_dim_key(const char *model, size_t dim)
+{
+    double number = (double)dim;
+    return ds_hash_bytes(ds_hash_text(0, model), &number, sizeof number);
+}
+
 static int compare_keys(const void *a, const void *b)
 {
     uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;

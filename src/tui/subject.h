@@ -27,6 +27,9 @@ void ui_address_text(ds_buffer *out, ds_address address);
 /* For each row a number, unique in the table, that finds it again in a later snapshot. */
 uint64_t *ui_row_keys(const ds_table *table, ds_arena *arena, ds_error *err);
 
+/* The key of a dimension in a table that has a row for each. */
+uint64_t ui_dim_key(const char *model, size_t dim);
+
 /* A set of such keys. Start with {0}, add in any order, and sort before looking anything up. */
 typedef ds_buffer ui_key_set;
 size_t ui_keys_count(const ui_key_set *set);

@@ -50,8 +50,8 @@ class Tmux:
         self.env = environment(dimscope, SHELL="/bin/sh", **variables)
         command = command or f"{shlex.join(map(str, [PROGRAM, *words]))}; echo exit status $?; exec cat"
         window = ["-x", size[0], "-y", size[1], "-c", dimscope.folder]
-        self.run("start", ";", "set", "-g", "status", "off", ";", "set", "-g", "default-terminal", "tmux-256color",
-                 ";", "new", "-d", *window, command)  # fmt: skip
+        setup = "start ; set -g status off ; set -g default-terminal tmux-256color ; new -d"
+        self.run(*setup.split(), *window, command)
         self.resize(*size)
 
     def run(self, *words, check=True):

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 
 import harness
+import numpy as np
 import pytest
 import terminals
 from PIL import Image
@@ -74,6 +75,14 @@ def test_a_label_follows_its_dimension_through_a_refit(explore, store):
     tmux.shows(f"ant:{became} · u", "K keeps the label from before the refit")
     tmux.press("K").shows("semantic · --round things", without=["K keeps"])
     assert store.table("list", "dims", "ant")[became]["label"] == "semantic"
+
+
+def test_the_cursor_and_marks_follow_a_refit(explore, store):
+    np.save(store.folder / "ant.npy", store.embedding("ant")[:, [2, 3, 1, 0]])
+    tmux = explore(store, "ant")
+    tmux.press("sdim", "Enter", "Space").shows("1 marked 2/4")
+    store("import", "embedding", "ant.npy", "--replace")
+    tmux.shows("1 marked 3/4", re.compile(r"^\* +3 ", re.M), re.compile("^▸ +2 ", re.M))
 
 
 def test_rating_hides_names_resumes_and_keeps_raters_apart(explore, store):

@@ -66,9 +66,7 @@ static size_t choose_details(ui_app *app, const ui_view *result, const ds_table 
 
 ui_reply ui_open_behind(ui_app *app, const ds_table *table, size_t row, ds_error *err)
 {
-    ui_view *result = ui_top(app);
-    while (result && result->type != &ui_result_view)
-        result = result->origin;
+    ui_view *result = ui_result_holder(ui_top(app));
     char filter[UI_TEXT_MAX];
     size_t pane = result ? choose_details(app, result, table, row, filter) : DS_NONE;
     if (pane == DS_NONE)

@@ -21,11 +21,17 @@ static bool is_atlas(const ui_view *view)
            strcmp(((result_state *)view->own)->request.analysis->name, "atlas") == 0;
 }
 
-ui_view *ui_atlas_holder(ui_view *view)
+ui_view *ui_result_holder(ui_view *view)
 {
-    while (view && !is_atlas(view))
+    while (view && view->type != &ui_result_view)
         view = view->origin;
     return view;
+}
+
+ui_view *ui_atlas_holder(ui_view *view)
+{
+    view = ui_result_holder(view);
+    return view && is_atlas(view) ? view : NULL;
 }
 
 const ds_result *ui_result_of(const ui_view *view)

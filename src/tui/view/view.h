@@ -145,7 +145,8 @@ bool ui_open_analysis(ui_app *app, const ds_request *request, ds_error *err);
 bool ui_open_analysis_form(ui_app *app, const ds_request *request, ds_error *err);
 /* The state of a request, what it lacks, and its findings. */
 void ui_describe_standing(const ui_app *app, const ds_standing *standing, ds_buffer *out);
-/* The view of the atlas that this view is, or is derived from; otherwise NULL. */
+/* The view of a result, or of the atlas, that this view is or is derived from; otherwise NULL. */
+ui_view *ui_result_holder(ui_view *view);
 ui_view *ui_atlas_holder(ui_view *view);
 /* What a loaded result view shows, or NULL. */
 const ds_result *ui_result_of(const ui_view *view);
