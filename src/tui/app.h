@@ -99,7 +99,7 @@ ui_reply ui_work(ui_app *app, ui_action action, const char *argument, ds_error *
 /* export.c */
 #define UI_EXPORT_KINDS "grid|sheet|matches|chart|table"
 /* What `e` offers: the kind that suits the focus, or the one given, and a file that does not exist. */
-void ui_export_suggestion(const ui_app *app, const char *kind, ds_buffer *out);
+void ui_export_suggestion(const ui_app *app, const char *word, ds_buffer *out);
 bool ui_export(ui_app *app, const char *argument, ds_error *err);
 
 /* frame.c */

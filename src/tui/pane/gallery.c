@@ -20,7 +20,8 @@ static int tile_width(int height)
 
 static size_t capacity(ds_cell_area area, int height)
 {
-    return (size_t)((area.width + 1) / (tile_width(height) + 1)) * (size_t)(area.height / (height + 1));
+    return (size_t)((area.width + 1) / (tile_width(height) + 1)) *
+           (size_t)(area.height / DS_MAX(height + 1, 1));
 }
 
 /* The largest size at which all fit, unless that is too small to make out. 0 leaves only the captions. */

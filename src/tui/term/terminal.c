@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <term.h>
 #include <unistd.h>
 
 #include "dimscope/render/base64.h"
@@ -56,6 +57,13 @@ void ui_terminal_reset(ui_terminal *terminal)
     terminal->wipes++;
 }
 
+/* Asked beforehand, since a newterm that fails leaks. */
+static bool is_known_terminal(void)
+{
+    int status;
+    return setupterm(NULL, STDOUT_FILENO, &status) == OK && del_curterm(cur_term) == OK;
+}
+
 bool ui_terminal_start(ui_terminal *terminal, const ui_settings *settings, ds_error *err)
 {
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
@@ -67,9 +75,7 @@ bool ui_terminal_start(ui_terminal *terminal, const ui_settings *settings, ds_er
         setlocale(LC_CTYPE, "C.UTF-8");
     /* Before ncurses, which then leaves these signals alone. */
     ui_signals_catch(farewell);
-    terminal->screen = newterm(NULL, stdout, stdin);
-    if (!terminal->screen)
-        terminal->screen = newterm("xterm-256color", stdout, stdin);
+    terminal->screen = newterm(is_known_terminal() ? NULL : "xterm-256color", stdout, stdin);
     if (!terminal->screen || !*capability("cup")) {
         ui_terminal_stop(terminal);
         return ds_fail(err, "this terminal cannot move its cursor; set TERM to one that can, such as xterm");

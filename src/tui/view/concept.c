@@ -66,7 +66,8 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
                           .name = "lacking",
                           .empty = "Every model has it.",
                           .columns = UI_MODEL_COLUMNS};
-    if (!ui_show_concept(&view->panes[CONSENSUS], atlas, cluster, false, &view->arena, err) ||
+    if (!members.table || !lacking.table ||
+        !ui_show_concept(&view->panes[CONSENSUS], atlas, cluster, false, &view->arena, err) ||
         !ui_pane_show(&view->panes[MEMBERS], members, err) ||
         !ui_pane_show(&view->panes[LACKING], lacking, err))
         return false;
