@@ -1,4 +1,4 @@
-/* Finding and running the other parts of this installation. */
+/* Running another command of this installation. */
 #include "frame.h"
 
 #include <errno.h>
@@ -7,53 +7,6 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#include "dimscope/base/file.h"
-
-static const struct {
-    const char *folder, *name, *in_build_tree;
-} PARTS[] = {
-    [DS_FRONT_PROGRAM] = {DS_BINDIR, "/dimscope", "/dimscope"},
-    [DS_WORKER_PROGRAM] = {DS_LIBEXECDIR, "/dimscope-worker", "/dimscope-worker"},
-    [DS_DATA_DIRECTORY] = {DS_DATADIR, "", "/share"},
-};
-
-static const char *below_prefix(const char *folder)
-{
-    return ds_text_starts(folder, DS_PREFIX) ? folder + strlen(DS_PREFIX) : NULL;
-}
-
-static void locate(ds_part part, char path[PATH_MAX])
-{
-    char here[PATH_MAX] = "";
-    snprintf(path, PATH_MAX, "%s%s", PARTS[part].folder, PARTS[part].name);
-    if (readlink("/proc/self/exe", here, sizeof here - 1) <= 0)
-        return;
-    *strrchr(here, '/') = '\0';
-
-    char marker[PATH_MAX];
-    snprintf(marker, sizeof marker, "%s/config.status", here);
-    if (!access(marker, F_OK)) {
-        snprintf(path, PATH_MAX, "%s%s", here, PARTS[part].in_build_tree);
-        return;
-    }
-    /* The installation may have been moved as a whole. */
-    const char *wanted = below_prefix(PARTS[part].folder);
-    for (size_t program = DS_FRONT_PROGRAM; wanted && program <= DS_WORKER_PROGRAM; program++) {
-        const char *own = below_prefix(PARTS[program].folder);
-        if (own && ds_text_ends(here, own))
-            snprintf(path, PATH_MAX, "%.*s%s%s", (int)(strlen(here) - strlen(own)), here, wanted,
-                     PARTS[part].name);
-    }
-}
-
-const char *ds_part_path(ds_part part)
-{
-    static char paths[DS_COUNT(PARTS)][PATH_MAX];
-    if (!*paths[part])
-        locate(part, paths[part]);
-    return paths[part];
-}
 
 bool ds_run_command(const char *store_path, const char *const *words, ds_error *err)
 {

@@ -8,6 +8,7 @@
 #include FT_FREETYPE_H
 #include FT_OUTLINE_H
 
+#include "dimscope/base/parts.h"
 #include "dimscope/base/text.h"
 
 /* FreeType counts places in 64ths of a pixel, and factors in 65,536ths. */
@@ -21,7 +22,7 @@ struct ds_font {
 ds_font *ds_font_open(ds_error *err)
 {
     const char *path = getenv("DIMSCOPE_FONT");
-    path = path && *path ? path : DS_FONT;
+    path = path && *path ? path : ds_part_path(DS_FONT_FILE);
     ds_font *font = calloc(1, sizeof *font);
     if (font && !FT_Init_FreeType(&font->library) && !FT_New_Face(font->library, path, 0, &font->face) &&
         FT_IS_SCALABLE(font->face))

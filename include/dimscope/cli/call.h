@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "dimscope/base/pool.h"
+#include "dimscope/base/parts.h"
 #include "dimscope/cli/command.h"
 #include "dimscope/study/study.h"
 #include "dimscope/table/table.h"
@@ -89,9 +90,5 @@ bool ds_call_confirm(const ds_call *call, const char *question, ds_error *err);
 /* Runs another command on `store_path` and waits; words end with NULL. It prints its own messages, so a
  * failure leaves err->message empty, which the caller of a command takes as already said. */
 bool ds_run_command(const char *store_path, const char *const *words, ds_error *err);
-
-/* Where this installation, or the build tree, keeps its parts. */
-typedef enum { DS_FRONT_PROGRAM, DS_WORKER_PROGRAM, DS_DATA_DIRECTORY /* share/ */ } ds_part;
-const char *ds_part_path(ds_part part);
 
 #endif

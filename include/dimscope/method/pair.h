@@ -3,13 +3,9 @@
 #define DIMSCOPE_METHOD_PAIR_H
 
 #include "dimscope/math/assign.h"
+#include "dimscope/method/universality.h"
 
-/* Both are row by row, and may differ in width. For each column of `a`: its partner in `b` and their cos²,
- * or -1 and 0 if `b` has too few. An all-zero column has cos² 0 with everything. */
-bool ds_match_embeddings(size_t rows, const float *a, size_t a_width, const float *b, size_t b_width,
-                         int32_t *partner, double *cos2, ds_error *err);
-
-/* The same in steps, for many pairs. */
+/* ds_match_embeddings in steps, for many pairs. */
 
 /* An embedding whose columns have length 1 or 0. */
 typedef struct {

@@ -30,6 +30,15 @@ static int become_worker(char **argv)
     return 1;
 }
 
+/* For the shells' completion functions, which cannot know where the installation is. */
+static int become_completer(char **argv)
+{
+    argv[0] = (char *)ds_part_path(DS_COMPLETION_PROGRAM);
+    argv[1] = (char *)ds_part_path(DS_FRONT_PROGRAM);
+    execv(argv[0], argv);
+    return 1;
+}
+
 static int list_group(int argc, char **argv, int group)
 {
     const char *next = group + 1 < argc ? argv[group + 1] : NULL;
@@ -62,6 +71,8 @@ int main(int argc, char **argv)
         printf("dimscope %s (store format %d)\n", PACKAGE_VERSION, DS_STORE_FORMAT);
         return 0;
     }
+    if (argc > 1 && !strcmp(argv[1], "--complete"))
+        return become_completer(argv);
     ds_found_command found = ds_find_command(argc, argv);
     if (!found.listed)
         return list_group(argc, argv, found.first);
