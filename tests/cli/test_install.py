@@ -88,6 +88,17 @@ def test_the_tarball_has_every_tracked_file(tmp_path):
     assert set(tracked) - files_in(tmp_path / "dist") == set()
 
 
+def test_configure_names_every_missing_package_at_once(tmp_path):
+    if harness.BUILD == harness.SOURCE:
+        pytest.skip("needs a source folder that is not configured")
+    words = [harness.SOURCE / "configure", "-q", "--disable-dependency-tracking", "--with-font=absent.ttf"]
+    env = {**os.environ, "PKG_CONFIG_LIBDIR": str(tmp_path), "PKG_CONFIG_PATH": ""}
+    done = subprocess.run(words, cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert re.search("apt-get install .*libxxhash-dev .*libgsl-dev .*fonts-dejavu-core", done.stderr)
+    assert re.search("conda-forge: .*xxhash .*gsl .*font-ttf", done.stderr)
+
+
 def test_the_page_of_formats_has_the_columns_of_each_list(computed, prefix):
     page = (prefix / "share/man/man5/dimscope-formats.5").read_text()
     for words in (
