@@ -98,6 +98,13 @@ uint64_t ds_machine_memory(size_t threads)
     return (uint64_t)fmax(bytes, 0);
 }
 
+ds_host ds_machine_host(void)
+{
+    ds_host host = {""};
+    gethostname(host.text, HOST_NAME_MAX);
+    return host;
+}
+
 double ds_clock(void)
 {
     struct timespec now;

@@ -95,17 +95,6 @@ void ds_dtype_to_double(ds_dtype type, const void *elements, size_t count, doubl
     types[type].widen(elements, count, out);
 }
 
-void ds_dtype_to_float(ds_dtype type, const void *elements, size_t count, float *out)
-{
-    double wide[256];
-    for (size_t first = 0; first < count; first += DS_COUNT(wide)) {
-        size_t piece = DS_MIN(count - first, DS_COUNT(wide));
-        types[type].widen((const char *)elements + first * types[type].size, piece, wide);
-        for (size_t i = 0; i < piece; i++)
-            out[first + i] = (float)wide[i];
-    }
-}
-
 void ds_dtype_swap(ds_dtype type, void *elements, size_t count)
 {
     size_t size = types[type].size;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dimscope/base/order.h"
 #include "dimscope/base/text.h"
 
 /* A path, to be compared from its end. */
@@ -54,7 +55,7 @@ static int compare_paths(const void *a, const void *b)
         at++;
     int order = from_end(a, at) - from_end(b, at);
     size_t first = ((const path *)a)->image, second = ((const path *)b)->image;
-    return order ? order : (first > second) - (first < second);
+    return order ? order : DS_COMPARE(first, second);
 }
 
 ds_name_index *ds_name_index_new(const char *const *images, size_t count, ds_arena *arena, ds_error *err)

@@ -6,6 +6,7 @@
 
 #include "dimscope/base/hash.h"
 #include "dimscope/base/memory.h"
+#include "dimscope/base/order.h"
 
 double ds_adjusted_score(double cos2, double threshold)
 {
@@ -23,22 +24,16 @@ uint64_t ds_pair_seed(uint64_t seed, const char *name, const char *other)
                         in_order ? other : name);
 }
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int by_network(const void *left, const void *right)
 {
     const ds_peer *a = left, *b = right;
-    return a->network != b->network ? compare_numbers(a->network, b->network)
-                                    : compare_numbers(a->lot, b->lot);
+    return a->network != b->network ? DS_COMPARE(a->network, b->network) : DS_COMPARE(a->lot, b->lot);
 }
 
 static int by_turn(const void *left, const void *right)
 {
     const ds_peer *a = left, *b = right;
-    return a->turn != b->turn ? compare_numbers(a->turn, b->turn) : compare_numbers(a->lot, b->lot);
+    return a->turn != b->turn ? DS_COMPARE(a->turn, b->turn) : DS_COMPARE(a->lot, b->lot);
 }
 
 static void weigh_sources(ds_peer *sources, size_t count)

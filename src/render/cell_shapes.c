@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "dimscope/base/order.h"
 #include "dimscope/render/palette.h"
 
 /* A chart's cells as lanes that run along the axis of values, from its low end, upright or sideways. */
@@ -131,7 +132,7 @@ static int by_reach(const void *first, const void *second)
     const ranked_bar *a = first, *b = second;
     if (a->reach != b->reach)
         return a->reach > b->reach ? -1 : 1;
-    return (a->mark > b->mark) - (a->mark < b->mark);
+    return DS_COMPARE(a->mark, b->mark);
 }
 
 /* The longest first, so that none hides another. */

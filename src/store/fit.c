@@ -18,7 +18,7 @@ const ds_record_type ds_kernel_type = {.tag = 'K',
                                        .model_parts = 1,
                                        .derived = true};
 
-void ds_code_recipe(ds_codec *codec, ds_fit_recipe *recipe)
+static void code_recipe(ds_codec *codec, ds_fit_recipe *recipe)
 {
     ds_code_size(codec, &recipe->alpha_count);
     ds_code_array(codec, &recipe->alphas, recipe->alpha_count);
@@ -68,7 +68,7 @@ static void code_fit(ds_codec *codec, void *record)
     ds_code_provenance(codec, &fit->made);
     ds_code_bool(codec, &fit->imported);
     ds_code_text(codec, &fit->source);
-    ds_code_recipe(codec, &fit->recipe);
+    code_recipe(codec, &fit->recipe);
     ds_code_size(codec, &fit->rows);
     ds_code_blob(codec, &fit->w);
     ds_code_size(codec, &fit->other_seed_count);
@@ -137,12 +137,6 @@ float *ds_fit_read_column(ds_store *store, const ds_fit_record *fit, size_t dim,
     }
     ds_arena_free(&scratch);
     return ok ? column : NULL;
-}
-
-bool ds_fit_read_row(ds_store *store, const ds_fit_record *fit, size_t row, float *out, ds_error *err)
-{
-    size_t size = fit->width * sizeof *out;
-    return ds_blob_read(store, &fit->w, row * size, size, out, err);
 }
 
 bool ds_fit_read_top(ds_store *store, const ds_fit_record *fit, size_t dim, ds_top_list *top, ds_error *err)

@@ -9,6 +9,7 @@
 
 #include "dimscope/base/file.h"
 #include "dimscope/base/hash.h"
+#include "dimscope/base/machine.h"
 
 static const struct {
     uint32_t magic;
@@ -58,9 +59,8 @@ static const char *network_file_system(int file)
 static bool admit_host(const ds_store *store, const char *file_system, const ds_progress *progress,
                        ds_error *err)
 {
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, sizeof host - 1);
-    uint64_t mine = DS_FIRST_HOST_BYTE + ds_hash_text(0, host) % (DS_FIRST_JOB_BYTE - DS_FIRST_HOST_BYTE);
+    uint64_t mine = DS_FIRST_HOST_BYTE +
+                    ds_hash_text(0, ds_machine_host().text) % (DS_FIRST_JOB_BYTE - DS_FIRST_HOST_BYTE);
     ds_lock(store->locks, F_RDLCK, mine, false);
     if (ds_lock_is_held(store->locks, DS_FIRST_HOST_BYTE, mine - DS_FIRST_HOST_BYTE) ||
         ds_lock_is_held(store->locks, mine + 1, DS_FIRST_JOB_BYTE - mine - 1))

@@ -219,32 +219,18 @@ bool ds_result_write(ds_store *store, ds_result_record *record, const ds_result 
     return ok;
 }
 
-/* Each item is a struct that starts with its name. */
-static const void *find_named(const void *items, size_t count, size_t size, const char *kind,
-                              const char *name, ds_error *err)
-{
-    ds_buffer names = {0};
-    const void *found = NULL;
-    for (size_t i = 0; i < count && !found; i++) {
-        const char *const *item = (const void *)((const char *)items + i * size);
-        found = !name || strcmp(*item, name) == 0 ? item : NULL;
-        ds_buffer_format(&names, "%s%s", i ? ", " : "", *item);
-    }
-    if (!count)
-        ds_error_set(err, DS_USAGE, "this analysis has no %s", kind);
-    else if (!found)
-        ds_error_set(err, DS_USAGE, "no %s is named '%s'; there are: %s", kind, name,
-                     ds_buffer_string(&names));
-    ds_buffer_free(&names);
-    return found;
-}
-
 const ds_result_table *ds_result_find_table(const ds_result *result, const char *name, ds_error *err)
 {
-    return find_named(result->tables, result->table_count, sizeof *result->tables, "table", name, err);
-}
-
-const ds_result_chart *ds_result_find_chart(const ds_result *result, const char *name, ds_error *err)
-{
-    return find_named(result->charts, result->chart_count, sizeof *result->charts, "chart", name, err);
+    for (size_t i = 0; i < result->table_count; i++)
+        if (!name || !strcmp(result->tables[i].name, name))
+            return &result->tables[i];
+    ds_buffer names = {0};
+    for (size_t i = 0; i < result->table_count; i++)
+        ds_buffer_format(&names, "%s%s", i ? ", " : "", result->tables[i].name);
+    if (result->table_count)
+        ds_error_set(err, DS_USAGE, "no table is named '%s'; there are: %s", name, ds_buffer_string(&names));
+    else
+        ds_error_set(err, DS_USAGE, "this analysis has no table");
+    ds_buffer_free(&names);
+    return NULL;
 }

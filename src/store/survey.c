@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dimscope/base/order.h"
+
 /* Keys hold ids, which are counted up, and hashes, which are almost never this small. */
 static const uint64_t LARGEST_ID = (uint64_t)1 << 40;
 
@@ -77,7 +79,7 @@ static bool visit(ds_store *store, const ds_entry *entry, void *context, ds_erro
 static int by_blob(const void *left, const void *right)
 {
     uint64_t a = ((const ds_blob_use *)left)->blob.id, b = ((const ds_blob_use *)right)->blob.id;
-    return (a > b) - (a < b);
+    return DS_COMPARE(a, b);
 }
 
 bool ds_survey_make(ds_store *store, ds_survey *survey, ds_arena *arena, ds_error *err)

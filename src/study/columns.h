@@ -29,7 +29,5 @@ bool ds_add_metadata_columns(ds_table *table, const ds_study *study, const size_
 
 /* The next cell of the newest row: the dimension's name, as ds_dim_name gives it. */
 void ds_put_dim_name(ds_table *table, const ds_study *study, ds_address dim);
-/* NaN without scores for this fit. */
-double ds_dim_universality(ds_address dim);
 
 #endif

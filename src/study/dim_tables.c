@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "dimscope/base/order.h"
 #include "dimscope/study/labels.h"
 
 static const ds_column DIM_COLUMNS[] = {
@@ -57,7 +58,7 @@ void ds_put_dim_name(ds_table *table, const ds_study *study, ds_address dim)
     ds_buffer_free(&name);
 }
 
-double ds_dim_universality(ds_address dim)
+static double dim_universality(ds_address dim)
 {
     return dim.model->scores ? dim.model->scores->universality[dim.dim] : NAN;
 }
@@ -70,7 +71,7 @@ static void put_dim(ds_table *table, const ds_study *study, const ds_labels *lab
     ds_table_add_row(table);
     ds_table_put_text(table, dim.model->name);
     ds_table_put_number(table, (double)dim.dim);
-    ds_table_put_number(table, ds_dim_universality(dim));
+    ds_table_put_number(table, dim_universality(dim));
     ds_table_put_number(table, scores ? scores->raw_universality[dim.dim] : NAN);
     ds_table_put_number(table, scores ? scores->threshold[dim.dim] : NAN);
     ds_table_put_number(table, summary->eta2);
@@ -124,8 +125,8 @@ static int by_falling_z(const void *left, const void *right)
     if (a->z != b->z)
         return a->z < b->z ? 1 : -1;
     if (a->dim.model != b->dim.model)
-        return a->dim.model < b->dim.model ? -1 : 1;
-    return a->dim.dim < b->dim.dim ? -1 : 1;
+        return DS_COMPARE(a->dim.model, b->dim.model);
+    return DS_COMPARE(a->dim.dim, b->dim.dim);
 }
 
 /* Row `row` of each model's W or, with `of_category`, of its mean loadings. */
@@ -173,7 +174,7 @@ static ds_table *responses_table(const ds_study *study, bool of_category, size_t
         ds_table_put_number(table, responses[i].loading);
         ds_table_put_number(table, responses[i].z);
         ds_put_dim_name(table, study, responses[i].dim);
-        ds_table_put_number(table, ds_dim_universality(responses[i].dim));
+        ds_table_put_number(table, dim_universality(responses[i].dim));
     }
     ds_arena_free(&scratch);
     return ok ? ds_table_finished(table, err) : NULL;

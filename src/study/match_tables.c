@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dimscope/base/order.h"
+#include "dimscope/method/score.h"
+
 // clang-format off
 #define COS2_COLUMN {"cos2", "squared cosine of the match", DS_COLUMN_NUMBER, 3}
 #define ADJUSTED_COLUMN {"adjusted", "the same, from 0 at the null threshold to 1", DS_COLUMN_NUMBER, 3}
@@ -48,8 +51,8 @@ static int best_first(const void *left, const void *right)
     if (a->cos2 != b->cos2)
         return a->cos2 < b->cos2 ? 1 : -1;
     if (a->to.model != b->to.model)
-        return a->to.model < b->to.model ? -1 : 1;
-    return a->from.dim < b->from.dim ? -1 : 1;
+        return DS_COMPARE(a->to.model, b->to.model);
+    return DS_COMPARE(a->from.dim, b->from.dim);
 }
 
 static void put_address(ds_table *table, ds_address dim)
@@ -62,9 +65,8 @@ static void put_scores(ds_table *table, const match *found)
 {
     const ds_scores_record *scores = found->from.model->scores;
     double threshold = scores ? scores->threshold[found->from.dim] : NAN;
-    double adjusted = found->cos2 > threshold ? fmin((found->cos2 - threshold) / (1 - threshold), 1) : 0;
     ds_table_put_number(table, found->cos2);
-    ds_table_put_number(table, isnan(threshold) ? NAN : adjusted);
+    ds_table_put_number(table, ds_adjusted_score(found->cos2, threshold));
 }
 
 static void put_name(ds_table *table, const ds_study *study, ds_address dim)

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "dimscope/base/hash.h"
+#include "dimscope/base/order.h"
 #include "dimscope/store/recording.h"
 #include "dimscope/store/triplets.h"
 #include "dimscope/study/analysis.h"
@@ -276,7 +277,7 @@ bool ds_request_standing(const ds_study *study, const ds_request *request, ds_st
 static int newest_first(const void *a, const void *b)
 {
     uint64_t first = ((const ds_result_record *)a)->order, second = ((const ds_result_record *)b)->order;
-    return (first < second) - (first > second);
+    return DS_COMPARE(second, first);
 }
 
 static bool newest_results(const ds_study *study, const ds_analysis *analysis, size_t most,

@@ -14,12 +14,6 @@ typedef struct {
     double least, most;
 } span;
 
-const char *ds_chart_kind_name(ds_chart_kind kind)
-{
-    static const char *const names[] = {"histogram", "scatter", "lines", "bars", "boxes", "heatmap"};
-    return kind < DS_COUNT(names) ? names[kind] : "";
-}
-
 void ds_chart_axis_ends(const ds_chart_axis *axis, double *from, double *to)
 {
     bool automatic = axis->from == axis->to;

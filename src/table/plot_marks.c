@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "dimscope/base/hash.h"
+#include "dimscope/base/order.h"
 #include "dimscope/base/random.h"
 #include "dimscope/table/stats.h"
 
@@ -22,12 +23,12 @@ static int by_place(const void *first, const void *second)
 {
     const ds_sample *a = first, *b = second;
     if (a->series != b->series)
-        return a->series < b->series ? -1 : 1;
+        return DS_COMPARE(a->series, b->series);
     if (a->x != b->x)
-        return a->x < b->x ? -1 : 1;
+        return DS_COMPARE(a->x, b->x);
     if (a->y != b->y)
-        return a->y < b->y ? -1 : 1;
-    return (a->row > b->row) - (a->row < b->row);
+        return DS_COMPARE(a->y, b->y);
+    return DS_COMPARE(a->row, b->row);
 }
 
 static void sort_samples(ds_plot_build *build)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dimscope/base/order.h"
 #include "dimscope/table/write.h"
 
 /* Squares and spans of anything up to this are finite. */
@@ -55,13 +56,13 @@ static int by_value(const void *first, const void *second)
 {
     const entry *a = first, *b = second;
     int order = a->number != b->number ? (a->number < b->number ? -1 : 1) : strcmp(a->text, b->text);
-    return order ? order : (a->row > b->row) - (a->row < b->row);
+    return order ? order : DS_COMPARE(a->row, b->row);
 }
 
 static int by_first_row(const void *first, const void *second)
 {
     const entry *a = first, *b = second;
-    return (a->first_row > b->first_row) - (a->first_row < b->first_row);
+    return DS_COMPARE(a->first_row, b->first_row);
 }
 
 static bool group_rows(ds_plot_build *build, const ds_selection *rows, size_t column, grouping *groups,

@@ -9,6 +9,8 @@
 
 #include "column_list.h"
 
+#include "dimscope/base/order.h"
+
 bool ds_select_all(ds_selection *selection, const ds_table *table, ds_arena *arena, ds_error *err)
 {
     *selection = (ds_selection){ds_new(arena, size_t, table->row_count, err), 0};
@@ -45,20 +47,6 @@ bool ds_row_contains(const ds_table *table, size_t row, const char *words)
     return true;
 }
 
-void ds_select_containing(ds_selection *selection, const ds_table *table, const char *words)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < selection->count; i++)
-        if (ds_row_contains(table, selection->rows[i], words))
-            selection->rows[kept++] = selection->rows[i];
-    selection->count = kept;
-}
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 /* Compares two runs of digits by value, and steps over them if they are equal. */
 static int compare_digits(const char **a, const char **b)
 {
@@ -67,17 +55,17 @@ static int compare_digits(const char **a, const char **b)
     while (**b == '0')
         ++*b;
     int order = 0;
-    for (; is_digit(**a) && is_digit(**b); ++*a, ++*b)
+    for (; isdigit((unsigned char)**a) && isdigit((unsigned char)**b); ++*a, ++*b)
         if (!order)
             order = **a - **b;
-    return is_digit(**a) ? 1 : is_digit(**b) ? -1 : order;
+    return isdigit((unsigned char)**a) ? 1 : isdigit((unsigned char)**b) ? -1 : order;
 }
 
 int ds_compare_naturally(const char *a, const char *b)
 {
     int order = 0;
     while (!order && a != b && (*a || *b)) {
-        if (is_digit(*a) && is_digit(*b)) {
+        if (isdigit((unsigned char)*a) && isdigit((unsigned char)*b)) {
             order = compare_digits(&a, &b);
         } else {
             order = *a == *b ? 0 : tolower((unsigned char)*a) - tolower((unsigned char)*b);
@@ -107,7 +95,7 @@ static int compare_by(const ds_table *table, ds_sort_key key, size_t row_a, size
     bool a_missing = text ? !*a.text : isnan(a.number), b_missing = text ? !*b.text : isnan(b.number);
     if (a_missing || b_missing)
         return a_missing - b_missing;
-    int order = text ? ds_compare_naturally(a.text, b.text) : (a.number > b.number) - (a.number < b.number);
+    int order = text ? ds_compare_naturally(a.text, b.text) : DS_COMPARE(a.number, b.number);
     return key.descending ? -order : order;
 }
 
@@ -120,7 +108,7 @@ static int compare_entries(const void *left, const void *right, void *context)
         if (order)
             return order;
     }
-    return (a->position > b->position) - (a->position < b->position);
+    return DS_COMPARE(a->position, b->position);
 }
 
 bool ds_select_sort_by(ds_selection *selection, const ds_table *table, const ds_sort_key *keys, size_t count,

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "dimscope/base/order.h"
+
 double ds_mean(const double *values, size_t count)
 {
     double sum = 0;
@@ -35,7 +37,7 @@ static int compare_numbers(const void *first, const void *second)
     double a = *(const double *)first, b = *(const double *)second;
     if (isnan(a) || isnan(b))
         return !isnan(b) ? 1 : !isnan(a) ? -1 : 0;
-    return (a > b) - (a < b);
+    return DS_COMPARE(a, b);
 }
 
 size_t ds_sort_numbers(double *values, size_t count)

@@ -104,8 +104,8 @@ static void selects_and_sorts(void **state)
         assert_true(ds_select(&rows, table, cases[i][0], cases[i][1], &arena, &err));
         assert_string_equal(digits_of(&rows), cases[i][2]);
     }
-    ds_select_containing(&rows, table, " CONV  net1 ");
-    assert_string_equal(digits_of(&rows), "1");
+    assert_true(ds_row_contains(table, 1, " CONV  net1 "));
+    assert_false(ds_row_contains(table, 0, " CONV  net1 "));
 }
 
 static void explains_wrong_expressions(void **state)

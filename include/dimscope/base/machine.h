@@ -2,6 +2,7 @@
 #ifndef DIMSCOPE_BASE_MACHINE_H
 #define DIMSCOPE_BASE_MACHINE_H
 
+#include <limits.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -9,6 +10,10 @@
 size_t ds_machine_threads(void);
 /* Bytes: the least of available memory, the cgroup's limit and what the threads leave of `ulimit -v`. */
 uint64_t ds_machine_memory(size_t threads);
+typedef struct {
+    char text[HOST_NAME_MAX + 1];
+} ds_host;
+ds_host ds_machine_host(void);
 /* Seconds on a clock that never steps. */
 double ds_clock(void);
 

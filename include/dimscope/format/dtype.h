@@ -34,8 +34,6 @@ char ds_dtype_kind(ds_dtype type);
 ds_dtype ds_dtype_of(char kind, size_t size);
 
 void ds_dtype_to_double(ds_dtype type, const void *elements, size_t count, double *out);
-/* Rounds wide types: centre in double first where 10000 against 10001 matters. */
-void ds_dtype_to_float(ds_dtype type, const void *elements, size_t count, float *out);
 /* Reverses the bytes of each element, in place. */
 void ds_dtype_swap(ds_dtype type, void *elements, size_t count);
 

@@ -86,15 +86,11 @@ typedef struct {
 
 extern const ds_record_type ds_kernel_type, ds_fit_type, ds_checkpoint_type;
 
-void ds_code_recipe(ds_codec *codec, ds_fit_recipe *recipe);
-
 /* rows × width, in `arena`. Seed 0 is the kept one, and 1..other_seed_count the others. */
 float *ds_fit_read(ds_store *store, const ds_fit_record *fit, size_t seed, ds_arena *arena, ds_error *err);
 /* One dimension's loadings, in `arena`. Reads all of W, in pieces. */
 float *ds_fit_read_column(ds_store *store, const ds_fit_record *fit, size_t dim, ds_arena *arena,
                           ds_error *err);
-/* One image's `width` loadings. */
-bool ds_fit_read_row(ds_store *store, const ds_fit_record *fit, size_t row, float *out, ds_error *err);
 /* With the cap per category. */
 bool ds_fit_read_top(ds_store *store, const ds_fit_record *fit, size_t dim, ds_top_list *top, ds_error *err);
 

@@ -64,8 +64,7 @@ bool ds_result_write(ds_store *store, ds_result_record *record, const ds_result 
 bool ds_result_pack(ds_buffer *out, ds_result_record record, ds_result result, ds_error *err);
 ds_result_record *ds_result_unpack(const char *bytes, size_t size, ds_arena *arena, ds_error *err);
 
-/* By name, or the first for NULL. Each fails with DS_USAGE and the names that there are. */
+/* By name, or the first for NULL. Fails with DS_USAGE and the names that there are. */
 const ds_result_table *ds_result_find_table(const ds_result *result, const char *name, ds_error *err);
-const ds_result_chart *ds_result_find_chart(const ds_result *result, const char *name, ds_error *err);
 
 #endif

@@ -55,7 +55,4 @@ typedef struct {
     bool diagonal; /* scatter: the line y = x */
 } ds_chart;
 
-/* "histogram", "scatter", "lines", "bars", "boxes" or "heatmap". */
-const char *ds_chart_kind_name(ds_chart_kind kind);
-
 #endif

@@ -25,7 +25,6 @@ bool ds_select_where(ds_selection *selection, const ds_table *table, const char 
 
 /* Whether each word of `words` is in some text cell of the row, in any letter case. */
 bool ds_row_contains(const ds_table *table, size_t row, const char *words);
-void ds_select_containing(ds_selection *selection, const ds_table *table, const char *words);
 
 typedef struct {
     size_t column;

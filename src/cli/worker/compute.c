@@ -1,4 +1,3 @@
-#include <stdlib.h>
 #include <string.h>
 
 #include "compute_slurm.h"
@@ -8,15 +7,10 @@
 #include "dimscope/pipeline/compute.h"
 #include "dimscope/pipeline/recording_model.h"
 #include "dimscope/pipeline/slurm.h"
+#include "dimscope/table/stats.h"
 #include "job.h"
 
 enum { LEAST_PERMUTATIONS = 20, MOST_PERMUTATIONS = 100000, TASK_THREADS = 4 };
-
-static int compare_numbers(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
 
 static bool read_alphas(ds_call *call, ds_fit_recipe *recipe, ds_error *err)
 {
@@ -31,7 +25,7 @@ static bool read_alphas(ds_call *call, ds_fit_recipe *recipe, ds_error *err)
             !ds_parse_number(strsep(&rest, ","), &recipe->alphas[recipe->alpha_count++]))
             return ds_fail_usage(err, "--alpha takes `grid`, or up to %d numbers such as 0.4,0.5, not '%s'",
                                  DS_MAX_ALPHAS, given);
-    qsort(recipe->alphas, recipe->alpha_count, sizeof *recipe->alphas, compare_numbers);
+    ds_sort_numbers(recipe->alphas, recipe->alpha_count);
     return true;
 }
 
@@ -51,8 +45,8 @@ static bool read_request(ds_call *call, ds_compute_request *request, ds_error *e
         !ds_call_count(call, "seeds", 1, DS_MAX_SEEDS, &request->fit.seeds, err) ||
         !ds_call_count(call, "permutations", LEAST_PERMUTATIONS, MOST_PERMUTATIONS,
                        &request->match.permutations, err) ||
-        !ds_call_count(call, "seed", 0, SIZE_MAX, &seed, err) ||
-        !ds_call_pool(call, err) || !ds_call_memory(call, &request->memory, err))
+        !ds_call_count(call, "seed", 0, SIZE_MAX, &seed, err) || !ds_call_pool(call, err) ||
+        !ds_call_memory(call, &request->memory, err))
         return false;
     if (request->again == DS_STAGE_MATCH &&
         (request->alphas_given || request->fit.seeds || request->fit.solver))
@@ -136,7 +130,7 @@ static const char *describe(ds_call *call, const ds_compute_plan *plan, ds_error
     size_t count = fits ? fits : plan->count;
     char work[64] = "the match";
     if (count)
-        snprintf(work, sizeof work, "%zu %s%s%s", count, fits ? "fit" : "kernel", count == 1 ? "" : "s",
+        snprintf(work, sizeof work, "%zu %s%s%s", count, fits ? "fit" : "kernel", ds_plural(count),
                  plan->match ? " and the match" : "");
     return ds_arena_format(&call->arena, err, "%s at rank %zu: about %s and %s of memory", work,
                            call->study->rank, ds_duration_label(DS_MAX(plan->seconds, 1)).text,

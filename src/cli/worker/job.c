@@ -24,7 +24,7 @@ struct ds_job {
     int life;
     ds_buffer log;
     char activity[sizeof((ds_error *)0)->message];
-    char host[HOST_NAME_MAX + 1];
+    ds_host host;
     double saved_at;
     bool unsaved_lines;
 };
@@ -78,8 +78,8 @@ static void attach(ds_call *call, struct ds_job *job)
 {
     job->store = call->store;
     job->record.pid = (uint64_t)getpid();
-    gethostname(job->host, HOST_NAME_MAX);
-    job->record.host = job->host;
+    job->host = ds_machine_host();
+    job->record.host = job->host.text;
     call->job = job;
     call->reporter->listener = job;
     call->reporter->on_report = on_report;

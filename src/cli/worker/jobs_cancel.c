@@ -14,9 +14,7 @@ enum { POLL_MICROSECONDS = 20000, GRACE_SECONDS = 20 };
 
 static bool send_signal(const ds_job_record *job, int number, ds_error *err)
 {
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, HOST_NAME_MAX);
-    if (strcmp(host, job->host) != 0)
+    if (strcmp(ds_machine_host().text, job->host) != 0)
         return ds_fail(err, "job %llu runs on %s; cancel it there", (unsigned long long)job->id, job->host);
     return !kill((pid_t)job->pid, number) || errno == ESRCH ||
            ds_fail_errno(err, "cannot stop job %llu", (unsigned long long)job->id);

@@ -48,7 +48,7 @@ static bool confirm_and_remove(ds_call *call, ds_error *err)
     char question[128];
     snprintf(question, sizeof question,
              "This drops %zu label%s for good (`dimscope export labels` saves %s).", work.labels,
-             work.labels == 1 ? "" : "s", work.labels == 1 ? "it" : "them");
+             ds_plural(work.labels), work.labels == 1 ? "it" : "them");
     return (!work.labels || ds_call_confirm(call, question, err)) &&
            ds_store_write(call->store, remove_models, &work, err);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "dimscope/base/file.h"
+#include "dimscope/base/order.h"
 #include "dimscope/base/text.h"
 #include "dimscope/table/query.h"
 #include "state.h"
@@ -57,7 +58,7 @@ bool ds_array_files_are_shards(const ds_tree *tree, const size_t *files, size_t 
 static int compare_shards(const void *a, const void *b)
 {
     size_t x = ((const ds_part_of_array *)a)->first, y = ((const ds_part_of_array *)b)->first;
-    return (x > y) - (x < y);
+    return DS_COMPARE(x, y);
 }
 
 static bool list_shards(ds_array *array, ds_error *err)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dimscope/base/order.h"
 #include "dimscope/study/tables.h"
 #include "dimscope/table/query.h"
 #include "shared.h"
@@ -265,12 +266,12 @@ static int in_order(const void *a, const void *b)
     const step *first = a, *second = b;
     double x, y;
     if (first->network != second->network)
-        return first->network < second->network ? -1 : 1;
+        return DS_COMPARE(first->network, second->network);
     bool x_counts = ds_parse_number(first->key, &x), y_counts = ds_parse_number(second->key, &y);
-    int order = x_counts && y_counts   ? (x > y) - (x < y)
+    int order = x_counts && y_counts   ? DS_COMPARE(x, y)
                 : x_counts != y_counts ? y_counts - x_counts
                                        : ds_compare_naturally(first->key, second->key);
-    return order ? order : (first->m > second->m) - (first->m < second->m);
+    return order ? order : DS_COMPARE(first->m, second->m);
 }
 
 static step *list_steps(ds_run *run, size_t *count)

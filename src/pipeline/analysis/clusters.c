@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dimscope/base/order.h"
 #include "dimscope/math/linkage.h"
 #include "dimscope/study/tables.h"
 #include "shared.h"
@@ -24,7 +25,7 @@ static int better_fit_first(const void *a, const void *b)
     const member *first = a, *second = b;
     if (first->fit != second->fit)
         return first->fit < second->fit ? 1 : -1;
-    return (first->index > second->index) - (first->index < second->index);
+    return DS_COMPARE(first->index, second->index);
 }
 
 static int more_shared_first(const void *a, const void *b)
@@ -35,7 +36,7 @@ static int more_shared_first(const void *a, const void *b)
     if (first->universality < second->universality || first->universality > second->universality ||
         isnan(first->universality) != isnan(second->universality))
         return first->universality > second->universality || isnan(second->universality) ? -1 : 1;
-    return (first->members > second->members) - (first->members < second->members);
+    return DS_COMPARE(first->members, second->members);
 }
 
 /* A member's covariance with the cluster's sum is the sum of its covariances with the members. */

@@ -2,6 +2,7 @@
 
 #include "batch.h"
 #include "dimscope/base/hash.h"
+#include "dimscope/base/order.h"
 #include "dimscope/base/text.h"
 #include "twins.h"
 
@@ -61,7 +62,7 @@ static bool copy_rows(copying *copy, const ds_progress *progress, ds_error *err)
 static int compare_hashes(const void *left, const void *right)
 {
     const row_hash *a = left, *b = right;
-    return a->hash != b->hash ? (a->hash > b->hash ? 1 : -1) : (a->image > b->image) - (a->image < b->image);
+    return a->hash != b->hash ? DS_COMPARE(a->hash, b->hash) : DS_COMPARE(a->image, b->image);
 }
 
 static bool report_duplicates(const ds_batch *batch, const copying *copy, ds_error *err)

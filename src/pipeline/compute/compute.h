@@ -6,7 +6,6 @@
 
 /* The recipe points into the options. */
 ds_fit_recipe ds_recipe_of(const ds_fit_options *options);
-uint64_t ds_options_hash(const ds_fit_options *options);
 
 /* `again` of a ds_match_request on this study, in `arena`. */
 bool *ds_plan_again_flags(const ds_compute_plan *plan, const ds_study *study, ds_arena *arena, ds_error *err);

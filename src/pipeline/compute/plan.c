@@ -13,7 +13,7 @@ ds_fit_recipe ds_recipe_of(const ds_fit_options *options)
                            options->seeds, options->seed, SOLVERS[options->solver]};
 }
 
-uint64_t ds_options_hash(const ds_fit_options *options)
+static uint64_t options_hash(const ds_fit_options *options)
 {
     uint64_t hash = ds_hash_bytes(options->may_skip, options->alphas, options->alpha_count * sizeof(double));
     const uint64_t numbers[] = {options->rank, options->seeds, options->seed, options->solver};
@@ -23,7 +23,7 @@ uint64_t ds_options_hash(const ds_fit_options *options)
 uint64_t ds_model_work_inputs(const ds_model_work *work)
 {
     const uint64_t parts[] = {work->model->features->values.hash, DS_KERNEL_METHOD, DS_FIT_METHOD,
-                              work->fit ? ds_options_hash(&work->options) : 0};
+                              work->fit ? options_hash(&work->options) : 0};
     return ds_hash_bytes(0, parts, sizeof parts);
 }
 
@@ -66,7 +66,7 @@ static void choose_stages(ds_model_work *work, size_t rank, const ds_compute_req
         work->fit = request->again <= DS_STAGE_SYMNMF || (request->name_count && asks_for_a_fit(request));
     else
         work->fit = !fit || model->fit_stale || request->again <= DS_STAGE_SYMNMF ||
-                    ds_options_hash(&before) != ds_options_hash(&work->options);
+                    options_hash(&before) != options_hash(&work->options);
     work->kernel = !model->kernel || model->kernel_stale || request->again == DS_STAGE_KERNEL;
 }
 

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "dimscope/base/order.h"
+
 typedef struct {
     ds_store *store;
     const ds_sheet *sheet;
@@ -28,28 +30,23 @@ typedef struct {
     ds_arena arena;
 } group;
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_groups(const ds_rating_row *a, const ds_rating_row *b)
 {
     int order = strcmp(a->rating.model ? a->rating.model : "", b->rating.model ? b->rating.model : "");
-    return order ? order : compare_numbers(a->rating.record.rank, b->rating.record.rank);
+    return order ? order : DS_COMPARE(a->rating.record.rank, b->rating.record.rank);
 }
 
 static int compare_labels(const ds_rating_row *a, const ds_rating_row *b)
 {
     int order = compare_groups(a, b);
-    order = order ? order : compare_numbers(a->rating.record.column, b->rating.record.column);
-    return order ? order : compare_numbers(a->rating.record.slot, b->rating.record.slot);
+    order = order ? order : DS_COMPARE(a->rating.record.column, b->rating.record.column);
+    return order ? order : DS_COMPARE(a->rating.record.slot, b->rating.record.slot);
 }
 
 static int compare_rows(const void *a, const void *b)
 {
     int order = compare_labels(a, b);
-    return order ? order : compare_numbers(((const ds_rating_row *)a)->row, ((const ds_rating_row *)b)->row);
+    return order ? order : DS_COMPARE(((const ds_rating_row *)a)->row, ((const ds_rating_row *)b)->row);
 }
 
 static bool place(const group *g, ds_rating_row *row, ds_error *err)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dimscope/base/order.h"
 #include "dimscope/base/text.h"
 #include "neural.h"
 
@@ -65,7 +66,7 @@ static bool choose_subject(const ds_neural *neural, const ds_sheet *sheet, size_
 static int compare_trials(const void *left, const void *right)
 {
     const ds_trial *a = left, *b = right;
-    return a->image != b->image ? (a->image > b->image ? 1 : -1) : (a->row > b->row) - (a->row < b->row);
+    return a->image != b->image ? DS_COMPARE(a->image, b->image) : DS_COMPARE(a->row, b->row);
 }
 
 static bool list_trials(ds_neural *neural, const ds_sheet *sheet, const size_t *images, ds_error *err)

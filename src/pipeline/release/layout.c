@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dimscope/base/order.h"
 #include "dimscope/study/study.h"
 
 enum { EMBEDDINGS, DATASET, MODEL, RANK, SIGMA, SEED, FILE_NAME, PART_COUNT };
@@ -55,7 +56,7 @@ static int compare_places(const ds_release_embedding *a, const ds_release_embedd
     double keys[][2] = {
         {(double)a->rank, (double)b->rank}, {fmax(a->alpha, 0), fmax(b->alpha, 0)}, {a->seed, b->seed}};
     for (size_t i = 0; order == 0 && i < DS_COUNT(keys); i++)
-        order = (keys[i][0] > keys[i][1]) - (keys[i][0] < keys[i][1]);
+        order = DS_COMPARE(keys[i][0], keys[i][1]);
     return order;
 }
 
@@ -63,7 +64,7 @@ static int in_order(const void *left, const void *right)
 {
     const ds_release_embedding *a = left, *b = right;
     int order = compare_places(a, b);
-    return order ? order : (a->file > b->file) - (a->file < b->file);
+    return order ? order : DS_COMPARE(a->file, b->file);
 }
 
 static bool list_embeddings(ds_release_layout *layout, ds_arena *arena, ds_error *err)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "dimscope/base/hash.h"
+#include "dimscope/base/order.h"
 #include "dimscope/base/text.h"
 #include "dimscope/study/originals.h"
 
@@ -50,7 +51,7 @@ static int by_name(const void *a, const void *b)
 {
     const ds_scene_object *first = a, *second = b;
     int order = strcmp(first->name, second->name);
-    return order ? order : (first->first > second->first) - (first->first < second->first);
+    return order ? order : DS_COMPARE(first->first, second->first);
 }
 
 static bool find_objects(ds_scene_plan *plan, ds_error *err)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "dimscope/base/file.h"
+#include "dimscope/base/order.h"
 #include "dimscope/base/text.h"
 
 enum { BATCH = 64, FAINT_ALPHA = 8 };
@@ -140,7 +141,7 @@ static int by_photograph(const void *a, const void *b)
 {
     size_t first = (*(const ds_shot *const *)a)->scene.background;
     size_t second = (*(const ds_shot *const *)b)->scene.background;
-    return (first > second) - (first < second);
+    return DS_COMPARE(first, second);
 }
 
 static bool shoot_all(studio *s, ds_pool *pool, const ds_progress *progress, ds_error *err)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "dimscope/base/hash.h"
+#include "dimscope/base/order.h"
 #include "dimscope/base/random.h"
 
 enum { LEAST_REPEAT_GAP = 3, GRID_NUMBERS = 1000000000 };
@@ -18,8 +19,8 @@ static int compare_places(const void *left, const void *right)
 {
     const placed *a = left, *b = right;
     if (a->place != b->place)
-        return a->place < b->place ? -1 : 1;
-    return (a->trial.dim.dim > b->trial.dim.dim) - (a->trial.dim.dim < b->trial.dim.dim);
+        return DS_COMPARE(a->place, b->place);
+    return DS_COMPARE(a->trial.dim.dim, b->trial.dim.dim);
 }
 
 static uint64_t identity(ds_address dim)

@@ -10,6 +10,8 @@
 
 #include "../columns.h"
 
+#include "dimscope/base/order.h"
+
 static const ds_column columns[] = {
     MODEL_COLUMN,
     DIM_COLUMN,
@@ -39,22 +41,17 @@ typedef struct {
     bool moved; /* its column is in no present fit */
 } line;
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_lines(const void *left, const void *right)
 {
     const line *a = left, *b = right;
     int orders[] = {!*a->model - !*b->model,
                     strcmp(a->model, b->model),
-                    compare_numbers(a->label->rank, b->label->rank),
-                    compare_numbers(a->dim, b->dim),
-                    compare_numbers(a->label->dim, b->label->dim),
+                    DS_COMPARE(a->label->rank, b->label->rank),
+                    DS_COMPARE(a->dim, b->dim),
+                    DS_COMPARE(a->label->dim, b->label->dim),
                     strcmp(a->label->rater, b->label->rater),
-                    compare_numbers(a->label->trial, b->label->trial),
-                    compare_numbers(a->label->column, b->label->column)};
+                    DS_COMPARE(a->label->trial, b->label->trial),
+                    DS_COMPARE(a->label->column, b->label->column)};
     size_t i = 0;
     while (i + 1 < DS_COUNT(orders) && !orders[i])
         i++;
