@@ -120,6 +120,25 @@ def test_background_job(study):
     assert list(models(study)) == ["slow"]
 
 
+def test_compute_queues_behind_the_first_extraction(study):
+    assert "has no models" in study.fails("compute", "--background")
+    study("extract", "hub/slow", "--background")
+    study("compute", *harness.QUICK_FIT, "--background")
+    (study.folder / "go").touch()
+    study("jobs", "wait")
+    assert models(study)["slow"]["state"] == "ready"
+
+
+def test_a_queued_slurm_command_fits_nothing_on_this_host(study):
+    study("extract", "hub/quick")
+    study("compute", *harness.QUICK_FIT)
+    study("extract", "hub/slow", "--background")
+    study("compute", "--slurm", "--background")
+    (study.folder / "go").touch()
+    assert "again to submit" in study.fails("jobs", "wait")
+    assert models(study)["slow"]["state"] == "missing"
+
+
 def test_cancelling_stops_python(study):
     with study.start("extract", "hub/slow") as process:
         [(_, pid)] = harness.wait_for(lambda: started(study))

@@ -145,29 +145,9 @@ static bool others_are_active(const ds_call *call)
     return false;
 }
 
-static bool compute(ds_call *call, ds_error *err)
+/* The plan is made again once the earlier jobs have ended, since they may have changed what is due. */
+static bool run_as_job(ds_call *call, ds_compute_request *request, ds_compute_plan plan, ds_error *err)
 {
-    ds_compute_request request;
-    ds_compute_plan plan;
-    const char *description = NULL;
-    if (!read_request(call, &request, err) || !read_slurm_request(call, &request, err))
-        return false;
-    if (ds_call_job(call) && ds_call_job(call)->task_count)
-        return ds_watch_job(call, &request, err);
-    if (!catch_up_with_slurm(call, err) ||
-        !(ds_call_has(call, "recording") ? plan_recording(call, &request, &plan, err)
-                                         : make_plan(call, &request, &plan, err)) ||
-        !(description = describe(call, &plan, err)))
-        return false;
-    /* A match with no fit before it is quick, and runs here. */
-    if (ds_call_has(call, "slurm") && plan.count && !ds_call_job(call))
-        return ds_submit_plan(call, &plan, err);
-    if (ds_call_has(call, "dry-run"))
-        return puts(description) >= 0 || ds_fail_errno(err, "cannot write the output");
-    ds_note(call->progress, "%s", description);
-    /* An earlier job, such as an extraction, may yet leave something to do. */
-    if (is_empty(&plan) && !others_are_active(call))
-        return true;
     bool here = false;
     ds_job_plan job = {.rank = call->study->rank,
                        .model_count = plan.again_count,
@@ -178,11 +158,46 @@ static bool compute(ds_call *call, ds_error *err)
     if (!here)
         return true;
     double start = ds_clock();
-    if (!ds_call_memory(call, &request.memory, err) || !make_plan(call, &request, &plan, err) ||
-        !ds_compute_run(call->study, &plan, call->pool, call->progress, err))
+    if (!ds_call_memory(call, &request->memory, err) || !make_plan(call, request, &plan, err))
+        return false;
+    if (ds_call_has(call, "slurm") && plan.count)
+        return ds_fail(err, "fits came due while this job waited; run the command again to submit them");
+    if (!ds_compute_run(call->study, &plan, call->pool, call->progress, err))
         return false;
     ds_note(call->progress, "done in %s", ds_duration_label(ds_clock() - start).text);
     return true;
+}
+
+/* An earlier job, such as an extraction, may yet bring the first models. */
+static bool awaits_models(const ds_call *call)
+{
+    return call->study && !call->study->model_count && others_are_active(call) &&
+           !ds_call_has(call, "dry-run") && !ds_call_has(call, "recording") && !ds_call_has(call, "slurm");
+}
+
+static bool compute(ds_call *call, ds_error *err)
+{
+    ds_compute_request request;
+    ds_compute_plan plan;
+    if (!read_request(call, &request, err) || !read_slurm_request(call, &request, err))
+        return false;
+    if (ds_call_job(call) && ds_call_job(call)->task_count)
+        return ds_watch_job(call, &request, err);
+    if (!catch_up_with_slurm(call, err))
+        return false;
+    if (!(ds_call_has(call, "recording") ? plan_recording(call, &request, &plan, err)
+                                         : make_plan(call, &request, &plan, err)))
+        return awaits_models(call) && run_as_job(call, &request, (ds_compute_plan){0}, err);
+    /* A match with no fit before it is quick, and runs here. */
+    if (ds_call_has(call, "slurm") && plan.count && !ds_call_job(call))
+        return ds_submit_plan(call, &plan, err);
+    const char *description = describe(call, &plan, err);
+    if (!description)
+        return false;
+    if (ds_call_has(call, "dry-run"))
+        return puts(description) >= 0 || ds_fail_errno(err, "cannot write the output");
+    ds_note(call->progress, "%s", description);
+    return (is_empty(&plan) && !others_are_active(call)) || run_as_job(call, &request, plan, err);
 }
 
 static const ds_option OPTIONS[] = {
