@@ -144,6 +144,7 @@ static void make_bin(const ds_plot_build *build, binning bins, ds_mark *mark)
 
 static void make_box(const double *sorted, size_t count, ds_mark *mark)
 {
+    mark->name = ""; /* the names are those of its dots */
     mark->y = mark->value = ds_quantile(sorted, count, 0.5);
     mark->low = mark->extent.y0 = ds_quantile(sorted, count, 0.25);
     mark->high = mark->extent.y1 = ds_quantile(sorted, count, 0.75);

@@ -73,6 +73,7 @@ def test_comparisons_colour_each_model_and_shade_their_mean_and_deviation(tmp_pa
     zoo.import_table(dimscope, "metadata", zoo.METADATA[["model"]][:7].assign(compare_class=groups))
     path, points = draw(dimscope, "compare")
     assert {point["compare_class"] for point in points} == {"CNN", "ViT"}
+    assert [point["model"] for point in points[:2]] == ["", ""]
     colours = [dot.get("fill") for dot in exported.elements(path, "circle")]
     assert [colours.count(colour) for colour in set(colours)] == [2 * zoo.WIDTH] * 3
     u = zoo.frame(dimscope, "list", "models").universality[:6]
