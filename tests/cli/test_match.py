@@ -120,6 +120,7 @@ def test_dead_constant_and_extreme_columns(dimscope, null):
         np.testing.assert_allclose(column(dimscope, model, "raw_universality"), raw, atol=1e-5)
         assert np.isfinite(column(dimscope, model, "universality")).all()
     assert [column(dimscope, "m00", name)[1] for name in SCORES[2:5]] == [0, 0, 0]
+    assert {row["adjusted"] for row in dimscope.table("list", "matches", "m00:5")} == {0}
 
 
 def test_unmatched_columns_of_a_wider_model_score_zero(dimscope):
