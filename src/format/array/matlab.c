@@ -117,7 +117,8 @@ static bool list(ds_container *container, ds_error *err)
         return false;
     container->sequential = true;
     *complaint = '\0';
-    Mat_LogInitFunc("dimscope", keep_complaint);
+    /* Newer releases of matio make the message const, and this converts to either type. */
+    Mat_LogInitFunc("dimscope", (void *)keep_complaint);
     if (!(file->mat = Mat_Open(path, MAT_ACC_RDONLY)))
         return fail_matlab(container, err);
     bool ok = true;
