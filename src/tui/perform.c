@@ -42,7 +42,7 @@ static bool search(ui_app *app, ui_action action, ds_error *err)
         return action == UI_SEARCH && app->store ? find(app, app->search, err)
                                                  : ds_fail(err, "no row here has \"%s\"", app->search);
     ui_say(app, UI_PLAIN, "\"%s\" is in %s row%s · %s next · %s finds it in the whole study", app->search,
-           ds_count_label(found).text, found == 1 ? "" : "s", ui_key(app, UI_NEXT).text,
+           ds_count_label(found).text, ds_plural(found), ui_key(app, UI_NEXT).text,
            ui_key(app, UI_FIND).text);
     return true;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "dimscope/base/hash.h"
+#include "dimscope/base/order.h"
 
 ui_subject ui_subject_at(ds_address address)
 {
@@ -102,8 +103,7 @@ uint64_t ui_dim_key(const char *model, size_t dim)
 
 static int compare_keys(const void *a, const void *b)
 {
-    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-    return (x > y) - (x < y);
+    return DS_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 size_t ui_keys_count(const ui_key_set *set)

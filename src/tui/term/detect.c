@@ -18,7 +18,7 @@ static bool locale_is_utf8(void)
     return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
 }
 
-static ds_charset choose_charset(int wanted)
+ds_charset ui_choose_charset(int wanted)
 {
     if (wanted > DS_CHARSET_ASCII && !locale_is_utf8())
         setlocale(LC_CTYPE, "C.UTF-8");
@@ -34,7 +34,8 @@ static bool has_placeholders(const char *term)
     return strstr(term, "kitty") || strstr(term, "ghostty");
 }
 
-/* A query sent through tmux would be answered late, as keys; so tmux itself is asked. */
+/* A query sent through tmux would be answered late, as keys; so tmux itself is asked, at every
+ * resize, since that is when another terminal attaches. */
 static bool tmux_passes_placeholders(void)
 {
     FILE *tmux = popen(
@@ -83,7 +84,7 @@ void ui_terminal_detect(ui_terminal *terminal, int color_count)
     const char *term = variable("TERM");
     bool is_screen = ds_text_starts(term, "screen");
     terminal->in_tmux = ds_text_starts(term, "tmux") || *variable("TMUX");
-    terminal->style.charset = choose_charset(settings->charset);
+    terminal->style.charset = ui_choose_charset(settings->charset);
 
     ds_color_depth depth = color_count >= 1 << 24 ? DS_COLORS_DIRECT
                            : color_count >= 256   ? DS_COLORS_256

@@ -71,8 +71,7 @@ bool ui_terminal_start(ui_terminal *terminal, const ui_settings *settings, ds_er
                             "for scripts there is `dimscope list`");
     *terminal = (ui_terminal){.settings = settings};
     setlocale(LC_CTYPE, "");
-    if (settings->charset > DS_CHARSET_ASCII && MB_CUR_MAX == 1)
-        setlocale(LC_CTYPE, "C.UTF-8");
+    ui_choose_charset(settings->charset); /* ncurses reads the locale as it starts */
     /* Before ncurses, which then leaves these signals alone. */
     ui_signals_catch(farewell);
     terminal->screen = newterm(is_known_terminal() ? NULL : "xterm-256color", stdout, stdin);
@@ -80,7 +79,7 @@ bool ui_terminal_start(ui_terminal *terminal, const ui_settings *settings, ds_er
         ui_terminal_stop(terminal);
         return ds_fail(err, "this terminal cannot move its cursor; set TERM to one that can, such as xterm");
     }
-    snprintf(farewell, sizeof farewell, "%s\033[m\033[?1000l%s%s%s", frame_end, capability("rmkx"),
+    snprintf(farewell, sizeof farewell, "%s\033[m\033[?1006;1000l%s%s%s", frame_end, capability("rmkx"),
              capability("cnorm"), capability("rmcup"));
     raw();
     noecho();

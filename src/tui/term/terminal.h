@@ -57,6 +57,8 @@ void ui_terminal_send(const char *bytes, size_t size);
 void ui_terminal_copy(const char *text);
 
 /* For this folder. */
+/* Switches to a UTF-8 locale if the character set that is wanted needs one. */
+ds_charset ui_choose_charset(int wanted);
 void ui_terminal_detect(ui_terminal *terminal, int color_count);
 void ui_signals_catch(const char *farewell);
 void ui_signals_release(void);
