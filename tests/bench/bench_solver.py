@@ -124,10 +124,10 @@ def check_full_size(bench: Bench, features: NDArray[Any], tenth: Fitted, full: F
     random = np.random.default_rng(0)
     more = np.resize(features, (OBJECTNET_IMAGES, features.shape[1])).astype("f4")
     more += 0.3 * features.std(dtype="f8") * random.standard_normal(more.shape, "f4")
-    capped = fit(bench, more, "--alpha", 0.5, "--threads", 2, "--memory", "3.5G").usage
+    capped = fit(bench, more, "--alpha", 0.5, "--seeds", 1, "--threads", 2, "--memory", "3.5G").usage
     rows = [
         [f"{len(features):,}", "the grid", *both.cells()],
-        [f"{OBJECTNET_IMAGES:,}", "--alpha 0.5 --memory 3.5G", *capped.cells()],
+        [f"{OBJECTNET_IMAGES:,}", "--alpha 0.5 --seeds 1 --memory 3.5G", *capped.cells()],
     ]
     bench.table("compute, two threads", ["images", "options", *USAGE_HEADER], rows)
     speed_up = full.usage.wall / both.wall
