@@ -33,7 +33,6 @@ typedef struct ds_distances ds_distances;
 ds_distances *ds_distances_new(const ds_feature_source *features, uint64_t memory, ds_pool *pool,
                                const ds_progress *progress, ds_error *err);
 void ds_distances_free(ds_distances *distances);
-size_t ds_distances_rows(const ds_distances *distances);
 
 /* Fails if all rows are identical. */
 bool ds_distances_summarise(ds_distances *distances, ds_distance_summary *summary,

@@ -250,8 +250,3 @@ void ds_distances_free(ds_distances *distances)
     if (distances)
         ds_arena_free(&distances->arena);
 }
-
-size_t ds_distances_rows(const ds_distances *distances)
-{
-    return distances->rows;
-}

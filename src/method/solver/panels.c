@@ -20,12 +20,6 @@ void ds_panels_clear(ds_panels matrix)
         memset(ds_panel(matrix, i), 0, matrix.width * DS_LANES * sizeof(float));
 }
 
-void ds_panels_copy(ds_panels to, ds_panels from)
-{
-    for (size_t i = 0; i < from.count; i++)
-        memcpy(ds_panel(to, i), ds_panel(from, i), from.width * DS_LANES * sizeof(float));
-}
-
 /* A fixed number of partial sums, so that the order of additions does not depend on the threads. */
 enum { SLICES = 8 };
 

@@ -30,7 +30,6 @@ static inline ds_panels ds_panels_part(ds_panels matrix, size_t first, size_t mo
 
 bool ds_panels_new(ds_panels *matrix, size_t rows, size_t width, ds_arena *arena, ds_error *err);
 void ds_panels_clear(ds_panels matrix);
-void ds_panels_copy(ds_panels to, ds_panels from);
 
 /* out (a.width×b.width) = aᵀb, summed in double. */
 bool ds_panels_cross(double *out, ds_panels a, ds_panels b, ds_pool *pool, ds_error *err);

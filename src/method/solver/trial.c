@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "dimscope/base/order.h"
 #include "solvers.h"
 
 /* The numbers of NumPy's RandomState(n).rand, so that seed 0 starts where pysrf's random_state 0, 1, … do. */
@@ -100,9 +101,7 @@ typedef struct {
 static int by_falling_gain(const void *left, const void *right)
 {
     const column_gain *a = left, *b = right;
-    if (a->gain != b->gain)
-        return a->gain > b->gain ? -1 : 1;
-    return a->column < b->column ? -1 : 1;
+    return a->gain != b->gain ? DS_COMPARE(b->gain, a->gain) : DS_COMPARE(a->column, b->column);
 }
 
 /* How much the squared error over pairs i<j grows without each column of the central seed. With R = S − WWᵀ,
