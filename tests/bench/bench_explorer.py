@@ -85,7 +85,16 @@ def row_bytes(dimscope: harness.Dimscope, size: tuple[int, int]) -> tuple[int, i
         for view in "23":
             terminal.send(view).frame()
             for _ in range(5):
-                step += [len(terminal.send("j").frame()) for _ in range(20)]
+                start = time.perf_counter()
+                for _ in range(20):
+                    previous, start = start, time.perf_counter()
+                    sent = terminal.send("j").frame()
+                    # On a busy machine a gap between two keys is a pause, which brings the previews.
+                    if time.perf_counter() - previous < PAUSE / 2:
+                        step.append(len(sent))
+                    else:
+                        previews.append(len(terminal.drain(2 * PAUSE)))
+                        start = time.perf_counter()
                 previews.append(len(terminal.drain(2 * PAUSE)))
     return max(step), max(previews)
 
@@ -113,14 +122,14 @@ def measure(bench: Bench, dimscope: harness.Dimscope, size: tuple[int, int]) -> 
     dimscope("jobs", "cancel")
     dimscope("jobs", "wait")
 
-    rows = []
+    rows: list[list[str]] = []
     for kind, samples in timings.samples.items():
         (median, _), (wall, cpu) = np.percentile(samples, [50, 99], axis=0)
-        rows.append([kind, len(samples), f"{median:.1f}", f"{wall:.1f}", f"{cpu:.1f}"])
+        rows.append([kind, str(len(samples)), f"{median:.1f}", f"{wall:.1f}", f"{cpu:.1f}"])
     bench.table(f"To the end of the frame, at {name}", ["", "n", "median ms", "99% ms", "99% CPU ms"], rows)
     for kind, _, _, shown, _ in rows:
-        goal = 100 if kind == "start" else 50 if "pictures" in str(kind) else 16
-        bench.goal(f"{name}, {kind}: 99% within {goal} ms", f"{shown} ms", float(str(shown)) <= goal)
+        goal = 100 if kind == "start" else 50 if "pictures" in kind else 16
+        bench.goal(f"{name}, {kind}: 99% within {goal} ms", f"{shown} ms", float(shown) <= goal)
     most, previews = row_bytes(dimscope, size)
     print(f"{name}: the charts or captions of a preview, sent after a pause, take up to {previews} bytes")
     bench.goal(f"{name}, moving one row: within 2 KB", f"{most} bytes", most <= 2000)

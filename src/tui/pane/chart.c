@@ -86,6 +86,20 @@ bool ui_chart_rows(const ui_pane *pane, ds_selection *rows, ds_arena *arena, ds_
                : ds_frame_rows(frame, pane->place.cursor, rows, arena, err);
 }
 
+/* Reverse video alone would not do: it makes a full block vanish, and one shade look like another. */
+static ds_glyph under_cursor(const ui_pane *pane, uint32_t code)
+{
+    const ds_plot *plot = pane->content.plot;
+    bool is_shade = code == U'█' || (code >= U'░' && code <= U'▓');
+    if (ds_plot_has_points(plot) && !pane->place.selecting)
+        return (ds_glyph){'+', DS_NO_INK, DS_NO_INK, DS_GLYPH_REVERSE | DS_GLYPH_BOLD};
+    if (!is_shade)
+        return (ds_glyph){code, DS_NO_INK, DS_NO_INK, DS_GLYPH_REVERSE};
+    if (code == U'█')
+        return (ds_glyph){U'▒', DS_NO_INK, DS_NO_INK, DS_GLYPH_BOLD};
+    return (ds_glyph){plot->kind == DS_CHART_HEAT_MAP ? '+' : ' ', DS_NO_INK, DS_NO_INK, DS_GLYPH_REVERSE};
+}
+
 static bool draw(ui_app *app, ui_pane *pane, ds_cell_area area, bool focused, ds_error *err)
 {
     ds_cells *cells = ds_cells_new(area.width, area.height, app->screen->style, &app->scratch, err);
@@ -95,11 +109,8 @@ static bool draw(ui_app *app, ui_pane *pane, ds_cell_area area, bool focused, ds
     for (int y = 0; y < area.height; y++) {
         for (int x = 0; x < area.width; x++) {
             ds_glyph glyph = cells->glyphs[y * area.width + x];
-            /* A full block in reverse video would vanish. */
-            if (ui_area_has(cursor, x, y) && glyph.code == U'█')
-                glyph = (ds_glyph){U'▒', DS_NO_INK, DS_NO_INK, DS_GLYPH_BOLD};
-            else if (ui_area_has(cursor, x, y))
-                glyph = (ds_glyph){glyph.code, DS_NO_INK, DS_NO_INK, DS_GLYPH_REVERSE};
+            if (ui_area_has(cursor, x, y))
+                glyph = under_cursor(pane, glyph.code);
             ds_cells_put(app->screen, area.x + x, area.y + y, glyph);
         }
     }
