@@ -34,7 +34,15 @@ def test_version(dimscope):
 
 @pytest.mark.parametrize(
     "line",
-    ["comptue", "list", "list nothing", "list top", "list models --nope", "list models --format xml", "info a b"],
+    [
+        "comptue",
+        "list",
+        "list nothing",
+        "list top",
+        "list models --nope",
+        "list models --format xml",
+        "info a b",
+    ],
 )
 def test_wrong_usage_exits_with_2(computed_once, line):
     result = computed_once(*line.split(), status=2)
@@ -57,7 +65,11 @@ def test_columns_are_the_same_in_csv_and_json(computed_once, what):
     assert list(rows[0])[: len(promised)] == list(objects[0])[: len(promised)] == promised
     for row, values in zip(rows, objects, strict=True):
         for column, value in values.items():
-            assert float(row[column]) == value if isinstance(value, int | float) else row[column] == (value or "")
+            assert (
+                float(row[column]) == value
+                if isinstance(value, int | float)
+                else row[column] == (value or "")
+            )
 
 
 def test_where_and_sort(computed_once):

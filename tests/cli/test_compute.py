@@ -62,7 +62,9 @@ def test_a_lone_model_is_fitted_and_has_no_universality(imported):
 
 def test_a_dry_run_estimates_and_changes_nothing(imported):
     before = (imported.store / "data.mdb").read_bytes()
-    assert re.match(r"3 fits and the match at rank 4: about", imported("compute", "--rank", 4, "--dry-run").stdout)
+    assert re.match(
+        r"3 fits and the match at rank 4: about", imported("compute", "--rank", 4, "--dry-run").stdout
+    )
     assert (imported.store / "data.mdb").read_bytes() == before
 
 

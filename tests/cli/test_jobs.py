@@ -79,6 +79,17 @@ def test_a_killed_fit_resumes_and_ends_with_the_same_bits(imported, tmp_path):
     assert imported.table("list", "bandwidths", "ant") == whole.table("list", "bandwidths", "ant")
 
 
+def test_an_embedding_imported_during_a_fit_is_kept(imported):
+    w = np.random.default_rng(0).random((harness.IMAGE_COUNT, 6), dtype="f4")
+    np.save(imported.folder / "ant.npy", w)
+    imported("compute", "ant", *harness.SLOW_FIT, "--background")
+    harness.wait_for(lambda: harness.has_entry(imported.store, b"C"), "a checkpoint")
+    imported("import", "embedding", "ant.npy", "--replace")
+    imported("jobs", "wait")
+    assert np.array_equal(imported.embedding("ant"), w)
+    assert "imported meanwhile" in imported("jobs", "log").stdout
+
+
 def test_a_failed_job_says_why(busy):
     busy("compute", "bee", "cod", *harness.QUICK_FIT, "--background")
     busy("remove", "bee")

@@ -19,7 +19,9 @@ pytestmark = pytest.mark.skipif(not shutil.which("strace"), reason="needs strace
 def traced(dimscope, words, *options):
     env = {**dimscope.env, "ASAN_OPTIONS": "detect_leaks=0"}
     command = ["strace", "-f", "-qq", "-o", dimscope.folder / "trace", *options, harness.PROGRAM, *words]
-    return subprocess.run(list(map(str, command)), env=env, cwd=dimscope.folder, capture_output=True).returncode
+    return subprocess.run(
+        list(map(str, command)), env=env, cwd=dimscope.folder, capture_output=True
+    ).returncode
 
 
 def calls_on_store(dimscope):

@@ -10,7 +10,10 @@ import pytest
 
 def flip_value(dimscope, tag, nth=0, holding=b""):
     """Changes the last byte of a value, by way of LMDB, whose own pages stay whole."""
-    with lmdb.open(str(dimscope.store), map_size=1 << 26) as environment, environment.begin(write=True) as txn:
+    with (
+        lmdb.open(str(dimscope.store), map_size=1 << 26) as environment,
+        environment.begin(write=True) as txn,
+    ):
         key, value = [(k, v) for k, v in txn.cursor() if k.startswith(tag) and holding in v][nth]
         txn.put(key, value[:-1] + bytes([value[-1] ^ 4]))
 
@@ -158,7 +161,10 @@ def test_another_programs_database(dimscope, inputs):
 
 
 def test_a_newer_format(computed):
-    with lmdb.open(str(computed.store), map_size=1 << 26) as environment, environment.begin(write=True) as txn:
+    with (
+        lmdb.open(str(computed.store), map_size=1 << 26) as environment,
+        environment.begin(write=True) as txn,
+    ):
         txn.put(b"format", b"dimscope 999")
     for words in (["info"], ["compute"], ["check", "--repair"]):
         assert "newer dimscope" in computed.fails(*words)

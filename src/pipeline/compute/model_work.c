@@ -71,6 +71,24 @@ static void note_fit(const ds_model *model, const ds_fit_record *fit, const ds_p
             fit->explained_variance, model->fit && model->fit->imported ? "; replaces the imported one" : "");
 }
 
+typedef struct {
+    const ds_fit_record *fit, *planned_over;
+    bool overtaken;
+} publication;
+
+/* An embedding that was imported while the fit ran cannot be made again, so it stays. */
+static bool publish_unless_overtaken(ds_store *store, void *context, ds_error *err)
+{
+    publication *work = context;
+    ds_arena arena = {0};
+    ds_fit_record *now = NULL;
+    bool ok = ds_record_get(store, &ds_fit_type, work->fit->key, &arena, &now, err);
+    work->overtaken =
+        now && now->imported && (!work->planned_over || work->planned_over->w.hash != now->w.hash);
+    ds_arena_free(&arena);
+    return ok && (work->overtaken || ds_embedding_publish(store, work->fit, err));
+}
+
 static bool publish_fit(const ds_study *study, const ds_model_work *work, const ds_fitting *fitting,
                         const ds_progress *progress, ds_error *err)
 {
@@ -96,11 +114,14 @@ static bool publish_fit(const ds_study *study, const ds_model_work *work, const 
         .curve = curve,
     };
     ds_arena arena = {0};
+    publication publishing = {&record, work->model->fit, false};
     const float *w = fit->embeddings + fit->central * fit->images * fit->rank;
     bool ok = write_other_seeds(study->store, fit, &record.other_seeds, err) &&
               ds_embedding_stage(study->store, study->images, &record, w, fit->delta_r2, &arena, err) &&
-              ds_embedding_publish(study->store, &record, err);
-    if (ok)
+              ds_store_write(study->store, publish_unless_overtaken, &publishing, err);
+    if (ok && publishing.overtaken)
+        ds_warn(progress, "%s: an embedding was imported meanwhile, and is kept", work->model->name);
+    else if (ok)
         note_fit(work->model, &record, progress);
     ds_arena_free(&arena);
     return ok;
