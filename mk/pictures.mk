@@ -34,3 +34,30 @@ dist_extract_DATA = \
 	share/extract/main.py \
 	share/extract/networks.py \
 	share/extract/requirements.txt
+
+dimscope_SOURCES += src/cli/front/demo.c
+demodir = $(pkgdatadir)/demo
+dist_demo_DATA = \
+	share/demo/CREDITS \
+	share/demo/backgrounds.csv \
+	share/demo/extracted.csv \
+	share/demo/images.csv \
+	share/demo/images.zip \
+	share/demo/models.csv \
+	share/demo/objects.csv
+demofeaturesdir = $(demodir)/features
+dist_demofeatures_DATA = \
+	share/demo/features/file_names.txt \
+	share/demo/features/detr_resnet50.npz \
+	share/demo/features/dinov2_small.npz \
+	share/demo/features/dinov2_small.encoder.layer.5.npz \
+	share/demo/features/pixels.npz \
+	share/demo/features/resnet18.npz \
+	share/demo/features/resnet18.layer1.npz \
+	share/demo/features/resnet18.layer2.npz \
+	share/demo/features/resnet18.layer3.npz \
+	share/demo/features/resnet18.untrained.npz \
+	share/demo/features/resnet50.npz \
+	share/demo/features/trocr_base.npz \
+	share/demo/features/vit_base.npz
+EXTRA_DIST += share/demo/pack.py share/demo/rebuild
