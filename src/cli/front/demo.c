@@ -65,6 +65,7 @@ static bool summarise(const paths *p, const ds_progress *progress, ds_error *err
         !RUN(p->store, err, "export", "grid", "--sort", "-universality", "--limit", "1", "--root",
              p->pictures, "-o", p->grid))
         return false;
+    ds_note(progress, "that file shows the top pictures of the most universal dimension");
     ds_buffer store = {0};
     ds_text_shell_word(&store, p->store);
     ds_note(progress, "to use any command on the demo: export DIMSCOPE_STORE=%s", ds_buffer_string(&store));
