@@ -7,7 +7,8 @@
 #include "dimscope/cli/call.h"
 #include "dimscope/study/tables.h"
 
-enum { POLL_MICROSECONDS = 50000 };
+/* A watcher that dies again and again, as of too little memory, must not be restarted for ever. */
+enum { POLL_MICROSECONDS = 50000, MOST_RESUMPTIONS = 3 };
 
 static bool list_jobs(ds_call *call, ds_error *err)
 {
@@ -31,6 +32,7 @@ const ds_command ds_command_jobs = {
 typedef struct {
     uint64_t first, last; /* ids */
     bool active;
+    int resumptions;
 } watch;
 
 static bool ended_badly(const ds_job_record *job, ds_error *err)
@@ -46,13 +48,18 @@ static bool look(ds_call *call, watch *watched, ds_arena *arena, ds_error *err)
 {
     ds_job_record *jobs = NULL;
     size_t count = 0;
-    if (!ds_call_resume_jobs(call, err) || !ds_jobs_list(call->store, arena, &jobs, &count, err))
+    if (!ds_jobs_list(call->store, arena, &jobs, &count, err))
         return false;
     watched->active = false;
     for (size_t i = 0; i < count; i++) {
         const ds_job_record *job = &jobs[i];
-        bool resumable = ds_job_lacks_watcher(job) && !ds_store_is_read_only(call->store);
-        if (job->id >= watched->first && job->id <= watched->last && (ds_job_is_active(job) || resumable)) {
+        if (job->id < watched->first || job->id > watched->last)
+            continue;
+        if (ds_job_lacks_watcher(job) && watched->resumptions++ < MOST_RESUMPTIONS) {
+            watched->active = true;
+            return ds_call_resume_jobs(call, err);
+        }
+        if (ds_job_is_active(job)) {
             watched->active = true;
             return ds_progress_report(call->progress, job->fraction, err, "job %llu: %s",
                                       (unsigned long long)job->id, job->activity);
@@ -77,7 +84,7 @@ static bool wait_for_jobs(ds_call *call, ds_error *err)
 {
     ds_job_record *jobs = NULL;
     size_t count = 0;
-    watch watched = {0, UINT64_MAX, true};
+    watch watched = {.last = UINT64_MAX, .active = true};
     if (!ds_call_store(call, DS_READ, err) || !ds_jobs_list(call->store, &call->arena, &jobs, &count, err))
         return false;
     if (call->operand_count) {

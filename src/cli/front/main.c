@@ -5,11 +5,6 @@
 
 #include "../frame.h"
 
-#define FRONT(symbol, name, summary) extern const ds_command ds_command_##symbol __attribute__((weak)); /* TEMPORARY */
-#define WORKER FRONT /* TEMPORARY */
-#include "dimscope/cli/commands.def" /* TEMPORARY */
-#undef FRONT /* TEMPORARY */
-#undef WORKER /* TEMPORARY */
 #define FRONT(symbol, name, summary) {name, summary, &ds_command_##symbol},
 #define WORKER(symbol, name, summary) {name, summary, NULL},
 const ds_listed_command ds_commands[] = {
@@ -76,7 +71,6 @@ int main(int argc, char **argv)
     ds_found_command found = ds_find_command(argc, argv);
     if (!found.listed)
         return list_group(argc, argv, found.first);
-    if (!found.listed->command && !found.first) { ds_print_overview(NULL, stdout); return 0; } /* TEMPORARY */
     if (!found.listed->command)
         return become_worker(argv);
     return ds_run(argc, argv, found, (ds_run_hooks){.before = found.first ? NULL : check_first_word});

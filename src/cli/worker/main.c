@@ -7,11 +7,6 @@
 #include "dimscope/math/blas.h"
 #include "job.h"
 
-#define FRONT(symbol, name, summary) extern const ds_command ds_command_##symbol __attribute__((weak)); /* TEMPORARY */
-#define WORKER FRONT /* TEMPORARY */
-#include "dimscope/cli/commands.def" /* TEMPORARY */
-#undef FRONT /* TEMPORARY */
-#undef WORKER /* TEMPORARY */
 #define FRONT(symbol, name, summary) {name, summary, NULL},
 #define WORKER(symbol, name, summary) {name, summary, &ds_command_##symbol},
 const ds_listed_command ds_commands[] = {

@@ -247,6 +247,6 @@ bool ds_compute_plan_make(ds_compute_plan *plan, const ds_study *study, const ds
 bool ds_compute_plan_match(ds_compute_plan *plan, const ds_study *study, const ds_compute_request *request,
                            ds_arena *arena, ds_error *err)
 {
-    *plan = (ds_compute_plan){.memory = request->memory};
-    return add_match(plan, study, request, arena, err);
+    *plan = (ds_compute_plan){.work = ds_new(arena, ds_model_work, 0, err), .memory = request->memory};
+    return plan->work && add_match(plan, study, request, arena, err);
 }
