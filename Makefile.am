@@ -29,7 +29,7 @@ if HAVE_CMOCKA
 check_PROGRAMS = $(UNIT_TESTS)
 TESTS = $(UNIT_TESTS)
 endif
-EXTRA_DIST = LICENSE bootstrap include tests/cli tests/slurm.sh tests/stores man/dimscope.1.in man/make-page.sh
+EXTRA_DIST = LICENSE README.md bootstrap include tests/cli tests/slurm.sh tests/stores man/dimscope.1.in man/make-page.sh
 CLEANFILES = man/dimscope.1
 
 include mk/core.mk
