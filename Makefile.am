@@ -3,7 +3,7 @@ AM_CPPFLAGS = -include config.h -I$(srcdir)/include \
 	-DDS_LIBEXECDIR='"$(pkglibexecdir)"' -DDS_DATADIR='"$(pkgdatadir)"' \
 	$(LMDB_CFLAGS) $(XXHASH_CFLAGS) $(PNG_CFLAGS) $(JPEG_CFLAGS) $(EXIF_CFLAGS) $(ZIP_CFLAGS) \
 	$(FREETYPE_CFLAGS) $(JANSSON_CFLAGS) $(OPENBLAS_CFLAGS) $(GSL_CFLAGS) $(HDF5_CFLAGS) $(MATIO_CFLAGS) \
-	$(SIXEL_CFLAGS) $(NCURSES_CFLAGS) $(CMOCKA_CFLAGS) -DNCURSES_WIDECHAR=1
+	$(LIBLINEAR_CFLAGS) $(SIXEL_CFLAGS) $(NCURSES_CFLAGS) $(CMOCKA_CFLAGS) -DNCURSES_WIDECHAR=1
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wvla -Wno-missing-field-initializers $(QUIET_TRUNCATION) $(WERROR) $(SANITIZE)
 ARFLAGS = cr
@@ -11,7 +11,7 @@ ARFLAGS = cr
 # The front end links READER_LIBS only, so a call from it into BLAS or HDF5 fails at link time.
 READER_LIBS = libdimscope.a $(LMDB_LIBS) $(XXHASH_LIBS) $(PNG_LIBS) $(JPEG_LIBS) $(EXIF_LIBS) $(ZIP_LIBS) \
 	$(FREETYPE_LIBS) $(JANSSON_LIBS) $(SIXEL_LIBS) -lcsv -lresolv -lm
-WORKER_LIBS = $(READER_LIBS) $(OPENBLAS_LIBS) $(GSL_LIBS) $(MATIO_LIBS) $(HDF5_LIBS)
+WORKER_LIBS = $(READER_LIBS) $(OPENBLAS_LIBS) $(GSL_LIBS) $(MATIO_LIBS) $(HDF5_LIBS) $(LIBLINEAR_LIBS)
 LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
 AM_DEFAULT_SOURCE_EXT = .c
 
@@ -41,6 +41,7 @@ include mk/pictures.mk
 include mk/render.mk
 include mk/explorer.mk
 include mk/analyses.mk
+include mk/factor.mk
 
 nodist_man_MANS = man/dimscope.1
 man/dimscope.1: man/dimscope.1.in man/make-page.sh dimscope$(EXEEXT) dimscope-worker$(EXEEXT)

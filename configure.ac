@@ -76,6 +76,7 @@ AC_DEFUN([DS_WANT], [
 DS_WANT([HDF5], [hdf5], [libhdf5-dev], [reading HDF5 and MATLAB v7.3 files], [hdf5.h], [-lhdf5])
 DS_WANT([MATIO], [matio], [libmatio-dev], [reading MATLAB v5 files], [matio.h], [-lmatio])
 DS_WANT([SIXEL], [libsixel], [libsixel-dev], [sixel pictures])
+DS_WANT([LIBLINEAR], [liblinear], [liblinear-dev], [analyze simulation], [linear.h], [-llinear])
 DS_WANT([CMOCKA], [cmocka], [libcmocka-dev], [the unit tests])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$found" = yes])
 

@@ -33,6 +33,17 @@ static void code_images(ds_codec *codec, void *record)
 const ds_record_type ds_images_type = {
     .tag = 'I', .name = "images", .size = sizeof(ds_images_record), .code = code_images};
 
+bool ds_scene_set(ds_store *store, uint64_t *set, ds_error *err)
+{
+    ds_arena arena = {0};
+    ds_key *keys = NULL;
+    size_t count = 0;
+    bool ok = ds_record_keys(store, &ds_images_type, &arena, &keys, &count, err);
+    *set = ok && count ? keys[count - 1].part[0] : 0;
+    ds_arena_free(&arena);
+    return ok;
+}
+
 const ds_labelling *ds_images_labelling(const ds_images_record *images, const char *name)
 {
     const ds_labelling *found = strcasecmp(name, "category") ? NULL : &images->categories;

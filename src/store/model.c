@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "dimscope/base/hash.h"
 #include "dimscope/format/dtype.h"
 
 static void code_settings(ds_codec *codec, void *record)
@@ -149,6 +150,11 @@ const char *ds_model_network(const ds_model_record *model)
 {
     const char *network = ds_model_metadata(model, "network");
     return network ? network : model->name;
+}
+
+uint64_t ds_hash_features(uint64_t hash, const ds_features_record *features)
+{
+    return ds_hash_number(ds_hash_number(hash, features->values.hash), features->dtype);
 }
 
 bool ds_features_read(ds_store *store, const ds_features_record *features, size_t first, size_t count,

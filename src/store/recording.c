@@ -68,3 +68,15 @@ double *ds_recording_load(ds_store *store, const ds_recording_record *recording,
     return values && ds_blob_read(store, &recording->values, 0, count * sizeof *values, values, err) ? values
                                                                                                      : NULL;
 }
+
+double *ds_recording_load_reliable(ds_store *store, const ds_recording_record *recording, size_t *sites,
+                                   ds_arena *arena, ds_error *err)
+{
+    double *values = ds_recording_load(store, recording, arena, err);
+    size_t kept = 0;
+    for (size_t i = 0; values && i < recording->rows * recording->site_count; i++)
+        if (!(recording->reliability[i % recording->site_count] <= DS_LEAST_RELIABILITY))
+            values[kept++] = values[i];
+    *sites = kept / recording->rows;
+    return values;
+}

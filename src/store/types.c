@@ -1,6 +1,7 @@
 /* Every type of record. */
 #include "environment.h"
 
+#include "dimscope/store/behavior.h"
 #include "dimscope/store/fit.h"
 #include "dimscope/store/images.h"
 #include "dimscope/store/job.h"
@@ -28,6 +29,7 @@ const ds_record_type *const ds_record_types[] = {
     &ds_recording_type,
     &ds_label_type,
     &ds_triplets_type,
+    &ds_behavior_type,
     &ds_job_type,
     &ds_result_type,
     &ds_partial_type,

@@ -4,6 +4,8 @@
 #include <strings.h>
 
 #include "dimscope/base/hash.h"
+#include "dimscope/store/behavior.h"
+#include "dimscope/store/recording.h"
 #include "dimscope/study/analysis.h"
 #include "dimscope/study/labels.h"
 
@@ -174,6 +176,64 @@ static bool refine_trajectory(const ds_study *study, const ds_request *request, 
     return inputs->lack != NULL;
 }
 
+static bool refine_groups(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena,
+                          ds_error *err)
+{
+    size_t count = 0, recordings = 0;
+    ds_key *keys;
+    const char **columns = ds_request_list(request, "by", &count, arena, err);
+    if (!columns || !ds_record_keys(study->store, &ds_recording_type, arena, &keys, &recordings, err))
+        return false;
+    bool has_scenes = false, has_responses = recordings > 0, has_labels = false;
+    for (size_t m = 0; m < study->model_count; m++) {
+        has_scenes |= ds_model_has_scenes(&study->models[m]);
+        has_responses |= study->models[m].features != NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        bool found = ds_images_labelling(study->images, columns[i]) != NULL;
+        has_labels |= found;
+        if (!found && strcasecmp(columns[i], "category") != 0) {
+            inputs->remedy = "import images TABLE";
+            return (inputs->lack = ds_arena_format(arena, err, "a column '%s' of image labels", columns[i])) != NULL;
+        }
+    }
+    if (!has_scenes && !(has_labels && has_responses)) {
+        inputs->lack = has_labels ? "features or a recording" : "scenes, or categories of images";
+        inputs->remedy = has_labels ? "import features FILE..." : "import scenes TABLE FILE...";
+    }
+    return true;
+}
+
+static bool refine_predictivity(const ds_study *study, const ds_request *request, ds_inputs *inputs,
+                                ds_arena *arena, ds_error *err)
+{
+    size_t recordings = 0, trials = 0;
+    ds_key *keys;
+    if (!refine_groups(study, request, inputs, arena, err) ||
+        !ds_record_keys(study->store, &ds_recording_type, arena, &keys, &recordings, err) ||
+        !ds_record_keys(study->store, &ds_behavior_type, arena, &keys, &trials, err))
+        return false;
+    if (!recordings && !trials) {
+        inputs->lack = "a recording or behavior";
+        inputs->remedy = "import neural FILE";
+    }
+    return true;
+}
+
+static bool refine_sensitivity(const ds_study *study, const ds_request *request, ds_inputs *inputs,
+                               ds_arena *arena, ds_error *err)
+{
+    (void)request, (void)arena, (void)err;
+    for (size_t m = 0; m < study->model_count; m++)
+        if (ds_model_projects_scenes(&study->models[m]))
+            inputs->other = ds_hash_text(inputs->other, study->models[m].name);
+    if (!inputs->other) {
+        inputs->lack = "a model with both a current fit of its features, and scenes";
+        inputs->remedy = "import scenes TABLE FILE...";
+    }
+    return true;
+}
+
 // clang-format off
 #define OPTIONS(...) (const ds_analysis_option[]){__VA_ARGS__, {0}}
 #define WHOLE(from, to) .least = (from), .most = (to), .whole = true
@@ -181,6 +241,15 @@ static bool refine_trajectory(const ds_study *study, const ds_request *request, 
 #define OPTION_BY_LABEL {"by", "COLUMN", "the column of image labels", .fallback = "category"}
 #define OPTION_CUT {"cut", "DISTANCE", "the largest 1 - r within a cluster", "0.75", .most = 2}
 #define OPTION_UNIVERSAL {"share", "FRACTION", "of the other networks, that makes a concept universal", "0.5", .most = 1}
+#define OPTION_LABELS {"by", "COLUMNS", "besides the scenes, group the images by each of these labels", .fallback = "category"}
+#define OPTIONS_GROUPS OPTION_LABELS, \
+    {"frames", "K", "take groups as movies, and cut them into runs of K frames", WHOLE(2, 1e6)}, \
+    {"step", "N", "with --frames, use every Nth frame", "1", WHOLE(1, 1e6)}
+#define OPTION_VARIANCE {"variance", "FRACTION", "of the groups' variance that their subspace holds", "0.9", .most = 1}
+#define OPTION_SHUFFLES {"shuffles", "N", "permutations in the shuffle control", "100", WHOLE(0, 1e5)}
+#define OPTION_LAST {"last", "N", "average this many of a network's deepest layers", "5", WHOLE(1, 1e6)}
+#define GROUP_INPUTS (DS_INPUT_FEATURES | DS_INPUT_SCENES | DS_INPUT_CATEGORIES | DS_INPUT_IMAGE_LABELS | \
+                      DS_INPUT_RECORDINGS | DS_INPUT_METADATA)
 // clang-format on
 
 /* An option gives only the fields that concern it. */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "dimscope/format/dtype.h"
+#include "dimscope/store/behavior.h"
 #include "dimscope/store/label.h"
 #include "dimscope/store/recording.h"
 #include "dimscope/store/triplets.h"
@@ -81,6 +82,20 @@ static bool put_other_data(ds_table *table, ds_store *store, ds_arena *arena, ds
     return true;
 }
 
+static bool put_factors(ds_table *table, const ds_study *study, ds_arena *arena, ds_error *err)
+{
+    ds_behavior_record *behavior = NULL;
+    ds_images_record *scenes = NULL;
+    if (!ds_record_get(study->store, &ds_behavior_type, DS_KEY(0), arena, &behavior, err) ||
+        (study->scene_set && !ds_record_get(study->store, &ds_images_type, DS_KEY(study->scene_set), arena, &scenes, err)))
+        return false;
+    if (behavior)
+        put(table, "behavior", "%zu trials", behavior->count);
+    if (scenes)
+        put(table, "scenes", "%zu pictures", scenes->count);
+    return true;
+}
+
 ds_table *ds_store_info_table(const ds_study *study, ds_arena *arena, ds_error *err)
 {
     ds_store *store = study->store;
@@ -92,7 +107,7 @@ ds_table *ds_store_info_table(const ds_study *study, ds_arena *arena, ds_error *
     put(table, "size", "%s", ds_size_label(ds_store_bytes(store)).text);
     put_images(table, study->images);
     put_models(table, study);
-    return put_other_data(table, store, arena, err) && ds_table_check(table, err) ? table : NULL;
+    return put_other_data(table, store, arena, err) && put_factors(table, study, arena, err) && ds_table_check(table, err) ? table : NULL;
 }
 
 static void put_made(ds_table *table, const char *item, const ds_provenance *made, bool stale)
@@ -149,6 +164,8 @@ ds_table *ds_model_info_table(const ds_study *study, const ds_model *model, ds_a
     put(table, "reference set", "%s", model->record->outside ? "outside" : "inside");
     if (model->features)
         put_features(table, model->features);
+    if (model->scene_features)
+        put(table, "scene features", "%zu x %zu, from %s", model->scene_features->rows, model->scene_features->columns, model->scene_features->source);
     if (model->kernel) {
         put(table, "median distance", "%.7g", model->kernel->median);
         put_made(table, "kernel made", &model->kernel->made, model->kernel_stale);

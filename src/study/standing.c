@@ -6,6 +6,7 @@
 
 #include "dimscope/base/hash.h"
 #include "dimscope/base/order.h"
+#include "dimscope/store/behavior.h"
 #include "dimscope/store/recording.h"
 #include "dimscope/store/triplets.h"
 #include "dimscope/study/analysis.h"
@@ -32,6 +33,8 @@ static const struct {
     {DS_INPUT_RECORDINGS, false, "a neural recording", "import neural FILE"},
     {DS_INPUT_TRIPLETS, false, "odd-one-out trials", "import triplets FILE"},
     {DS_INPUT_OTHER_RANKS, false, "scores at a second rank", "compute --rank R"},
+    {DS_INPUT_SCENES, false, "scenes", "import scenes TABLE FILE..."},
+    {DS_INPUT_BEHAVIOR, false, "trials of object recognition", "import behavior TABLE"},
 };
 
 static uint64_t hash_numbers(uint64_t hash, const double *values, size_t count)
@@ -80,6 +83,15 @@ static uint64_t hash_metadata(const ds_study *study)
     return hash;
 }
 
+static uint64_t hash_scenes(const ds_study *study)
+{
+    uint64_t hash = 0;
+    for (const ds_model *model = study->models; model < study->models + study->model_count; model++)
+        if (model->scene_features)
+            hash = ds_hash_features(ds_hash_text(hash ^ study->scene_set, model->name), model->scene_features);
+    return hash;
+}
+
 static bool hash_other_ranks(const ds_study *study, uint64_t *hash, ds_arena *arena, ds_error *err)
 {
     ds_scores_record *scores;
@@ -122,6 +134,13 @@ static bool study_input(const ds_study *study, unsigned input, uint64_t *hash, d
         if (!ds_record_get(study->store, &ds_triplets_type, DS_KEY(0), arena, &triplets, err))
             return false;
         *hash = triplets ? triplets->made.inputs : 0;
+    } else if (input == DS_INPUT_BEHAVIOR) {
+        ds_behavior_record *behavior;
+        if (!ds_record_get(study->store, &ds_behavior_type, DS_KEY(0), arena, &behavior, err))
+            return false;
+        *hash = behavior ? behavior->made.inputs : 0;
+    } else if (input == DS_INPUT_SCENES) {
+        *hash = hash_scenes(study);
     } else if (input == DS_INPUT_OTHER_RANKS) {
         return hash_other_ranks(study, hash, arena, err);
     }

@@ -25,7 +25,7 @@ static bool load_images(ds_study *study, ds_error *err)
         return false;
     if (!study->images)
         study->images = &none;
-    return true;
+    return ds_scene_set(study->store, &study->scene_set, err);
 }
 
 static bool load_ranks(ds_study *study, ds_error *err)
@@ -56,6 +56,7 @@ static bool load_model(ds_study *study, const ds_model_record *record, ds_model 
     *model = (ds_model){.name = record->name, .network = ds_model_network(record), .record = record};
     if (!ds_record_get(store, &ds_features_type, DS_KEY(record->id, DS_MAIN_SET), arena, &model->features,
                        err) ||
+        (study->scene_set && !ds_record_get(store, &ds_features_type, DS_KEY(record->id, study->scene_set), arena, &model->scene_features, err)) ||
         !ds_record_get(store, &ds_kernel_type, DS_KEY(record->id), arena, &model->kernel, err) ||
         !ds_record_get(store, &ds_fit_type, at_rank, arena, &model->fit, err) ||
         !ds_record_get(store, &ds_scores_type, at_rank, arena, &model->last_scores, err))
@@ -90,6 +91,24 @@ static bool load_records(ds_store *store, void *context, ds_error *err)
             return false;
     qsort(study->models, study->model_count, sizeof *study->models, compare_names);
     return true;
+}
+
+double ds_model_sigma(const ds_model *model)
+{
+    const ds_fit_record *fit = model->fit;
+    if (!fit || !isnan(fit->sigma))
+        return fit ? fit->sigma : NAN;
+    return model->kernel && !model->kernel_stale ? fit->alpha * model->kernel->median : NAN;
+}
+
+bool ds_model_has_scenes(const ds_model *model)
+{
+    return model->scene_features != NULL;
+}
+
+bool ds_model_projects_scenes(const ds_model *model)
+{
+    return model->features && model->scene_features && !model->fit_stale && !isnan(ds_model_sigma(model));
 }
 
 bool ds_model_is_peer(const ds_model *model, const ds_model *peer)

@@ -171,7 +171,8 @@ typedef struct {
     void *context;
     /* On the calling thread, which may read the store. */
     void *(*load)(void *context, size_t m, ds_arena *arena, ds_error *err);
-    /* On any thread. `pool` is NULL while several models are worked on side by side. */
+    /* On any thread. `pool` is NULL while several models are worked on side by side. Without this
+     * function, what was loaded is the numbers. */
     bool (*compute)(void *context, size_t m, void *loaded, double *values, ds_pool *pool, ds_arena *arena,
                     ds_error *err);
 } ds_model_work;
@@ -179,6 +180,11 @@ typedef struct {
 /* Some rows of a model's features, such as those that a recording covers. */
 bool ds_read_feature_rows(ds_store *store, const ds_features_record *features, const uint32_t *rows,
                           size_t count, double *out, ds_error *err);
+/* The same, in `arena`. */
+double *ds_load_feature_rows(ds_store *store, const ds_features_record *features, const uint32_t *rows, size_t count,
+                             ds_arena *arena, ds_error *err);
+/* A seeded sample of `count` of the numbers below `all`, rising. */
+void ds_draw_rows(uint32_t *rows, size_t count, size_t all, uint64_t seed);
 
 /* Per model, its `count` numbers; in the run's arena. */
 double **ds_run_each_model(ds_run *run, const ds_model_work *work, const ds_progress *progress);

@@ -11,6 +11,7 @@
 #define DS_DEFAULT_LAYER "penultimate"
 /* In an output folder: a row for each model, for `import metadata`. */
 #define DS_EXTRACT_TABLE "metadata.csv"
+#define DS_RECIPE_COLUMN "extracted"
 
 typedef struct {
     size_t network_count;

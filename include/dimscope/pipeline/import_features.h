@@ -34,6 +34,11 @@ bool ds_import_features(ds_store *store, const ds_array_import *import, const ds
 bool ds_import_embeddings(ds_store *store, const ds_array_import *import, size_t rank,
                           const ds_progress *progress, ds_error *err);
 
+/* *list is the path of the file_names.txt that goes with an array's file or folder, or NULL. */
+bool ds_find_row_list(const char *array, ds_arena *arena, const char **list, ds_error *err);
+/* Fails, naming the row and the column, unless all of one row is finite. */
+bool ds_check_finite(const ds_array *array, size_t row, const double *values, ds_error *err);
+
 /* For other importers: all of an embedding as float32, in `arena`, with row i taken from row row_of_image[i]
  * of the array (NULL: in order). Refuses NaN and negative loadings; clamps rounding noise, and says so. */
 float *ds_embedding_load(ds_array *array, const size_t *row_of_image, size_t images, ds_arena *arena,

@@ -31,6 +31,11 @@ typedef struct {
 
 extern const ds_record_type ds_images_type;
 
+/* The labellings of the scenes, in which every row is labelled. */
+enum { DS_SCENE_PARAMETER, DS_SCENE_GROUP, DS_SCENE_LABELLINGS };
+/* The id of the store's scenes, or 0. Other scenes never have the same one. */
+bool ds_scene_set(ds_store *store, uint64_t *set, ds_error *err);
+
 /* "category", or a further label column, in any letter case. NULL if there is none, or it has no classes. */
 const ds_labelling *ds_images_labelling(const ds_images_record *images, const char *name);
 /* NULL for an unlabelled row. */

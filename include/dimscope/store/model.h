@@ -59,6 +59,8 @@ bool ds_model_set_metadata(ds_model_record *model, const char *column, const cha
 /* The metadata column `network`, else the model's name. */
 const char *ds_model_network(const ds_model_record *model);
 
+/* Continues a hash with the features' content. */
+uint64_t ds_hash_features(uint64_t hash, const ds_features_record *features);
 /* Rows first..first+count-1, row by row. */
 bool ds_features_read(ds_store *store, const ds_features_record *features, size_t first, size_t count,
                       double *out, ds_error *err);

@@ -36,4 +36,9 @@ ds_recording_record *ds_recording_require(ds_store *store, uint64_t set, const c
 double *ds_recording_load(ds_store *store, const ds_recording_record *recording, ds_arena *arena,
                           ds_error *err);
 
+#define DS_LEAST_RELIABILITY 0.3
+/* The responses of the *sites sites that are not known to be that unreliable; there may be none. */
+double *ds_recording_load_reliable(ds_store *store, const ds_recording_record *recording, size_t *sites,
+                                   ds_arena *arena, ds_error *err);
+
 #endif

@@ -22,6 +22,8 @@ enum {
     DS_INPUT_RECORDINGS = 1 << 9,
     DS_INPUT_TRIPLETS = 1 << 10,
     DS_INPUT_OTHER_RANKS = 1 << 11,
+    DS_INPUT_SCENES = 1 << 12, /* with every model's features for them */
+    DS_INPUT_BEHAVIOR = 1 << 13,
 };
 
 typedef struct {
@@ -58,7 +60,7 @@ typedef struct {
 struct ds_analysis {
     const char *name;
     const char
-        *group; /* "content", "validity", "causes", "biology", "atlas"; a group's members are adjacent */
+        *group; /* "content", "validity", "causes", "biology", "factors", "atlas"; a group's members are adjacent */
     const char *summary;               /* one line */
     const char *details;               /* paragraphs, as a command's */
     const ds_analysis_option *options; /* may be NULL */
@@ -101,6 +103,9 @@ ds_key ds_request_key(const ds_study *study, const ds_request *request);
 const char **ds_metadata_columns(const ds_study *study, size_t *count, ds_arena *arena, ds_error *err);
 /* Whether a metadata column defines a controlled comparison: compare_*. */
 bool ds_is_contrast(const char *column);
+
+/* Ends the name of each column of `analyze sensitivity` that ds_dims_table has too. */
+#define DS_SHARE_SUFFIX "_share"
 
 /* Where a request stands. */
 typedef struct {

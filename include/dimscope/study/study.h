@@ -19,6 +19,7 @@ typedef struct {
     const char *name, *network;
     const ds_model_record *record;
     const ds_features_record *features; /* for the main set */
+    const ds_features_record *scene_features;
     const ds_kernel_record *kernel;
     const ds_fit_record *fit;
     const ds_scores_record *scores;      /* only if they are for this fit's columns; they may be stale */
@@ -38,6 +39,7 @@ typedef struct {
     size_t rank_count; /* those at which anything is fitted, rising */
     size_t *ranks;
     const ds_images_record *images; /* never NULL; count is 0 before any are imported */
+    uint64_t scene_set; /* 0 without scenes */
     size_t model_count;             /* in strcmp order of names */
     ds_model *models;
     size_t job_count;
@@ -62,6 +64,12 @@ const ds_model *ds_study_model(const ds_study *study, const char *name, ds_error
 /* These fail with the command that would supply what is missing. */
 bool ds_study_need_images(const ds_study *study, ds_error *err);
 bool ds_study_need_fit(const ds_study *study, const ds_model *model, ds_error *err);
+
+/* The width of the kernel that the fit is of, or NaN if that is unknown. */
+double ds_model_sigma(const ds_model *model);
+bool ds_model_has_scenes(const ds_model *model);
+/* Whether its fit can be extended to the scenes. */
+bool ds_model_projects_scenes(const ds_model *model);
 
 /* Whether `peer` counts in the score of `model`: fitted, in the reference set, and of another network. */
 bool ds_model_is_peer(const ds_model *model, const ds_model *peer);

@@ -1,4 +1,5 @@
 /* dimscope-worker: the commands that compute or write. dimscope starts it. */
+#include <gsl/gsl_errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -37,6 +38,7 @@ int main(int argc, char **argv)
     }
     restart_if_misjudged(argv);
     ds_blas_use_one_thread();
+    gsl_set_error_handler_off();
     ds_catch_signals();
     return ds_run(argc, argv, found, (ds_run_hooks){ds_job_adopt, ds_job_end});
 }

@@ -1,7 +1,6 @@
 /* Centred kernel alignment between the models' features. */
 #include <math.h>
 
-#include "dimscope/base/random.h"
 #include "dimscope/math/blas.h"
 #include "dimscope/math/linkage.h"
 #include "dimscope/method/kernel.h"
@@ -16,15 +15,6 @@ typedef struct {
     size_t count;
     uint32_t *rows; /* rising */
 } sample;
-
-/* Knuth's selection sampling, which keeps the order. */
-static void draw_rows(sample *s, size_t images, uint64_t seed)
-{
-    ds_random random = ds_random_start(seed, 0);
-    for (size_t row = 0, taken = 0; taken < s->count; row++)
-        if (ds_random_below(&random, (uint32_t)(images - row)) < s->count - taken)
-            s->rows[taken++] = (uint32_t)row;
-}
 
 static bool read_sample(void *context, size_t first, size_t count, double *out, ds_error *err)
 {
@@ -75,7 +65,7 @@ static bool multiply_kernels(ds_run *run, size_t n, double *products, ds_arena *
     double *means = ds_new(arena, double, n, run->err);
     if (!s.rows || !packed || !kernel || !part || !means)
         return false;
-    draw_rows(&s, run->study->images->count, ds_run_seed(run));
+    ds_draw_rows(s.rows, n, run->study->images->count, ds_run_seed(run));
     for (size_t m = 0; m < count; m++) {
         ds_progress progress =
             ds_progress_part(run->means.progress, (double)m / (double)count, (double)(m + 1) / (double)count);

@@ -93,12 +93,7 @@ static size_t count_components(const session *s, size_t m)
 static void *load_features(void *context, size_t m, ds_arena *arena, ds_error *err)
 {
     const session *s = context;
-    const ds_features_record *features = s->run->models[m]->features;
-    double *x = ds_new(arena, double, s->recording->rows * features->columns, err);
-    return x && ds_read_feature_rows(s->run->study->store, features, s->recording->images, s->recording->rows,
-                                     x, err)
-               ? x
-               : NULL;
+    return ds_load_feature_rows(s->run->study->store, s->run->models[m]->features, s->recording->images, s->recording->rows, arena, err);
 }
 
 static bool score_features(void *context, size_t m, void *loaded, double *values, ds_pool *pool,
@@ -134,7 +129,7 @@ static ds_model_work plan_from_features(ds_run *run, session *s, uint64_t common
     for (size_t m = 0; inputs && m < run->model_count; m++) {
         const ds_features_record *features = run->models[m]->features;
         size_t rows = s->recording->rows, count = count_components(s, m);
-        inputs[m] = ds_hash_number(ds_hash_number(common, features->values.hash), features->dtype);
+        inputs[m] = ds_hash_features(common, features);
         bytes = fmax(bytes, (double)(rows * (features->columns + count) * sizeof(double)) +
                                 fmax(ds_components_bytes(rows, features->columns, count),
                                      ds_encoding_bytes(&s->encoding, count)));

@@ -1,7 +1,9 @@
 /* Sharing an analysis's work among threads, and keeping each model's part. */
 #include <stdatomic.h>
+#include <string.h>
 
 #include "dimscope/base/hash.h"
+#include "dimscope/base/random.h"
 #include "dimscope/pipeline/analysis.h"
 
 typedef struct {
@@ -49,6 +51,22 @@ bool ds_read_feature_rows(ds_store *store, const ds_features_record *features, c
     return true;
 }
 
+double *ds_load_feature_rows(ds_store *store, const ds_features_record *features, const uint32_t *rows, size_t count,
+                             ds_arena *arena, ds_error *err)
+{
+    double *x = ds_new(arena, double, (count * features->columns), err);
+    return x && ds_read_feature_rows(store, features, rows, count, x, err) ? x : NULL;
+}
+
+/* Knuth's selection sampling. */
+void ds_draw_rows(uint32_t *rows, size_t count, size_t all, uint64_t seed)
+{
+    ds_random random = ds_random_start(seed, 0);
+    for (size_t row = 0, taken = 0; taken < count; row++)
+        if (ds_random_below(&random, (uint32_t)(all - row)) < count - taken)
+            rows[taken++] = (uint32_t)row;
+}
+
 typedef struct {
     const ds_model_work *work;
     const size_t *models;
@@ -56,11 +74,18 @@ typedef struct {
     double **values; /* per model of the run */
 } batch;
 
+static bool compute_on(const batch *b, size_t index, ds_pool *pool, ds_arena *arena, ds_error *err)
+{
+    size_t m = b->models[index];
+    if (b->work->compute)
+        return b->work->compute(b->work->context, m, b->loaded[index], b->values[m], pool, arena, err);
+    memcpy(b->values[m], b->loaded[index], b->work->count * sizeof(double));
+    return true;
+}
+
 static bool compute_model(void *context, size_t index, ds_arena *arena, ds_error *err)
 {
-    const batch *b = context;
-    size_t m = b->models[index];
-    return b->work->compute(b->work->context, m, b->loaded[index], b->values[m], NULL, arena, err);
+    return compute_on(context, index, NULL, arena, err);
 }
 
 static ds_partial_record partial_of(const ds_run *run, const ds_model_work *work, size_t m)
@@ -95,10 +120,8 @@ static bool run_batch(ds_run *run, batch *b, size_t count, const ds_progress *pr
     for (size_t i = 0; i < count; i++)
         if (!(b->loaded[i] = work->load(work->context, b->models[i], arena, run->err)))
             return false;
-    size_t first = b->models[0];
     bool ok = count > 1 ? ds_run_tasks(run, count, compute_model, b, progress, work->subject)
-                        : work->compute(work->context, first, b->loaded[0], b->values[first], run->means.pool,
-                                        arena, run->err);
+                        : compute_on(b, 0, run->means.pool, arena, run->err);
     for (size_t i = 0; ok && run->means.may_write && i < count; i++) {
         ds_partial_record partial = partial_of(run, work, b->models[i]);
         partial.values = b->values[b->models[i]];

@@ -35,7 +35,4 @@ struct ds_batch {
 
 bool ds_batch_run(ds_batch *batch, ds_error *err);
 
-/* Fails, naming the row and the column, unless all of one row is finite. */
-bool ds_check_finite(const ds_array *array, size_t row, const double *values, ds_error *err);
-
 #endif

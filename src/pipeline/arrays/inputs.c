@@ -59,19 +59,19 @@ static const char *folder_of(const char *path, ds_arena *arena, ds_error *err)
 }
 
 /* thingsvision's list is beside its features, or above its folders for the model and the module. */
-static bool find_list(search *s, ds_input *input, ds_error *err)
+bool ds_find_row_list(const char *array, ds_arena *arena, const char **list, ds_error *err)
 {
     static const char *const places[] = {"", "../", "../../"};
-    bool whole_folder = ds_is_directory(input->path);
-    const char *folder = whole_folder ? input->path : folder_of(input->path, s->arena, err);
-    size_t tries =
-        whole_folder || ds_text_starts(ds_path_name(input->path), "features.") ? DS_COUNT(places) : 1;
-    for (size_t i = 0; folder && !input->beside && i < tries; i++) {
-        char *path = ds_arena_format(s->arena, err, "%s%s%s" DS_THINGSVISION_LIST, folder,
+    bool whole_folder = ds_is_directory(array);
+    const char *folder = whole_folder ? array : folder_of(array, arena, err);
+    size_t tries = whole_folder || ds_text_starts(ds_path_name(array), "features.") ? DS_COUNT(places) : 1;
+    *list = NULL;
+    for (size_t i = 0; folder && !*list && i < tries; i++) {
+        char *path = ds_arena_format(arena, err, "%s%s%s" DS_THINGSVISION_LIST, folder,
                                      *ds_path_name(folder) ? "/" : "", places[i]);
         if (!path)
             return false;
-        input->beside = access(path, F_OK) ? NULL : path;
+        *list = access(path, F_OK) ? NULL : path;
     }
     return folder;
 }
@@ -84,7 +84,7 @@ static bool add(search *s, const char *path, const char *name, bool optional, ds
                        "name must fit that image",
                        path, ds_count_label(MODEL_LIMIT).text);
     ds_input input = {ds_arena_text(s->arena, path, err), s->variable, name, NULL, optional};
-    if (!name || !input.path || !find_list(s, &input, err) ||
+    if (!name || !input.path || !ds_find_row_list(path, s->arena, &input.beside, err) ||
         !(s->inputs = ds_arena_grow(s->arena, s->inputs, s->count, sizeof input, err)))
         return false;
     s->inputs[s->count++] = input;

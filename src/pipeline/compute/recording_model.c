@@ -6,7 +6,6 @@
 #include "dimscope/store/recording.h"
 
 #define SOURCE_PREFIX "recording "
-static const double LEAST_RELIABILITY = 0.3; /* as in encoding */
 
 static bool check(const ds_study *study, const ds_recording_record *recording, ds_error *err)
 {
@@ -20,16 +19,6 @@ static bool check(const ds_study *study, const ds_recording_record *recording, d
            ds_fail(err, "a model is already named %s; see `dimscope rename`", model->name);
 }
 
-/* Packs the reliable sites in place, and returns how many a row has. */
-static size_t keep_reliable(const ds_recording_record *recording, double *values)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < recording->rows * recording->site_count; i++)
-        if (!(recording->reliability[i % recording->site_count] <= LEAST_RELIABILITY))
-            values[kept++] = values[i];
-    return kept / recording->rows;
-}
-
 bool ds_recording_model_stage(ds_recording_model *staged, const ds_study *study, const char *name,
                               ds_arena *arena, const ds_progress *progress, ds_error *err)
 {
@@ -37,23 +26,24 @@ bool ds_recording_model_stage(ds_recording_model *staged, const ds_study *study,
     if (!recording || !check(study, recording, err))
         return false;
     ds_arena scratch = {0};
-    double *values = ds_recording_load(study->store, recording, &scratch, err);
+    size_t sites = 0;
+    double *values = ds_recording_load_reliable(study->store, recording, &sites, &scratch, err);
     ds_features_record features = {
         .made = ds_provenance_now(recording->made.inputs, 0, ""),
         .rows = recording->rows,
-        .columns = values ? keep_reliable(recording, values) : 0,
+        .columns = sites,
         .dtype = DS_FLOAT64,
         .source = ds_arena_format(arena, err, SOURCE_PREFIX "%s", recording->name),
     };
     bool ok = values && features.source &&
               (features.columns || ds_fail(err, "no site of %s has a reliability above %g", recording->name,
-                                           LEAST_RELIABILITY)) &&
+                                           DS_LEAST_RELIABILITY)) &&
               ds_blob_write(study->store, values, features.rows * features.columns * sizeof *values,
                             &features.values, err);
     ds_arena_free(&scratch);
     if (ok && features.columns < recording->site_count)
         ds_note(progress, "%s: using the %zu of %zu sites with a reliability above %g", recording->name,
-                features.columns, recording->site_count, LEAST_RELIABILITY);
+                features.columns, recording->site_count, DS_LEAST_RELIABILITY);
     *staged = (ds_recording_model){recording->name, features};
     return ok;
 }

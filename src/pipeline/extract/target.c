@@ -11,8 +11,6 @@
 #include "dimscope/pipeline/import_features.h"
 #include "dimscope/table/write.h"
 
-#define RECIPE_COLUMN "extracted"
-
 static bool array_path(const ds_target *target, const ds_product *product, char path[PATH_MAX], ds_error *err)
 {
     const char *file = ds_arena_format(target->arena, err, "%s.npy", product->name);
@@ -80,7 +78,7 @@ static bool recipe_in_folder(const ds_target *target, const ds_product *product,
     if (!table)
         return false;
     size_t row = ds_table_find_row(table, 0, product->name);
-    *recipe = row == DS_NONE ? "" : ds_table_text(table, row, ds_table_find(table, RECIPE_COLUMN));
+    *recipe = row == DS_NONE ? "" : ds_table_text(table, row, ds_table_find(table, DS_RECIPE_COLUMN));
     return true;
 }
 
@@ -188,7 +186,7 @@ bool ds_target_keep(const ds_target *target, ds_product *product, const ds_progr
 {
     if (fflush(product->rows) || ferror(product->rows))
         return ds_fail_errno(err, "cannot write the features of %s", product->name);
-    if (!ds_model_set_metadata(&product->described, RECIPE_COLUMN, product->recipe, target->arena, err))
+    if (!ds_model_set_metadata(&product->described, DS_RECIPE_COLUMN, product->recipe, target->arena, err))
         return false;
     if (target->request->output)
         return keep_in_folder(target, product, err);

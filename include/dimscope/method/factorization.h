@@ -1,0 +1,54 @@
+/* Lindsey and Issa's measures of how responses vary within and between groups of rows. Wc is the covariance of
+ * the rows about their group's mean, and B that of the means, each weighted by its group's size. */
+#ifndef DIMSCOPE_METHOD_FACTORIZATION_H
+#define DIMSCOPE_METHOD_FACTORIZATION_H
+
+#include <stdint.h>
+
+#include "dimscope/base/memory.h"
+
+/* Responses on all their principal axes, which loses nothing and leaves no more columns than rows. */
+typedef struct {
+    size_t rows, axes;
+    size_t units; /* the columns that they had */
+    double *x, *variances;
+    size_t groups; /* none is empty */
+    const uint32_t *group_of;
+} ds_responses;
+
+/* `values` is rows × units, and is overwritten. */
+bool ds_responses_make(ds_responses *responses, double *values, size_t rows, size_t units,
+                       const uint32_t *group_of, size_t groups, ds_arena *arena, ds_error *err);
+/* The most that it and any function below allocate, with `values`. */
+double ds_responses_bytes(size_t rows, size_t units);
+
+enum {
+    DS_FACTORIZATION,
+    DS_INVARIANCE,
+    DS_SUBSPACE_INVARIANCE,
+    DS_COVARIANCE_FACTORIZATION,
+    DS_DIMENSIONALITY,
+    DS_SUBSPACE_SIZE,
+    DS_TOTAL_VARIANCE,
+    DS_METRIC_COUNT,
+};
+
+/* The subspace is the fewest leading axes of B that hold `share` of its trace. Undefined metrics are NaN. */
+bool ds_factorization(const ds_responses *responses, double share, double *metrics, ds_error *err);
+/* Their means over permutations of the groups' labels. */
+bool ds_factorization_shuffled(const ds_responses *responses, double share, size_t shuffles, uint64_t seed,
+                               double *metrics, ds_error *err);
+/* Turns the group means so that B's axes lie on Wc's, and keeps each row's offset from its mean. */
+bool ds_lesion(const ds_responses *responses, ds_responses *lesioned, ds_arena *arena, ds_error *err);
+
+/* The share of rows whose group a linear discriminant names when their fold is held out. */
+bool ds_decode(const ds_responses *responses, double *accuracy, ds_error *err);
+
+enum { DS_DECODING_FOLDS = 5 };
+/* The kth row of each group goes into fold k mod DS_DECODING_FOLDS. In `arena`. */
+uint32_t *ds_group_folds(const uint32_t *group_of, size_t rows, size_t groups, ds_arena *arena, ds_error *err);
+/* Fills `means` (groups × axes) and `sizes`, over the rows outside `fold`; over all if `fold_of` is NULL. */
+void ds_group_means(const ds_responses *responses, const uint32_t *fold_of, uint32_t fold, double *means,
+                    double *sizes);
+
+#endif

@@ -1,0 +1,11 @@
+/* Importing a table of scenes, and models' features for them. Worker only. */
+#ifndef DIMSCOPE_PIPELINE_IMPORT_SCENES_H
+#define DIMSCOPE_PIPELINE_IMPORT_SCENES_H
+
+#include "dimscope/pipeline/import_features.h"
+
+/* A store has one set of scenes. Another table needs features->replace, and drops the old scenes' features. */
+bool ds_import_scenes(ds_store *store, const char *table, const ds_array_import *features,
+                      const ds_progress *progress, ds_error *err);
+
+#endif
