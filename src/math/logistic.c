@@ -1,4 +1,5 @@
-/* Newton's method, with each step from preconditioned conjugate gradients (Nocedal and Wright, algorithm 7.1). */
+/* Newton's method, with each step from preconditioned conjugate gradients (Nocedal and Wright,
+ * algorithm 7.1). */
 #include "dimscope/math/logistic.h"
 
 #include <math.h>

@@ -61,8 +61,8 @@ static void add_tile(void *context, size_t index, size_t thread)
              s->products + (s->fresh.first + first) * width, width);
 }
 
-static bool find_products(sweep *s, const ds_feature_source *fresh, ds_pool *pool, const ds_progress *progress,
-                          ds_error *err)
+static bool find_products(sweep *s, const ds_feature_source *fresh, ds_pool *pool,
+                          const ds_progress *progress, ds_error *err)
 {
     const ds_feature_source *fitted = &s->p->fitted;
     if (!fitted->read(fitted->context, 0, 1, s->origin, err))

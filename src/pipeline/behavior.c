@@ -7,8 +7,8 @@
 #include "dimscope/base/hash.h"
 #include "dimscope/base/text.h"
 #include "dimscope/format/sheet.h"
-#include "dimscope/store/behavior.h"
 #include "dimscope/pipeline/import_images.h"
+#include "dimscope/store/behavior.h"
 
 #define IMAGE_COLUMN DS_IMAGES_KEY "|path"
 #define CHOICE_COLUMN "choice|chosen|chosen_object|response|object_response"

@@ -31,11 +31,13 @@ static bool check(const ds_study *study, const ds_model *model, size_t columns, 
     if (model->fit_stale)
         return ds_fail(err, "the fit of %s is stale; run `dimscope compute`", model->name);
     if (isnan(ds_model_sigma(model)))
-        return ds_fail(err, "%s was imported, and its kernel's width is unknown; `dimscope compute %s --stage %s` %s",
-                       model->name, model->name, isnan(model->fit->alpha) ? "symnmf" : "kernel",
-                       isnan(model->fit->alpha) ? "fits it anew" : "finds it");
+        return ds_fail(
+            err, "%s was imported, and its kernel's width is unknown; `dimscope compute %s --stage %s` %s",
+            model->name, model->name, isnan(model->fit->alpha) ? "symnmf" : "kernel",
+            isnan(model->fit->alpha) ? "fits it anew" : "finds it");
     return columns == model->features->columns ||
-           ds_fail(err, "%s has %zu columns, but %s was fitted on %zu; use the same network, layer and pooling",
+           ds_fail(err,
+                   "%s has %zu columns, but %s was fitted on %zu; use the same network, layer and pooling",
                    origin, columns, model->name, model->features->columns);
 }
 

@@ -176,8 +176,8 @@ static bool refine_trajectory(const ds_study *study, const ds_request *request, 
     return inputs->lack != NULL;
 }
 
-static bool refine_groups(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena,
-                          ds_error *err)
+static bool refine_groups(const ds_study *study, const ds_request *request, ds_inputs *inputs,
+                          ds_arena *arena, ds_error *err)
 {
     size_t count = 0, recordings = 0;
     ds_key *keys;
@@ -194,7 +194,8 @@ static bool refine_groups(const ds_study *study, const ds_request *request, ds_i
         has_labels |= found;
         if (!found && strcasecmp(columns[i], "category") != 0) {
             inputs->remedy = "import images TABLE";
-            return (inputs->lack = ds_arena_format(arena, err, "a column '%s' of image labels", columns[i])) != NULL;
+            return (inputs->lack =
+                        ds_arena_format(arena, err, "a column '%s' of image labels", columns[i])) != NULL;
         }
     }
     if (!has_scenes && !(has_labels && has_responses)) {

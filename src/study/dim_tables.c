@@ -115,7 +115,8 @@ static bool add_shares(ds_table *table, const ds_study *study, const size_t *fir
         for (size_t row = 0; row < shares->row_count; row++) {
             size_t first = first_row[ds_study_find(study, ds_table_text(shares, row, 0)) - study->models];
             if (first != DS_NONE)
-                ds_table_copy_cell(table, first + (size_t)ds_table_number(shares, row, 1), to, shares, row, from);
+                ds_table_copy_cell(table, first + (size_t)ds_table_number(shares, row, 1), to, shares, row,
+                                   from);
         }
     }
     return true;
@@ -138,7 +139,8 @@ ds_table *ds_dims_table(const ds_study *study, const ds_model *model, bool with_
             model_of_row[rows++] = i;
         }
     }
-    ok = ok && (!study->scene_set || add_shares(table, study, first_row, &scratch, err)) && (!with_metadata || ds_add_metadata_columns(table, study, model_of_row, err));
+    ok = ok && (!study->scene_set || add_shares(table, study, first_row, &scratch, err)) &&
+         (!with_metadata || ds_add_metadata_columns(table, study, model_of_row, err));
     ds_arena_free(&scratch);
     return ok ? ds_table_finished(table, err) : NULL;
 }

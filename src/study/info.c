@@ -87,7 +87,8 @@ static bool put_factors(ds_table *table, const ds_study *study, ds_arena *arena,
     ds_behavior_record *behavior = NULL;
     ds_images_record *scenes = NULL;
     if (!ds_record_get(study->store, &ds_behavior_type, DS_KEY(0), arena, &behavior, err) ||
-        (study->scene_set && !ds_record_get(study->store, &ds_images_type, DS_KEY(study->scene_set), arena, &scenes, err)))
+        (study->scene_set &&
+         !ds_record_get(study->store, &ds_images_type, DS_KEY(study->scene_set), arena, &scenes, err)))
         return false;
     if (behavior)
         put(table, "behavior", "%zu trials", behavior->count);
@@ -107,7 +108,10 @@ ds_table *ds_store_info_table(const ds_study *study, ds_arena *arena, ds_error *
     put(table, "size", "%s", ds_size_label(ds_store_bytes(store)).text);
     put_images(table, study->images);
     put_models(table, study);
-    return put_other_data(table, store, arena, err) && put_factors(table, study, arena, err) && ds_table_check(table, err) ? table : NULL;
+    return put_other_data(table, store, arena, err) && put_factors(table, study, arena, err) &&
+                   ds_table_check(table, err)
+               ? table
+               : NULL;
 }
 
 static void put_made(ds_table *table, const char *item, const ds_provenance *made, bool stale)
@@ -165,7 +169,8 @@ ds_table *ds_model_info_table(const ds_study *study, const ds_model *model, ds_a
     if (model->features)
         put_features(table, model->features);
     if (model->scene_features)
-        put(table, "scene features", "%zu x %zu, from %s", model->scene_features->rows, model->scene_features->columns, model->scene_features->source);
+        put(table, "scene features", "%zu x %zu, from %s", model->scene_features->rows,
+            model->scene_features->columns, model->scene_features->source);
     if (model->kernel) {
         put(table, "median distance", "%.7g", model->kernel->median);
         put_made(table, "kernel made", &model->kernel->made, model->kernel_stale);

@@ -88,7 +88,8 @@ static uint64_t hash_scenes(const ds_study *study)
     uint64_t hash = 0;
     for (const ds_model *model = study->models; model < study->models + study->model_count; model++)
         if (model->scene_features)
-            hash = ds_hash_features(ds_hash_text(hash ^ study->scene_set, model->name), model->scene_features);
+            hash =
+                ds_hash_features(ds_hash_text(hash ^ study->scene_set, model->name), model->scene_features);
     return hash;
 }
 

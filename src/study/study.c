@@ -56,7 +56,8 @@ static bool load_model(ds_study *study, const ds_model_record *record, ds_model 
     *model = (ds_model){.name = record->name, .network = ds_model_network(record), .record = record};
     if (!ds_record_get(store, &ds_features_type, DS_KEY(record->id, DS_MAIN_SET), arena, &model->features,
                        err) ||
-        (study->scene_set && !ds_record_get(store, &ds_features_type, DS_KEY(record->id, study->scene_set), arena, &model->scene_features, err)) ||
+        (study->scene_set && !ds_record_get(store, &ds_features_type, DS_KEY(record->id, study->scene_set),
+                                            arena, &model->scene_features, err)) ||
         !ds_record_get(store, &ds_kernel_type, DS_KEY(record->id), arena, &model->kernel, err) ||
         !ds_record_get(store, &ds_fit_type, at_rank, arena, &model->fit, err) ||
         !ds_record_get(store, &ds_scores_type, at_rank, arena, &model->last_scores, err))

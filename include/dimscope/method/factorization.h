@@ -1,5 +1,5 @@
-/* Lindsey and Issa's measures of how responses vary within and between groups of rows. Wc is the covariance of
- * the rows about their group's mean, and B that of the means, each weighted by its group's size. */
+/* Lindsey and Issa's measures of how responses vary within and between groups of rows. Wc is the covariance
+ * of the rows about their group's mean, and B that of the means, each weighted by its group's size. */
 #ifndef DIMSCOPE_METHOD_FACTORIZATION_H
 #define DIMSCOPE_METHOD_FACTORIZATION_H
 
@@ -46,7 +46,8 @@ bool ds_decode(const ds_responses *responses, double *accuracy, ds_error *err);
 
 enum { DS_DECODING_FOLDS = 5 };
 /* The kth row of each group goes into fold k mod DS_DECODING_FOLDS. In `arena`. */
-uint32_t *ds_group_folds(const uint32_t *group_of, size_t rows, size_t groups, ds_arena *arena, ds_error *err);
+uint32_t *ds_group_folds(const uint32_t *group_of, size_t rows, size_t groups, ds_arena *arena,
+                         ds_error *err);
 /* Fills `means` (groups × axes) and `sizes`, over the rows outside `fold`; over all if `fold_of` is NULL. */
 void ds_group_means(const ds_responses *responses, const uint32_t *fold_of, uint32_t fold, double *means,
                     double *sizes);

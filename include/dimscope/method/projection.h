@@ -1,5 +1,6 @@
-/* Extends a fit to new pictures. A picture's loadings are the h ≥ 0 that minimises ‖k − Wh‖, where k holds its
- * RBF similarity to each fitted image. For those images that is the condition that the fit itself meets. */
+/* Extends a fit to new pictures. A picture's loadings are the h ≥ 0 that minimises ‖k − Wh‖, where k holds
+ * its RBF similarity to each fitted image. For those images that is the condition that the fit itself meets.
+ */
 #ifndef DIMSCOPE_METHOD_PROJECTION_H
 #define DIMSCOPE_METHOD_PROJECTION_H
 

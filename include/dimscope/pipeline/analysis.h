@@ -181,8 +181,8 @@ typedef struct {
 bool ds_read_feature_rows(ds_store *store, const ds_features_record *features, const uint32_t *rows,
                           size_t count, double *out, ds_error *err);
 /* The same, in `arena`. */
-double *ds_load_feature_rows(ds_store *store, const ds_features_record *features, const uint32_t *rows, size_t count,
-                             ds_arena *arena, ds_error *err);
+double *ds_load_feature_rows(ds_store *store, const ds_features_record *features, const uint32_t *rows,
+                             size_t count, ds_arena *arena, ds_error *err);
 /* A seeded sample of `count` of the numbers below `all`, rising. */
 void ds_draw_rows(uint32_t *rows, size_t count, size_t all, uint64_t seed);
 

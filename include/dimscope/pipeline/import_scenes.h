@@ -4,7 +4,8 @@
 
 #include "dimscope/pipeline/import_features.h"
 
-/* A store has one set of scenes. Another table needs features->replace, and drops the old scenes' features. */
+/* A store has one set of scenes. Another table needs features->replace, and drops the old scenes' features.
+ */
 bool ds_import_scenes(ds_store *store, const char *table, const ds_array_import *features,
                       const ds_progress *progress, ds_error *err);
 

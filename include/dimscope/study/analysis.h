@@ -59,10 +59,10 @@ typedef struct {
 
 struct ds_analysis {
     const char *name;
-    const char
-        *group; /* "content", "validity", "causes", "biology", "factors", "atlas"; a group's members are adjacent */
-    const char *summary;               /* one line */
-    const char *details;               /* paragraphs, as a command's */
+    const char *group;   /* "content", "validity", "causes", "biology", "factors", "atlas"; a group's members
+                            are adjacent */
+    const char *summary; /* one line */
+    const char *details; /* paragraphs, as a command's */
     const ds_analysis_option *options; /* may be NULL */
     unsigned needs, uses;
     size_t least_models;

@@ -39,7 +39,7 @@ typedef struct {
     size_t rank_count; /* those at which anything is fitted, rising */
     size_t *ranks;
     const ds_images_record *images; /* never NULL; count is 0 before any are imported */
-    uint64_t scene_set; /* 0 without scenes */
+    uint64_t scene_set;             /* 0 without scenes */
     size_t model_count;             /* in strcmp order of names */
     ds_model *models;
     size_t job_count;

@@ -64,7 +64,8 @@ static bool choose_layers(ds_call *call, const char *network, const char **layer
         .device = ds_call_text(call, "device"),
         .batch = 1,
     };
-    const ds_table *all = request.program ? ds_extract_layers(&request, &call->arena, call->progress, err) : NULL;
+    const ds_table *all =
+        request.program ? ds_extract_layers(&request, &call->arena, call->progress, err) : NULL;
     const char **blocks = all ? ds_new(&call->arena, const char *, all->row_count, err) : NULL;
     size_t count = 0;
     for (size_t row = 0; blocks && row < all->row_count; row++)
@@ -107,8 +108,8 @@ static bool render(chain *c, ds_error *err)
         return true;
     }
     if (!ds_call_has(c->call, "objects") || !ds_call_has(c->call, "backgrounds"))
-        return ds_fail_usage(err, "there is no %s; give --objects DIR and --backgrounds DIR to render the scenes",
-                             c->table);
+        return ds_fail_usage(
+            err, "there is no %s; give --objects DIR and --backgrounds DIR to render the scenes", c->table);
     add(c, "scenes");
     add_pair(c, "--output", c->folder);
     return RUN_WITH(c, err, "--objects", "--backgrounds", "--threads");

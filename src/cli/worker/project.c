@@ -121,19 +121,21 @@ const ds_command ds_command_project = {
     .least = 2,
     .most = 2,
     .details =
-        "FEATURES is an array with a row for each new picture, from the same network and layer as the model's "
+        "FEATURES is an array with a row for each new picture, from the same network and layer as the "
+        "model's "
         "own. Each picture's loadings are listed, the highest first. They are the non-negative least-squares "
         "fit to its similarities with the store's images, at the fitted bandwidth.\n\n"
         "  dimscope extract timm/resnet18.a1_in1k --images new -o new-features\n"
         "  dimscope project resnet18.a1_in1k new-features/resnet18.a1_in1k.npy --top 3",
-    .options = (const ds_option[]){{"top", "N", "list only each picture's N highest loadings", 0},
-                                   {"output", "FILE", "write pictures by dimensions as .npy, and list nothing", 'o'},
-                                   {"rows", "LIST", "the name of each row", 0},
-                                   {"transpose", NULL, "the file has a column, not a row, for each picture", 0},
-                                   DS_OPTION_POOL,
-                                   DS_OPTION_RANK,
-                                   DS_OPTION_THREADS,
-                                   DS_OPTIONS_TABLE,
-                                   {0}},
+    .options =
+        (const ds_option[]){{"top", "N", "list only each picture's N highest loadings", 0},
+                            {"output", "FILE", "write pictures by dimensions as .npy, and list nothing", 'o'},
+                            {"rows", "LIST", "the name of each row", 0},
+                            {"transpose", NULL, "the file has a column, not a row, for each picture", 0},
+                            DS_OPTION_POOL,
+                            DS_OPTION_RANK,
+                            DS_OPTION_THREADS,
+                            DS_OPTIONS_TABLE,
+                            {0}},
     .run = run,
 };

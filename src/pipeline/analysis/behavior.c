@@ -33,8 +33,9 @@ static bool find_categories(experiment *s, ds_error *err)
             ++*category;
     }
     for (const ds_choice *trial = s->trials; trial < s->trials + s->record->count; trial++) {
-        size_t offered[] = {(size_t)categories->of_row[trial->image], s->category_of_name[trial->choice],
-                            s->category_of_name[trial->distractor == DS_NO_DISTRACTOR ? trial->choice : trial->distractor]};
+        size_t offered[] = {
+            (size_t)categories->of_row[trial->image], s->category_of_name[trial->choice],
+            s->category_of_name[trial->distractor == DS_NO_DISTRACTOR ? trial->choice : trial->distractor]};
         for (size_t i = 0; i < DS_COUNT(offered); i++) {
             if (offered[i] >= categories->class_count)
                 return ds_fail(err, "the categories have changed since %s was imported; import it again",
@@ -89,8 +90,9 @@ static bool score_subjects(experiment *s, ds_arena *arena, ds_error *err)
     for (const ds_choice *trial = s->trials; trial < s->trials + s->record->count; trial++) {
         size_t image = s->position[trial->image], own = s->task.object_of[image];
         size_t choice = s->object_of_category[s->category_of_name[trial->choice]];
-        size_t rival =
-            trial->distractor == DS_NO_DISTRACTOR ? own : s->object_of_category[s->category_of_name[trial->distractor]];
+        size_t rival = trial->distractor == DS_NO_DISTRACTOR
+                           ? own
+                           : s->object_of_category[s->category_of_name[trial->distractor]];
         /* A right choice among all objects counts against each, and is kept in the image's own column. */
         if (choice == own)
             right[image * objects + rival]++;
@@ -117,14 +119,16 @@ static bool prepare(ds_run *run, experiment *s)
            (s->position = ds_new(arena, size_t, images->count, err)) &&
            (s->object_of_category = ds_new(arena, size_t, images->categories.class_count, err)) &&
            (s->category_of_name = ds_new(arena, size_t, s->record->object_count, err)) &&
-           ds_blob_read(run->study->store, &s->record->trials, 0, s->record->count * sizeof *s->trials, s->trials, err) &&
+           ds_blob_read(run->study->store, &s->record->trials, 0, s->record->count * sizeof *s->trials,
+                        s->trials, err) &&
            find_categories(s, err) && choose_images(s, arena, err) && score_subjects(s, arena, err);
 }
 
 static void *load(void *context, size_t m, ds_arena *arena, ds_error *err)
 {
     const experiment *s = context;
-    return ds_load_feature_rows(s->run->study->store, s->run->models[m]->features, s->rows, s->task.images, arena, err);
+    return ds_load_feature_rows(s->run->study->store, s->run->models[m]->features, s->rows, s->task.images,
+                                arena, err);
 }
 
 static bool compute(void *context, size_t m, void *loaded, double *values, ds_pool *pool, ds_arena *arena,
@@ -135,7 +139,8 @@ static bool compute(void *context, size_t m, void *loaded, double *values, ds_po
     size_t size = s->task.tested * s->task.objects;
     double *i2 = ds_new(arena, double, size, err), *i1 = values + I1_VALUES;
     if (!i2 ||
-        !ds_classifier_errors(&s->task, loaded, s->run->models[m]->features->columns, i2, &values[ACCURACY], err) ||
+        !ds_classifier_errors(&s->task, loaded, s->run->models[m]->features->columns, i2, &values[ACCURACY],
+                              err) ||
         !ds_signatures(&s->task, i2, i1, err))
         return ds_fail_in(err, "%s", s->run->models[m]->name);
     values[I1_SCORE] = ds_pearson(i1, s->i1, s->task.tested).r;
@@ -148,10 +153,12 @@ static double **score_models(ds_run *run, experiment *s)
     uint64_t *inputs = ds_new(run->arena, uint64_t, run->model_count, run->err);
     uint64_t hash = ds_hash_bytes(s->record->made.inputs, s->rows, s->task.images * sizeof *s->rows);
     hash = ds_hash_bytes(hash, s->task.object_of, s->task.images * sizeof *s->task.object_of);
-    ds_model_work work = {"behavior", inputs, I1_VALUES + s->task.tested, .context = s, .load = load, .compute = compute};
+    ds_model_work work = {"behavior",   inputs,       I1_VALUES + s->task.tested,
+                          .context = s, .load = load, .compute = compute};
     for (size_t m = 0; inputs && m < run->model_count; m++) {
         inputs[m] = ds_hash_features(hash, run->models[m]->features);
-        work.bytes = fmax(work.bytes, 2 * ds_responses_bytes(s->task.images, run->models[m]->features->columns));
+        work.bytes =
+            fmax(work.bytes, 2 * ds_responses_bytes(s->task.images, run->models[m]->features->columns));
     }
     return inputs ? ds_run_each_model(run, &work, run->means.progress) : NULL;
 }
@@ -173,12 +180,14 @@ static void describe(ds_run *run, const experiment *s, size_t best, const ds_tab
                      const ds_table *images)
 {
     const char *name = run->models[best]->name;
-    ds_run_note(run, "%s is nearest to the subjects' I1, r = %s.", name, ds_shown(ds_get_number(scores, best, "i1")).text);
+    ds_run_note(run, "%s is nearest to the subjects' I1, r = %s.", name,
+                ds_shown(ds_get_number(scores, best, "i1")).text);
     ds_run_note(run, "There are %s trials of %s images and %zu objects. The classifier %s.",
                 ds_count_label(s->record->count).text, ds_count_label(s->task.tested).text, s->task.objects,
-                s->task.cross_validated ? "is cross-validated: some object has fewer than two images without trials"
-                                        : ds_run_text(run, "is trained on the %s images without trials",
-                                                      ds_count_label(s->task.images - s->task.tested).text));
+                s->task.cross_validated
+                    ? "is cross-validated: some object has fewer than two images without trials"
+                    : ds_run_text(run, "is trained on the %s images without trials",
+                                  ds_count_label(s->task.images - s->task.tested).text));
     ds_run_chart(run, "scores", scores,
                  (ds_chart){.kind = DS_CHART_BARS,
                             .title = "Agreement with the subjects",
@@ -196,15 +205,17 @@ static void describe(ds_run *run, const experiment *s, size_t best, const ds_tab
 bool ds_analyze_behavior(ds_run *run)
 {
     experiment s = {.run = run};
-    ds_table *scores = ds_run_models_table(run, "scores", "Agreement with the subjects",
-                                           DS_COLUMNS(DS_NUMBER("i1", "Pearson's r over images"),
-                                                      DS_NUMBER("i2", "the same over images and distractors"),
-                                                      DS_NUMBER("accuracy", "of the classifier, among all objects")));
-    ds_table *images = ds_run_table(run, "images", "I1 of each image",
-                                    DS_COLUMNS(DS_MODEL_COLUMN, DS_INTEGER("row", "the image's row, from 0"),
-                                               DS_TEXT("filename", "the image"), DS_TEXT("category", "its object"),
-                                               DS_NUMBER("i1", "the model's d', averaged over distractors"),
-                                               DS_NUMBER("subjects_i1", "the subjects'")));
+    ds_table *scores =
+        ds_run_models_table(run, "scores", "Agreement with the subjects",
+                            DS_COLUMNS(DS_NUMBER("i1", "Pearson's r over images"),
+                                       DS_NUMBER("i2", "the same over images and distractors"),
+                                       DS_NUMBER("accuracy", "of the classifier, among all objects")));
+    ds_table *images =
+        ds_run_table(run, "images", "I1 of each image",
+                     DS_COLUMNS(DS_MODEL_COLUMN, DS_INTEGER("row", "the image's row, from 0"),
+                                DS_TEXT("filename", "the image"), DS_TEXT("category", "its object"),
+                                DS_NUMBER("i1", "the model's d', averaged over distractors"),
+                                DS_NUMBER("subjects_i1", "the subjects'")));
     double **values = scores && images && prepare(run, &s) ? score_models(run, &s) : NULL;
     if (!values)
         return false;

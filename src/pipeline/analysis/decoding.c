@@ -10,10 +10,10 @@ static bool decode(const ds_run *run, const ds_responses *responses, double *val
 
 bool ds_analyze_decoding(ds_run *run)
 {
-    ds_table *table = ds_run_table(run, "scores", "Linear decoding of the group",
-                                   DS_COLUMNS(DS_MODEL_COLUMN, DS_PARAMETER_COLUMN,
-                                              DS_NUMBER("accuracy", "on held-out pictures"),
-                                              DS_NUMBER("chance", "1 over the number of groups"), DS_MEASURED_COLUMNS));
+    ds_table *table = ds_run_table(
+        run, "scores", "Linear decoding of the group",
+        DS_COLUMNS(DS_MODEL_COLUMN, DS_PARAMETER_COLUMN, DS_NUMBER("accuracy", "on held-out pictures"),
+                   DS_NUMBER("chance", "1 over the number of groups"), DS_MEASURED_COLUMNS));
     size_t count = 0;
     const ds_measured *all = table ? ds_run_measure_groups(run, &(ds_measure){"", 1, decode}, &count) : NULL;
     if (!all)
@@ -61,7 +61,8 @@ bool ds_analyze_lesion(ds_run *run)
     ds_table *table = ds_run_table(
         run, "scores", "Before and after the lesion",
         DS_COLUMNS(DS_MODEL_COLUMN, DS_PARAMETER_COLUMN, DS_NUMBER("accuracy", "of linear decoding"),
-                   DS_NUMBER("lesioned_accuracy", "the same after the lesion"), ds_metric_columns[DS_FACTORIZATION],
+                   DS_NUMBER("lesioned_accuracy", "the same after the lesion"),
+                   ds_metric_columns[DS_FACTORIZATION],
                    DS_NUMBER("lesioned_factorization", "the same after the lesion"),
                    DS_NUMBER("invariance", "the share of these rows' variance that lies between groups"),
                    DS_NUMBER("lesioned_invariance", "the same after the lesion"), DS_MEASURED_COLUMNS));
@@ -81,8 +82,10 @@ bool ds_analyze_lesion(ds_run *run)
         lower += at->values[ACCURACY + 1] < at->values[ACCURACY];
         higher += at->values[ACCURACY + 1] > at->values[ACCURACY];
     }
-    ds_run_note(run, "The lesion lowers decoding in %zu of %zu rows and raises it in %zu; the mean goes from %s to %s.",
-                lower, count, higher, ds_shown(before.mean).text, ds_shown(after.mean).text);
+    ds_run_note(
+        run,
+        "The lesion lowers decoding in %zu of %zu rows and raises it in %zu; the mean goes from %s to %s.",
+        lower, count, higher, ds_shown(before.mean).text, ds_shown(after.mean).text);
     ds_run_chart(run, "accuracy", table,
                  (ds_chart){.kind = DS_CHART_SCATTER,
                             .title = "Decoding before and after the lesion",

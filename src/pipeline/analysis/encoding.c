@@ -93,7 +93,8 @@ static size_t count_components(const session *s, size_t m)
 static void *load_features(void *context, size_t m, ds_arena *arena, ds_error *err)
 {
     const session *s = context;
-    return ds_load_feature_rows(s->run->study->store, s->run->models[m]->features, s->recording->images, s->recording->rows, arena, err);
+    return ds_load_feature_rows(s->run->study->store, s->run->models[m]->features, s->recording->images,
+                                s->recording->rows, arena, err);
 }
 
 static bool score_features(void *context, size_t m, void *loaded, double *values, ds_pool *pool,

@@ -8,7 +8,8 @@
     DS_NUMBER("factorization", "the share of the variance within groups that lies outside their subspace"),  \
         DS_NUMBER("invariance", "the share of all variance that does not come from the parameter"),          \
         DS_NUMBER("subspace_invariance", "the same inside the subspace of the groups"),                      \
-        DS_NUMBER("covariance_factorization", "1 - the cosine of the covariances within and between groups"), \
+        DS_NUMBER("covariance_factorization",                                                                \
+                  "1 - the cosine of the covariances within and between groups"),                            \
     {                                                                                                        \
         "dimensionality", "the participation ratio of the total covariance", DS_COLUMN_NUMBER, 1             \
     }
@@ -63,15 +64,17 @@ static void put_metrics(ds_table *table, const double *metrics, double all_scene
 {
     double within = (1 - metrics[DS_INVARIANCE]) * metrics[DS_TOTAL_VARIANCE];
     for (size_t i = 0; i < DS_SHOWN_METRICS; i++)
-        ds_table_put_number(table, i == DS_INVARIANCE && all_scenes > 0 ? 1 - within / all_scenes : metrics[i]);
+        ds_table_put_number(table,
+                            i == DS_INVARIANCE && all_scenes > 0 ? 1 - within / all_scenes : metrics[i]);
 }
 
 static ds_table *score_layers(ds_run *run)
 {
     const ds_request *request = run->request;
-    ds_measure measure = {ds_run_text(run, " (variance %g, %g shuffles, seed %.0f)", ds_request_number(request, "variance"),
-                                      ds_request_number(request, "shuffles"), ds_request_number(request, "seed")),
-                          (size_t)2 * DS_METRIC_COUNT, compute};
+    ds_measure measure = {
+        ds_run_text(run, " (variance %g, %g shuffles, seed %.0f)", ds_request_number(request, "variance"),
+                    ds_request_number(request, "shuffles"), ds_request_number(request, "seed")),
+        (size_t)2 * DS_METRIC_COUNT, compute};
     ds_table *scores = ds_run_table(
         run, "scores", "Factorization and invariance",
         DS_COLUMNS(DS_MODEL_COLUMN, DS_PARAMETER_COLUMN, METRIC_COLUMNS,

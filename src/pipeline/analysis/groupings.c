@@ -83,8 +83,8 @@ ds_grouping *ds_run_scene_groupings(ds_run *run, size_t *count)
 {
     const ds_study *study = run->study;
     ds_images_record *scenes = NULL;
-    if (study->scene_set &&
-        !ds_record_get(study->store, &ds_images_type, DS_KEY(study->scene_set), run->arena, &scenes, run->err))
+    if (study->scene_set && !ds_record_get(study->store, &ds_images_type, DS_KEY(study->scene_set),
+                                           run->arena, &scenes, run->err))
         return NULL;
     *count = scenes ? scenes->labellings[DS_SCENE_PARAMETER].class_count : 0;
     ds_grouping *groupings = ds_new(run->arena, ds_grouping, *count, run->err);
@@ -92,8 +92,9 @@ ds_grouping *ds_run_scene_groupings(ds_run *run, size_t *count)
     for (size_t p = 0; labels && p < *count; p++) {
         const ds_labelling *parameters = &scenes->labellings[DS_SCENE_PARAMETER];
         for (size_t row = 0; row < scenes->count; row++)
-            labels[row] = (size_t)parameters->of_row[row] == p ? scenes->labellings[DS_SCENE_GROUP].of_row[row]
-                                                               : DS_UNLABELLED;
+            labels[row] = (size_t)parameters->of_row[row] == p
+                              ? scenes->labellings[DS_SCENE_GROUP].of_row[row]
+                              : DS_UNLABELLED;
         groupings[p] = (ds_grouping){.name = parameters->classes[p], .of_scenes = true};
         if (!make_grouping(run, scenes, labels, &groupings[p]))
             return NULL;
@@ -107,7 +108,8 @@ static ds_grouping *all_groupings(ds_run *run, size_t *count)
     const ds_images_record *images = run->study->images;
     size_t columns = 0;
     const ds_grouping *of_scenes = ds_run_scene_groupings(run, count);
-    const char **names = of_scenes ? ds_request_list(run->request, "by", &columns, run->arena, run->err) : NULL;
+    const char **names =
+        of_scenes ? ds_request_list(run->request, "by", &columns, run->arena, run->err) : NULL;
     ds_grouping *all = names ? ds_new(run->arena, ds_grouping, *count + columns, run->err) : NULL;
     if (all && *count)
         memcpy(all, of_scenes, *count * sizeof *all);
@@ -116,7 +118,8 @@ static ds_grouping *all_groupings(ds_run *run, size_t *count)
         if (!labelling)
             continue;
         char *name = ds_arena_text(run->arena, labelling->name, run->err);
-        int32_t *labels = ds_arena_copy(run->arena, labelling->of_row, images->count * sizeof *labels, run->err);
+        int32_t *labels =
+            ds_arena_copy(run->arena, labelling->of_row, images->count * sizeof *labels, run->err);
         if (!name || !labels || !make_grouping(run, images, labels, &all[*count]))
             return NULL;
         ds_text_to_name(name);
@@ -151,11 +154,12 @@ static const ds_features_record *features_of(const walk *w, size_t m)
 static void *load(void *context, size_t m, ds_arena *arena, ds_error *err)
 {
     const walk *w = context;
-    return ds_load_feature_rows(w->run->study->store, features_of(w, m), w->grouping->rows, w->grouping->count, arena, err);
+    return ds_load_feature_rows(w->run->study->store, features_of(w, m), w->grouping->rows,
+                                w->grouping->count, arena, err);
 }
 
-static bool apply(const walk *w, const ds_grouping *g, double *x, size_t units, double *values, ds_arena *arena,
-                  ds_error *err)
+static bool apply(const walk *w, const ds_grouping *g, double *x, size_t units, double *values,
+                  ds_arena *arena, ds_error *err)
 {
     ds_responses responses;
     return ds_responses_make(&responses, x, g->count, units, g->group_of, g->groups, arena, err) &&
@@ -172,7 +176,8 @@ static bool compute(void *context, size_t m, void *loaded, double *values, ds_po
 
 static bool keep(walk *w, const char *name, const ds_model *model, const ds_grouping *g, const double *values)
 {
-    if (!(w->measured = ds_arena_grow(w->run->arena, w->measured, w->count, sizeof *w->measured, w->run->err)))
+    if (!(w->measured =
+              ds_arena_grow(w->run->arena, w->measured, w->count, sizeof *w->measured, w->run->err)))
         return false;
     w->measured[w->count++] = (ds_measured){name, g->name, model, g->of_scenes, g->count, g->groups, values};
     return true;
@@ -185,8 +190,12 @@ static bool measure_models(walk *w, const ds_progress *progress)
     uint64_t *inputs = ds_new(run->arena, uint64_t, run->model_count, run->err);
     if (!inputs || !ds_run_narrowed(run, g->of_scenes ? ds_model_has_scenes : has_features, &w->narrow))
         return false;
-    ds_model_work work = {ds_run_text(run, "%s%s", g->name, w->measure->variant), inputs, w->measure->count,
-                          .context = w, .load = load, .compute = compute};
+    ds_model_work work = {ds_run_text(run, "%s%s", g->name, w->measure->variant),
+                          inputs,
+                          w->measure->count,
+                          .context = w,
+                          .load = load,
+                          .compute = compute};
     uint64_t hash = ds_hash_bytes(0, g->rows, g->count * sizeof *g->rows);
     hash = ds_hash_bytes(hash, g->group_of, g->count * sizeof *g->group_of);
     for (size_t m = 0; m < w->narrow.model_count; m++) {
@@ -207,7 +216,8 @@ static bool measure_recording(walk *w, const ds_recording_record *recording, ds_
     int32_t *labels = ds_new(scratch, int32_t, images, run->err);
     double *values = ds_new(run->arena, double, w->measure->count, run->err);
     if (!labels || !values ||
-        !ds_run_check_memory(run, ds_responses_bytes(recording->rows, recording->site_count), "import fewer --sites"))
+        !ds_run_check_memory(run, ds_responses_bytes(recording->rows, recording->site_count),
+                             "import fewer --sites"))
         return false;
     double *x = ds_recording_load_reliable(run->study->store, recording, &sites, scratch, run->err);
     if (!x)
@@ -257,7 +267,8 @@ static int by_network_and_depth(const void *left, const void *right)
     if (!a->model != !b->model)
         return a->model ? -1 : 1;
     int order = a->model ? strcmp(a->model->network, b->model->network) : 0;
-    double first = fmax(ds_model_depth(a->model), -HUGE_VAL), second = fmax(ds_model_depth(b->model), -HUGE_VAL);
+    double first = fmax(ds_model_depth(a->model), -HUGE_VAL),
+           second = fmax(ds_model_depth(b->model), -HUGE_VAL);
     order = order ? order : (first > second) - (first < second);
     order = order ? order : strcmp(a->name, b->name);
     order = order ? order : b->of_scenes - a->of_scenes;
@@ -282,10 +293,11 @@ ds_measured *ds_run_measure_groups(ds_run *run, const ds_measure *measure, size_
             return NULL;
     }
     if (!(*count = w.count)) {
-        ds_error_set(run->err, DS_FAILURE,
-                     "analyze %s needs features or a recording for two or more groups, and several pictures of "
-                     "one; check --where, --by and --frames",
-                     run->request->analysis->name);
+        ds_error_set(
+            run->err, DS_FAILURE,
+            "analyze %s needs features or a recording for two or more groups, and several pictures of "
+            "one; check --where, --by and --frames",
+            run->request->analysis->name);
         return NULL;
     }
     qsort(w.measured, w.count, sizeof *w.measured, by_network_and_depth);

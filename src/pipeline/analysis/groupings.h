@@ -5,7 +5,8 @@
 #include "dimscope/method/factorization.h"
 #include "shared.h"
 
-#define DS_PARAMETER_COLUMN DS_TEXT("parameter", "what varies within a group, or the labels that make the groups")
+#define DS_PARAMETER_COLUMN                                                                                  \
+    DS_TEXT("parameter", "what varies within a group, or the labels that make the groups")
 #define DS_KIND_COLUMN DS_TEXT("kind", "model or recording")
 #define DS_NETWORK_COLUMN DS_TEXT("network", "what the layers have in common")
 #define DS_DEPTH_COLUMN DS_NUMBER("depth", "from the metadata")

@@ -39,7 +39,9 @@ static bool take_sample(const survey *s, const double *const *per_model, const c
         return false;
     for (size_t side = 0; side < SIDES; side++) {
         for (size_t m = 0; m < run->model_count; m++)
-            masked[m] = isnan(per_model[SCORE][m] + per_model[METRIC][m] + per_model[ACCURACY][m]) ? NAN : per_model[side][m];
+            masked[m] = isnan(per_model[SCORE][m] + per_model[METRIC][m] + per_model[ACCURACY][m])
+                            ? NAN
+                            : per_model[side][m];
         if (!(p->side[side] = ds_run_layer_means(run, masked)))
             return false;
     }
@@ -89,12 +91,14 @@ static double co_moment(const sample *p, size_t a, size_t b, size_t count)
     return sum;
 }
 
-/* Least squares on the training networks, and ρ on the others. A predictor that adds nothing gets no weight. */
+/* Least squares on the training networks, and ρ on the others. A predictor that adds nothing gets no weight.
+ */
 static bool test_split(const sample *p, size_t training, bool with_metric, ds_moments *sum, ds_error *err)
 {
     double aa = co_moment(p, ACCURACY, ACCURACY, training), mm = co_moment(p, METRIC, METRIC, training);
     double slope = aa > 0 ? co_moment(p, SCORE, ACCURACY, training) / aa : 0;
-    double overlap = aa > 0 ? co_moment(p, METRIC, ACCURACY, training) / aa : 0, left = mm - overlap * overlap * aa;
+    double overlap = aa > 0 ? co_moment(p, METRIC, ACCURACY, training) / aa : 0,
+           left = mm - overlap * overlap * aa;
     double weight = with_metric && left > 1e-10 * mm
                         ? (co_moment(p, SCORE, METRIC, training) - overlap * slope * aa) / left
                         : 0;
@@ -140,14 +144,14 @@ static bool add_relation(const survey *s, const char *const *names, const double
         return false;
     if (p.count < 3)
         return true;
-    if (!ds_relate(p.side[METRIC], p.side[SCORE], p.count, &relation, run->err) || !bootstrap(run, &p, &interval) ||
-        !regress(run, &p, &combined, &alone))
+    if (!ds_relate(p.side[METRIC], p.side[SCORE], p.count, &relation, run->err) ||
+        !bootstrap(run, &p, &interval) || !regress(run, &p, &combined, &alone))
         return false;
     ds_table_add_row(s->relations);
     for (size_t i = 0; i < 3; i++)
         ds_table_put_text(s->relations, names[i]);
-    DS_PUT_NUMBERS(s->relations, (double)p.count, relation.spearman, interval.low, interval.high, combined, alone,
-                   combined - alone);
+    DS_PUT_NUMBERS(s->relations, (double)p.count, relation.spearman, interval.low, interval.high, combined,
+                   alone, combined - alone);
     return true;
 }
 
@@ -190,7 +194,8 @@ static bool add_score(const survey *s, const char *name, const double *score)
     for (size_t p = 0; ok && p < s->parameter_count; p++) {
         for (size_t i = 0; ok && i < DS_SHOWN_METRICS; i++) {
             const char *metric = ds_metric_columns[i].name, *names[] = {name, s->parameters[p], metric};
-            ok = add_relation(s, names, score, ds_run_per_model(s->run, s->metrics, metric, "parameter", names[1]));
+            ok = add_relation(s, names, score,
+                              ds_run_per_model(s->run, s->metrics, metric, "parameter", names[1]));
         }
     }
     ok = ok && add_relation(s, (const char *[]){name, "object", "accuracy"}, score, s->accuracy) &&
@@ -201,7 +206,8 @@ static bool add_score(const survey *s, const char *name, const double *score)
         best = ds_get_number(table, row, "rho") > ds_get_number(table, best, "rho") ? row : best;
     ds_run_note(s->run, "%s rises most with %s (%s): ρ = %s, from %s to %s, over %.0f networks.", name,
                 ds_table_text(table, best, 2), ds_table_text(table, best, 1),
-                ds_shown(ds_get_number(table, best, "rho")).text, ds_shown(ds_get_number(table, best, "low")).text,
+                ds_shown(ds_get_number(table, best, "rho")).text,
+                ds_shown(ds_get_number(table, best, "low")).text,
                 ds_shown(ds_get_number(table, best, "high")).text, ds_get_number(table, best, "n"));
     chart_score(s, name);
     return true;
@@ -209,7 +215,8 @@ static bool add_score(const survey *s, const char *name, const double *score)
 
 static const ds_table *first_table(ds_run *run, const char *analysis, const ds_setting *settings, size_t step)
 {
-    ds_progress part = ds_progress_part(run->means.progress, (double)step / STEPS, (double)(step + 1) / STEPS);
+    ds_progress part =
+        ds_progress_part(run->means.progress, (double)step / STEPS, (double)(step + 1) / STEPS);
     ds_result result;
     return ds_run_other(run, analysis, settings, &part, &result) ? result.tables->table : NULL;
 }
@@ -237,7 +244,8 @@ static bool add_scores(const survey *s)
     for (size_t i = 0; i < count; i++)
         with_sites += !recordings[i].rdm;
     const ds_setting from_features[] = {{"from", "features"}, {0}}, *none = from_features + 1;
-    if ((with_sites && !add_recordings(s, "encoding", "score", first_table(run, "encoding", from_features, 2))) ||
+    if ((with_sites &&
+         !add_recordings(s, "encoding", "score", first_table(run, "encoding", from_features, 2))) ||
         (count && !add_recordings(s, "rsa", "rho", first_table(run, "rsa", none, 3))))
         return false;
     const ds_table *table = behavior ? first_table(run, "behavior", none, 4) : NULL;
@@ -253,9 +261,10 @@ static bool measure(survey *s)
         !(s->parameters = ds_run_distinct(run, s->metrics, "parameter", &s->parameter_count)))
         return false;
     const ds_table *decoding = first_table(run, "decoding", settings + 2, 1);
-    bool of_category = decoding && ds_table_find_row(decoding, ds_table_find(decoding, "parameter"), "category") != DS_NONE;
-    return decoding &&
-           (s->accuracy = ds_run_per_model(run, decoding, "accuracy", of_category ? "parameter" : NULL, "category"));
+    bool of_category =
+        decoding && ds_table_find_row(decoding, ds_table_find(decoding, "parameter"), "category") != DS_NONE;
+    return decoding && (s->accuracy = ds_run_per_model(run, decoding, "accuracy",
+                                                       of_category ? "parameter" : NULL, "category"));
 }
 
 #define NAMING_COLUMNS                                                                                       \
@@ -267,17 +276,21 @@ bool ds_analyze_predictivity(ds_run *run)
     survey s = {.run = run};
     s.relations = ds_run_table(
         run, "metrics", "Each metric against each score, across networks",
-        DS_COLUMNS(NAMING_COLUMNS, DS_INTEGER("n", "the number of networks"), DS_NUMBER("rho", "Spearman's correlation"),
+        DS_COLUMNS(NAMING_COLUMNS, DS_INTEGER("n", "the number of networks"),
+                   DS_NUMBER("rho", "Spearman's correlation"),
                    DS_NUMBER("low", "the lower end of its 95% interval"), DS_NUMBER("high", "its upper end"),
                    DS_NUMBER("combined", "held-out rho of a regression on accuracy and the metric"),
-                   DS_NUMBER("accuracy_alone", "the same without the metric"), DS_NUMBER("gain", "their difference")));
+                   DS_NUMBER("accuracy_alone", "the same without the metric"),
+                   DS_NUMBER("gain", "their difference")));
     s.points = ds_run_table(run, "networks", "Means over each network's last layers",
                             DS_COLUMNS(DS_NETWORK_COLUMN, NAMING_COLUMNS, DS_NUMBER("value", "of the metric"),
                                        DS_NUMBER("predictivity", "the value of the score")));
     if (!s.relations || !s.points || !measure(&s) || !add_scores(&s))
         return false;
     if (!s.relations->row_count)
-        return ds_fail(run->err, "analyze predictivity needs three or more networks that have both a metric and a score");
+        return ds_fail(
+            run->err,
+            "analyze predictivity needs three or more networks that have both a metric and a score");
     if (run->network_count < LEAST_TESTED + LEAST_TRAINING)
         ds_run_note(run, "The combined regression needs %d networks.", LEAST_TESTED + LEAST_TRAINING);
     ds_run_note(run, "The intervals are not corrected for the number of metrics.");

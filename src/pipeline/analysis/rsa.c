@@ -63,8 +63,9 @@ static bool rank_recording(ds_run *run, comparison *c, ds_arena *scratch)
     for (size_t i = 0; i < c->count; i++)
         c->images[i] = recording->images[rows[i]];
     size_t sites = 0;
-    double *values = recording->rdm ? read_matrix(c, rows, scratch, run->err)
-                                    : ds_recording_load_reliable(run->study->store, recording, &sites, scratch, run->err);
+    double *values =
+        recording->rdm ? read_matrix(c, rows, scratch, run->err)
+                       : ds_recording_load_reliable(run->study->store, recording, &sites, scratch, run->err);
     if (values && !recording->rdm) {
         if (!sites)
             return true;
@@ -79,7 +80,8 @@ static bool rank_recording(ds_run *run, comparison *c, ds_arena *scratch)
 static void *load(void *context, size_t m, ds_arena *arena, ds_error *err)
 {
     const comparison *c = context;
-    return ds_load_feature_rows(c->run->study->store, c->run->models[m]->features, c->images, c->count, arena, err);
+    return ds_load_feature_rows(c->run->study->store, c->run->models[m]->features, c->images, c->count, arena,
+                                err);
 }
 
 static bool correlate(const comparison *c, double *values, double *rho, ds_error *err)
@@ -112,7 +114,8 @@ static bool are_fellows(const comparison *a, const comparison *b)
 }
 
 /* Against the mean ranks of the other subjects, and then of all (Nili et al. 2014). */
-static bool find_ceiling(const comparison *c, const comparison *all, size_t count, double ends[2], ds_error *err)
+static bool find_ceiling(const comparison *c, const comparison *all, size_t count, double ends[2],
+                         ds_error *err)
 {
     ds_arena arena = {0};
     double *others = ds_new(&arena, double, 2 * c->pairs, err);
@@ -125,8 +128,9 @@ static bool find_ceiling(const comparison *c, const comparison *all, size_t coun
             others[c->pairs + i] = (others[i] += other->ranks[i]) + c->ranks[i];
     }
     ends[0] = ends[1] = NAN;
-    bool ok = others && (!fellows || (correlate(c, others, &ends[0], err) &&
-                                      correlate(c, others + c->pairs, &ends[1], err)));
+    bool ok =
+        others &&
+        (!fellows || (correlate(c, others, &ends[0], err) && correlate(c, others + c->pairs, &ends[1], err)));
     ds_arena_free(&arena);
     return ok;
 }
@@ -136,12 +140,14 @@ static bool add_recording(ds_run *run, comparison *c, const double ceiling[2], d
 {
     const char *name = c->recording->name;
     uint64_t *inputs = ds_new(run->arena, uint64_t, run->model_count, run->err);
-    uint64_t hash = ds_hash_bytes(c->recording->made.inputs + c->correlates, c->images, c->count * sizeof *c->images);
+    uint64_t hash =
+        ds_hash_bytes(c->recording->made.inputs + c->correlates, c->images, c->count * sizeof *c->images);
     ds_model_work work = {name, inputs, 1, .context = c, .load = load, .compute = compute};
     for (size_t m = 0; inputs && m < run->model_count; m++) {
         const ds_features_record *features = run->models[m]->features;
         inputs[m] = ds_hash_features(hash, features);
-        work.bytes = fmax(work.bytes, (double)(c->count * (features->columns + 4 * c->count) * sizeof(double)));
+        work.bytes =
+            fmax(work.bytes, (double)(c->count * (features->columns + 4 * c->count) * sizeof(double)));
     }
     double **rho = inputs ? ds_run_each_model(run, &work, progress) : NULL;
     size_t best = DS_NONE;
@@ -156,11 +162,12 @@ static bool add_recording(ds_run *run, comparison *c, const double ceiling[2], d
         best = !isnan(*rho[m]) && (best == DS_NONE || *rho[m] > *rho[best]) ? m : best;
     }
     if (best != DS_NONE)
-        ds_run_note(run, "%s (%s of its %s images) is most like %s, ρ = %s%s.", name, ds_count_label(c->count).text,
-                    ds_count_label(c->recording->rows).text, run->models[best]->name, ds_shown(*rho[best]).text,
+        ds_run_note(run, "%s (%s of its %s images) is most like %s, ρ = %s%s.", name,
+                    ds_count_label(c->count).text, ds_count_label(c->recording->rows).text,
+                    run->models[best]->name, ds_shown(*rho[best]).text,
                     isnan(ceiling[0]) ? ""
-                                      : ds_run_text(run, "; the noise ceiling is %s to %s", ds_shown(ceiling[0]).text,
-                                                    ds_shown(ceiling[1]).text));
+                                      : ds_run_text(run, "; the noise ceiling is %s to %s",
+                                                    ds_shown(ceiling[0]).text, ds_shown(ceiling[1]).text));
     return rho != NULL;
 }
 
@@ -177,11 +184,13 @@ static comparison *prepare(ds_run *run, size_t *count)
         size_t n = DS_MIN(recording->rows, (size_t)ds_request_number(run->request, "images"));
         all[i] = (comparison){run, recording, correlates || recording->rdm, n, n * (n - 1) / 2, NULL, NULL};
         kept += (double)(all[i].pairs * sizeof(double));
-        double bytes = kept + (double)((4 * n * n + recording->rows * recording->site_count) * sizeof(double));
+        double bytes =
+            kept + (double)((4 * n * n + recording->rows * recording->site_count) * sizeof(double));
         ds_arena scratch = {0};
-        bool ok = n < LEAST_IMAGES || (ds_run_check_memory(run, bytes, "lower --images") &&
-                                       ds_progress_report(run->means.progress, 0, run->err, "%s", recording->name) &&
-                                       rank_recording(run, &all[i], &scratch));
+        bool ok = n < LEAST_IMAGES ||
+                  (ds_run_check_memory(run, bytes, "lower --images") &&
+                   ds_progress_report(run->means.progress, 0, run->err, "%s", recording->name) &&
+                   rank_recording(run, &all[i], &scratch));
         ds_arena_free(&scratch);
         if (!ok)
             return NULL;
@@ -209,14 +218,17 @@ bool ds_analyze_rsa(ds_run *run)
             ds_progress_part(run->means.progress, (double)i / (double)count, (double)(i + 1) / (double)count);
         double ceiling[2];
         if (!all[i].ranks)
-            ds_run_note(run, "%s is left out: it has too few images or reliable sites.", all[i].recording->name);
+            ds_run_note(run, "%s is left out: it has too few images or reliable sites.",
+                        all[i].recording->name);
         else if (!find_ceiling(&all[i], all, count, ceiling, run->err) ||
                  !add_recording(run, &all[i], ceiling, table, &part))
             return false;
     }
     if (!table->row_count)
-        return ds_fail(run->err, "analyze rsa needs a recording of %d or more images with a reliable site, and a "
-                                 "model other than that recording", LEAST_IMAGES);
+        return ds_fail(run->err,
+                       "analyze rsa needs a recording of %d or more images with a reliable site, and a "
+                       "model other than that recording",
+                       LEAST_IMAGES);
     const double *means = ds_run_per_model(run, table, "rho", NULL, NULL);
     for (size_t m = 0; means && m < run->model_count; m++)
         ds_set_number(models, m, "rho", means[m]);

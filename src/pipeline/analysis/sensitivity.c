@@ -30,15 +30,18 @@ static void *find_shares(void *context, size_t m, ds_arena *arena, ds_error *err
     const spreading *s = context;
     const ds_model *model = s->narrow.models[m];
     size_t width = model->fit->width, rows = model->scene_features->rows;
-    const double *loadings = ds_model_project_scenes(s->narrow.study, model, s->narrow.means.pool, NULL, arena, err);
-    double *values = loadings ? ds_new(arena, double, (s->widest * (s->count + 1)), err) : NULL, *next = values;
+    const double *loadings =
+        ds_model_project_scenes(s->narrow.study, model, s->narrow.means.pool, NULL, arena, err);
+    double *values = loadings ? ds_new(arena, double, (s->widest * (s->count + 1)), err) : NULL,
+           *next = values;
     ds_moments *groups = values ? ds_new(arena, ds_moments, rows, err) : NULL;
     for (size_t k = 0; groups && k < width; k++) {
         ds_moments all = {0};
         for (size_t row = 0; row < rows; row++)
             ds_moments_add(&all, loadings[row * width + k]);
         for (size_t p = 0; p < s->count; p++)
-            *next++ = variance_within(&s->groupings[p], loadings + k, width, groups) / (all.squares / (double)rows);
+            *next++ =
+                variance_within(&s->groupings[p], loadings + k, width, groups) / (all.squares / (double)rows);
         *next++ = all.mean;
     }
     return groups ? values : NULL;
@@ -57,7 +60,8 @@ static double **project_all(ds_run *run, spreading *s)
     for (size_t m = 0; m < s->narrow.model_count; m++) {
         const ds_model *model = s->narrow.models[m];
         double sigma = ds_model_sigma(model);
-        uint64_t hash = ds_hash_bytes(ds_hash_number(model->fit->w.hash, run->study->scene_set), &sigma, sizeof sigma);
+        uint64_t hash =
+            ds_hash_bytes(ds_hash_number(model->fit->w.hash, run->study->scene_set), &sigma, sizeof sigma);
         inputs[m] = ds_hash_features(ds_hash_features(hash, model->features), model->scene_features);
     }
     ds_model_work work = {"scenes", inputs, s->widest * (s->count + 1), .context = s, .load = find_shares};
@@ -72,9 +76,11 @@ bool ds_analyze_sensitivity(ds_run *run)
     if (!columns)
         return false;
     for (size_t p = 0; p < s.count; p++)
-        columns[p] = (ds_column)DS_NUMBER(ds_run_text(run, "%s" DS_SHARE_SUFFIX, s.groupings[p].name),
-                                          "the share of its variance over the scenes that this parameter makes");
-    columns[s.count] = (ds_column)DS_NUMBER("reach", "its mean loading on the scenes, over that on the store's images");
+        columns[p] =
+            (ds_column)DS_NUMBER(ds_run_text(run, "%s" DS_SHARE_SUFFIX, s.groupings[p].name),
+                                 "the share of its variance over the scenes that this parameter makes");
+    columns[s.count] =
+        (ds_column)DS_NUMBER("reach", "its mean loading on the scenes, over that on the store's images");
     ds_table *table = ds_run_table(run, "dims", "Each dimension's variance from each scene parameter",
                                    DS_COLUMNS(DS_MODEL_COLUMN, DS_DIM_COLUMN));
     if (!table)
@@ -90,14 +96,16 @@ bool ds_analyze_sensitivity(ds_run *run)
             ds_table_put_text(table, model->name);
             ds_table_put_number(table, (double)k);
             ds_put_numbers(table, own, s.count);
-            DS_PUT_NUMBERS(table, own[s.count] / model->fit->dims[k].mean, model->scores ? model->scores->universality[k] : NAN);
+            DS_PUT_NUMBERS(table, own[s.count] / model->fit->dims[k].mean,
+                           model->scores ? model->scores->universality[k] : NAN);
         }
     }
     for (size_t p = 0; p < s.count; p++)
         if (!ds_run_against_universality(run, table, columns[p].name,
                                          ds_run_text(run, "Share of %s", s.groupings[p].name)))
             return false;
-    ds_run_note(run, "%zu of %zu fitted models have features for the scenes, and a current fit of known bandwidth.",
-                s.narrow.model_count, run->model_count);
+    ds_run_note(
+        run, "%zu of %zu fitted models have features for the scenes, and a current fit of known bandwidth.",
+        s.narrow.model_count, run->model_count);
     return true;
 }

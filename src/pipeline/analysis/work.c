@@ -51,8 +51,8 @@ bool ds_read_feature_rows(ds_store *store, const ds_features_record *features, c
     return true;
 }
 
-double *ds_load_feature_rows(ds_store *store, const ds_features_record *features, const uint32_t *rows, size_t count,
-                             ds_arena *arena, ds_error *err)
+double *ds_load_feature_rows(ds_store *store, const ds_features_record *features, const uint32_t *rows,
+                             size_t count, ds_arena *arena, ds_error *err)
 {
     double *x = ds_new(arena, double, (count * features->columns), err);
     return x && ds_read_feature_rows(store, features, rows, count, x, err) ? x : NULL;

@@ -76,7 +76,8 @@ static bool read_scenes(const char *path, ds_images_record *scenes, ds_arena *ar
     ds_labelling *parameters = &scenes->labellings[DS_SCENE_PARAMETER];
     return ds_images_check_distinct(scenes, sheet->name, arena, err) &&
            ds_labelling_make("parameter", texts, count, arena, parameters, err) &&
-           ds_labelling_make("group", texts + count, count, arena, &scenes->labellings[DS_SCENE_GROUP], err) &&
+           ds_labelling_make("group", texts + count, count, arena, &scenes->labellings[DS_SCENE_GROUP],
+                             err) &&
            (parameters->class_count <= PARAMETER_LIMIT ||
             ds_fail(err, "%s has more than %d parameters; that column names what varies, such as pose",
                     sheet->name, PARAMETER_LIMIT));
@@ -97,10 +98,11 @@ static bool check_groups(const ds_images_record *scenes, const char *table, ds_a
             seen_in[groups->of_row[row]] = p + 1;
         }
         if (count < 2 || count == rows)
-            return ds_fail(err,
-                           "%s: the parameter %s has %zu picture%s in %zu group%s; it needs two or more groups, "
-                           "and several pictures of one",
-                           table, parameters->classes[p], rows, ds_plural(rows), count, ds_plural(count));
+            return ds_fail(
+                err,
+                "%s: the parameter %s has %zu picture%s in %zu group%s; it needs two or more groups, "
+                "and several pictures of one",
+                table, parameters->classes[p], rows, ds_plural(rows), count, ds_plural(count));
     }
     return seen_in != NULL;
 }
@@ -157,8 +159,8 @@ static bool describe(importing *im, ds_store *store, const ds_sheet *sheet, size
     ds_model_record *model = NULL;
     ds_features_record *others = NULL;
     if (!ds_model_find(store, ds_sheet_typed(sheet, row, key), &im->arena, &model, err) ||
-        (model && !ds_record_get(store, &ds_features_type, DS_KEY(model->id, DS_MAIN_SET), &im->arena, &others,
-                                 err)))
+        (model &&
+         !ds_record_get(store, &ds_features_type, DS_KEY(model->id, DS_MAIN_SET), &im->arena, &others, err)))
         return false;
     for (size_t column = 0; model && column < sheet->column_count; column++) {
         const char *name = sheet->header[column], *value = ds_sheet_text(sheet, row, column),
@@ -199,8 +201,8 @@ static bool publish(ds_store *store, void *context, ds_error *err)
         for (size_t row = 0; row < im->described[i]->row_count; row++)
             if (!describe(im, store, im->described[i], row, err))
                 return false;
-    return now == im->scenes.set ||
-           ((!now || drop_old_set(im, store, err)) && ds_record_put(store, &ds_images_type, &im->scenes, err));
+    return now == im->scenes.set || ((!now || drop_old_set(im, store, err)) &&
+                                     ds_record_put(store, &ds_images_type, &im->scenes, err));
 }
 
 bool ds_import_scenes(ds_store *store, const char *table, const ds_array_import *features,
@@ -211,7 +213,8 @@ bool ds_import_scenes(ds_store *store, const char *table, const ds_array_import 
     import.images = &im.scenes;
     import.also = publish;
     import.context = &im;
-    bool ok = read_scenes(table, &im.scenes, &im.arena, err) && check_groups(&im.scenes, table, &im.arena, err) &&
+    bool ok = read_scenes(table, &im.scenes, &im.arena, err) &&
+              check_groups(&im.scenes, table, &im.arena, err) &&
               choose_set(&im, store, table, features, err) && find_descriptions(&im, features, err) &&
               ds_import_features(store, &import, progress, err);
     if (ok) {
@@ -225,8 +228,10 @@ bool ds_import_scenes(ds_store *store, const char *table, const ds_array_import 
         ds_note(progress, "dropped the earlier scenes, and the features of %zu model%s for them", im.dropped,
                 ds_plural(im.dropped));
     if (ok && im.otherwise)
-        ds_warn(progress, "%s was extracted in another way for the store's images than for these scenes; see "
-                          "`dimscope info %s`", im.otherwise, im.otherwise);
+        ds_warn(progress,
+                "%s was extracted in another way for the store's images than for these scenes; see "
+                "`dimscope info %s`",
+                im.otherwise, im.otherwise);
     ds_arena_free(&im.arena);
     return ok;
 }
