@@ -190,9 +190,15 @@ static void fill_segment(ds_canvas *canvas, ds_xy from, ds_xy to, double thickne
     }
     ds_xy corners[DS_MAX_CORNERS];
     double heading = atan2(to.y - from.y, to.x - from.x);
-    size_t count = add_arc(corners, 0, to, thickness / 2, heading - M_PI / 2, M_PI, ARC_STEPS);
-    count = add_arc(corners, count, from, thickness / 2, heading + M_PI / 2, M_PI, ARC_STEPS);
-    ds_canvas_polygon(canvas, corners, count, paint);
+    /* In pieces: FreeType drops an outline whose edge runs along one row for many hundred pixels. */
+    size_t pieces = 1 + (size_t)(fmin(fabs(to.x - from.x), canvas->width) * canvas->scale / 200);
+    ds_xy step = {(to.x - from.x) / (double)pieces, (to.y - from.y) / (double)pieces};
+    for (size_t i = 0; i < pieces; i++, from = to) {
+        to = (ds_xy){from.x + step.x, from.y + step.y};
+        size_t count = add_arc(corners, 0, to, thickness / 2, heading - M_PI / 2, M_PI, ARC_STEPS);
+        count = add_arc(corners, count, from, thickness / 2, heading + M_PI / 2, M_PI, ARC_STEPS);
+        ds_canvas_polygon(canvas, corners, count, paint);
+    }
 }
 
 void ds_canvas_line(ds_canvas *canvas, const ds_xy *points, size_t count, double thickness, ds_paint paint)
