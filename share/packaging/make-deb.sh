@@ -16,7 +16,7 @@ cd "$source/build"
 eval "$(dpkg-buildflags --export=sh)"
 ../configure -q --prefix=/usr --libdir="/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)" \
     --with-font=/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf --with-hdf5 --with-matio --with-sixel \
-    --without-cmocka --disable-dependency-tracking "$@"
+    --with-liblinear --without-cmocka --disable-dependency-tracking "$@"
 make -s install-strip DESTDIR="$root" zshcompletiondir=/usr/share/zsh/vendor-completions
 
 ln -sf ../fonts/truetype/dejavu/DejaVuSans.ttf "$root/usr/share/dimscope/font.ttf"

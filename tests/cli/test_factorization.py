@@ -143,6 +143,9 @@ def test_decoding_and_the_lesion(dimscope, units):
     assert row.lesioned_accuracy < row.accuracy
 
 
+@pytest.mark.skipif(
+    "define HAVE_LIBLINEAR" not in (harness.BUILD / "config.h").read_text(), reason="no liblinear"
+)
 def test_simulation(imported):
     table = analyze(imported, "simulation")
     close(table.factorization, 1 - table.alignment**2)

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "dimscope/base/hash.h"
+#include "dimscope/base/order.h"
 #include "dimscope/store/recording.h"
 #include "dimscope/table/query.h"
 
@@ -21,7 +22,7 @@ static int by_label_and_name(const void *left, const void *right)
     if (a->label != b->label)
         return a->label < b->label ? -1 : 1;
     int order = ds_compare_naturally(a->name, b->name);
-    return order ? order : (a->row > b->row) - (a->row < b->row);
+    return order ? order : DS_COMPARE(a->row, b->row);
 }
 
 /* Relabels each group as runs of --frames pictures, --step apart, and leaves the rest unlabelled. */
@@ -269,7 +270,7 @@ static int by_network_and_depth(const void *left, const void *right)
     int order = a->model ? strcmp(a->model->network, b->model->network) : 0;
     double first = fmax(ds_model_depth(a->model), -HUGE_VAL),
            second = fmax(ds_model_depth(b->model), -HUGE_VAL);
-    order = order ? order : (first > second) - (first < second);
+    order = order ? order : DS_COMPARE(first, second);
     order = order ? order : strcmp(a->name, b->name);
     order = order ? order : b->of_scenes - a->of_scenes;
     return order ? order : strcmp(a->parameter, b->parameter);

@@ -7,6 +7,7 @@
 
 #include "dimscope/base/file.h"
 #include "dimscope/base/text.h"
+#include "dimscope/pipeline/extract.h"
 
 enum { MODEL_LIMIT = 10000, NAME_LIMIT = 200 };
 
@@ -130,7 +131,7 @@ static bool add_item(search *s, const ds_tree *tree, const char *item, const cha
         name = ds_arena_format(s->arena, err, "%s.%s", trail, name);
     if (folder)
         return name && search_folder(s, path, name, err);
-    return is_row_list(s, path) ||
+    return is_row_list(s, path) || !strcmp(item, DS_EXTRACT_TABLE) ||
            add(s, path, name, ds_array_file_likelihood(item) == DS_MAYBE_TEXT_ARRAY, err);
 }
 
