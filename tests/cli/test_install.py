@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -65,10 +66,18 @@ def test_a_moved_installation_uses_its_own_worker_and_font(user, prefix, tmp_pat
     assert f"{own}/share/dimscope/font.ttf" in failed.stderr
 
 
-def test_the_demo_runs_through_a_link_to_the_installed_program(dimscope, prefix):
-    (dimscope.folder / "link").symlink_to(prefix / "bin/dimscope")
-    assert "resnet18" in use(dimscope, dimscope.folder / "link", "demo", "--no-explore")
-    assert (dimscope.folder / "cache/dimscope/demo/grid.png").exists()
+def test_a_link_to_the_program_finds_the_whole_demo(dimscope, prefix):
+    """test_demo.py runs the demo to its end."""
+    demo = prefix / "share/dimscope/demo"
+    sources = {name for name in files_in(harness.SOURCE / "share/demo") if "__pycache__" not in name}
+    assert files_in(demo) == sources - {"pack.py", "rebuild"}
+
+    link = dimscope.folder / "link"
+    link.symlink_to(prefix / "bin/dimscope")
+    with dimscope.start("demo", "--no-explore", executable=link, start_new_session=True) as process:
+        named = next((line for line in process.stderr if "images.zip" in line), "")
+        os.killpg(process.pid, signal.SIGKILL)
+    assert named.startswith(f"{demo}/images.zip: pictures joined")
 
 
 def test_uninstall_removes_every_file(tmp_path):
