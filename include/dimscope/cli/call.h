@@ -4,8 +4,8 @@
 
 #include <sys/types.h>
 
-#include "dimscope/base/pool.h"
 #include "dimscope/base/parts.h"
+#include "dimscope/base/pool.h"
 #include "dimscope/cli/command.h"
 #include "dimscope/study/study.h"
 #include "dimscope/table/table.h"
