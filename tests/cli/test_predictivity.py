@@ -182,7 +182,8 @@ def test_metrics_against_scores_across_networks(dimscope):
     row = table.loc["encoding.it", "dimensionality"]
     close([row.n, row.rho], [16, stats.spearmanr(x[:, 1], score)[0]])
     draws = [stats.spearmanr(x[rows, 1], score[rows])[0] for rows in random.integers(16, size=(1000, 16))]
-    close([row.low, row.high], np.quantile(draws, [0.025, 0.975]), 0.5 * np.std(draws))
+    # Two samples of 1,000 put one quantile about 0.007 apart.
+    close([np.mean(np.array(draws) < end) for end in (row.low, row.high)], [0.025, 0.975], 0.02)
     for column, width in (("combined", 2), ("accuracy_alone", 1)):
         rhos = []
         for test, train in (np.split(random.permutation(16), [3]) for _ in range(200)):

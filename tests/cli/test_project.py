@@ -57,7 +57,7 @@ def test_shares_of_variance_become_columns(computed):
     with_scenes(computed, ant=NEW, bee=NEW)
     h = pd.DataFrame(loadings(computed, NEW))
     offsets = h - h.groupby([SCENES.parameter, SCENES.group]).transform("mean")
-    expected = ((offsets**2).groupby(SCENES.parameter).mean() / h.var(ddof=0)).T
+    expected = ((offsets**2).groupby(SCENES.parameter).sum() / (len(h) * h.var(ddof=0))).T
     columns = ["light_share", "pose_share"]
     table = analyze(computed, "sensitivity")
     close(table.query("model == 'ant'")[columns], expected, 1e-5)

@@ -12,7 +12,7 @@ typedef struct {
     const ds_grouping *groupings;
 } spreading;
 
-static double variance_within(const ds_grouping *g, const double *loadings, size_t stride, ds_moments *groups)
+static double squares_within(const ds_grouping *g, const double *loadings, size_t stride, ds_moments *groups)
 {
     double squares = 0;
     for (size_t i = 0; i < g->groups; i++)
@@ -21,7 +21,7 @@ static double variance_within(const ds_grouping *g, const double *loadings, size
         ds_moments_add(&groups[g->group_of[i]], loadings[g->rows[i] * stride]);
     for (size_t i = 0; i < g->groups; i++)
         squares += groups[i].squares;
-    return squares / (double)g->count;
+    return squares;
 }
 
 /* Projecting reads the store as it goes, so this does all of the work. */
@@ -40,8 +40,7 @@ static void *find_shares(void *context, size_t m, ds_arena *arena, ds_error *err
         for (size_t row = 0; row < rows; row++)
             ds_moments_add(&all, loadings[row * width + k]);
         for (size_t p = 0; p < s->count; p++)
-            *next++ =
-                variance_within(&s->groupings[p], loadings + k, width, groups) / (all.squares / (double)rows);
+            *next++ = squares_within(&s->groupings[p], loadings + k, width, groups) / all.squares;
         *next++ = all.mean;
     }
     return groups ? values : NULL;
