@@ -247,7 +247,7 @@ static bool refine_sensitivity(const ds_study *study, const ds_request *request,
     {"frames", "K", "take groups as movies, and cut them into runs of K frames", WHOLE(2, 1e6)}, \
     {"step", "N", "with --frames, use every Nth frame", "1", WHOLE(1, 1e6)}
 #define OPTION_VARIANCE {"variance", "FRACTION", "of the groups' variance that their subspace holds", "0.9", .most = 1}
-#define OPTION_SHUFFLES {"shuffles", "N", "permutations in the shuffle control", "100", WHOLE(0, 1e5)}
+#define OPTION_SHUFFLES {"shuffles", "N", "in the shuffle control (default: 100, or 5 with over 500 groups)", WHOLE(0, 1e5)}
 #define OPTION_LAST {"last", "N", "average this many of a network's deepest layers", "5", WHOLE(1, 1e6)}
 #define GROUP_INPUTS (DS_INPUT_FEATURES | DS_INPUT_SCENES | DS_INPUT_CATEGORIES | DS_INPUT_IMAGE_LABELS | \
                       DS_INPUT_RECORDINGS | DS_INPUT_METADATA)

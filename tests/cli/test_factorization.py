@@ -101,6 +101,14 @@ def test_scenes_and_the_shuffle(dimscope):
         close(table.shuffled[row], np.mean(control), 0.4 * np.std(control))
 
 
+@pytest.mark.parametrize(("groups", "shuffles"), [(500, 100), (501, 5)])
+def test_many_groups_get_fewer_shuffles(dimscope, groups, shuffles):
+    labels = np.arange(2 * groups) // 2
+    with_categories(dimscope, labels, m=responses(0, labels, 30))
+    default = analyze(dimscope, "factorization").shuffled
+    close(default, analyze(dimscope, "factorization", "--shuffles", shuffles).shuffled, 1e-9)
+
+
 def test_runs_of_movie_frames_in_a_recording(dimscope):
     movies = np.repeat(["a", "b"], 13)
     x = np.random.default_rng(0).normal(size=(26, 6)).cumsum(0)

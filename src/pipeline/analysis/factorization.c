@@ -17,13 +17,20 @@ const ds_column ds_metric_columns[DS_SHOWN_METRICS] = {METRIC_COLUMNS};
 
 static const char *const LABELS[] = {"Factorization", "Invariance"};
 
+/* With many groups a shuffle takes seconds, and its result hardly varies. */
+static size_t count_shuffles(const ds_run *run, size_t groups)
+{
+    double asked = ds_request_number(run->request, "shuffles");
+    return !isnan(asked) ? (size_t)asked : groups > 500 ? 5 : 100;
+}
+
 static bool compute(const ds_run *run, const ds_responses *responses, double *values, ds_arena *arena,
                     ds_error *err)
 {
     (void)arena;
     double share = ds_request_number(run->request, "variance");
     return ds_factorization(responses, share, values, err) &&
-           ds_factorization_shuffled(responses, share, (size_t)ds_request_number(run->request, "shuffles"),
+           ds_factorization_shuffled(responses, share, count_shuffles(run, responses->groups),
                                      ds_run_seed(run), values + DS_METRIC_COUNT, err);
 }
 
@@ -71,10 +78,11 @@ static void put_metrics(ds_table *table, const double *metrics, double all_scene
 static ds_table *score_layers(ds_run *run)
 {
     const ds_request *request = run->request;
-    ds_measure measure = {
-        ds_run_text(run, " (variance %g, %g shuffles, seed %.0f)", ds_request_number(request, "variance"),
-                    ds_request_number(request, "shuffles"), ds_request_number(request, "seed")),
-        (size_t)2 * DS_METRIC_COUNT, compute};
+    const char *shuffles = ds_request_text(request, "shuffles");
+    ds_measure measure = {ds_run_text(run, " (variance %g, %s shuffles, seed %.0f)",
+                                      ds_request_number(request, "variance"), shuffles ? shuffles : "default",
+                                      ds_request_number(request, "seed")),
+                          (size_t)2 * DS_METRIC_COUNT, compute};
     ds_table *scores = ds_run_table(
         run, "scores", "Factorization and invariance",
         DS_COLUMNS(DS_MODEL_COLUMN, DS_PARAMETER_COLUMN, METRIC_COLUMNS,
@@ -188,7 +196,7 @@ static void chart_all(ds_run *run, const ds_table *scores, const ds_table *train
     chart.diagonal = true;
     chart.title = "Factorization against its shuffle control";
     chart.x = (ds_chart_axis){.columns = "shuffled", .label = "With shuffled labels"};
-    if (ds_request_number(run->request, "shuffles") > 0)
+    if (count_shuffles(run, 0))
         ds_run_chart(run, "shuffled", scores, chart);
     chart.names = "network";
     for (size_t i = 0; training->row_count && i < DS_COUNT(LABELS); i++) {
