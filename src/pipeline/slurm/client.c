@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STREAMS = 3 };
+enum { STREAMS = 3, MOST_WORDS = 16 };
 
 static void read_back(int descriptor, ds_buffer *out)
 {
@@ -96,9 +96,12 @@ const char *ds_slurm_submit(const char *script, ds_arena *arena, ds_error *err)
     return array;
 }
 
-/* Runs `words`, which have room for three more, on the array. */
-static bool run_on(const char **words, size_t count, const char *array, ds_buffer *output, ds_error *err)
+/* Runs a command with the array as its last operand. */
+static bool run_on(const char *const *command, size_t count, const char *array, ds_buffer *output,
+                   ds_error *err)
 {
+    const char *words[MOST_WORDS] = {0};
+    memcpy(words, command, count * sizeof *words);
     char id[32];
     const char *cluster = strchr(array, ';');
     snprintf(id, sizeof id, "%.*s", (int)strcspn(array, ";"), array);
@@ -117,7 +120,7 @@ static bool run_on(const char **words, size_t count, const char *array, ds_buffe
 bool ds_slurm_cancel(const char *array, ds_error *err)
 {
     ds_buffer output = {0};
-    bool ok = run_on((const char *[5]){"scancel"}, 1, array, &output, err);
+    bool ok = run_on((const char *[]){"scancel"}, 1, array, &output, err);
     ds_buffer_free(&output);
     return ok;
 }
@@ -138,9 +141,9 @@ static void count_state(const char *state, ds_slurm_status *status)
 
 bool ds_slurm_ask(const char *array, ds_slurm_status *status, ds_error *err)
 {
-    const char *words[10] = {"squeue", "--noheader", "--array", "--states=all", "--format=%T", "--jobs"};
+    const char *words[] = {"squeue", "--noheader", "--array", "--states=all", "--format=%T", "--jobs"};
     ds_buffer output = {0};
-    bool ok = run_on(words, 6, array, &output, err) && ds_buffer_check(&output, err);
+    bool ok = run_on(words, DS_COUNT(words), array, &output, err) && ds_buffer_check(&output, err);
     *status = (ds_slurm_status){0};
     for (char *rest = output.data; ok && rest;)
         count_state(strsep(&rest, "\n"), status);
