@@ -72,9 +72,8 @@ static bool load_responses(ui_app *app, ui_view *view, ds_error *err)
     const char *operand = is_image ? row : study->images->categories.classes[subject.category];
     ui_content content = {
         .type = &ui_list_pane,
-        .table = is_image
-                     ? ds_image_dims_table(study, subject.image, SIZE_MAX, &view->arena, err)
-                     : ds_category_dims_table(study, subject.category, SIZE_MAX, &view->arena, err),
+        .table = is_image ? ds_image_dims_table(study, subject.image, SIZE_MAX, &view->arena, err)
+                          : ds_category_dims_table(study, subject.category, SIZE_MAX, &view->arena, err),
         .name = "responses",
         .source = ui_words(&view->arena, err, is_image ? "image" : "category", operand, NULL),
         .empty = "Nothing is fitted at this rank yet, or the fits are stale.",
