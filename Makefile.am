@@ -309,11 +309,12 @@ fuzz-%: build-fuzz/fuzzer
 clean-local:
 	rm -rf build-fuzz
 
-# One target a file, so that make -j shares them out.
+# One target a file, so that make -j shares them out. At its default depth the analyser takes three times as long.
 TIDIED = $(patsubst $(srcdir)/%,tidy/%,$(shell find $(srcdir)/src $(srcdir)/tests -name '*.c'))
 tidy: $(TIDIED)
 tidy/%.c: config.h
-	@clang-tidy --quiet $(srcdir)/$*.c -- -std=c11 -I. $(DEFS) $(AM_CPPFLAGS) 2>/dev/null
+	@clang-tidy --quiet $(srcdir)/$*.c -- -std=c11 -I. $(DEFS) $(AM_CPPFLAGS) \
+		-Xclang -analyzer-config -Xclang max-nodes=40000 2>/dev/null
 .PHONY: tidy
 
 check-local: all

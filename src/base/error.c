@@ -14,7 +14,7 @@ static void compose(ds_error *err, const char *cause, const char *format, va_lis
     char message[sizeof err->message];
     vsnprintf(message, sizeof message, format, arguments);
     size_t used = strlen(message);
-    if (cause)
+    if (*cause)
         snprintf(message + used, sizeof message - used, ": %s", cause);
     memcpy(err->message, message, strlen(message) + 1);
 }
@@ -23,7 +23,7 @@ void ds_error_set(ds_error *err, ds_error_kind kind, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    compose(err, NULL, format, arguments);
+    compose(err, "", format, arguments);
     va_end(arguments);
     err->kind = kind;
 }

@@ -46,7 +46,9 @@ bool ds_scene_set(ds_store *store, uint64_t *set, ds_error *err)
 
 const ds_labelling *ds_images_labelling(const ds_images_record *images, const char *name)
 {
-    const ds_labelling *found = strcasecmp(name, "category") ? NULL : &images->categories;
+    if (!strcasecmp(name, "category"))
+        return images->categories.class_count ? &images->categories : NULL;
+    const ds_labelling *found = NULL;
     for (size_t i = 0; !found && i < images->labelling_count; i++)
         if (!strcasecmp(name, images->labellings[i].name))
             found = &images->labellings[i];

@@ -283,7 +283,8 @@ bool ds_import_triplets(ds_store *store, const ds_images_record *images, const d
               ds_concepts_find(images, import->concepts, progress, &arena, &im.concepts, err) &&
               (import->dry_run || (im.writer = ds_blob_begin(store, err))) && read_files(&im, progress, err);
     if (!import->dry_run)
-        ok = ds_blob_end(im.writer, ok, &trials, err) && publish(store, &im, &trials, progress, &arena, err);
+        ok = ds_blob_end(im.writer, ok, &trials, err) && ok &&
+             publish(store, &im, &trials, progress, &arena, err);
     if (ok)
         report(&im, images, progress);
     ds_arena_free(&arena);
