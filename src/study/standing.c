@@ -113,9 +113,10 @@ static bool study_input(const ds_study *study, unsigned input, uint64_t *hash, d
     if (input == DS_INPUT_CATEGORIES && images->categories.class_count) {
         *hash = hash_labelling(0, &images->categories, images->count);
     } else if (input == DS_INPUT_IMAGE_LABELS) {
-        for (const ds_labelling *at = images->labellings; at < images->labellings + images->labelling_count;
-             at++)
-            *hash = hash_labelling(ds_hash_text(*hash, at->name), at, images->count);
+        for (size_t i = 0; i < images->labelling_count; i++) {
+            const ds_labelling *labelling = &images->labellings[i];
+            *hash = hash_labelling(ds_hash_text(*hash, labelling->name), labelling, images->count);
+        }
     } else if (input == DS_INPUT_METADATA) {
         *hash = hash_metadata(study);
     } else if (input == DS_INPUT_LABELS) {

@@ -13,7 +13,7 @@ static inline size_t ds_pieces(size_t count, size_t piece)
 
 static inline float *ds_panel(ds_panels matrix, size_t index)
 {
-    return matrix.values + index * matrix.stride;
+    return matrix.values ? matrix.values + index * matrix.stride : NULL;
 }
 
 static inline float *ds_cell(ds_panels matrix, size_t row, size_t column)
