@@ -273,7 +273,8 @@ dist-hook:
 .PHONY: bench
 EXTRA_PROGRAMS = tests/bench/rates
 tests_bench_rates_LDADD = $(WORKER_LIBS)
-bench: all tests/bench/rates
+bench: all
+	$(MAKE) $(AM_MAKEFLAGS) tests/bench/rates
 	DIMSCOPE_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
 		$(TEST_PYTHON) -u '$(abs_srcdir)/tests/bench/run.py' $(BENCH_FLAGS)
 
