@@ -2,6 +2,7 @@
 
 import os
 import signal
+from pathlib import Path
 
 import harness
 import numpy as np
@@ -36,6 +37,8 @@ def test_a_background_job_is_detached_and_nice(busy):
     worker = harness.worker_of(busy)
     assert os.getsid(worker) == worker
     assert os.getpriority(os.PRIO_PROCESS, worker) >= 10
+    group = Path(f"/proc/{worker}/autogroup")
+    assert "nice 0" not in (group.read_text() if group.exists() else "")
     assert busy.table("list", "models", "--rank", 40)[0]["state"] == "running"
 
 

@@ -86,6 +86,18 @@ static void attach(ds_call *call, struct ds_job *job)
     call->reporter->on_line = on_line;
 }
 
+/* Where Linux groups processes by session, niceness counts only within one, so the group needs it too. */
+static void give_way(void)
+{
+    if (getpriority(PRIO_PROCESS, 0) < BACKGROUND_NICENESS)
+        setpriority(PRIO_PROCESS, 0, BACKGROUND_NICENESS);
+    FILE *group = fopen("/proc/self/autogroup", "we");
+    if (!group)
+        return;
+    fprintf(group, "%d", BACKGROUND_NICENESS);
+    fclose(group);
+}
+
 bool ds_job_adopt(ds_call *call, ds_error *err)
 {
     const char *variable = getenv(JOB_VARIABLE);
@@ -94,8 +106,7 @@ bool ds_job_adopt(ds_call *call, ds_error *err)
         return true;
     unsetenv(JOB_VARIABLE);
     fcntl(LIFE_DESCRIPTOR, F_SETFD, FD_CLOEXEC);
-    if (getpriority(PRIO_PROCESS, 0) < BACKGROUND_NICENESS)
-        setpriority(PRIO_PROCESS, 0, BACKGROUND_NICENESS);
+    give_way();
     ds_job_record *record = NULL;
     struct ds_job *job = ds_new(&call->arena, struct ds_job, 1, err);
     if (!job || !ds_call_store(call, DS_WRITE, err) ||
