@@ -63,7 +63,8 @@ libdimscope_a_SOURCES = \
 	src/store/label.c src/store/lock.c src/store/match.c src/store/model.c src/store/published.c \
 	src/store/record.c src/store/recording.c src/store/result.c src/store/store.c src/store/survey.c \
 	src/store/survey.h src/store/transaction.c src/store/triplets.c src/store/types.c \
-	src/study/address.c src/study/analyses.c src/study/columns.h src/study/dim_tables.c \
+	src/study/address.c src/study/analyses.c src/study/columns.h src/study/dim_columns.def src/study/model_columns.def \
+	src/study/dim_tables.c \
 	src/study/image_tables.c src/study/info.c src/study/job_table.c src/study/match_tables.c \
 	src/study/model_tables.c src/study/originals.c src/study/request.c src/study/standing.c \
 	src/study/study.c \

@@ -9,23 +9,11 @@
 #include "dimscope/study/labels.h"
 
 static const ds_column DIM_COLUMNS[] = {
-    MODEL_COLUMN,
-    DIM_COLUMN,
-    U_COLUMN,
-    {"raw_universality", "mean squared cosine of its matches", DS_COLUMN_NUMBER, 3},
-    {"null_threshold", "the match that shuffled images reach one time in twenty", DS_COLUMN_NUMBER, 3},
-    {"eta2", "share of its variance that lies between categories", DS_COLUMN_NUMBER, 3},
-    {"delta_r2", "variance of the kernel that is lost without it", DS_COLUMN_NUMBER, 4},
-    {"ceiling", "its universality among the model's own seeds", DS_COLUMN_NUMBER, 3},
-    {"sparsity", "Hoyer's: 0 if all images load alike, 1 if only one loads", DS_COLUMN_NUMBER, 3},
-    NAMING_COLUMN,
-    {"label", "semantic, visual, both or neither", DS_COLUMN_TEXT, 0},
-    {"note", "the latest note on it", DS_COLUMN_TEXT, 0},
-    STATE_COLUMN,
-    {"dead", "1 if no image loads on it", DS_COLUMN_INTEGER, 0},
-    FIT_COLUMN,
+#define COLUMN(put, ...) __VA_ARGS__,
+#include "dim_columns.def"
+#undef COLUMN
 };
-_Static_assert(DS_COUNT(DIM_COLUMNS) == DS_DIM_COLUMN_COUNT, "the count is public");
+const size_t ds_dim_column_count = DS_COUNT(DIM_COLUMNS);
 
 static void add_name(ds_buffer *out, const ds_study *study, ds_address dim)
 {
@@ -70,21 +58,9 @@ static void put_dim(ds_table *table, const ds_study *study, const ds_labels *lab
     const ds_scores_record *scores = dim.model->scores;
     ds_verdict verdict = ds_labels_verdict(labels, dim);
     ds_table_add_row(table);
-    ds_table_put_text(table, dim.model->name);
-    ds_table_put_number(table, (double)dim.dim);
-    ds_table_put_number(table, dim_universality(dim));
-    ds_table_put_number(table, scores ? scores->raw_universality[dim.dim] : NAN);
-    ds_table_put_number(table, scores ? scores->threshold[dim.dim] : NAN);
-    ds_table_put_number(table, summary->eta2);
-    ds_table_put_number(table, summary->delta_r2);
-    ds_table_put_number(table, scores ? scores->ceiling[dim.dim] : NAN);
-    ds_table_put_number(table, summary->sparsity);
-    ds_put_dim_name(table, study, dim);
-    ds_table_put_text(table, ds_label_class_name(verdict.class));
-    ds_table_put_text(table, verdict.note);
-    ds_table_put_text(table, ds_state_name(dim.model->state));
-    ds_table_put_number(table, summary->dead);
-    ds_table_put_text(table, ds_fit_label(dim.model->fit).text);
+#define COLUMN(put, ...) put;
+#include "dim_columns.def"
+#undef COLUMN
 }
 
 static size_t count_dims(const ds_study *study)

@@ -6,15 +6,9 @@
 #include <strings.h>
 
 static const ds_column MODEL_COLUMNS[] = {
-    MODEL_COLUMN,
-    {"rank", "the number of dimensions", DS_COLUMN_INTEGER, 0},
-    STATE_COLUMN,
-    {"universality", "the mean universality of its dimensions (U)", DS_COLUMN_NUMBER, 3},
-    ALPHA_COLUMN,
-    {"sigma", "the kernel's bandwidth, in the features' units", DS_COLUMN_NUMBER, 0},
-    {"median_distance", "between two images' features", DS_COLUMN_NUMBER, 0},
-    STABILITY_COLUMN,
-    VARIANCE_COLUMN,
+#define COLUMN(put, ...) __VA_ARGS__,
+#include "model_columns.def"
+#undef COLUMN
 };
 
 /* These follow the metadata. */
@@ -105,15 +99,9 @@ static void put_model(ds_table *table, const ds_study *study, const ds_model *mo
 {
     const ds_fit_record *fit = model->fit;
     ds_table_add_row(table);
-    ds_table_put_text(table, model->name);
-    ds_table_put_number(table, (double)study->rank);
-    ds_table_put_text(table, ds_state_name(model->state));
-    ds_table_put_number(table, model->universality);
-    ds_table_put_number(table, fit ? fit->alpha : NAN);
-    ds_table_put_number(table, fit ? fit->sigma : NAN);
-    ds_table_put_number(table, model->kernel ? model->kernel->median : NAN);
-    ds_table_put_number(table, fit ? fit->stability : NAN);
-    ds_table_put_number(table, fit ? fit->explained_variance : NAN);
+#define COLUMN(put, ...) put;
+#include "model_columns.def"
+#undef COLUMN
 }
 
 ds_table *ds_models_table(const ds_study *study, ds_arena *arena, ds_error *err)

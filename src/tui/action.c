@@ -6,11 +6,8 @@
 
 const ui_action_info ui_actions[UI_ACTION_COUNT] = {
     {"none", "", NULL, UI_SCOPE_ANY, ""},
-#define GROUP(title)
 #define ACTION(symbol, name, keys, argument, scope, help) {name, keys, argument, UI_SCOPE_##scope, help},
 #include "actions.def"
-#undef GROUP
-#undef ACTION
 };
 
 static const char *const key_names[UI_KEY_F1] = {
@@ -41,8 +38,6 @@ const char *ui_action_group(ui_action action)
 #define GROUP(title) {title, UI_NO_ACTION},
 #define ACTION(symbol, ...) {NULL, UI_##symbol},
 #include "actions.def"
-#undef GROUP
-#undef ACTION
     };
     for (size_t i = 1; i < DS_COUNT(entries); i++)
         if (entries[i].action == action)

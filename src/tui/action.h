@@ -7,11 +7,8 @@
 
 typedef enum {
     UI_NO_ACTION,
-#define GROUP(title)
 #define ACTION(symbol, ...) UI_##symbol,
 #include "actions.def"
-#undef GROUP
-#undef ACTION
     UI_ACTION_COUNT
 } ui_action;
 

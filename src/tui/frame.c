@@ -7,9 +7,10 @@
 
 enum { LINES_FOR_TABS = 10, MOST_MESSAGE_LINES = 6 };
 
-static const ui_hint tabs[] = {{UI_OVERVIEW, "Overview"},     {UI_MODELS, "Models"},
-                               {UI_DIMENSIONS, "Dimensions"}, {UI_PLOT, "Plot"},
-                               {UI_ANALYSES, "Analyses"},     {UI_JOBS, "Jobs"}};
+static const ui_hint tabs[] = {
+#define TAB(symbol, type, title) {UI_##symbol, title},
+#include "actions.def"
+};
 
 static void describe_jobs(ui_app *app, ds_buffer *figures, const char **activity)
 {

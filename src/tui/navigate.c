@@ -5,6 +5,15 @@
 
 enum { KEPT_LOADED = 4 }; /* covered views, for a quick way back */
 
+static const struct {
+    const ui_view_type *type;
+    enum { ABOUT_STUDY, ABOUT_MODEL, ABOUT_DIMENSION } about;
+} opened_by[UI_ACTION_COUNT] = {
+#define TAB(symbol, type, title) [UI_##symbol] = {&(type), ABOUT_STUDY},
+#define VIEW(symbol, type, about) [UI_##symbol] = {&(type), ABOUT_##about},
+#include "actions.def"
+};
+
 static ui_view *take_out(ui_app *app, size_t index)
 {
     ui_view *view = app->views[index];
@@ -41,9 +50,7 @@ void ui_pop(ui_app *app)
 /* A numbered view that is on the way back comes to the top, as it was left. */
 bool ui_open_tab(ui_app *app, ui_action tab, ds_error *err)
 {
-    static const ui_view_type *const types[] = {&ui_overview_view, &ui_models_view,   &ui_dimensions_view,
-                                                &ui_plot_view,     &ui_analyses_view, &ui_jobs_view};
-    const ui_view_type *type = types[tab - UI_OVERVIEW];
+    const ui_view_type *type = opened_by[tab].type;
     for (size_t i = 0; i < app->depth; i++) {
         const ui_view *view = app->views[i];
         if (view->type == type && !view->subject.model && !view->origin)
@@ -170,8 +177,14 @@ static bool change_rank(ui_app *app, const char *text, ds_error *err)
                          ui_key(app, UI_RECOMPUTE).text);
 }
 
-static bool open_about(ui_app *app, const ui_view_type *type, bool need_dim, ds_error *err)
+static bool open_listed(ui_app *app, ui_action action, ds_error *err)
 {
+    const ui_view_type *type = opened_by[action].type;
+    if (type->tab == action)
+        return ui_open_tab(app, action, err);
+    if (opened_by[action].about == ABOUT_STUDY)
+        return ui_open(app, type, UI_NOTHING, err);
+    bool need_dim = opened_by[action].about == ABOUT_DIMENSION;
     ds_address address;
     if (!ui_need_address(app, need_dim, &address, err))
         return false;
@@ -182,18 +195,14 @@ static bool open_about(ui_app *app, const ui_view_type *type, bool need_dim, ds_
 ui_reply ui_navigate(ui_app *app, ui_action action, const char *argument, ds_error *err)
 {
     ds_address address;
-    if (action >= UI_OVERVIEW && action <= UI_JOBS)
-        return ui_open_tab(app, action, err);
+    if (opened_by[action].type)
+        return open_listed(app, action, err);
     switch (action) {
     case UI_OPEN:
         if (!argument || !*argument)
             return open_cursor(app, err);
         return ds_address_parse(app->study, argument, &address, err) &&
                ui_open_subject(app, ui_subject_at(address), err);
-    case UI_MATCHES:
-        return open_about(app, &ui_matches_view, true, err);
-    case UI_CHANGES:
-        return open_about(app, &ui_changes_view, false, err);
     case UI_COMPARE:
         return open_compare(app, argument, err);
     case UI_CARD:
@@ -201,8 +210,6 @@ ui_reply ui_navigate(ui_app *app, ui_action action, const char *argument, ds_err
         return open_analysis(app, ui_actions[action].name, action == UI_CARD, err);
     case UI_ANALYZE:
         return open_analysis(app, argument, false, err);
-    case UI_LABELS:
-        return ui_open(app, &ui_labels_view, UI_NOTHING, err);
     case UI_RANK:
         return change_rank(app, argument, err);
     case UI_PLOT_TABLE:

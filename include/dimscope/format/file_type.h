@@ -5,24 +5,8 @@
 #include <stddef.h>
 
 typedef enum {
-    DS_FILE_UNKNOWN, /* binary, and none of the others */
-    DS_FILE_EMPTY,
-    DS_FILE_TEXT,
-    DS_FILE_UTF16,
-    DS_FILE_LFS_POINTER,
-    DS_FILE_JPEG,
-    DS_FILE_PNG,
-    DS_FILE_OTHER_PICTURE, /* GIF, TIFF, WebP, BMP, HEIF */
-    DS_FILE_NPY,
-    DS_FILE_ZIP,         /* .npz too */
-    DS_FILE_SPREADSHEET, /* .xls, .xlsx, .ods */
-    DS_FILE_GZIP,
-    DS_FILE_HDF5,
-    DS_FILE_MATLAB5,
-    DS_FILE_MATLAB73,
-    DS_FILE_SAFETENSORS,
-    DS_FILE_PICKLE, /* PyTorch's zipped pickles too */
-    DS_FILE_R,      /* .rds and .RData, unless compressed */
+#define FILE_TYPE(type, name, advice) DS_FILE_##type,
+#include "dimscope/format/file_types.def"
 } ds_file_type;
 
 enum { DS_FILE_HEAD = 1024 };

@@ -9,7 +9,7 @@
 
 /* Row i is study->models[i]. */
 ds_table *ds_models_table(const ds_study *study, ds_arena *arena, ds_error *err);
-enum { DS_DIM_COLUMN_COUNT = 15 }; /* before any metadata */
+extern const size_t ds_dim_column_count; /* before any metadata */
 /* Of one model or, for NULL, of all, in order. Ends with the models' metadata columns if `with_metadata`. */
 ds_table *ds_dims_table(const ds_study *study, const ds_model *model, bool with_metadata, ds_arena *arena,
                         ds_error *err);

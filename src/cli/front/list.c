@@ -58,7 +58,7 @@ static bool list_dims(ds_call *call, ds_error *err)
     if (call->operand_count ? !(model = fitted_operand(call, err)) : !ds_call_study(call, DS_READ, err))
         return false;
     const ds_table *table = ds_dims_table(call->study, model, true, &call->arena, err);
-    if (!ds_call_print_first(call, table, DS_DIM_COLUMN_COUNT, err))
+    if (!ds_call_print_first(call, table, ds_dim_column_count, err))
         return false;
     warn_unless_ready(call, model);
     return true;

@@ -13,22 +13,9 @@ static const struct {
     const char *format;
     const ds_reader *reader; /* NULL if this build lacks the library */
 } formats[] = {
-    {DS_FILE_NPY, "NumPy", &ds_npy_reader},
-    {DS_FILE_ZIP, "NumPy archive", &ds_npz_reader},
-    {DS_FILE_SAFETENSORS, "safetensors", &ds_safetensors_reader},
-    {DS_FILE_TEXT, "text", &ds_text_reader},
-#ifdef HAVE_HDF5
-    {DS_FILE_HDF5, "HDF5", &ds_hdf5_reader},
-    {DS_FILE_MATLAB73, "MATLAB v7.3", &ds_hdf5_reader},
-#else
-    {DS_FILE_HDF5, "HDF5", NULL},
-    {DS_FILE_MATLAB73, "HDF5", NULL},
-#endif
-#ifdef HAVE_MATIO
-    {DS_FILE_MATLAB5, "MATLAB v5", &ds_matlab_reader},
-#else
-    {DS_FILE_MATLAB5, "matio", NULL},
-#endif
+#define READER(type, format, reader) {DS_FILE_##type, format, &(reader)},
+#define NO_READER(type, library) {DS_FILE_##type, library, NULL},
+#include "dimscope/format/file_types.def"
 };
 
 static bool find_reader(ds_container *container, ds_error *err)

@@ -1,4 +1,5 @@
-/* An array file as a list of members, whatever its format. A format is a ds_reader, listed in container.c. */
+/* An array file as a list of members, whatever its format. A format is a ds_reader, listed in file_types.def.
+ */
 #ifndef DIMSCOPE_FORMAT_ARRAY_CONTAINER_H
 #define DIMSCOPE_FORMAT_ARRAY_CONTAINER_H
 
@@ -56,8 +57,8 @@ struct ds_container {
     const ds_member *opened_member;
 };
 
-extern const ds_reader ds_npy_reader, ds_npz_reader, ds_safetensors_reader, ds_text_reader, ds_hdf5_reader,
-    ds_matlab_reader;
+#define READER(type, format, reader) extern const ds_reader reader;
+#include "dimscope/format/file_types.def"
 
 /* Takes the source, even on failure. */
 ds_container *ds_container_open(ds_source *source, ds_error *err);

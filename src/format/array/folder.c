@@ -13,8 +13,10 @@ enum { PREFIX_LIMIT = 8 };
 
 ds_array_likelihood ds_array_file_likelihood(const char *path)
 {
-    static const char *const binary[] = {".npy",         ".npz", ".mat", ".h5",  ".hdf5",  ".hdf",
-                                         ".safetensors", ".pt",  ".pth", ".pkl", ".pickle"};
+    static const char *const binary[] = {
+#define EXTENSIONS(...) __VA_ARGS__,
+#include "dimscope/format/file_types.def"
+    };
     static const char *const text[] = {".csv", ".tsv", ".txt"};
     for (size_t i = 0; i < DS_COUNT(binary); i++)
         if (ds_text_ends(path, binary[i]))

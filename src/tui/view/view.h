@@ -62,10 +62,12 @@ struct ui_view {
     ds_arena arena, preview;
 };
 
-extern const ui_view_type ui_overview_view, ui_models_view, ui_dimensions_view, ui_dimension_view,
-    ui_matches_view, ui_changes_view, ui_labels_view, ui_responses_view, ui_compare_view, ui_plot_view,
-    ui_rows_view, ui_columns_view, ui_find_view, ui_analyses_view, ui_result_view, ui_concept_view,
-    ui_jobs_view, ui_help_view;
+#define TAB(symbol, type, title) extern const ui_view_type type;
+#define VIEW(symbol, type, about) extern const ui_view_type type;
+#include "../actions.def"
+/* Those that other views lead to. */
+extern const ui_view_type ui_dimension_view, ui_responses_view, ui_compare_view, ui_rows_view,
+    ui_columns_view, ui_find_view, ui_result_view, ui_concept_view, ui_help_view;
 
 /* view.c */
 ui_view *ui_view_new(const ui_view_type *type, ui_subject subject, ds_error *err);
