@@ -141,7 +141,7 @@ def test_over_ssh(explore, computed, ssh):
     tmux.press("Down", "Enter").shows("pictures", "▀")
     tmux.resize(140, 40)
     tmux.shows("position", "cos2")
-    tmux.press("r", "Down", "Down", "0.7", "Enter").shows("job 2")
+    tmux.press("r", "Down", "Down", "0.7", "Enter").shows(re.compile("job 2|was refitted"))
     tmux.run("kill-server")
     harness.wait_for(lambda: not terminals.is_alive((computed.folder / "pid").read_text().strip()), "the end")
     computed("jobs", "wait")

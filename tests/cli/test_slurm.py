@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import time
 
 import harness
 import numpy as np
@@ -151,6 +152,8 @@ def test_a_requeued_task_and_a_killed_one_resume(study, tmp_path):
     slurm(study, "scontrol", "requeue", f"{array}_0")
     harness.wait_for(lambda: "PENDING" in slurm(study, "squeue", "-h", "-o%T", "-j", array), "the requeue")
     assert states(study) == ["running"]
+    # Slurm refuses to launch a task in the same second as it revoked the last launch.
+    time.sleep(2)
     slurm(study, "scontrol", "update", f"jobid={array}_0", "starttime=now")
     harness.wait_for(lambda: any("resuming" in log.read_text() for log in files(study, "*.log")), "the rerun")
     slurm(study, "scancel", "--full", "--signal=KILL", array)

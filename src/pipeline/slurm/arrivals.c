@@ -125,7 +125,8 @@ static const char *give_up(const char *folder, const ds_job_record *job, const d
 typedef struct {
     ds_slurm_status status;
     double started, asked;
-    bool ended, silent;
+    int ends; /* answers in a row that showed no task left */
+    bool silent;
 } watching;
 
 /* A controller that does not answer says nothing about the tasks, so the wait goes on. */
@@ -140,7 +141,7 @@ static void ask_if_due(watching *watch, const char *array, const ds_progress *pr
     if (!answered && !watch->silent)
         ds_warn(progress, "%s", err.message);
     watch->silent = !answered;
-    watch->ended = answered && !watch->status.running && !watch->status.waiting;
+    watch->ends = answered && !watch->status.running && !watch->status.waiting ? watch->ends + 1 : 0;
     watch->asked = ds_clock();
 }
 
@@ -167,7 +168,8 @@ bool ds_slurm_watch(ds_store *store, const ds_job_record *job, const char **shor
                                 "Slurm job %s: %zu of %zu in, %zu running, %zu waiting", job->array, arrived,
                                 job->task_count, watch.status.running, watch.status.waiting))
             return false;
-        if (watch.ended)
+        /* Twice, since a task may be about to be requeued, or its result slow to show on this host. */
+        if (watch.ends >= 2)
             return (*shortfall = give_up(folder, job, &watch.status, arena, err));
     }
 }
