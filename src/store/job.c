@@ -65,6 +65,11 @@ bool ds_job_lacks_watcher(const ds_job_record *job)
     return is_on_slurm(job) && job->state == DS_JOB_INTERRUPTED;
 }
 
+bool ds_job_goes_on(const ds_job_record *job)
+{
+    return ds_job_is_active(job) || ds_job_lacks_watcher(job);
+}
+
 /* The bytes of local jobs are the queue too, and a wait for the cluster must not hold that up. */
 static uint64_t life_byte(const ds_job_record *job)
 {
@@ -126,8 +131,7 @@ static bool add_job(ds_store *store, void *context, ds_error *err)
     if (!ds_jobs_list(store, &work->arena, &jobs, &count, err))
         return false;
     for (size_t i = 0; i + KEPT_JOBS <= count; i++)
-        if (!ds_job_is_active(&jobs[i]) && !ds_job_lacks_watcher(&jobs[i]) &&
-            !ds_record_delete(store, &ds_job_type, jobs[i].key, 1, err))
+        if (!ds_job_goes_on(&jobs[i]) && !ds_record_delete(store, &ds_job_type, jobs[i].key, 1, err))
             return false;
     ds_lock(work->life, F_UNLCK, life_byte(work->job), false);
     work->job->id = count ? jobs[count - 1].id + 1 : 1;

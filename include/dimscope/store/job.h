@@ -41,6 +41,8 @@ const char *ds_job_state_name(ds_job_state state);
 bool ds_job_is_active(const ds_job_record *job);
 /* A Slurm job goes on without its worker, and wants a new one. */
 bool ds_job_lacks_watcher(const ds_job_record *job);
+/* Active, or in want of a watcher: its work has not ended. */
+bool ds_job_goes_on(const ds_job_record *job);
 
 /* Oldest first, in `arena`. A job whose worker has vanished comes back as interrupted. */
 bool ds_jobs_list(ds_store *store, ds_arena *arena, ds_job_record **jobs, size_t *count, ds_error *err);

@@ -28,7 +28,7 @@ static bool read_sbatch_options(ds_call *call, ds_slurm_setup *setup, ds_error *
 static const ds_job_record *job_with_task(const ds_study *study, uint64_t task)
 {
     for (const ds_job_record *job = study->jobs; job < study->jobs + study->job_count; job++)
-        for (size_t i = 0; (ds_job_is_active(job) || ds_job_lacks_watcher(job)) && i < job->task_count; i++)
+        for (size_t i = 0; ds_job_goes_on(job) && i < job->task_count; i++)
             if (job->tasks[i] == task)
                 return job;
     return NULL;

@@ -85,11 +85,6 @@ static bool stop_here(ds_call *call, uint64_t id, ds_error *err)
     return true;
 }
 
-static bool goes_on(const ds_job_record *job)
-{
-    return ds_job_is_active(job) || ds_job_lacks_watcher(job);
-}
-
 static bool stop(ds_call *call, const ds_job_record *job, ds_error *err)
 {
     return (job->task_count ? stop_on_slurm : stop_here)(call, job->id, err);
@@ -101,7 +96,7 @@ static bool cancel(ds_call *call, ds_error *err)
         return false;
     if (call->operand_count) {
         const ds_job_record *job = ds_call_job_operand(call, err);
-        if (job && !goes_on(job))
+        if (job && !ds_job_goes_on(job))
             return ds_fail(err, "job %llu has ended already (%s)", (unsigned long long)job->id,
                            ds_job_state_name(job->state));
         return job && stop(call, job, err);
@@ -112,9 +107,9 @@ static bool cancel(ds_call *call, ds_error *err)
         return false;
     /* The queued ones first, so that none of them starts. */
     for (size_t i = count; i-- > 0;) {
-        if (goes_on(&jobs[i]) && !stop(call, &jobs[i], err))
+        if (ds_job_goes_on(&jobs[i]) && !stop(call, &jobs[i], err))
             return false;
-        stopped += goes_on(&jobs[i]);
+        stopped += ds_job_goes_on(&jobs[i]);
     }
     if (!stopped)
         ds_note(call->progress, "no job is queued or running");
