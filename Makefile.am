@@ -27,8 +27,8 @@ endif
 
 libdimscope_a_SOURCES = \
 	src/base/buffer.c src/base/error.c src/base/file.c src/base/hash.c src/base/machine.c \
-	src/base/memory.c src/base/parts.c src/base/pool.c src/base/progress.c src/base/random.c \
-	src/base/text.c \
+	src/base/memory.c src/base/parts.c src/base/pool.c src/base/process.c src/base/progress.c \
+	src/base/random.c src/base/text.c \
 	src/table/axis.c src/table/column_list.h src/table/plot.c src/table/plot_build.h \
 	src/table/plot_marks.c src/table/plot_read.c src/table/plot_samples.c src/table/query.c \
 	src/table/stats.c src/table/table.c src/table/where.c src/table/write.c \
@@ -235,7 +235,7 @@ uninstall-local:
 lib_LIBRARIES = public/libdimscope.a
 PUBLIC_PARTS = src/base/% src/math/assign.% src/math/blas.% src/method/public/% src/method/solver/% \
 	$(patsubst %,src/method/%.o,cost fit fit_options null pair score)
-PUBLIC_OBJECTS = $(filter-out src/base/parts.o,$(filter $(PUBLIC_PARTS),$(libdimscope_a_OBJECTS)))
+PUBLIC_OBJECTS = $(filter-out src/base/parts.o src/base/process.o,$(filter $(PUBLIC_PARTS),$(libdimscope_a_OBJECTS)))
 public_libdimscope_a_SOURCES =
 public_libdimscope_a_LIBADD = $(PUBLIC_OBJECTS)
 public_libdimscope_a_DEPENDENCIES = libdimscope.a

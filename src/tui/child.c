@@ -1,48 +1,23 @@
 #include "child.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
+#include "dimscope/base/process.h"
 #include "dimscope/base/text.h"
-
-/* Output goes to a file rather than a pipe, which would kill the child once the explorer had quit. */
-static int spawn(pid_t *pid, const char *const *argv, int output)
-{
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
-    int failure = posix_spawn(pid, argv[0], &files, &attributes, (char *const *)argv, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    return failure;
-}
 
 pid_t ui_child_start(ui_children *children, const char *const *argv, const char *done, ds_error *err)
 {
     if (children->count == UI_MAX_CHILDREN)
         return ds_fail(err, "%d commands have yet to finish; try again in a moment", UI_MAX_CHILDREN);
+    /* Output goes to a file rather than a pipe, which would kill the child once the explorer had quit. */
     ui_child child = {.output = tmpfile(), .silent = !done};
     if (!child.output)
         return ds_fail_errno(err, "cannot make a temporary file");
-    fcntl(fileno(child.output), F_SETFD, FD_CLOEXEC);
-    int failure = spawn(&child.pid, argv, fileno(child.output));
-    if (failure) {
+    const int streams[] = {DS_NULL_DEVICE, fileno(child.output), fileno(child.output)};
+    if (!(child.pid = ds_process_start(&(ds_program){argv, NULL, streams, DS_COUNT(streams), true}, err))) {
         fclose(child.output);
-        errno = failure;
-        return ds_fail_errno(err, "cannot start %s", argv[0]);
+        return 0;
     }
     snprintf(child.done, sizeof child.done, "%s", done ? done : "");
     children->running[children->count++] = child;

@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <math.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -14,6 +13,7 @@
 
 #include "../frame.h"
 #include "dimscope/base/machine.h"
+#include "dimscope/base/process.h"
 
 #define JOB_VARIABLE "DIMSCOPE_JOB"
 enum { LIFE_DESCRIPTOR = 3, BACKGROUND_NICENESS = 10, LONGEST_LOG = 32768, QUEUE_POLL_MICROSECONDS = 50000 };
@@ -173,29 +173,6 @@ static struct ds_job *add_job(ds_call *call, const ds_job_plan *plan, ds_error *
                                                                                                     : NULL;
 }
 
-static int spawn_detached(const char **argv, int life)
-{
-    posix_spawn_file_actions_t files;
-    posix_spawnattr_t attributes;
-    sigset_t none, all;
-    sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, life, LIFE_DESCRIPTOR);
-    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-        posix_spawn_file_actions_addopen(&files, descriptor, "/dev/null", O_RDWR, 0);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    pid_t child = 0;
-    int status = posix_spawn(&child, argv[0], &files, &attributes, (char *const *)argv, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    return status;
-}
-
 static bool detach(ds_call *call, const ds_job_record *record, int life, ds_error *err)
 {
     const char **argv = ds_new(&call->arena, const char *, record->word_count + 4, err);
@@ -207,10 +184,11 @@ static bool detach(ds_call *call, const ds_job_record *record, int life, ds_erro
     argv[2] = call->store_path;
     memcpy(argv + 3, record->words, record->word_count * sizeof *argv);
     setenv(JOB_VARIABLE, id, 1);
-    int status = spawn_detached(argv, life);
+    const int descriptors[] = {DS_NULL_DEVICE, DS_NULL_DEVICE, DS_NULL_DEVICE, [LIFE_DESCRIPTOR] = life};
+    pid_t child = ds_process_start(&(ds_program){argv, NULL, descriptors, DS_COUNT(descriptors), true}, err);
     unsetenv(JOB_VARIABLE);
     close(life);
-    return !status || ds_fail(err, "cannot run %s: %s", argv[0], strerror(status));
+    return child != 0;
 }
 
 static bool start_detached(ds_call *call, const struct ds_job *job, ds_error *err)

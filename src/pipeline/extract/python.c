@@ -1,10 +1,8 @@
 #include "python.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -13,6 +11,7 @@
 
 #include "dimscope/base/buffer.h"
 #include "dimscope/base/file.h"
+#include "dimscope/base/process.h"
 
 #define HOW_TO_GET_IT                                                                                        \
     "run `./bootstrap extract` in dimscope's source folder, or set DIMSCOPE_PYTHON to a Python that has "    \
@@ -37,17 +36,11 @@ bool ds_python_find(char path[PATH_MAX], ds_error *err)
 
 static bool spawn(ds_python *python, char *const *argv, int channel, ds_error *err)
 {
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, fileno(python->log), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, fileno(python->log), STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&files, channel, CHILD_CHANNEL);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    /* Nothing of ours, such as the store's locks, may live on in it. */
-    posix_spawn_file_actions_addclosefrom_np(&files, CHILD_CHANNEL + 1);
-    int status = posix_spawnp(&python->pid, argv[0], &files, NULL, argv, environ);
-    posix_spawn_file_actions_destroy(&files);
-    return !status || ds_fail(err, "cannot run %s: %s; " HOW_TO_GET_IT, argv[0], strerror(status));
+    int log = fileno(python->log);
+    const int descriptors[] = {DS_NULL_DEVICE, log, log, [CHILD_CHANNEL] = channel};
+    python->pid = ds_process_start(
+        &(ds_program){(const char *const *)argv, NULL, descriptors, DS_COUNT(descriptors)}, err);
+    return python->pid || ds_fail(err, "%s; " HOW_TO_GET_IT, err->message);
 }
 
 bool ds_python_start(ds_python *python, const char *program, const json_t *request, ds_error *err)
@@ -71,8 +64,8 @@ void ds_python_stop(ds_python *python)
 {
     if (python->pid > 0) {
         kill(python->pid, SIGKILL);
-        while (waitpid(python->pid, NULL, 0) < 0 && errno == EINTR) {
-        }
+        ds_error ignored;
+        ds_process_wait(python->pid, NULL, &ignored);
     }
     if (python->log) {
         fclose(python->log);
@@ -85,11 +78,10 @@ void ds_python_stop(ds_python *python)
 static bool explain_end(ds_python *python, ds_error *err)
 {
     int status = 0;
-    while (waitpid(python->pid, &status, 0) < 0 && errno == EINTR) {
-    }
+    bool ended = ds_process_wait(python->pid, &status, err);
     python->pid = 0;
     /* A signal for the whole process group reaches Python too, and is no failure of its own. */
-    if (!ds_progress_report(python->progress, python->fraction, err, "%s", python->activity))
+    if (!ended || !ds_progress_report(python->progress, python->fraction, err, "%s", python->activity))
         return false;
     if (WIFSIGNALED(status))
         return ds_fail(err, "Python ended: %s%s", strsignal(WTERMSIG(status)),

@@ -1,13 +1,12 @@
 /* sbatch, squeue and scancel. */
 #include "dimscope/pipeline/slurm.h"
 
-#include <errno.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
+
+#include "dimscope/base/process.h"
 
 enum { STREAMS = 3, MOST_WORDS = 16 };
 
@@ -39,21 +38,10 @@ static bool spawn_and_wait(const char *const *argv, const int streams[STREAMS], 
     char **environment = unfiltered_environment(&arena, err);
     if (!environment)
         return false;
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    for (int i = 0; i < STREAMS; i++)
-        posix_spawn_file_actions_adddup2(&files, streams[i], i);
-    pid_t child = 0;
-    int failure = posix_spawnp(&child, argv[0], &files, NULL, (char *const *)argv, environment);
+    pid_t child = ds_process_start(&(ds_program){argv, environment, streams, STREAMS}, err);
     ds_arena_free(&arena);
-    posix_spawn_file_actions_destroy(&files);
-    if (failure)
-        return ds_fail(err, "cannot run %s: %s; is this a host of a Slurm cluster?", argv[0],
-                       strerror(failure));
-    while (waitpid(child, status, 0) < 0)
-        if (errno != EINTR)
-            return ds_fail_errno(err, "cannot wait for %s", argv[0]);
-    return true;
+    return child ? ds_process_wait(child, status, err)
+                 : ds_fail(err, "%s; is this a host of a Slurm cluster?", err->message);
 }
 
 /* If the program fails, the message is what it wrote to stderr. */
