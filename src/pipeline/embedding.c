@@ -135,12 +135,19 @@ bool ds_embedding_equals(ds_store *store, const ds_fit_record *fit, const float 
     return equal;
 }
 
+static bool record_origin(ds_store *store, const ds_fit_record *fit, ds_error *err)
+{
+    ds_origin_record origin = {.key = fit->key, .source = fit->source};
+    return fit->imported ? ds_record_put(store, &ds_origin_type, &origin, err)
+                         : ds_record_delete(store, &ds_origin_type, fit->key, 2, err);
+}
+
 static bool publish(ds_store *store, void *record, ds_error *err)
 {
     const ds_fit_record *fit = record;
     ds_settings_record settings;
     if (!ds_model_require_id(store, fit->model, err) || !ds_record_put(store, &ds_fit_type, fit, err) ||
-        !ds_record_delete(store, &ds_checkpoint_type, fit->key, 2, err) ||
+        !record_origin(store, fit, err) || !ds_record_delete(store, &ds_checkpoint_type, fit->key, 2, err) ||
         !ds_settings_get(store, &settings, err))
         return false;
     if (settings.default_rank)

@@ -27,8 +27,8 @@ static bool is_damaged(const ds_store_audit *audit, const ds_record_type *type, 
 static bool can_refit(ds_store *store, const ds_store_audit *audit, ds_key key, ds_arena *arena)
 {
     ds_key of_features = DS_KEY(key.part[0], DS_MAIN_SET);
-    const ds_fit_record *fit = try_to_get(store, &ds_fit_type, key, arena);
-    return !(fit && fit->imported) && try_to_get(store, &ds_features_type, of_features, arena) &&
+    bool imported = try_to_get(store, &ds_origin_type, key, arena) || is_damaged(audit, &ds_origin_type, key);
+    return !imported && try_to_get(store, &ds_features_type, of_features, arena) &&
            !is_damaged(audit, &ds_features_type, of_features);
 }
 
@@ -47,6 +47,8 @@ static const char *remedy_for_loss(const ds_damage *damage)
         return array ? "--discard drops the thumbnails; import the images again" : "restore a copy";
     if (damage->type == &ds_label_type && array)
         return "--discard keeps the label, which then cannot follow a refit";
+    if (damage->type == &ds_origin_type)
+        return "--discard keeps the embedding";
     if (damage->type == &ds_model_type)
         return "--discard keeps the model, under a new name and without metadata";
     return "restore a copy, or --discard it and import it again";
@@ -92,6 +94,8 @@ static bool give_up(ds_store *store, const ds_damage *damage, ds_arena *arena, d
 {
     const ds_record_type *type = damage->type;
     void *record = try_to_get(store, type, damage->key, arena);
+    if (type == &ds_origin_type)
+        return ds_record_put(store, type, &(ds_origin_record){.key = damage->key, .source = ""}, err);
     if (type == &ds_model_type) {
         ds_model_record model = {
             .key = damage->key,

@@ -112,6 +112,17 @@ const ds_record_type ds_checkpoint_type = {.tag = 'C',
                                            .derived = true,
                                            .quiet = true};
 
+static void code_origin(ds_codec *codec, void *record)
+{
+    ds_code_text(codec, &((ds_origin_record *)record)->source);
+}
+
+const ds_record_type ds_origin_type = {.tag = 'O',
+                                       .name = "origin of an embedding",
+                                       .size = sizeof(ds_origin_record),
+                                       .code = code_origin,
+                                       .model_parts = 1};
+
 float *ds_fit_read(ds_store *store, const ds_fit_record *fit, size_t seed, ds_arena *arena, ds_error *err)
 {
     size_t bytes = fit->rows * fit->width * sizeof(float);

@@ -22,6 +22,7 @@ const ds_record_type *const ds_record_types[] = {
     &ds_kernel_type,
     &ds_fit_type,
     &ds_checkpoint_type,
+    &ds_origin_type,
     &ds_pair_type,
     &ds_null_type,
     &ds_scores_type,

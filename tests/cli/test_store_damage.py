@@ -85,6 +85,29 @@ def test_repair_keeps_an_imported_embedding(computed):
     assert findings(computed) == [("embedding", "doe")]
 
 
+def test_repair_tells_an_unreadable_import_from_an_unreadable_fit(computed):
+    np.save(computed.folder / "own.npy", computed.embedding("ant")[::-1])
+    for model in ("ant", "bee"):
+        computed("import", "embedding", "own.npy", "--name", model, "--replace")
+    computed("compute", "bee", "--stage", "symnmf", *harness.QUICK_FIT)
+    flip_value(computed, b"W", nth=0)
+    flip_value(computed, b"W", nth=1)
+    assert findings(computed) == [("embedding", "ant"), ("embedding", "bee")]
+    computed.fails("check", "--repair")
+    assert findings(computed) == [("embedding", "ant")]
+
+
+def test_an_imported_embedding_outlives_the_loss_of_its_origin(computed):
+    w = computed.embedding("ant")[::-1]
+    np.save(computed.folder / "ant.npy", w)
+    computed("import", "embedding", "ant.npy", "--replace")
+    flip_value(computed, b"O")
+    computed("check", "--discard", "--yes")
+    assert np.array_equal(computed.embedding("ant"), w)
+    flip_value(computed, b"W")
+    assert "still damaged" in computed.fails("check", "--repair")
+
+
 def test_a_model_outlives_the_loss_of_its_name(computed):
     computed("label", "bee:2", "both", "--note", "kept")
     flip_value(computed, b"M", holding=b"bee")

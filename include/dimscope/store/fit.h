@@ -84,7 +84,13 @@ typedef struct {
     ds_blob state;
 } ds_checkpoint_record;
 
-extern const ds_record_type ds_kernel_type, ds_fit_type, ds_checkpoint_type;
+/* Goes with an imported fit, so that a repair knows it for one even when its record cannot be read. */
+typedef struct {
+    DS_KEYED_BY(model, rank);
+    const char *source;
+} ds_origin_record;
+
+extern const ds_record_type ds_kernel_type, ds_fit_type, ds_checkpoint_type, ds_origin_type;
 
 /* rows × width, in `arena`. Seed 0 is the kept one, and 1..other_seed_count the others. */
 float *ds_fit_read(ds_store *store, const ds_fit_record *fit, size_t seed, ds_arena *arena, ds_error *err);
