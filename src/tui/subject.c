@@ -5,6 +5,7 @@
 
 #include "dimscope/base/hash.h"
 #include "dimscope/base/order.h"
+#include "pane/pane.h"
 
 ui_subject ui_subject_at(ds_address address)
 {
@@ -20,23 +21,27 @@ static size_t index_in(const ds_table *table, size_t row, const char *column, si
     return value >= 0 && value < (double)limit ? (size_t)value : DS_NONE;
 }
 
-static ui_subject dim_in(const ds_study *study, const ds_table *table, size_t row, const char *model_column,
-                         const char *dim_column)
+static ui_subject dim_in(const ds_study *study, const ui_content *content, size_t row,
+                         const char *model_column, const char *dim_column)
 {
+    const ds_table *table = content->table;
     const ds_model *model =
         ds_study_find(study, ds_table_text(table, row, ds_table_find(table, model_column)));
-    return ui_subject_at((ds_address){
-        model, model && model->fit ? index_in(table, row, dim_column, model->fit->width) : DS_NONE});
+    const ds_fit_record *fit = model ? model->fit : NULL;
+    bool numbers_hold = fit && (!content->stale_from || fit->made.time < content->stale_from);
+    return ui_subject_at(
+        (ds_address){model, numbers_hold ? index_in(table, row, dim_column, fit->width) : DS_NONE});
 }
 
-ui_subject ui_other_of_row(const ds_study *study, const ds_table *table, size_t row)
+ui_subject ui_other_of_row(const ds_study *study, const ui_content *content, size_t row)
 {
-    return dim_in(study, table, row, "other_model", "other_dim");
+    return dim_in(study, content, row, "other_model", "other_dim");
 }
 
-ui_subject ui_subject_of_row(const ds_study *study, const ds_table *table, size_t row)
+ui_subject ui_subject_of_row(const ds_study *study, const ui_content *content, size_t row)
 {
-    ui_subject subject = dim_in(study, table, row, "model", "dim");
+    const ds_table *table = content->table;
+    ui_subject subject = dim_in(study, content, row, "model", "dim");
     subject.image = index_in(table, row, "row", study->images->count);
     subject.cluster = index_in(table, row, "concept", UINT32_MAX);
     const char *category = ds_table_text(table, row, ds_table_find(table, "category"));

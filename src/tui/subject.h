@@ -6,6 +6,8 @@
 #include "dimscope/study/study.h"
 #include "dimscope/table/table.h"
 
+typedef struct ui_content ui_content;
+
 /* Models are held by id, so that a subject outlasts a snapshot and a rename. 0 and DS_NONE are absent. */
 typedef struct {
     uint64_t model, other;
@@ -15,10 +17,11 @@ typedef struct {
 #define UI_NOTHING ((ui_subject){0, 0, DS_NONE, DS_NONE, DS_NONE, DS_NONE})
 
 ui_subject ui_subject_at(ds_address address);
-/* From the row's columns model, dim, row, category and concept. */
-ui_subject ui_subject_of_row(const ds_study *study, const ds_table *table, size_t row);
+/* From the row's columns model, dim, row, category and concept. In a stale table, a row about a dimension of
+ * a model that has been refitted since is about that model only. */
+ui_subject ui_subject_of_row(const ds_study *study, const ui_content *content, size_t row);
 /* From other_model and other_dim. */
-ui_subject ui_other_of_row(const ds_study *study, const ds_table *table, size_t row);
+ui_subject ui_other_of_row(const ds_study *study, const ui_content *content, size_t row);
 /* The model is NULL, and the dimension DS_NONE, where the study has no such thing. */
 ds_address ui_address(const ds_study *study, ui_subject subject);
 /* "MODEL:K@FIT", or the model's name. */

@@ -4,6 +4,7 @@ import csv
 import re
 import shlex
 import subprocess
+import time
 
 import harness
 import numpy as np
@@ -117,6 +118,19 @@ def test_an_analysis_runs_or_says_what_it_needs(explore, store):
     tmux.press(":analyze cka", "Enter").shows("CKA against universality", "job 2 done")
     store("compute", "ant", "--alpha", "0.6")
     tmux.shows("Stale")
+
+
+def test_a_stale_row_never_opens_a_renumbered_dimension(explore, store):
+    fitted = int(time.time())
+    harness.wait_for(lambda: int(time.time()) > fitted, "the next second, since times are kept in seconds")
+    tmux = explore(store)
+    tmux.press(":analyze variance", "Enter").shows("[dims]")
+    store("compute", "ant", "--alpha", "0.6")
+    tmux.shows("Stale")
+    tmux.press("Tab", "Tab", "f", "model = bee and dim = 1", "Enter").shows("bee:1")
+    tmux.press("Enter").shows("pictures", "bee:1")
+    tmux.press("q", "f", "C-u", "model = ant and dim = 1", "Enter").shows("▸ant", without=["ant:1"])
+    tmux.press("Enter").shows("ant · U", "━ dimensions")
 
 
 def exported(tmux, store, *keys):

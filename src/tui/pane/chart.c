@@ -222,8 +222,7 @@ static void describe(const ui_app *app, const ui_pane *pane, ds_buffer *out)
         ds_mark_describe(out, pane->content.plot, mark);
         ds_address of = {NULL, DS_NONE};
         if (mark->rows.count == 1)
-            of = ui_address(app->study,
-                            ui_subject_of_row(app->study, pane->content.table, mark->rows.rows[0]));
+            of = ui_address(app->study, ui_subject_of_row(app->study, &pane->content, mark->rows.rows[0]));
         const char *name = of.dim != DS_NONE ? ds_dim_name(app->study, of, &arena, &unused) : NULL;
         if (of.model && !strstr(ds_buffer_string(out), of.model->name))
             ds_buffer_format(out, " · %s", of.model->name);

@@ -111,7 +111,7 @@ static void scroll_sideways(painter *p)
 static void draw_spread(painter *p, size_t row, int x, int y, int room, ui_role role)
 {
     const ds_study *study = p->app->study;
-    const ds_model *model = ui_address(study, ui_subject_of_row(study, p->table, row)).model;
+    const ds_model *model = ui_address(study, ui_subject_of_row(study, &p->pane->content, row)).model;
     if (!model || !model->scores)
         return;
     ds_buffer_clear(&p->text);

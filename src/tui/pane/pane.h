@@ -43,7 +43,7 @@ typedef struct {
 } ui_place;
 
 /* What a view puts in a pane. It is dropped when the view is long covered or the study changes. */
-typedef struct {
+struct ui_content {
     const ui_pane_type *type; /* NULL for a pane that is not in use */
     const ds_table *table;
     const char *name;           /* short: for tabs and file names */
@@ -53,6 +53,7 @@ typedef struct {
     const char *const *figure;  /* the words after `export figure` that make the chart, ending with NULL */
     const char *const *source;  /* those after `export table` that name the table */
     const ds_table *whole;      /* what they name, if `table` is only a part of it */
+    uint64_t stale_from;        /* when the table was computed, if it is stale; else 0 */
     ds_chart chart;
     const char *text;     /* a line may start with one of the UI_LINE marks */
     bool has_groups;      /* a row with nothing in the second column is a title */
@@ -73,7 +74,7 @@ typedef struct {
     ds_chart_frame frame;
     int tile_height, across;
     size_t page, line_count;
-} ui_content;
+};
 
 #define UI_LINE_TITLE "\001"
 #define UI_LINE_ACCENT "\002"

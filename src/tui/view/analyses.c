@@ -9,9 +9,10 @@ void ui_describe_standing(const ui_app *app, const ds_standing *standing, ds_buf
         ds_buffer_format(out, UI_LINE_WARNING "It needs %s%s%s\n", standing->lack,
                          standing->remedy ? ": dimscope " : ".", standing->remedy ? standing->remedy : "");
     else if (standing->state == DS_STALE)
-        ds_buffer_format(
-            out, UI_LINE_WARNING "Stale: its dimensions may have other numbers by now. %s runs it again.\n",
-            ui_key(app, UI_RECOMPUTE).text);
+        ds_buffer_format(out,
+                         UI_LINE_WARNING
+                         "Stale: %s runs it again. Until then a refitted model's rows lead to that model.\n",
+                         ui_key(app, UI_RECOMPUTE).text);
     else if (standing->state == DS_RUNNING && standing->result)
         ds_buffer_text(out, UI_LINE_WARNING "Stale: a job is replacing it.\n");
     for (size_t i = 0; standing->result && i < standing->result->note_count; i++)

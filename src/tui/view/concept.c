@@ -60,6 +60,7 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
     ui_content members = {.type = &ui_list_pane,
                           .table = rows_about(atlas, "members", cluster, &view->arena, err),
                           .name = "members",
+                          .stale_from = view->origin->panes[0].content.stale_from,
                           .columns = "-concept,*"};
     ui_content lacking = {.type = &ui_list_pane,
                           .table = lacking_models(app, map, &view->arena, err),

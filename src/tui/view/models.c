@@ -67,12 +67,12 @@ static bool load_compare(ui_app *app, ui_view *view, ds_error *err)
 
 static bool follow_pair(ui_app *app, ui_view *view, ds_error *err)
 {
-    const ds_table *table = view->panes[0].content.table;
+    const ui_content *pairs = &view->panes[0].content;
     size_t row = ui_pane_row(view->panes);
     if (row == DS_NONE)
         return true;
-    ui_subject other = ui_other_of_row(app->study, table, row);
-    return ui_show_preview(app, &view->panes[1], ui_subject_of_row(app->study, table, row), &view->preview,
+    ui_subject other = ui_other_of_row(app->study, pairs, row);
+    return ui_show_preview(app, &view->panes[1], ui_subject_of_row(app->study, pairs, row), &view->preview,
                            err) &&
            (other.dim == DS_NONE || ui_show_preview(app, &view->panes[2], other, &view->preview, err));
 }

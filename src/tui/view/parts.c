@@ -174,7 +174,7 @@ bool ui_follow_row(ui_app *app, ui_view *view, ds_error *err)
     size_t row = ui_pane_row(lead);
     ui_subject subject = UI_NOTHING;
     if (row != DS_NONE && (lead->content.plot == NULL || ds_plot_has_points(lead->content.plot)))
-        subject = ui_subject_of_row(app->study, lead->content.table, row);
+        subject = ui_subject_of_row(app->study, &lead->content, row);
     return ui_show_preview(app, &view->panes[1], subject, &view->preview, err);
 }
 

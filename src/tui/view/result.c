@@ -227,6 +227,8 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
         !(tables_first ? show_tables : show_charts)(view, state->result, &pane, err) ||
         !(tables_first ? show_charts : show_tables)(view, state->result, &pane, err))
         return false;
+    while (standing.state != DS_READY && pane > view->panes)
+        (--pane)->content.stale_from = standing.result->made.time;
     ds_buffer text = {0};
     if (*state->failure)
         describe_wait(app, state, &text);

@@ -142,8 +142,8 @@ ui_subject ui_pane_subject_at(const ui_app *app, const ui_pane *pane, size_t row
     const ds_column *column = ui_list_column(pane);
     ui_subject other = UI_NOTHING;
     if (column && ds_text_starts(column->name, "other_"))
-        other = ui_other_of_row(app->study, pane->content.table, row);
-    return other.model ? other : ui_subject_of_row(app->study, pane->content.table, row);
+        other = ui_other_of_row(app->study, &pane->content, row);
+    return other.model ? other : ui_subject_of_row(app->study, &pane->content, row);
 }
 
 ui_subject ui_pane_subject(const ui_app *app, const ui_pane *pane)
@@ -180,7 +180,7 @@ bool ui_view_marked(const ui_app *app, const ui_view *view, bool or_all, ds_addr
         size_t row = content->rows.rows[i];
         if (!all && !ui_keys_have(&pane->marks, content->keys[row]))
             continue;
-        (*marked)[*count] = ui_address(app->study, ui_subject_of_row(app->study, content->table, row));
+        (*marked)[*count] = ui_address(app->study, ui_subject_of_row(app->study, content, row));
         *count += (*marked)[*count].model != NULL;
     }
     return true;
@@ -224,6 +224,7 @@ bool ui_view_inherit(ui_app *app, ui_view *view, ui_content *content, ds_error *
                             .keys = from->keys,
                             .name = from->name,
                             .source = from->source,
+                            .stale_from = from->stale_from,
                             .columns = from->columns,
                             .sort = from->sort};
     return !view->only.size || keep_only(view, content, err);
