@@ -69,6 +69,14 @@ double *ds_recording_load(ds_store *store, const ds_recording_record *recording,
                                                                                                      : NULL;
 }
 
+bool ds_recording_is_reliable(const ds_recording_record *recording)
+{
+    for (size_t site = 0; site < recording->site_count; site++)
+        if (!(recording->reliability[site] <= DS_LEAST_RELIABILITY))
+            return true;
+    return false;
+}
+
 double *ds_recording_load_reliable(ds_store *store, const ds_recording_record *recording, size_t *sites,
                                    ds_arena *arena, ds_error *err)
 {

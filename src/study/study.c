@@ -62,6 +62,8 @@ static bool load_model(ds_study *study, const ds_model_record *record, ds_model 
         !ds_record_get(store, &ds_fit_type, at_rank, arena, &model->fit, err) ||
         !ds_record_get(store, &ds_scores_type, at_rank, arena, &model->last_scores, err))
         return false;
+    if (model->features && ds_text_starts(model->features->source, DS_RECORDING_SOURCE))
+        model->recording = model->features->source + strlen(DS_RECORDING_SOURCE);
     if (!model->fit)
         model->last_scores = NULL;
     else if (model->last_scores && model->last_scores->fit == model->fit->w.hash)
@@ -228,6 +230,14 @@ const ds_model *ds_study_find_id(const ds_study *study, uint64_t id)
 {
     for (size_t i = 0; i < study->model_count; i++)
         if (study->models[i].record->id == id)
+            return &study->models[i];
+    return NULL;
+}
+
+const ds_model *ds_study_find_of_recording(const ds_study *study, const char *recording)
+{
+    for (size_t i = 0; i < study->model_count; i++)
+        if (study->models[i].recording && !strcmp(study->models[i].recording, recording))
             return &study->models[i];
     return NULL;
 }

@@ -133,6 +133,41 @@ def test_a_recording_is_not_predicted_from_its_own_fit(study):
     assert list(analyze(study, "encoding", table="models").dropna().model) == list(EMBEDDINGS)
 
 
+def test_a_recording_and_its_model_are_linked_by_origin_and_not_by_name(imported):
+    def record(name, seed, *words, status=0):
+        np.save(imported.folder / "sites.npy", harness.make_features(seed))
+        return imported("import", "neural", "sites.npy", "--name", name, *words, status=status)
+
+    def measured(kind):
+        return analyze(imported, "factorization").query("kind == @kind").set_index("model").invariance
+
+    record("v4", 5)
+    record("ant", 6)
+    before = measured("recording")
+    imported("compute", "--recording", "v4", *harness.QUICK_FIT)
+    imported("rename", "v4", "monkey")
+    imported("compute", *harness.QUICK_FIT)
+    for name in ("rsa", "encoding"):
+        pairs = analyze(imported, name)
+        assert list(pairs.query("model == 'monkey'").recording) == ["ant"]
+        assert list(pairs.query("model == 'ant'").recording) == ["ant", "v4"]
+        assert list(analyze(imported, name, table="models").dropna().model) == harness.MODELS
+    assert list(measured("recording").index) == ["ant"]
+    assert set(analyze(imported, "predictivity").n) == {3}
+
+    assert "monkey takes the new responses" in record("v4", 6, "--replace").stderr
+    assert imported.table("list", "models", "--where", "model = monkey")[0]["state"] == "stale"
+    close(measured("model")["monkey"], before["ant"])
+    assert "1 fit" in imported("compute", "--recording", "v4", "--dry-run").stdout
+
+    np.save(imported.folder / "rdm.npy", 1 - np.corrcoef(harness.make_features(7)))
+    assert "remove monkey" in imported.fails(
+        "import", "neural", "rdm.npy", "--rdm", "--name", "v4", "--replace"
+    )
+    imported("remove", "--recording", "ant")
+    assert set(analyze(imported, "rsa").recording) == {"v4"}
+
+
 def test_encoding_from_features_needs_no_fit(tmp_path):
     dimscope = harness.Dimscope(tmp_path)
     zoo.import_table(dimscope, "images", pd.DataFrame({"filename": zoo.FILENAMES}))

@@ -191,3 +191,14 @@ def test_metrics_against_scores_across_networks(dimscope):
             rhos.append(pd.Series(predicted).corr(pd.Series(score[test]), "spearman"))
         close(row[column], np.nanmean(rhos), 0.4 * np.nanstd(rhos))
     dimscope("export", "figure", "predictivity", "--chart", "rsa.it.factorization", "-o", "figure.svg")
+
+
+def test_an_unreliable_recording_leaves_the_other_scores(dimscope):
+    with_categories(dimscope, OBJECTS, **{f"m{m}": responses(m, OBJECTS, 8) for m in range(3)})
+    import_choices(dimscope, np.random.default_rng(0))
+    np.save(dimscope.folder / "reliability.npy", np.full(6, 0.1))
+    dimscope(
+        "import", "neural", *save(dimscope, it=responses(9, OBJECTS, 6)), "--reliability", "reliability.npy"
+    )
+    assert "it is left out" in dimscope("analyze", "predictivity").stderr
+    assert set(analyze(dimscope, "predictivity").score) == {"i1", "i2"}

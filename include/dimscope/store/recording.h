@@ -37,6 +37,8 @@ double *ds_recording_load(ds_store *store, const ds_recording_record *recording,
                           ds_error *err);
 
 #define DS_LEAST_RELIABILITY 0.3
+/* Whether any site is not known to be that unreliable. */
+bool ds_recording_is_reliable(const ds_recording_record *recording);
 /* The responses of the *sites sites that are not known to be that unreliable; there may be none. */
 double *ds_recording_load_reliable(ds_store *store, const ds_recording_record *recording, size_t *sites,
                                    ds_arena *arena, ds_error *err);

@@ -11,12 +11,15 @@
 #include "dimscope/store/model.h"
 
 enum { DS_DEFAULT_RANK = 50 };
+/* With its name, the source of features that are a recording's. */
+#define DS_RECORDING_SOURCE "recording "
 
 typedef enum { DS_MISSING, DS_RUNNING, DS_STALE, DS_READY } ds_state;
 
 /* One model. A record that does not exist is NULL. */
 typedef struct {
     const char *name, *network;
+    const char *recording; /* whose sites its features are, or NULL */
     const ds_model_record *record;
     const ds_features_record *features; /* for the main set */
     const ds_features_record *scene_features;
@@ -59,7 +62,9 @@ const char *ds_state_name(ds_state state);
 /* NULL if there is none. */
 const ds_model *ds_study_find(const ds_study *study, const char *name);
 const ds_model *ds_study_find_id(const ds_study *study, uint64_t id);
-/* The same for a name that a user typed, with an error that says what there is. */
+/* The model that `compute --recording` made of a recording, whatever it is called by now. */
+const ds_model *ds_study_find_of_recording(const ds_study *study, const char *recording);
+/* For a name that a user typed, with an error that says what there is. */
 const ds_model *ds_study_model(const ds_study *study, const char *name, ds_error *err);
 /* These fail with the command that would supply what is missing. */
 bool ds_study_need_images(const ds_study *study, ds_error *err);

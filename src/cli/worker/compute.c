@@ -103,9 +103,12 @@ static bool plan_recording(ds_call *call, ds_compute_request *request, ds_comput
 {
     recording_trial trial = {.call = call, .request = request, .plan = plan};
     const char **names = ds_new(&call->arena, const char *, call->operand_count + 1, err);
-    if (!names || !ds_call_study(call, DS_WRITE, err) ||
-        !ds_recording_model_stage(&trial.model, call->study, ds_call_text(call, "recording"), &call->arena,
-                                  call->progress, err))
+    if (!names || !ds_call_study(call, DS_WRITE, err))
+        return false;
+    const ds_recording_record *recording =
+        ds_recording_require(call->store, DS_MAIN_SET, ds_call_text(call, "recording"), &call->arena, err);
+    if (!recording ||
+        !ds_recording_model_stage(&trial.model, call->study, recording, &call->arena, call->progress, err))
         return false;
     for (size_t i = 0; i < call->operand_count; i++)
         names[i] = call->operands[i];

@@ -39,10 +39,11 @@ static bool is_from_features(const ds_run *run)
     return strcmp(ds_request_text(run->request, "from"), "features") == 0;
 }
 
-/* `compute --recording` names a model after its recording, which it would predict for no good reason. */
+/* A model that `compute --recording` made would predict its recording for no good reason. */
 static bool is_own_recording(const session *s, size_t m)
 {
-    return strcmp(s->run->models[m]->name, s->recording->name) == 0;
+    const char *own = s->run->models[m]->recording;
+    return own && strcmp(own, s->recording->name) == 0;
 }
 
 static const double *site_scores(const session *s, size_t m, size_t part)
@@ -259,8 +260,10 @@ static void add_recording(ds_run *run, const session *s, const tables *t)
                 ds_request_text(run->request, "folds"), run->models[best]->name,
                 ds_shown(mean_score(s, best, 0)).text, ceiling.count ? "; the mean noise ceiling is " : "",
                 ceiling.count ? ds_shown(ceiling.mean).text : "");
-    if (ds_run_find_model(run, recording->name) != DS_NONE)
-        ds_run_note(run, "The model %s is not tested on the recording of the same name.", recording->name);
+    for (size_t m = 0; m < run->model_count; m++)
+        if (is_own_recording(s, m))
+            ds_run_note(run, "The model %s is not tested on %s, which it was made of.", run->models[m]->name,
+                        recording->name);
 }
 
 static bool start_tables(ds_run *run, tables *t)

@@ -254,7 +254,7 @@ static bool measure_recordings(walk *w, const ds_progress *progress)
     for (size_t i = 0; ok && i < count; i++) {
         ds_arena scratch = {0};
         /* One that `compute --recording` has made a model is measured as that. */
-        ok = recordings[i].rdm || ds_study_find(run->study, recordings[i].name) ||
+        ok = recordings[i].rdm || ds_study_find_of_recording(run->study, recordings[i].name) ||
              (ds_progress_report(progress, 1, run->err, "%s", recordings[i].name) &&
               measure_recording(w, &recordings[i], &scratch));
         ds_arena_free(&scratch);

@@ -24,8 +24,11 @@ double *ds_run_per_model(ds_run *run, const ds_table *table, const char *column,
     ds_moments *sums = ds_new(run->arena, ds_moments, run->model_count, run->err);
     double *means = sums ? ds_new(run->arena, double, run->model_count, run->err) : NULL;
     size_t numbers = ds_table_find(table, column), keys = key ? ds_table_find(table, key) : DS_NONE;
+    size_t kinds = ds_table_find(table, "kind");
     for (size_t row = 0; means && row < table->row_count; row++) {
-        bool wanted = !key || !strcmp(ds_table_text(table, row, keys), value);
+        /* A recording may have the name of a model. */
+        bool wanted = (!key || !strcmp(ds_table_text(table, row, keys), value)) &&
+                      strcmp(ds_table_text(table, row, kinds), "recording") != 0;
         size_t m = wanted ? ds_run_find_model(run, ds_table_text(table, row, 0)) : DS_NONE;
         if (m != DS_NONE)
             ds_moments_add(&sums[m], ds_table_number(table, row, numbers));

@@ -19,7 +19,7 @@ typedef struct {
     ds_table *relations, *points;
 } survey;
 
-/* The networks that have all three sides. */
+/* The networks that have all three sides. A model that was made of a recording is no network. */
 typedef struct {
     size_t count;
     double *side[SIDES];
@@ -39,7 +39,8 @@ static bool take_sample(const survey *s, const double *const *per_model, const c
         return false;
     for (size_t side = 0; side < SIDES; side++) {
         for (size_t m = 0; m < run->model_count; m++)
-            masked[m] = isnan(per_model[SCORE][m] + per_model[METRIC][m] + per_model[ACCURACY][m])
+            masked[m] = run->models[m]->recording ||
+                                isnan(per_model[SCORE][m] + per_model[METRIC][m] + per_model[ACCURACY][m])
                             ? NAN
                             : per_model[side][m];
         if (!(p->side[side] = ds_run_layer_means(run, masked)))
@@ -237,16 +238,22 @@ static bool add_scores(const survey *s)
     ds_run *run = s->run;
     ds_recording_record *recordings;
     ds_behavior_record *behavior;
-    size_t count = 0, with_sites = 0;
+    size_t count = 0, with_sites = 0, matrices = 0;
     if (!ds_recordings_list(run->study->store, DS_MAIN_SET, run->arena, &recordings, &count, run->err) ||
         !ds_record_get(run->study->store, &ds_behavior_type, DS_KEY(0), run->arena, &behavior, run->err))
         return false;
-    for (size_t i = 0; i < count; i++)
-        with_sites += !recordings[i].rdm;
+    for (size_t i = 0; i < count; i++) {
+        if (recordings[i].rdm)
+            matrices++;
+        else if (ds_recording_is_reliable(&recordings[i]))
+            with_sites++;
+        else
+            ds_run_note(run, "%s is left out: it has no reliable site.", recordings[i].name);
+    }
     const ds_setting from_features[] = {{"from", "features"}, {0}}, *none = from_features + 1;
     if ((with_sites &&
          !add_recordings(s, "encoding", "score", first_table(run, "encoding", from_features, 2))) ||
-        (count && !add_recordings(s, "rsa", "rho", first_table(run, "rsa", none, 3))))
+        ((with_sites || matrices) && !add_recordings(s, "rsa", "rho", first_table(run, "rsa", none, 3))))
         return false;
     const ds_table *table = behavior ? first_table(run, "behavior", none, 4) : NULL;
     return !behavior || (table && add_score(s, "i1", ds_run_per_model(run, table, "i1", NULL, NULL)) &&

@@ -150,9 +150,10 @@ static bool add_recording(ds_run *run, comparison *c, const double ceiling[2], d
             fmax(work.bytes, (double)(c->count * (features->columns + 4 * c->count) * sizeof(double)));
     }
     double **rho = inputs ? ds_run_each_model(run, &work, progress) : NULL;
+    const ds_model *own = ds_study_find_of_recording(run->study, name);
     size_t best = DS_NONE;
     for (size_t m = 0; rho && m < run->model_count; m++) {
-        if (!strcmp(run->models[m]->name, name))
+        if (run->models[m] == own)
             continue;
         ds_table_add_row(table);
         ds_table_put_text(table, run->models[m]->name);
@@ -230,8 +231,9 @@ bool ds_analyze_rsa(ds_run *run)
                        "model other than that recording",
                        LEAST_IMAGES);
     const double *means = ds_run_per_model(run, table, "rho", NULL, NULL);
+    /* A model that was made of a recording is not tested on that, so its mean would compare with no other. */
     for (size_t m = 0; means && m < run->model_count; m++)
-        ds_set_number(models, m, "rho", means[m]);
+        ds_set_number(models, m, "rho", run->models[m]->recording ? NAN : means[m]);
     ds_run_chart(run, "scores", table,
                  (ds_chart){.kind = DS_CHART_BARS,
                             .title = "Representational similarity",

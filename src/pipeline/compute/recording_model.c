@@ -1,29 +1,28 @@
 #include "dimscope/pipeline/recording_model.h"
 
-#include <string.h>
-
 #include "dimscope/format/dtype.h"
-#include "dimscope/store/recording.h"
 
-#define SOURCE_PREFIX "recording "
-
-static bool check(const ds_study *study, const ds_recording_record *recording, ds_error *err)
+bool ds_recording_model_check(const ds_study *study, const ds_recording_record *recording, ds_error *err)
 {
-    const ds_model *model = ds_study_find(study, recording->name);
     if (recording->rdm)
         return ds_fail(err, "%s holds dissimilarities, and a fit needs responses", recording->name);
     if (recording->rows != study->images->count)
         return ds_fail(err, "%s covers %zu of the %zu images, and a fit needs them all", recording->name,
                        recording->rows, study->images->count);
-    return !model || (model->features && ds_text_starts(model->features->source, SOURCE_PREFIX)) ||
-           ds_fail(err, "a model is already named %s; see `dimscope rename`", model->name);
+    if (!ds_recording_is_reliable(recording))
+        return ds_fail(err, "no site of %s has a reliability above %g", recording->name,
+                       DS_LEAST_RELIABILITY);
+    return ds_study_find_of_recording(study, recording->name) || !ds_study_find(study, recording->name) ||
+           ds_fail(err, "a model is already named %s; see `dimscope rename`", recording->name);
 }
 
-bool ds_recording_model_stage(ds_recording_model *staged, const ds_study *study, const char *name,
-                              ds_arena *arena, const ds_progress *progress, ds_error *err)
+bool ds_recording_model_stage(ds_recording_model *staged, const ds_study *study,
+                              const ds_recording_record *recording, ds_arena *arena,
+                              const ds_progress *progress, ds_error *err)
 {
-    const ds_recording_record *recording = ds_recording_require(study->store, DS_MAIN_SET, name, arena, err);
-    if (!recording || !check(study, recording, err))
+    const ds_model *model = ds_study_find_of_recording(study, recording->name);
+    const char *name = ds_arena_text(arena, model ? model->name : recording->name, err);
+    if (!name || !ds_recording_model_check(study, recording, err))
         return false;
     ds_arena scratch = {0};
     size_t sites = 0;
@@ -33,18 +32,16 @@ bool ds_recording_model_stage(ds_recording_model *staged, const ds_study *study,
         .rows = recording->rows,
         .columns = sites,
         .dtype = DS_FLOAT64,
-        .source = ds_arena_format(arena, err, SOURCE_PREFIX "%s", recording->name),
+        .source = ds_arena_format(arena, err, DS_RECORDING_SOURCE "%s", recording->name),
     };
     bool ok = values && features.source &&
-              (features.columns || ds_fail(err, "no site of %s has a reliability above %g", recording->name,
-                                           DS_LEAST_RELIABILITY)) &&
               ds_blob_write(study->store, values, features.rows * features.columns * sizeof *values,
                             &features.values, err);
     ds_arena_free(&scratch);
     if (ok && features.columns < recording->site_count)
         ds_note(progress, "%s: using the %zu of %zu sites with a reliability above %g", recording->name,
                 features.columns, recording->site_count, DS_LEAST_RELIABILITY);
-    *staged = (ds_recording_model){recording->name, features};
+    *staged = (ds_recording_model){name, features};
     return ok;
 }
 
@@ -57,7 +54,7 @@ bool ds_recording_model_publish(ds_store *store, const ds_recording_model *stage
     if (ok) {
         features.key = DS_KEY(model->id, DS_MAIN_SET);
         ok = ds_record_get(store, &ds_features_type, features.key, &arena, &present, err) &&
-             ((present && present->values.hash == features.values.hash) ||
+             ((present && present->made.inputs == features.made.inputs) ||
               ds_record_put(store, &ds_features_type, &features, err));
     }
     ds_arena_free(&arena);

@@ -75,6 +75,31 @@ static bool put(const ds_neural *neural, ds_recording_record *recording, const d
                                ds_record_put(neural->store, &ds_recording_type, recording, err));
 }
 
+static bool stage_model(ds_neural *neural, const ds_study *study, const ds_recording_record *recording,
+                        ds_error *err)
+{
+    const ds_model *model = ds_study_find_of_recording(study, recording->name);
+    if (!model || model->features->made.inputs == recording->made.inputs)
+        return true;
+    if (!ds_recording_model_check(study, recording, err))
+        return ds_fail(err, "%s; `dimscope remove %s` first, or choose another --name", err->message,
+                       model->name);
+    return neural->import->array.dry_run ||
+           ds_recording_model_stage(&neural->renewed[neural->renewed_count++], study, recording,
+                                    &neural->arena, neural->progress, err);
+}
+
+/* A model that was made of a recording changes with it. */
+static bool stage_models(ds_neural *neural, ds_error *err)
+{
+    ds_study *study = ds_study_load(neural->store, 0, err);
+    bool ok = study && (neural->renewed = ds_new(&neural->arena, ds_recording_model, neural->count, err));
+    for (size_t i = 0; ok && i < neural->count; i++)
+        ok = stage_model(neural, study, &neural->recordings[i], err);
+    ds_study_free(study);
+    return ok;
+}
+
 static bool publish(ds_store *store, void *context, ds_error *err)
 {
     const ds_neural *neural = context;
@@ -84,6 +109,8 @@ static bool publish(ds_store *store, void *context, ds_error *err)
     bool ok = ds_recordings_list(store, neural->pairer.images->set, &scratch, &present, &count, err);
     for (size_t i = 0; ok && i < neural->count; i++)
         ok = put(neural, &neural->recordings[i], present, count, err);
+    for (size_t i = 0; ok && i < neural->renewed_count; i++)
+        ok = ds_recording_model_publish(store, &neural->renewed[i], err);
     ds_arena_free(&scratch);
     return ok;
 }
@@ -123,7 +150,7 @@ static bool run(ds_neural *neural, ds_error *err)
     bool read = neural->import->rdm ? ds_neural_read_rdm(neural, err)
                                     : ds_neural_open(neural, err) && ds_neural_choose_sites(neural, err) &&
                                           ds_neural_average(neural, err);
-    if (!read || !complete(neural, err) ||
+    if (!read || !complete(neural, err) || !stage_models(neural, err) ||
         !(import->dry_run ? ds_store_read : ds_store_write)(neural->store, publish, neural, err))
         return false;
     ds_note(neural->progress, "%s (%s); %s", neural->array->name, neural->array->description, neural->how);
@@ -133,6 +160,9 @@ static bool run(ds_neural *neural, ds_error *err)
                     neural->pairer.paths[neural->trials[i].image]);
     for (size_t i = 0; i < neural->count; i++)
         describe(neural, &neural->recordings[i]);
+    for (size_t i = 0; i < neural->renewed_count; i++)
+        ds_note(neural->progress, "the model %s takes the new responses; `dimscope compute` refits it",
+                neural->renewed[i].name);
     return true;
 }
 

@@ -5,7 +5,7 @@
 #include "dimscope/format/sheet.h"
 #include "dimscope/pipeline/import_neural.h"
 #include "dimscope/pipeline/pairing.h"
-#include "dimscope/store/recording.h"
+#include "dimscope/pipeline/recording_model.h"
 
 #define DS_SUBJECT_COLUMN "subject|monkey|animal|participant"
 
@@ -30,6 +30,9 @@ typedef struct {
     ds_recording_record *recordings; /* made.inputs is the hash of the values alone, until they are named */
     size_t count;
     bool reliability_given;
+
+    ds_recording_model *renewed; /* the models that were made of recordings that these replace */
+    size_t renewed_count;
 } ds_neural;
 
 /* Opens the array, and finds the image of each of its rows. */
