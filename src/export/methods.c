@@ -16,8 +16,8 @@ static void describe_fit(ds_buffer *out, const ds_study *study, const ds_model *
     (void)study;
     const ds_fit_record *fit = model->fit;
     if (fit && fit->imported)
-        ds_buffer_format(out, "a ready-made non-negative embedding of %zu dimensions was imported.",
-                         fit->width);
+        ds_buffer_format(out, "a ready-made non-negative embedding of %zu dimension%s was imported.",
+                         fit->width, ds_plural(fit->width));
     if (!fit || fit->imported)
         return;
     const ds_fit_recipe *recipe = &fit->recipe;
@@ -128,7 +128,7 @@ static void add_range(ds_buffer *out, const char *before, range values)
     if (isnan(values.least))
         return;
     ds_buffer_format(out, "%s%.2f", before, values.least);
-    if (values.most > values.least)
+    if (round(100 * values.most) > round(100 * values.least))
         ds_buffer_format(out, " to %.2f", values.most);
 }
 

@@ -187,6 +187,10 @@ def test_ranks_and_stores(study, model_u, tmp_path):
     zoo.import_embeddings(both, narrow)
     both("compute", "--rank", "4", "--permutations", "20")
     close(analyze(both, "ranks")[["rank", "other_rank", "n", "rho"]].iloc[0], [6, 4, 11, rho])
+    assert "stale" not in both("analyze", "ranks").stderr
+    both("remove", "m00")
+    both("compute", "--permutations", "20")
+    assert "10 of the models at rank 4 are stale" in both("analyze", "ranks").stderr
 
 
 def test_covariates(study, model_u):
@@ -198,6 +202,25 @@ def test_covariates(study, model_u):
             table.loc[column, ["rho", "rho_p", "r", "r_p"]],
             [*stats.spearmanr(*pairs), *stats.pearsonr(*pairs)],
         )
+
+
+def test_untidy_metadata(study, likeness, model_u, tmp_path):
+    """Mixed case, a model with no parameters, and layers whose names are in another order than their depths."""
+    copy = study.copy_to(tmp_path)
+    family, sizes = METADATA.model_class.to_numpy(), METADATA.parameters.to_numpy()
+    untidy = {"model": MODELS, "model_class": [*family[:-1], "MIXER"], "parameters": [0, *sizes[1:]]}
+    zoo.import_table(copy, "metadata", pd.DataFrame(untidy))
+    expected = np.nanmean(np.where(family[:, None] == family, np.nan, likeness), 1)
+    close(analyze(copy, "family", table="models").without_family, expected)
+    row = analyze(copy, "covariates", "--by", "parameters").iloc[0]
+    close([row.n, row.r], [11, stats.pearsonr(model_u[1:], np.log10(sizes[1:]))[0]])
+
+    layers = {"model": MODELS[:3], "network": "net", "depth": [1, 0.25, 0.5]}
+    zoo.import_table(copy, "metadata", pd.DataFrame(layers))
+    copy("compute")
+    assert list(analyze(copy, "trajectory").model) == ["m01", "m02", "m00"]
+    warnings = [line for line in copy("analyze", "compare").stderr.splitlines() if "independent" in line]
+    assert [line.split(":")[0] for line in warnings] == ["compare_three"]
 
 
 def hedges_g(a, b, axis=-1):

@@ -82,7 +82,7 @@ static double measure_of(const ds_model *model, measure which)
 {
     ds_moments eta2 = {0}, sparsity = {0};
     for (size_t k = 0; k < model->fit->width; k++) {
-        ds_moments_add(&eta2, model->fit->dims[k].eta2);
+        ds_moments_add(&eta2, model->description_stale ? NAN : model->fit->dims[k].eta2);
         ds_moments_add(&sparsity, model->fit->dims[k].sparsity);
     }
     const double values[MEASURES] = {
@@ -258,7 +258,7 @@ bool ds_analyze_card(ds_run *run)
 
 typedef struct {
     size_t m, network;
-    const char *key;
+    const char *key, *name;
 } step;
 
 static int in_order(const void *a, const void *b)
@@ -271,6 +271,7 @@ static int in_order(const void *a, const void *b)
     int order = x_counts && y_counts   ? DS_COMPARE(x, y)
                 : x_counts != y_counts ? y_counts - x_counts
                                        : ds_compare_naturally(first->key, second->key);
+    order = order ? order : ds_compare_naturally(first->name, second->name);
     return order ? order : DS_COMPARE(first->m, second->m);
 }
 
@@ -280,17 +281,22 @@ static step *list_steps(ds_run *run, size_t *count)
                *wanted = ds_request_text(run->request, "network");
     step *steps = ds_new(run->arena, step, run->model_count, run->err);
     size_t *sizes = ds_new(run->arena, size_t, run->network_count, run->err);
-    if (!steps || !sizes)
+    bool *lacks_depth = ds_new(run->arena, bool, run->network_count, run->err);
+    if (!steps || !sizes || !lacks_depth)
         return NULL;
-    for (size_t m = 0; m < run->model_count; m++)
+    for (size_t m = 0; m < run->model_count; m++) {
         sizes[run->network_of[m]]++;
+        lacks_depth[run->network_of[m]] |= !ds_model_metadata(run->models[m]->record, "depth");
+    }
     *count = 0;
     for (size_t m = 0; m < run->model_count; m++) {
         const ds_model_record *record = run->models[m]->record;
-        const char *key = along ? ds_model_metadata(record, along) : record->name;
+        const char *key = !along && lacks_depth[run->network_of[m]]
+                              ? ""
+                              : ds_model_metadata(record, along ? along : "depth");
         if (key && sizes[run->network_of[m]] > 1 &&
             (!wanted || strcmp(wanted, ds_model_network(record)) == 0))
-            steps[(*count)++] = (step){m, run->network_of[m], key};
+            steps[(*count)++] = (step){m, run->network_of[m], key, record->name};
     }
     qsort(steps, *count, sizeof *steps, in_order);
     return steps;

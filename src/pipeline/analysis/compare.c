@@ -177,6 +177,20 @@ static void add_boxes(ds_run *run, const contrast *c, const char *finding, ds_ta
     ds_run_level(run, of_means, "mean U ± SD", all.mean, ds_moments_deviation(all));
 }
 
+static void note_shared_networks(ds_run *run, const contrast *c)
+{
+    for (size_t m = 0; m < run->model_count; m++)
+        for (size_t o = 0; c->groups.of_model[m] != DS_NONE && o < m; o++)
+            if (run->network_of[o] == run->network_of[m] && c->groups.of_model[o] != DS_NONE &&
+                c->groups.of_model[o] != c->groups.of_model[m]) {
+                ds_run_note(
+                    run,
+                    "%s: the test takes its groups as independent, but the network %s counts in several.",
+                    c->column, run->models[m]->network);
+                return;
+            }
+}
+
 static bool report(ds_run *run, const contrast *contrasts, size_t count, size_t family)
 {
     ds_table *tests = ds_run_table(
@@ -205,6 +219,7 @@ static bool report(ds_run *run, const contrast *contrasts, size_t count, size_t 
         double corrected = c->singles ? NAN : fmin(1, c->test.p * (double)family);
         const char *finding = describe(run, c, corrected);
         ds_run_note(run, "%s: %s.", c->column, finding);
+        note_shared_networks(run, c);
         add_test(tests, c, corrected);
         add_groups(groups, c);
         add_boxes(run, c, finding, models, dims);

@@ -5,34 +5,44 @@
 #include "shared.h"
 
 /* False if some value is not a number. */
-static bool read_numbers(const ds_run *run, const char *column, double *values, bool *positive)
+static bool read_numbers(const ds_run *run, const char *column, double *values)
 {
-    *positive = true;
     for (size_t m = 0; m < run->model_count; m++) {
         const char *text = ds_model_metadata(run->models[m]->record, column);
         values[m] = NAN;
         if (text && !ds_parse_number(text, &values[m]))
             return false;
-        *positive = *positive && !(values[m] <= 0);
     }
     return true;
 }
 
+/* Numbers of parameters, perhaps with a 0 for a model such as `pixels`. */
+static bool is_size(const char *column, const double *values, size_t count)
+{
+    const double surely_a_count = 1000;
+    double least = INFINITY, most = 0;
+    for (size_t m = 0; m < count; m++) {
+        least = fmin(least, values[m]);
+        most = fmax(most, values[m]);
+    }
+    return strcasestr(column, "param") && (least > 0 || (least == 0 && most >= surely_a_count));
+}
+
 static bool add_covariate(ds_run *run, const char *column, ds_table *overall, ds_table *models)
 {
-    bool named = ds_request_text(run->request, "by") != NULL, positive;
+    bool named = ds_request_text(run->request, "by") != NULL;
     double *values = ds_new(run->arena, double, run->model_count, run->err);
     const double *u = ds_run_numbers(run, models, "universality");
     if (!values || !u)
         return false;
-    if (!read_numbers(run, column, values, &positive))
+    if (!read_numbers(run, column, values))
         return !named || ds_fail(run->err,
                                  "the metadata column '%s' is not all numbers; for groups, see `dimscope "
                                  "analyze compare --by`",
                                  column);
-    bool logarithm = positive && strcasestr(column, "param");
+    bool logarithm = is_size(column, values, run->model_count);
     for (size_t m = 0; logarithm && m < run->model_count; m++)
-        values[m] = log10(values[m]);
+        values[m] = values[m] > 0 ? log10(values[m]) : NAN;
     ds_relation relation;
     if (!ds_run_relate_models(run, u, values, &relation))
         return false;

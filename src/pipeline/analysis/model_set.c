@@ -1,6 +1,7 @@
 /* Whether the order of models holds with other peers, at other ranks, and on other images. */
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "dimscope/base/random.h"
@@ -195,7 +196,7 @@ bool ds_analyze_family(ds_run *run)
         families[m] = ds_model_metadata(run->models[m]->record, by);
     for (size_t m = 0; m < run->model_count; m++) {
         for (size_t o = 0; o < run->model_count; o++)
-            p.allowed[o] = families[m] && families[o] && strcmp(families[m], families[o]) != 0;
+            p.allowed[o] = families[m] && families[o] && strcasecmp(families[m], families[o]) != 0;
         without[m] = universality_among(run, &p, m);
         ds_table_set_text(models, m, ds_table_find(models, "family"), families[m]);
         ds_set_number(models, m, "without_family", without[m]);
@@ -221,9 +222,11 @@ static bool compare_studies(ds_run *run, const ds_study *other, const char *colu
         return false;
     size_t c = ds_table_add_column(
         models, &(ds_column)DS_NUMBER(column, ds_run_text(run, "its universality %s", what)));
+    size_t stale = 0;
     for (size_t m = 0; m < run->model_count; m++) {
         const ds_model *twin = ds_study_find(other, run->models[m]->name);
         u[m] = twin ? ds_current_universality(twin) : NAN;
+        stale += twin && !isnan(u[m]) && (twin->fit_stale || twin->scores_stale);
         ds_table_set_number(models, m, c, u[m]);
     }
     ds_relation relation;
@@ -231,6 +234,11 @@ static bool compare_studies(ds_run *run, const ds_study *other, const char *colu
     DS_PUT_NUMBERS(overall, (double)run->study->rank, (double)other->rank);
     if (!relate_to_full(run, u, what, overall, &relation))
         return false;
+    if (stale)
+        ds_run_note(run,
+                    "The fits or scores of %zu of the models %s are stale: `dimscope compute --rank %zu` "
+                    "renews them.",
+                    stale, what, other->rank);
     ds_run_chart(run, column, models, agreement_chart(run, column, what, &relation));
     return true;
 }
