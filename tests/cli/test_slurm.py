@@ -75,7 +75,9 @@ def test_a_dry_run_prints_the_script_and_needs_no_slurm(imported):
         assert f"#SBATCH {line}\n" in script
     assert re.search(r"--time=\d+\n#SBATCH --mem=\d+M\n", script)
     subprocess.run(["sh", "-n"], input=script, text=True, check=True)
-    assert not (imported.store / "slurm").exists()
+    elsewhere = imported("compute", *harness.QUICK_FIT, "--slurm", "--dry-run", "--work-dir", "nodes").stdout
+    assert f"folder={imported.folder}/nodes/dimscope-" in elsewhere
+    assert not (imported.store / "slurm").exists() and not (imported.folder / "nodes").exists()
     assert "one line" in imported.fails("compute", "--slurm", "--sbatch=-p a\nid", status=2)
     assert "cannot run sbatch" in imported.fails("compute", *harness.QUICK_FIT, "--slurm")
 
@@ -104,6 +106,9 @@ def test_the_settings_of_the_submitting_host_do_no_harm(study, computed_once):
 
 
 def test_a_refused_submission_changes_nothing(study):
+    study.env["SBATCH_PARTITION"] = subprocess.check_output(
+        ["sinfo", "-ho", "%R"], env=study.env, text=True
+    ).strip()
     assert "nvalid partition" in study.fails("compute", *harness.QUICK_FIT, "--slurm", "--partition", "none")
     assert (states(study), files(study, "*")) == ([], [])
 

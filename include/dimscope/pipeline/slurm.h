@@ -9,6 +9,8 @@
 
 /* The absolute exchange folder, which need not exist: `slurm` in the store, or where that is a link to. */
 bool ds_exchange_find(const ds_store *store, char folder[PATH_MAX], ds_error *err);
+/* Where it would be under `parent`. */
+bool ds_exchange_under(const ds_store *store, const char *parent, char folder[PATH_MAX], ds_error *err);
 /* Makes it exist: under `parent` from now on, unless that is NULL. */
 bool ds_exchange_make(const ds_store *store, const char *parent, char folder[PATH_MAX], ds_error *err);
 
@@ -39,7 +41,7 @@ bool ds_slurm_script(const ds_compute_plan *plan, const ds_slurm_setup *setup, d
                      ds_error *err);
 
 /* An array is named as `sbatch --parsable` names it: "ID" or "ID;CLUSTER". */
-const char *ds_slurm_submit(const char *script, ds_arena *arena, ds_error *err);
+const char *ds_slurm_submit(const char *script, const ds_slurm_setup *setup, ds_arena *arena, ds_error *err);
 bool ds_slurm_cancel(const char *array, ds_error *err);
 
 typedef struct {

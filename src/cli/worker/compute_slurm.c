@@ -58,17 +58,17 @@ static bool choose_work(ds_call *call, const ds_compute_plan *plan, ds_compute_p
     return true;
 }
 
-static bool freeze_and_submit(ds_call *call, const ds_compute_plan *plan, const char *folder,
+static bool freeze_and_submit(ds_call *call, const ds_compute_plan *plan, const ds_slurm_setup *setup,
                               const char *script, ds_job_plan *job, ds_error *err)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < plan->count; i++)
         ok = ds_progress_report(call->progress, (double)i / (double)plan->count, err,
                                 "copying the features of %s", plan->work[i].model->name) &&
-             ds_task_freeze(call->store, &plan->work[i], call->study->rank, folder, err);
-    if (!ok || !(job->array = ds_slurm_submit(script, &call->arena, err))) {
+             ds_task_freeze(call->store, &plan->work[i], call->study->rank, setup->folder, err);
+    if (!ok || !(job->array = ds_slurm_submit(script, setup, &call->arena, err))) {
         for (size_t i = 0; i < job->task_count; i++)
-            ds_task_withdraw(folder, job->tasks[i], NULL);
+            ds_task_withdraw(setup->folder, job->tasks[i], NULL);
         return false;
     }
     ds_note(call->progress, "submitted %zu task%s as Slurm job %s", plan->count, ds_plural(plan->count),
@@ -89,12 +89,14 @@ bool ds_submit_plan(ds_call *call, const ds_compute_plan *plan, ds_error *err)
         return true;
     bool dry = ds_call_has(call, "dry-run");
     ds_buffer script = {0};
-    bool ok = (dry ? ds_exchange_find(call->store, folder, err)
-                   : ds_exchange_make(call->store, ds_call_text(call, "work-dir"), folder, err)) &&
+    const char *parent = ds_call_text(call, "work-dir");
+    bool ok = (!dry     ? ds_exchange_make(call->store, parent, folder, err)
+               : parent ? ds_exchange_under(call->store, parent, folder, err)
+                        : ds_exchange_find(call->store, folder, err)) &&
               ds_slurm_script(&left, &setup, &script, err);
     if (ok && dry)
         fputs(script.data, stdout);
-    ok = ok && (dry || freeze_and_submit(call, &left, folder, script.data, &job, err));
+    ok = ok && (dry || freeze_and_submit(call, &left, &setup, script.data, &job, err));
     ds_buffer_free(&script);
     return ok;
 }

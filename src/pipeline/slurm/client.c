@@ -64,11 +64,20 @@ static bool run(const char *const *argv, const char *input, ds_buffer *output, d
     return ok && (!status || ds_fail(err, "%s", output->size ? output->data : argv[0]));
 }
 
-const char *ds_slurm_submit(const char *script, ds_arena *arena, ds_error *err)
+const char *ds_slurm_submit(const char *script, const ds_slurm_setup *setup, ds_arena *arena, ds_error *err)
 {
+    const char **words = ds_new(arena, const char *, setup->option_count + 3, err);
+    if (!words)
+        return NULL;
+    words[0] = "sbatch";
+    words[1] = "--parsable";
+    /* A profile's SBATCH_ACCOUNT or the like would override the script, but not the command line. */
+    for (size_t i = 0, count = 2; i < setup->option_count; i++)
+        if (!strpbrk(setup->options[i], " \"'#\\"))
+            words[count++] = setup->options[i];
     ds_buffer output = {0};
     const char *array = NULL;
-    if (!run((const char *[]){"sbatch", "--parsable", NULL}, script, &output, err)) {
+    if (!run(words, script, &output, err)) {
         ds_error_locate(err, "nothing was submitted");
     } else {
         /* A site's own messages may come first. */

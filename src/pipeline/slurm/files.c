@@ -22,17 +22,23 @@ bool ds_exchange_find(const ds_store *store, char folder[PATH_MAX], ds_error *er
            (realpath(link, folder) || ds_path_join(folder, root, "slurm", err));
 }
 
-static bool link_exchange(const ds_store *store, const char *parent, ds_error *err)
+bool ds_exchange_under(const ds_store *store, const char *parent, char folder[PATH_MAX], ds_error *err)
 {
-    char root[PATH_MAX], link[PATH_MAX], base[PATH_MAX], wanted[PATH_MAX], now[PATH_MAX], name[32];
-    if (!ds_make_directories(parent, err))
-        return false;
-    if (!realpath(ds_store_path(store), root) || !realpath(parent, base))
+    char root[PATH_MAX], here[PATH_MAX] = "", base[PATH_MAX], name[32];
+    if (!realpath(ds_store_path(store), root) || (*parent != '/' && !getcwd(here, sizeof here)))
         return ds_fail_errno(err, "%s", parent);
     /* Several stores may be given one parent. */
     snprintf(name, sizeof name, "dimscope-%016" PRIx64, ds_hash_text(0, root));
-    if (!ds_path_join(wanted, base, name, err) || !ds_make_directories(wanted, err) ||
-        !ds_path_join(link, root, "slurm", err))
+    /* In a dry run the parent may not exist yet. */
+    return (realpath(parent, base) || ds_path_join(base, here, parent + (*parent == '/'), err)) &&
+           ds_path_join(folder, base, name, err);
+}
+
+static bool link_exchange(const ds_store *store, const char *parent, ds_error *err)
+{
+    char link[PATH_MAX], wanted[PATH_MAX], now[PATH_MAX];
+    if (!ds_make_directories(parent, err) || !ds_exchange_under(store, parent, wanted, err) ||
+        !ds_make_directories(wanted, err) || !ds_path_join(link, ds_store_path(store), "slurm", err))
         return false;
     if (realpath(link, now) && !strcmp(now, wanted))
         return true;
