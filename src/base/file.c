@@ -14,6 +14,8 @@ bool ds_output_open(ds_output *output, const char *path, ds_error *err)
     /* Renaming onto a link would replace the link and leave its file as it was. */
     if (direct || !realpath(path, output->path))
         snprintf(output->path, sizeof output->path, "%s", path);
+    if (!strcmp(ds_path_name(output->path), "data.mdb") && !access(path, F_OK))
+        return ds_fail(err, "%s holds a store; write to another file", path);
     if (!direct)
         snprintf(output->temporary, sizeof output->temporary, "%s.%ld.part", output->path, (long)getpid());
     output->stream = fopen(direct ? path : output->temporary, direct ? "wbe" : "wbxe");

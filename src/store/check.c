@@ -74,7 +74,8 @@ static bool check_all(ds_store *store, void *context, ds_error *err)
 {
     checking *work = context;
     work->miscounted = false;
-    return ds_survey_make(store, &work->survey, work->arena, err) && verify_blobs(store, work, err) &&
+    return ds_entries_verify(store, err) && ds_survey_make(store, &work->survey, work->arena, err) &&
+           verify_blobs(store, work, err) &&
            ds_entry_scan(store, DS_BLOB_TAG, DS_KEY(0), 0, verify_count, work, err) &&
            ds_entry_scan(store, DS_COUNTER_TAG, DS_KEY(0), 0, verify_count, work, err) &&
            (!work->miscounted ||

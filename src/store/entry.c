@@ -53,6 +53,33 @@ static ds_entry unpack(MDB_val key, MDB_val value)
     return entry;
 }
 
+/* LMDB's own pages have no checksums, and a damaged one can lead a search astray without a word. The keys on
+ * either side of where it ends give that away. */
+static bool verify_search(ds_store *store, MDB_val wanted, bool missed, ds_error *err)
+{
+    MDB_cursor *cursor = NULL;
+    if (!ds_store_status(store, mdb_cursor_open(store->txn, store->dbi, &cursor), err))
+        return false;
+    MDB_val key = wanted;
+    ds_store_take_in_hand(store);
+    int status = mdb_cursor_get(cursor, &key, NULL, MDB_SET_RANGE);
+    int order = status ? 1 : mdb_cmp(store->txn, store->dbi, &key, &wanted);
+    if (order < 0 || (missed && order == 0))
+        status = MDB_CORRUPTED;
+    else if (!status || status == MDB_NOTFOUND)
+        status = mdb_cursor_get(cursor, &key, NULL, status ? MDB_LAST : MDB_PREV);
+    if (!status && mdb_cmp(store->txn, store->dbi, &key, &wanted) >= 0)
+        status = MDB_CORRUPTED;
+    ds_store_take_in_hand(NULL);
+    mdb_cursor_close(cursor);
+    return status == MDB_NOTFOUND || ds_store_status(store, status, err);
+}
+
+bool ds_key_verify_absent(ds_store *store, MDB_val key, ds_error *err)
+{
+    return verify_search(store, key, true, err);
+}
+
 bool ds_entry_get(ds_store *store, char tag, ds_key key, ds_entry *entry, ds_error *err)
 {
     char bytes[KEY_SIZE];
@@ -62,7 +89,8 @@ bool ds_entry_get(ds_store *store, char tag, ds_key key, ds_entry *entry, ds_err
     *entry = status ? (ds_entry){0} : unpack(packed, value);
     ds_store_take_in_hand(NULL);
     entry->raw_key = (MDB_val){0};
-    return status == MDB_NOTFOUND || ds_store_status(store, status, err);
+    return status == MDB_NOTFOUND ? ds_key_verify_absent(store, packed, err)
+                                  : ds_store_status(store, status, err);
 }
 
 bool ds_entry_put(ds_store *store, char tag, ds_key key, const void *bytes, size_t size, ds_error *err)
@@ -125,7 +153,8 @@ bool ds_entry_scan(ds_store *store, char tag, ds_key key, size_t parts, ds_entry
     MDB_val prefix = pack_key(bytes, tag, key);
     prefix.mv_size = tag ? 1 + parts * sizeof(uint64_t) : 0;
     MDB_cursor *cursor = NULL;
-    if (!ds_store_status(store, mdb_cursor_open(store->txn, store->dbi, &cursor), err))
+    if ((tag && !verify_search(store, prefix, false, err)) ||
+        !ds_store_status(store, mdb_cursor_open(store->txn, store->dbi, &cursor), err))
         return false;
     bool ok = true;
     ds_entry entry;
@@ -134,4 +163,23 @@ bool ds_entry_scan(ds_store *store, char tag, ds_key key, size_t parts, ds_entry
         status = step(store, cursor, MDB_NEXT, prefix, &entry);
     mdb_cursor_close(cursor);
     return ok && (status == MDB_NOTFOUND || ds_store_status(store, status, err));
+}
+
+static bool count_if_found(ds_store *store, const ds_entry *entry, void *count, ds_error *err)
+{
+    ++*(size_t *)count;
+    MDB_val key = entry->raw_key, value;
+    ds_store_take_in_hand(store);
+    int status = entry->intact ? mdb_get(store->txn, store->dbi, &key, &value) : MDB_SUCCESS;
+    ds_store_take_in_hand(NULL);
+    return ds_store_status(store, status == MDB_NOTFOUND ? MDB_CORRUPTED : status, err);
+}
+
+bool ds_entries_verify(ds_store *store, ds_error *err)
+{
+    size_t count = 0;
+    MDB_stat tree;
+    return ds_entry_scan(store, 0, DS_KEY(0), 0, count_if_found, &count, err) &&
+           ds_store_status(store, mdb_stat(store->txn, store->dbi, &tree), err) &&
+           ds_store_status(store, count == tree.ms_entries ? MDB_SUCCESS : MDB_CORRUPTED, err);
 }

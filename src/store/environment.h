@@ -69,6 +69,8 @@ typedef struct {
 } ds_entry;
 
 bool ds_entry_get(ds_store *store, char tag, ds_key key, ds_entry *entry, ds_error *err);
+/* After LMDB has not found a key: fails if that is for damage. */
+bool ds_key_verify_absent(ds_store *store, MDB_val key, ds_error *err);
 bool ds_entry_put(ds_store *store, char tag, ds_key key, const void *bytes, size_t size, ds_error *err);
 bool ds_entry_delete(ds_store *store, char tag, ds_key key, ds_error *err);
 /* Deletes one that a scan has found, whatever its key. */
@@ -78,6 +80,8 @@ bool ds_entry_drop(ds_store *store, const ds_entry *entry, ds_error *err);
 typedef bool ds_entry_visitor(ds_store *store, const ds_entry *entry, void *context, ds_error *err);
 bool ds_entry_scan(ds_store *store, char tag, ds_key key, size_t parts, ds_entry_visitor *visit,
                    void *context, ds_error *err);
+/* Fails unless LMDB's pages lead to every entry that was written. */
+bool ds_entries_verify(ds_store *store, ds_error *err);
 
 /* blob.c */
 /* With its checksum and LMDB's header, a chunk fills 16 pages of 4 KiB. */

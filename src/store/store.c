@@ -170,7 +170,8 @@ static bool check_format(ds_store *store, void *context, ds_error *err)
         value = (MDB_val){(size_t)snprintf(text, sizeof text, FORMAT_PREFIX "%d", DS_STORE_FORMAT), text};
         return ds_store_status(store, mdb_put(store->txn, store->dbi, &key, &value, 0), err);
     }
-    if (status != MDB_NOTFOUND && !ds_store_status(store, status, err))
+    if (status == MDB_NOTFOUND ? !ds_key_verify_absent(store, key, err)
+                               : !ds_store_status(store, status, err))
         return false;
     uint64_t format = 0;
     if (!ds_text_starts(text, FORMAT_PREFIX) || !ds_parse_count(text + strlen(FORMAT_PREFIX), &format))

@@ -157,6 +157,32 @@ def test_damage_to_lmdbs_own_pages_is_no_signal(computed):
     assert refusals > len(whole) / 4096 / 2
 
 
+def test_a_changed_key_in_lmdbs_index_hides_nothing_unnoticed(computed):
+    computed("compact")
+    data = computed.store / "data.mdb"
+    whole, right = data.read_bytes(), computed("list", "dims").stdout
+    branch_flag, header, node_header, refusals = b"\1\0", 16, 8, 0
+    for page in range(0, len(whole), 4096):
+        if whole[page : page + 12] != (page // 4096).to_bytes(8, "little") + b"\0\0" + branch_flag:
+            continue
+        end = int.from_bytes(whole[page + 12 : page + 14], "little")
+        for node in np.frombuffer(whole[page + header : page + end], "<u2")[1:].tolist():
+            for tag in (b"A", b"z"):
+                at = page + node + node_header
+                data.write_bytes(whole[:at] + tag + whole[at + 1 :])
+                result = computed("list", "dims", status=None)
+                if result.stdout != right:
+                    assert result.returncode == 1 and "damaged" in result.stderr
+                    assert "damaged" in computed.fails("check")
+                    refusals += 1
+    assert refusals
+
+
+def test_an_export_never_replaces_the_store(computed):
+    assert "holds a store" in computed.fails("export", "labels", "-o", computed.store / "data.mdb")
+    computed("check")
+
+
 @pytest.mark.parametrize("kept", [0, 100, 8192, 50000])
 def test_a_truncated_file(computed, kept):
     with (computed.store / "data.mdb").open("r+b") as data:
