@@ -240,6 +240,12 @@ bool ds_names_join(const ds_name_index *index, const ds_names *names, ds_arena *
     return true;
 }
 
+/* The combining accents, U+0300 to U+036F, start with these bytes. */
+static bool has_loose_accent(const char *name)
+{
+    return strpbrk(name, "\xCC\xCD");
+}
+
 bool ds_join_require_all(const ds_name_index *index, const ds_names *names, const ds_join *join,
                          ds_error *err)
 {
@@ -256,6 +262,10 @@ bool ds_join_require_all(const ds_name_index *index, const ds_names *names, cons
                          ds_count_label(index->count).text);
     if (row < names->count)
         ds_buffer_format(&more, "; its '%s' (name %zu) fits no image", names->items[row], row + 1);
+    if (row < names->count && has_loose_accent(names->items[row]) != has_loose_accent(index->images[image]))
+        ds_buffer_text(&more,
+                       "; one of the two keeps accents apart from their letters, as macOS does (Unicode's "
+                       "NFD), so list the names from the same copy of the pictures");
     ds_error_set(err, DS_FAILURE, "%s is missing the image %s%s", names->origin, index->images[image],
                  ds_buffer_string(&more));
     ds_buffer_free(&more);

@@ -42,6 +42,20 @@ def save_hdf5(path, datasets, **options):
             file.create_dataset(name, data=values, **options)
 
 
+def save_names_as_attribute(path, owner, names):
+    with h5py.File(path, "w") as file:
+        file["a/x"] = X[SHUFFLE]
+        file[owner].attrs.update({"files": names, "author": "lab", "axes": ["image", "unit"]})
+
+
+def labelled_frame(**headings):
+    """The shuffled rows, after their names and a class under the given headings."""
+    frame = pd.DataFrame(X).add_prefix("V")
+    frame.insert(0, headings["number"], np.arange(N) // 15)
+    frame.insert(0, headings["name"], NAMES)
+    return frame.iloc[SHUFFLE]
+
+
 def save_npy_version(path, version):
     with path.open("wb") as file:
         np.lib.format.write_array(file, X, version)
@@ -82,6 +96,8 @@ FORMS = {
     "chunked.h5": lambda p: save_hdf5(p, {"x": X.astype("f2")}, chunks=(7, 5), compression="gzip"),
     "names.h5": lambda p: save_hdf5(p, {"x": X[SHUFFLE], "files": SHUFFLED_NAMES.tolist()}),
     "fixed_names.h5": lambda p: save_hdf5(p, {"x": X[SHUFFLE], "files": SHUFFLED_NAMES.astype("S")}),
+    "attribute.h5": lambda p: save_names_as_attribute(p, "a/x", SHUFFLED_NAMES.tolist()),
+    "root_attribute.h5": lambda p: save_names_as_attribute(p, "/", SHUFFLED_NAMES.astype("S")),
     "f32.safetensors": lambda p: save_safetensors(p, {"bias": ("F64", X[0]), "x": ("F32", X.astype("f4"))}),
     "f16.safetensors": lambda p: save_safetensors(p, {"x": ("F16", X.astype("f2"))}),
     "bf16.safetensors": lambda p: save_safetensors(p, {"x": ("BF16", BFLOAT16)}),
@@ -92,6 +108,17 @@ FORMS = {
     "pandas_no_index.csv": lambda p: pd.DataFrame(X).to_csv(p, index=False),
     "pandas_no_header.csv": lambda p: pd.DataFrame(X).to_csv(p, header=False),
     "pandas_twice.csv": lambda p: pd.DataFrame(X).rename_axis("Unnamed: 0").reset_index().to_csv(p),
+    "pandas_thrice.csv": lambda p: (
+        pd.DataFrame(X).reset_index(names="Unnamed: 0").reset_index(names="Unnamed: 0.1").to_csv(p)
+    ),
+    "spelled_headings.csv": lambda p: labelled_frame(name="File Name", number="Class ID").to_csv(
+        p, index=False
+    ),
+    "unknown_heading.csv": lambda p: labelled_frame(name="picture", number="label").to_csv(p, index=False),
+    "target_last.csv": lambda p: (
+        pd.DataFrame(X).assign(file=NAMES, target=1).iloc[SHUFFLE].to_csv(p, index=False)
+    ),
+    "title.csv": lambda p: np.savetxt(p, X, delimiter=",", header=",".join("a" * (D - 1)), comments=""),
     "pandas_names.tsv": lambda p: shuffled_frame().to_csv(p, sep="\t"),
     "index_and_names.csv": lambda p: shuffled_frame().add_prefix("V").reset_index(names="X").to_csv(p),
     "bare_names.csv": lambda p: shuffled_frame(STEMS).to_csv(p, header=False),
@@ -185,10 +212,19 @@ def test_thingsvision_folder(plain, tmp_path):
     assert "alexnet.classifier.4: " in plain("import", "features", tmp_path, "--dry-run").stderr
 
 
+def test_names_that_cannot_be_read_get_a_warning(plain, tmp_path):
+    records = np.array([(name, 1) for name in NAMES], [("name", "S40"), ("bytes", "i4")])
+    save_hdf5(tmp_path / "x.h5", {"x": X, "files": records})
+    scipy.io.savemat(tmp_path / "x.mat", {"x": X, "files": records})
+    for name in ("x.h5", "x.mat"):
+        assert "its 'files' cannot be read" in assert_same_numbers(plain, tmp_path / name)
+
+
 def test_shards(plain, tmp_path):
     for first in range(0, N, 8):
         np.save(tmp_path / f"features_{first}-{first + 8}.npy", X[SHUFFLE][first : first + 8])
     (tmp_path / "file_names.txt").write_text("\n".join(SHUFFLED_NAMES))
+    np.save(tmp_path / "targets.npy", np.arange(N))
     assert_same_numbers(plain, tmp_path)
     (tmp_path / "features_16-24.npy").unlink()
     assert "gap: the shard of rows 16-24" in plain.fails("import", "features", tmp_path)
@@ -252,6 +288,9 @@ REFUSED = {
     "lzf.h5": (lambda p: save_hdf5(p, {"x": X}, compression="lzf"), "gzip"),
     "word.csv": (text_with("oops"), "line 41, column 4: 'oops' is not a number"),
     "gap.csv": (text_with(""), "missing value at row 40, column 3"),
+    "thousands.tsv": (lambda p: p.write_text("1,704\t213\n2,776\t261\n"), "1,234.*decimals or thousands"),
+    "thousands.csv": (lambda p: p.write_text("1.704;213\n2.776;261\n"), "1.234.*decimals or thousands"),
+    "millions.tsv": (lambda p: p.write_text("1,704\t213\n2,776,000\t261\n"), "line 2.*thousands"),
     "two_marks.csv": (text_with("1,234"), "line 41, column 4: '1,234'.*thousands"),
 }
 

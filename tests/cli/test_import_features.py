@@ -2,6 +2,7 @@
 
 import io
 import resource
+import unicodedata
 import zipfile
 
 import h5py
@@ -119,6 +120,23 @@ def test_folder_of_models(empty):
     (folder / "._ViT.npy").write_bytes(b"\0\5\26\7")
     assert "skipped" in empty("import", "features", folder).stderr
     assert [row["model"] for row in empty.table("list", "models")] == ["ViT_B_16", "text"]
+
+
+def test_a_cut_off_text_file_stops_its_folder(empty):
+    folder = empty.folder / "features"
+    folder.mkdir()
+    for seed in range(2):
+        np.savetxt(folder / f"m{seed}.txt", harness.make_features(seed))
+    (folder / "m1.txt").write_bytes((folder / "m1.txt").read_bytes()[:-100])
+    assert_refused(empty, "m1.txt.*cut off", "import", "features", folder)
+
+
+def test_accents_in_two_forms_are_explained(tmp_path):
+    names = ["Käse/a.png", "Brot/b.png", "Brot/ä.png"]
+    dimscope = store_of(tmp_path, [unicodedata.normalize("NFD", name) for name in names])
+    np.save(tmp_path / "x.npy", X[:3])
+    (tmp_path / "rows.txt").write_text("\n".join(names))
+    assert "NFD" in dimscope.fails("import", "features", "x.npy", "--rows", "rows.txt")
 
 
 def test_twins(plain, tmp_path):

@@ -33,6 +33,10 @@ bool ds_rows_next(ds_rows *rows, ds_row *row, ds_error *err);
 double ds_rows_fraction(const ds_rows *rows);
 /* A cell as a number, with a decimal point or comma. "nan" and "inf" are numbers here; "" is not. */
 bool ds_cell_number(const char *cell, double *value);
+/* Whether it is a number whose point or comma could mark either decimals or thousands, as in 1,234. */
+bool ds_cell_is_doubtful(const char *cell);
+/* Which of the two marks decimals in such a cell, if nothing else in the file tells. */
+char ds_rows_usual_mark(const ds_rows *rows);
 /* "", or a word for a missing value: NA, N/A, NaN, null, or a spreadsheet's #N/A or #DIV/0!. */
 bool ds_cell_is_missing(const char *cell);
 /* The cell, or "" if it is missing. Among words "none" is a value: no augmentation, no occlusion. */
@@ -56,6 +60,8 @@ typedef struct {
 ds_sheet *ds_sheet_read(const char *path, const char *names, ds_arena *arena, ds_error *err);
 ds_sheet *ds_sheet_load(ds_source *source, const char *names, ds_arena *arena, ds_error *err);
 
+/* Whether a header's cell is one of the spellings in `names`, and if so which, from 0. Else DS_NONE. */
+size_t ds_sheet_match(const char *cell, const char *names);
 /* DS_NONE if there is none. */
 size_t ds_sheet_find(const ds_sheet *sheet, const char *names);
 /* Fails with a message that lists the header. */

@@ -128,6 +128,19 @@ bool ds_array_files_names(const ds_tree *tree, const size_t *files, size_t count
            ds_array_stem_names(&(ds_names){stems, count, ds_tree_name(tree)}, arena, names, names_count, err);
 }
 
+/* What lies beside thingsvision's shards, such as its targets, is no part of them. */
+static size_t keep_shards(const ds_tree *tree, size_t *files, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *path = ds_tree_path(tree, files[i]);
+        if (ds_text_starts(path, "features_") &&
+            parse_shard(path, &(ds_part_of_array){0}) == strlen("features"))
+            files[kept++] = files[i];
+    }
+    return kept ? kept : count;
+}
+
 size_t *ds_array_files(const ds_tree *tree, bool nested, ds_arena *arena, size_t *count, ds_error *err)
 {
     size_t *files = ds_new(arena, size_t, ds_tree_count(tree), err);
@@ -137,6 +150,8 @@ size_t *ds_array_files(const ds_tree *tree, bool nested, ds_arena *arena, size_t
             if (ds_array_file_likelihood(ds_tree_path(tree, i)) == kind &&
                 (nested || !strchr(ds_tree_path(tree, i), '/')))
                 files[(*count)++] = i;
+    if (files && !nested)
+        *count = keep_shards(tree, files, *count);
     return files;
 }
 

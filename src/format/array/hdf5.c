@@ -20,7 +20,8 @@ typedef struct {
     ds_container *container;
     hid_t file;
     bool matlab;
-    ds_error *err; /* while listing */
+    ds_error *err;     /* while listing */
+    const char *owner; /* of the attributes that are being listed */
     bool failed;
     dataset open;
     ds_arena band_arena;
@@ -49,19 +50,20 @@ static void close_dataset(dataset *set)
     if (set->id > 0) {
         H5Sclose(set->space);
         H5Tclose(set->type);
-        H5Oclose(set->id);
+        H5Idec_ref(set->id);
     }
     set->id = 0;
 }
 
-/* Takes the object, which may be a failure's -1 or no dataset. */
+/* Takes the object, which may be a failure's -1 or neither a dataset nor an attribute. */
 static bool adopt_dataset(hid_t object, dataset *set)
 {
     *set = (dataset){.id = object};
     if (object < 0)
         return false;
-    set->type = H5Dget_type(object);
-    set->space = H5Dget_space(object);
+    bool attribute = H5Iget_type(object) == H5I_ATTR;
+    set->type = attribute ? H5Aget_type(object) : H5Dget_type(object);
+    set->space = attribute ? H5Aget_space(object) : H5Dget_space(object);
     set->axes = H5Sget_simple_extent_dims(set->space, set->shape, NULL);
     if (set->type >= 0 && set->axes >= 0)
         return true;
@@ -124,10 +126,42 @@ static void describe(const hdf5_file *file, const dataset *set, ds_member *membe
     }
 }
 
+/* A list of texts becomes the member OWNER@NAME, with the length of OWNER as its place. */
+static herr_t visit_attribute(hid_t owner, const char *name, const H5A_info_t *info, void *context)
+{
+    (void)info;
+    hdf5_file *file = context;
+    dataset set;
+    if (!adopt_dataset(H5Aopen(owner, name, H5P_DEFAULT), &set))
+        return 0;
+    if (set.axes == 1 && H5Tget_class(set.type) == H5T_STRING) {
+        const char *path = ds_arena_format(&file->container->arena, file->err, "%s@%s", file->owner, name);
+        ds_member *member = path ? ds_container_add(file->container, path, file->err) : NULL;
+        if (member) {
+            describe(file, &set, member);
+            member->place = strlen(file->owner);
+        }
+        file->failed = !member;
+    }
+    close_dataset(&set);
+    return file->failed ? -1 : 0;
+}
+
+static bool list_attributes(hdf5_file *file, const char *owner)
+{
+    file->owner = owner;
+    if (!file->matlab)
+        H5Aiterate_by_name(file->file, owner, H5_INDEX_NAME, H5_ITER_INC, NULL, visit_attribute, file,
+                           H5P_DEFAULT);
+    return !file->failed;
+}
+
 static herr_t visit(hid_t root, const char *name, const H5L_info_t *link, void *context)
 {
     hdf5_file *file = context;
     dataset set;
+    if (link->type == H5L_TYPE_HARD && !list_attributes(file, name))
+        return -1;
     /* MATLAB keeps the contents of cells and objects under #refs# and #subsystem#. */
     if (link->type != H5L_TYPE_HARD || (file->matlab && *name == '#') ||
         !adopt_dataset(H5Dopen2(root, name, H5P_DEFAULT), &set))
@@ -155,7 +189,8 @@ static bool list(ds_container *container, ds_error *err)
     if (ds_text_starts(path, "/dev/fd/"))
         H5Pset_fapl_stdio(access);
     file->file = H5Fopen(path, H5F_ACC_RDONLY, access);
-    bool ok = (file->file >= 0 && H5Lvisit(file->file, H5_INDEX_NAME, H5_ITER_INC, visit, file) >= 0) ||
+    bool ok = (file->file >= 0 && list_attributes(file, "/") &&
+               H5Lvisit(file->file, H5_INDEX_NAME, H5_ITER_INC, visit, file) >= 0) ||
               (!file->failed && fail_hdf5(file, err));
     H5Pclose(access);
     return ok;
@@ -230,9 +265,12 @@ static void *read_all(hdf5_file *file, const dataset *set, hid_t type, ds_arena 
 {
     void *all =
         ds_arena_alloc(arena, (size_t)H5Sget_simple_extent_npoints(set->space), H5Tget_size(type), err);
-    return all && (H5Dread(set->id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, all) >= 0 || fail_hdf5(file, err))
-               ? all
-               : NULL;
+    if (!all)
+        return NULL;
+    herr_t status = H5Iget_type(set->id) == H5I_ATTR
+                        ? H5Aread(set->id, type, all)
+                        : H5Dread(set->id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, all);
+    return status >= 0 || fail_hdf5(file, err) ? all : NULL;
 }
 
 typedef struct {
@@ -290,7 +328,14 @@ static bool read_texts(ds_container *container, const ds_member *member, const c
 {
     text_reader reader = {.file = container->state, .arena = arena};
     dataset set;
-    if (!adopt_dataset(H5Dopen2(reader.file->file, member->name, H5P_DEFAULT), &set))
+    hid_t file = reader.file->file;
+    const char *owner = ds_arena_copy(arena, member->name, member->place, err);
+    if (!owner)
+        return false;
+    if (!adopt_dataset(member->place ? H5Aopen_by_name(file, owner, member->name + member->place + 1,
+                                                       H5P_DEFAULT, H5P_DEFAULT)
+                                     : H5Dopen2(file, member->name, H5P_DEFAULT),
+                       &set))
         return fail_hdf5(reader.file, err);
     H5T_class_t class = H5Tget_class(set.type);
     bool ok = reader.file->matlab && is_matlab_text(&set) ? read_matlab_text(&reader, &set, texts, err)

@@ -80,6 +80,14 @@ static bool find_nearby_names(ds_array *array, ds_error *err)
                   "its '%s' is pickled; if those are the images' names, save them as numpy.array(names, 'U')",
                   member->name)))
             return false;
+        const ds_layout *layout = &member->layout;
+        if (!member->pickled && !layout->type && layout->axes &&
+            DS_MAX(layout->shape[0], layout->shape[1]) == array->state->view.rows &&
+            !(array->caution = ds_arena_format(
+                  arena, err,
+                  "its '%s' cannot be read; if it has the images' names, give them with --rows LIST",
+                  member->name)))
+            return false;
         if (member->text_count != array->state->view.rows)
             continue;
         const char **texts = ds_new(arena, const char *, member->text_count, err);

@@ -1,7 +1,6 @@
 /* A matrix as text, parsed once into a temporary file of doubles. Columns at either side may hold names. */
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #include "container.h"
 #include "dimscope/base/text.h"
@@ -27,9 +26,8 @@ typedef struct {
     ds_rows *reader;
     ds_source *values;
     const char **header;
-    size_t header_width; /* 0 without a header */
-    bool skip_index;     /* the first column of numbers is known to count the rows */
-    sides declared;
+    size_t header_width;      /* 0 without a header */
+    bool skip_index;          /* the first column of numbers is known to count the rows */
     size_t width, first_line; /* of the first row of numbers */
     sides text;
     name_column names[3 * SIDE_LIMIT + 1];
@@ -37,6 +35,7 @@ typedef struct {
     double *row;
     size_t counting[2]; /* in how many rows the first value is the row counted from 0, or from 1 */
     char decimal_mark;  /* 0 until one is met */
+    bool mark_is_sure;  /* some number could not have it as a separator of thousands */
 } text_matrix;
 
 static bool is_number(const char *cell)
@@ -52,13 +51,11 @@ static bool is_text(const char *cell)
 
 static bool heads_names(const char *cell)
 {
-    static const char *const words[] = {"",      "Unnamed: 0", "index", "row",   "id",
-                                        "image", "image_id",   "name",  "file",  "filename",
-                                        "path",  "stimulus",   "label", "class", "category"};
-    for (size_t i = 0; i < DS_COUNT(words); i++)
-        if (!strcasecmp(cell, words[i]))
-            return true;
-    return false;
+    /* The first spelling is the empty one. */
+    return ds_text_starts(cell, "Unnamed: ") ||
+           ds_sheet_match(cell,
+                          "|index|row|id|image|image_id|name|file|filename|path|filepath|stimulus|label|"
+                          "target|class|class_id|category|category_id") != DS_NONE;
 }
 
 static sides measure_sides(const ds_row *row, size_t width, bool (*belongs)(const char *))
@@ -114,7 +111,6 @@ static bool keep_header(text_matrix *matrix, const ds_row *row, ds_error *err)
 {
     ds_arena *arena = &matrix->container->arena;
     matrix->header_width = used_width(row, 1);
-    matrix->declared = measure_sides(row, matrix->header_width, heads_names);
     matrix->header = ds_new(arena, const char *, matrix->header_width, err);
     for (size_t i = 0; matrix->header && i < matrix->header_width; i++)
         if (!(matrix->header[i] = ds_arena_text(arena, row->cells[i], err)))
@@ -139,29 +135,45 @@ static bool skip_headings(text_matrix *matrix, ds_row *row, ds_error *err)
                    matrix->container->name);
 }
 
+/* Whether the header says that a column is no feature. */
+static bool is_declared(const text_matrix *matrix, const ds_row *row, size_t column)
+{
+    uint64_t whole = 0;
+    if (matrix->header_width == matrix->width)
+        return heads_names(matrix->header[column]);
+    /* R's write.table has no heading for its row names. Above other numbers, such a line is a title. */
+    if (matrix->header_width < 2 || matrix->header_width + 1 != matrix->width ||
+        !(is_text(row->cells[0]) || ds_parse_count(row->cells[0], &whole)))
+        return false;
+    return !column || heads_names(matrix->header[column - 1]);
+}
+
+static bool holds_names(const text_matrix *matrix, const ds_row *row, size_t column)
+{
+    return is_declared(matrix, row, column) || is_text(row->cells[column]);
+}
+
 static bool plan_columns(text_matrix *matrix, const ds_row *row, ds_error *err)
 {
     size_t width = matrix->width = used_width(row, matrix->header_width);
     matrix->first_line = row->line;
-    sides declared = matrix->header_width == width ? matrix->declared : (sides){0, 0};
-    /* R's write.table has no heading for its row names. */
-    if (matrix->header_width > 1 && matrix->header_width + 1 == width)
-        declared.before = 1;
-    /* Names may follow an index. */
-    ds_row rest = {.cells = row->cells + declared.before};
-    sides text = measure_sides(&rest, width - declared.before, is_text);
-    text.before += declared.before;
-    if (matrix->skip_index)
-        declared.before = ++text.before;
-    text = matrix->text = (sides){text.before, DS_MAX(text.after, declared.after)};
+    sides text = {0, 0};
+    while (text.before < DS_MIN(width, SIDE_LIMIT) && holds_names(matrix, row, text.before))
+        text.before++;
+    while (text.after < DS_MIN(width - text.before, SIDE_LIMIT) &&
+           holds_names(matrix, row, width - 1 - text.after))
+        text.after++;
+    text.before += matrix->skip_index;
+    matrix->text = text;
     if (text.before + text.after >= width)
         return ds_fail(err, "%s has names, but no columns of numbers", matrix->container->name);
     matrix->columns = width - text.before - text.after;
     for (size_t i = 0; i < text.before; i++)
-        matrix->names[i] = (name_column){.column = i, .declared = i < declared.before};
+        matrix->names[i] =
+            (name_column){.column = i, .declared = matrix->skip_index || is_declared(matrix, row, i)};
     for (size_t i = 0; i < text.after; i++)
         matrix->names[text.before + i] =
-            (name_column){.column = width - 1 - i, .declared = i < declared.after};
+            (name_column){.column = width - 1 - i, .declared = is_declared(matrix, row, width - 1 - i)};
     matrix->row = ds_new(&matrix->container->arena, double, matrix->columns, err);
     return matrix->row;
 }
@@ -195,6 +207,11 @@ static bool read_value(text_matrix *matrix, const ds_row *row, size_t column, do
         mark = at;
     if (mark && !matrix->decimal_mark)
         matrix->decimal_mark = *mark;
+    if (mark && strchr(cell, *mark) != mark)
+        return ds_fail(err,
+                       "%s, line %zu, column %zu: '%.60s' has thousands separators; save it without them",
+                       matrix->container->name, row->line, column + 1, cell);
+    matrix->mark_is_sure = matrix->mark_is_sure || (mark && !ds_cell_is_doubtful(cell));
     return !mark || *mark == matrix->decimal_mark ||
            ds_fail(err,
                    "%s, line %zu, column %zu: '%.60s' has '%c' where earlier numbers have '%c'; save it with "
@@ -259,14 +276,29 @@ static bool finish(text_matrix *matrix, ds_error *err)
     return member;
 }
 
+static bool check_mark(const text_matrix *matrix, ds_error *err)
+{
+    char mark = matrix->decimal_mark;
+    return !mark || matrix->mark_is_sure || mark == ds_rows_usual_mark(matrix->reader) ||
+           ds_fail(
+               err,
+               "%s has numbers like 1%c234, which may have decimals or thousands; save it without thousands "
+               "separators, and with another count of decimals than three",
+               matrix->container->name, mark);
+}
+
 static bool parse(text_matrix *matrix, ds_error *err)
 {
-    ds_row row;
+    ds_row row = {0};
     matrix->reader = ds_rows_open(matrix->container->source, err);
     bool ok = matrix->reader && skip_headings(matrix, &row, err) && plan_columns(matrix, &row, err) &&
               (matrix->values = ds_source_temporary(matrix->container->name, err));
     while (ok && row.count)
         ok = add_row(matrix, &row, err) && ds_rows_next(matrix->reader, &row, err);
+    ok = ok && check_mark(matrix, err);
+    /* Too wide for notes or metadata, or cut short: a folder's import must not pass it over. */
+    if (!ok && matrix->values && (matrix->columns > SIDE_LIMIT || (row.count && row.count < matrix->width)))
+        err->kind = DS_DAMAGED;
     ds_rows_close(matrix->reader);
     return ok;
 }

@@ -85,6 +85,24 @@ bool ds_cell_number(const char *cell, double *value)
     return respell(cell, likely, respelled, value) || respell(cell, EITHER - likely, respelled, value);
 }
 
+bool ds_cell_is_doubtful(const char *cell)
+{
+    char text[LONGEST];
+    double with_point = 0, with_comma = 0;
+    return respell(cell, POINT, text, &with_point) && respell(cell, COMMA, text, &with_comma) &&
+           with_point != with_comma;
+}
+
+static unsigned usual_mark(char separator)
+{
+    return separator == ';' ? COMMA : POINT;
+}
+
+char ds_rows_usual_mark(const ds_rows *rows)
+{
+    return usual_mark(ds_rows_separator(rows)) == COMMA ? ',' : '.';
+}
+
 typedef struct {
     unsigned marks;  /* under which all its cells are numbers; 0 for a column of text */
     size_t doubtful; /* a row whose value depends on the mark, or DS_NONE */
@@ -126,7 +144,7 @@ static bool settle(const ds_sheet *sheet, size_t column, reading *found, const c
     if (found->doubtful == DS_NONE || in_file == POINT || in_file == COMMA)
         return true;
     const char *cell = sheet->typed[column][found->doubtful];
-    found->marks = separator == ';' ? COMMA : POINT;
+    found->marks = usual_mark(separator);
     if (strchr(cell, found->marks == COMMA ? ',' : '.'))
         return true;
     found->marks = 0;

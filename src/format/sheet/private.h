@@ -11,8 +11,6 @@ ds_rows *ds_rows_open_sheet(ds_source *source, ds_error *err);
 char ds_rows_separator(const ds_rows *rows);
 bool ds_rows_hold_json(const ds_rows *rows);
 
-/* Whether a header's cell is one of the spellings in `names`, and if so which, from 0. Else DS_NONE. */
-size_t ds_sheet_match(const char *cell, const char *names);
 /* Adds text columns to a table until it has `count`, and `rows` rows, within the limits of a sheet. */
 bool ds_sheet_make_room(ds_table *cells, size_t rows, size_t count, ds_error *err);
 

@@ -69,9 +69,9 @@ static bool stage_input(ds_batch *batch, const ds_input *input, ds_arena *scratc
                                 import->transpose};
     ds_array *array = ds_array_open(input->path, &options, err);
     bool ok = true;
-    if (input->optional && !array)
+    if (input->optional && !array && err->kind != DS_DAMAGED)
         ds_warn(batch->progress, "skipped: %s", err->message);
-    else if (input->optional && (array->columns < 2 || DS_MAX(array->rows, array->columns) < images))
+    else if (input->optional && array && (array->columns < 2 || DS_MAX(array->rows, array->columns) < images))
         ds_warn(batch->progress, "skipped: %s (%s) is too small to be a model", array->name,
                 array->description);
     else
