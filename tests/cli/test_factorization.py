@@ -151,6 +151,16 @@ def test_decoding_and_the_lesion(dimscope, units):
     assert row.lesioned_accuracy < row.accuracy
 
 
+@pytest.mark.parametrize(("units", "biased"), [(5, False), (1000, True)])
+def test_the_lesion_warns_when_it_lowers_decoding_of_noise(dimscope, units, biased):
+    with_categories(
+        dimscope, np.repeat(np.arange(10), 24), m=np.random.default_rng(0).normal(size=(240, units))
+    )
+    assert ("below chance" in dimscope("analyze", "lesion").stderr) == biased
+    row = analyze(dimscope, "lesion").iloc[0]
+    close([row.shuffled, row.chance], [0 if biased else 0.1, 0.1], 0.04)
+
+
 @pytest.mark.skipif(
     "define HAVE_LIBLINEAR" not in (harness.BUILD / "config.h").read_text(), reason="no liblinear"
 )
