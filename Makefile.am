@@ -103,6 +103,7 @@ libdimscope_a_SOURCES = \
 	src/pipeline/extract/python.h src/pipeline/extract/run.h src/pipeline/extract/target.c \
 	src/pipeline/extract/target.h \
 	src/pipeline/images/import.c src/pipeline/images/listing.c src/pipeline/images/private.h \
+	src/pipeline/images/table.c \
 	src/pipeline/images/thumbnails.c \
 	src/pipeline/labels/edit.c src/pipeline/labels/import.c src/pipeline/labels/private.h \
 	src/pipeline/labels/rows.c \

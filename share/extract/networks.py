@@ -132,6 +132,8 @@ def describe_processor(processor: Any) -> str:
         if settings.get(f"do_{step}"):
             sides = " ".join(f"{side} {value}" for side, value in dict(settings[key]).items() if value)
             steps.append(f"{step} to {sides}".replace("_", " "))
+    if settings.get("crop_pct"):
+        steps.append(f"crop share {settings['crop_pct']:g}")
     if settings.get("do_normalize"):
         steps.append(describe_normalisation(processor.image_mean, processor.image_std))
     return f"{type(processor).__name__}: {', '.join(steps)}"

@@ -198,6 +198,9 @@ bool ds_export_release(const ds_study *study, const char *path, const char *data
         nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     }
     ds_arena_free(&r.arena);
+    for (const ds_model *model = study->models; ok && model < study->models + study->model_count; model++)
+        if (model->fit_stale)
+            ds_warn(progress, "the fit of %s is stale; `dimscope compute` would renew it", model->name);
     if (ok)
         ds_note(progress, "wrote %s: %zu of %zu models, at rank %zu", path, fitted, study->model_count,
                 study->rank);

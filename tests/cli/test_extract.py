@@ -70,6 +70,12 @@ def test_names_and_metadata(study):
     }
 
 
+def test_replaced_features_do_not_pass_for_extracted_ones(study):
+    study("extract", "hub/net/")
+    np.save(study.folder / "net.npy", harness.make_features(0))
+    assert "still describes `extract hub/net`" in study("import", "features", "net.npy", "--replace").stderr
+
+
 def test_files_import_as_the_same_numbers(study):
     study("extract", "hub/net", "pixels")
     shutil.make_archive(study.folder / "pictures", "zip", study.folder / "images")

@@ -151,6 +151,19 @@ def test_twins(plain, tmp_path):
     assert "same features" not in said["cousin"]
 
 
+def test_twins_with_another_preprocessing(empty):
+    random = np.random.default_rng(0)
+    shared = random.normal(size=(len(NAMES), 256))
+    models = {"a": shared, "b": shared + 0.5 * random.normal(size=shared.shape), "c": shared[:, ::-1]}
+    for name, values in models.items():
+        np.save(empty.folder / f"{name}.npy", values)
+    said = empty("import", "features", "a.npy", "b.npy", "c.npy").stderr
+    assert "b and a have units that respond alike" in said and said.count("twins") == 1
+    (empty.folder / "models.csv").write_text("model,network\na,net\nb,net\n")
+    empty("import", "metadata", "models.csv")
+    assert "twins" not in empty("import", "features", "b.npy", "--replace").stderr
+
+
 def test_hard_numbers_keep_their_distances(empty):
     mostly_alike = X.copy()
     mostly_alike[:75] = X[0]

@@ -52,6 +52,14 @@ def assert_colour(pixels, colour):
     assert np.abs(pixels.mean(axis=(0, 1)) - colour).max() < 12
 
 
+def test_doubtful_categories_in_a_table(dimscope):
+    table = "path,category\nnull/a.png,null\nx/b.png,NA\nx/c.png,Cat\nx/d.png,cat\n"
+    said = dimscope("import", "images", write(dimscope.folder, {"t.csv": table}) / "t.csv").stderr
+    assert rows(dimscope, "category") == [("null",), (None,), ("Cat",), ("cat",)]
+    assert "'NA' is taken to mean no category, as for b.png" in said
+    assert "'Cat' and 'cat' differ only in letter case" in said
+
+
 def test_rows_are_in_byte_order_of_category_then_file(dimscope):
     write(dimscope.folder / "p", ["a/x10.png", "a/x2.png", "a-b/y.png", "B/z.png", "10/q.png", "2/q.png"])
     assert "6 images in 5 categories" in dimscope("import", "images", "p").stderr

@@ -237,3 +237,12 @@ def test_agreement_from_the_counts_of_a_crowd(study):
     assert (many["agreement"], many["split_half"]) == pytest.approx((250 / 300, 1))
     both = study.table("analyze", "agreement", "--table", "confusion")[2]
     assert (both["dissents"], both["semantic"]) == pytest.approx((3, 2 / 3))
+
+
+def test_labels_of_a_model_called_none_come_back(computed, tmp_path):
+    computed("rename", "ant", "None")
+    fresh = computed.copy_to(tmp_path / "fresh")
+    computed("label", "None:1", "visual")
+    computed("export", "labels", "-o", tmp_path / "labels.csv")
+    fresh("import", "ratings", tmp_path / "labels.csv")
+    assert [(row["model"], row["label"]) for row in fresh.table("list", "labels")] == [("None", "visual")]

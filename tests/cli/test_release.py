@@ -352,3 +352,9 @@ def test_an_export_refuses_what_it_cannot_write_whole(computed):
     assert "compute" in computed.fails("export", "release", "-o", "out", "--rank", "9")
     computed.fails("export", "release", "-o", "out", "--dataset", "../up", status=2)
     assert not list(computed.folder.glob("out*"))
+
+
+def test_a_stale_fit_is_exported_with_a_warning(computed):
+    np.save(computed.folder / "bee.npy", harness.make_features(9))
+    computed("import", "features", "bee.npy", "--replace")
+    assert "the fit of bee is stale" in computed("export", "release", "-o", "out.zip").stderr

@@ -1,9 +1,11 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "batch.h"
 #include "dimscope/base/hash.h"
 #include "dimscope/base/order.h"
 #include "dimscope/base/text.h"
+#include "dimscope/pipeline/extract.h"
 #include "twins.h"
 
 enum { FEATURES_METHOD = 1, PIECE_BYTES = 1 << 20 };
@@ -102,6 +104,24 @@ static bool check_present(const ds_batch *batch, ds_staged *staged, uint64_t mod
     return ok;
 }
 
+/* As it will be after the import. */
+static const char *network_of(ds_batch *batch, const ds_model_record *model, const char *name, ds_error *err)
+{
+    for (size_t i = 0; i < batch->import->metadata_count; i++)
+        if (!strcmp(batch->import->metadata[i].column, "network"))
+            return batch->import->metadata[i].value;
+    return model ? ds_arena_text(&batch->arena, ds_model_network(model), err) : name;
+}
+
+static void warn_of_old_recipe(const ds_batch *batch, const ds_model_record *model)
+{
+    const char *recipe = model ? ds_model_metadata(model, DS_RECIPE_COLUMN) : NULL;
+    if (recipe && batch->import->replace && !batch->import->metadata_count)
+        ds_warn(batch->progress,
+                "the metadata of %s still describes `extract %s`; see `dimscope import metadata`",
+                model->name, recipe);
+}
+
 static bool stage(ds_batch *batch, ds_array *array, const ds_pairing *pairing, const ds_model_record *model,
                   ds_staged *staged, const ds_progress *progress, ds_error *err)
 {
@@ -135,9 +155,13 @@ static bool stage(ds_batch *batch, ds_array *array, const ds_pairing *pairing, c
         return false;
     features->fingerprint = copy.sketch->fingerprint;
     features->made = ds_provenance_now(features->fingerprint, FEATURES_METHOD, "");
-    return (!model || check_present(batch, staged, model->id, err)) &&
-           (features->set != DS_MAIN_SET ||
-            ds_twins_check(batch->context, copy.sketch, batch->progress, err));
+    if (model && !check_present(batch, staged, model->id, err))
+        return false;
+    if (features->set != DS_MAIN_SET)
+        return true;
+    warn_of_old_recipe(batch, model);
+    return (copy.sketch->network = network_of(batch, model, staged->name, err)) &&
+           ds_twins_check(batch->context, copy.sketch, batch->progress, err);
 }
 
 static bool put(ds_batch *batch, ds_staged *staged, uint64_t model, ds_error *err)

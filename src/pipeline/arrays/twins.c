@@ -5,7 +5,10 @@
 
 #include "dimscope/store/images.h"
 
-#define TWIN_CORRELATION 0.999
+static const double ROUNDED_CORRELATION = 0.999;
+/* Units of unrelated networks do not correspond at all. Another crop leaves those of ResNet-50 at about 0.88.
+ */
+static const double RELATED_CORRELATION = 0.7;
 
 static size_t sketch_rows(const ds_sketch *sketch)
 {
@@ -28,10 +31,8 @@ void ds_sketch_row(ds_sketch *sketch, size_t row, const double *values)
 }
 
 /* Of the differences between successive rows, so that what all images share does not count. */
-static bool are_twins(const ds_sketch *a, const ds_sketch *b)
+static double correlate(const ds_sketch *a, const ds_sketch *b)
 {
-    if (a->columns != b->columns || !strcmp(a->name, b->name))
-        return false;
     double ab = 0, aa = 0, bb = 0;
     size_t differing = 0;
     for (size_t i = 1; i < sketch_rows(a); i++) {
@@ -43,8 +44,24 @@ static bool are_twins(const ds_sketch *a, const ds_sketch *b)
             differing += x != 0;
         }
     }
-    return a->fingerprint == b->fingerprint ||
-           (differing >= DS_SKETCH_ROWS && ab > TWIN_CORRELATION * sqrt(aa) * sqrt(bb));
+    return differing >= DS_SKETCH_ROWS && bb > 0 ? ab / (sqrt(aa) * sqrt(bb)) : 0;
+}
+
+/* NULL unless they are twins. */
+static const char *likeness_of(const ds_sketch *a, const ds_sketch *b)
+{
+    if (a->columns != b->columns || !strcmp(a->name, b->name))
+        return NULL;
+    if (a->fingerprint == b->fingerprint)
+        return "the same features";
+    double correlation = correlate(a, b);
+    if (correlation > ROUNDED_CORRELATION)
+        return "almost the same features";
+    /* A few units may well correspond by design, and so do the layers of one network. */
+    return correlation > RELATED_CORRELATION && a->columns >= DS_SKETCH_COLUMNS &&
+                   strcmp(a->network, b->network) != 0
+               ? "units that respond alike, as if from the same weights"
+               : NULL;
 }
 
 static bool remember(ds_twins *twins, ds_sketch *sketch, ds_error *err)
@@ -71,7 +88,8 @@ static bool load_sketch(ds_twins *twins, const ds_model_record *model, ds_arena 
     double *values = ds_new(scratch, double, features->columns, err);
     if (!sketch || !values)
         return false;
-    *sketch = (ds_sketch){model->name, features->fingerprint, features->rows, features->columns, {{0}}};
+    *sketch = (ds_sketch){model->name,    ds_model_network(model), features->fingerprint,
+                          features->rows, features->columns,       {{0}}};
     for (size_t i = 0; i < sketch_rows(sketch); i++) {
         if (!ds_features_read(twins->store, features, sketched_row(sketch, i), 1, values, err))
             return false;
@@ -107,11 +125,9 @@ bool ds_twins_check(ds_twins *twins, ds_sketch *sketch, const ds_progress *progr
     if (!twins->loaded && !load(twins, err))
         return false;
     for (size_t i = 0; i < twins->count; i++) {
-        const ds_sketch *other = twins->known[i];
-        if (are_twins(sketch, other)) {
-            ds_twins_warn(progress, sketch->name, other->name,
-                          sketch->fingerprint == other->fingerprint ? "the same features"
-                                                                    : "almost the same features");
+        const char *likeness = likeness_of(sketch, twins->known[i]);
+        if (likeness) {
+            ds_twins_warn(progress, sketch->name, twins->known[i]->name, likeness);
             break;
         }
     }

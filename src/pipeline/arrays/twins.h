@@ -1,4 +1,4 @@
-/* Finding the same network under two names, even through rounding to another type. */
+/* Finding the same network under two names, even through rounding or another preprocessing. */
 #ifndef DIMSCOPE_PIPELINE_ARRAYS_TWINS_H
 #define DIMSCOPE_PIPELINE_ARRAYS_TWINS_H
 
@@ -8,7 +8,7 @@ enum { DS_SKETCH_ROWS = 24, DS_SKETCH_COLUMNS = 128 };
 
 /* Evenly spaced values of evenly spaced rows. */
 typedef struct {
-    const char *name;
+    const char *name, *network;
     uint64_t fingerprint;
     size_t rows, columns; /* of the features */
     double values[DS_SKETCH_ROWS][DS_SKETCH_COLUMNS];

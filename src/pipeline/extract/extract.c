@@ -27,9 +27,11 @@ static bool is_pixels(const char *network)
 static const char *locate(const char *network, ds_arena *arena, ds_error *err)
 {
     char path[PATH_MAX];
-    return !is_pixels(network) && ds_is_directory(network) && realpath(network, path)
-               ? ds_arena_text(arena, path, err)
-               : network;
+    if (!is_pixels(network) && ds_is_directory(network) && realpath(network, path))
+        return ds_arena_text(arena, path, err);
+    size_t length = strlen(network);
+    return length > 1 && network[length - 1] == '/' ? ds_arena_copy(arena, network, length - 1, err)
+                                                    : network;
 }
 
 static const char *write_recipe(const ds_extract_request *request, const char *network, const char *layer,

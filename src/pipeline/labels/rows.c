@@ -52,7 +52,8 @@ static bool read_dim(const reader *r, size_t column, ds_rating_row *out, ds_erro
 static bool read_address(const reader *r, ds_rating_row *out, ds_error *err)
 {
     const char *text = cell(r, r->address);
-    out->rating.model = cell(r, r->model);
+    /* A model may be called None. */
+    out->rating.model = ds_sheet_typed(r->sheet, r->row, r->model);
     out->fit = cell(r, r->fit);
     if (!strchr(text, ':') && !strstr(text, "__d"))
         return read_dim(r, *text ? r->address : r->old_dim, out, err);
