@@ -113,8 +113,15 @@ static void draw_y_axis(ds_cells *cells, const ds_chart_frame *frame, const ds_t
         const char *text = axis->categories ? axis->categories[first] : ticks->labels[first].text;
         if (y == previous)
             continue;
-        int width = DS_MIN(ds_cells_text_width(cells, text), area.x - 1);
-        ds_cells_text(cells, area.x - 1 - width, area.y + y, width, text, PLAIN);
+        size_t others = 0;
+        while (frame->plot->kind == DS_CHART_HEAT_MAP && axis->categories && first + others + 1 < end &&
+               ds_cell_at(ds_frame_y(frame, (double)(first + others + 1)), area.height) == y)
+            others++;
+        ds_label more = {""};
+        int suffix = others ? DS_MIN(snprintf(more.text, sizeof more.text, " +%zu", others), area.x - 1) : 0;
+        int width = DS_MIN(ds_cells_text_width(cells, text), area.x - 1 - suffix);
+        ds_cells_text(cells, area.x - 1 - suffix - width, area.y + y, width, text, PLAIN);
+        ds_cells_text(cells, area.x - 1 - suffix, area.y + y, suffix, more.text, FAINT);
         put_rule(cells, area.x - 1, area.y + y, U'┤', '+');
         previous = y;
     }

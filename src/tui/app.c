@@ -92,7 +92,7 @@ static bool reap(ui_app *app)
             taken =
                 app->views[i]->type->finished && app->views[i]->type->finished(app, app->views[i], &outcome);
         if (!taken && !outcome.silent && *outcome.text)
-            ui_say(app, outcome.ok ? UI_PLAIN : UI_ERROR, "%s", outcome.text);
+            ui_say(app, !outcome.ok ? UI_ERROR : outcome.warned ? UI_WARNING : UI_PLAIN, "%s", outcome.text);
     }
     return any;
 }

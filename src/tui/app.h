@@ -81,7 +81,8 @@ bool ui_is_motion(ui_action action);
 #define UI_LABEL_CLASSES "semantic|visual|both|neither|none"
 /* A command of the program's, being put together. Start with {0}. */
 typedef struct {
-    ds_buffer words; /* each ends with a zero byte */
+    ds_buffer words;  /* each ends with a zero byte */
+    uint64_t subject; /* 0, or a key of what it changes, if a later change must not overtake it */
 } ui_command;
 void ui_word(ui_command *command, const char *format, ...) DS_PRINTF(2);
 void ui_add_words(ui_command *command, const char *const *words);

@@ -2,6 +2,7 @@
 #ifndef DIMSCOPE_TUI_CHILD_H
 #define DIMSCOPE_TUI_CHILD_H
 
+#include <stdint.h>
 #include <stdio.h>
 #include <sys/types.h>
 
@@ -12,6 +13,7 @@ enum { UI_MAX_CHILDREN = 64 };
 typedef struct {
     pid_t pid;
     FILE *output;
+    uint64_t subject;
     bool silent;
     char done[256]; /* what to say when it succeeds */
 } ui_child;
@@ -23,13 +25,15 @@ typedef struct {
 
 typedef struct {
     pid_t pid;
-    bool ok;
+    bool ok, warned; /* a warning follows `done` in the text */
     bool silent;     /* only the view that started it is to hear of it */
     char text[1024]; /* `done` if it succeeded and that is not empty; otherwise its last line */
 } ui_outcome;
 
-/* `argv` ends with NULL. A NULL `done` makes it silent. Returns its process id, or 0. */
-pid_t ui_child_start(ui_children *children, const char *const *argv, const char *done, ds_error *err);
+/* `argv` ends with NULL. A NULL `done` makes it silent. Those with one `subject`, other than 0, run in turn.
+ * Returns its process id, or 0. */
+pid_t ui_child_start(ui_children *children, const char *const *argv, uint64_t subject, const char *done,
+                     ds_error *err);
 /* Whether one has ended, which is then forgotten. */
 bool ui_child_reap(ui_children *children, ui_outcome *outcome);
 /* Lets those still running go on alone. */

@@ -105,6 +105,13 @@ static bool write_rows(const ui_pane *pane, ds_selection rows, const char *path,
                            err);
 }
 
+/* The command would run the analysis again, and write something else than is on screen. */
+static bool need_fresh(const ui_app *app, const ui_content *content, ds_error *err)
+{
+    return !content->stale_from ||
+           ds_fail(err, "this analysis is stale; %s in it runs it again", ui_key(app, UI_RECOMPUTE).text);
+}
+
 /* Adds the table's name and a filter. Rows that no command can name are instead written to `path`. */
 static bool add_source(ui_app *app, const ui_pane *pane, const char *path, ui_command *command, bool *written,
                        ds_error *err)
@@ -130,7 +137,7 @@ static bool add_table(ui_app *app, const char *path, ui_command *command, ds_err
     if (!pane->content.table || pane->content.bare)
         return ds_fail(err, "there is no table here");
     ui_word(command, "table");
-    if (!add_source(app, pane, path, command, &written, err))
+    if (!need_fresh(app, &pane->content, err) || !add_source(app, pane, path, command, &written, err))
         return false;
     add_option(command, "sort", *pane->place.sort ? pane->place.sort : pane->content.sort);
     add_option(command, "columns", pane->place.columns);
@@ -159,6 +166,8 @@ static bool add_chart(ui_app *app, const char *path, ui_command *command, ds_err
     const ui_pane *pane = chart_pane(app);
     if (!pane)
         return ds_fail(err, "there is no chart here; %s plots a table", ui_key(app, UI_PLOT_TABLE).text);
+    if (!need_fresh(app, &pane->content, err))
+        return false;
     ui_word(command, "figure");
     if (pane->content.figure) {
         ui_add_words(command, pane->content.figure);
@@ -178,8 +187,9 @@ static bool add_chart(ui_app *app, const char *path, ui_command *command, ds_err
 
 static bool add_concept(ui_app *app, ui_command *command, ds_error *err)
 {
-    const char *const *words = ui_result_words(ui_atlas_holder(ui_top(app)), "--chart", "concepts", err);
-    if (!words)
+    ui_view *atlas = ui_atlas_holder(ui_top(app));
+    const char *const *words = ui_result_words(atlas, "--chart", "concepts", err);
+    if (!words || !need_fresh(app, &atlas->panes->content, err))
         return false;
     ui_word(command, "figure");
     ui_add_words(command, words);
@@ -224,10 +234,29 @@ static bool add_grid(ui_app *app, export_kind kind, ui_command *command, ds_erro
     ui_address_word(command, address);
     if (kind == MATCHES)
         ui_word(command, "--matches");
+    const ui_view *view = ui_top(app);
+    if (kind == MATCHES && view->type == &ui_matches_view) {
+        add_option(command, "where", view->panes->place.filter);
+        add_option(command, "sort", view->panes->place.sort);
+    }
     return true;
 }
 
-static bool start_export(ui_app *app, export_kind kind, const char *path, char *options, ds_error *err)
+/* Blanks part the words, except between quotes. */
+static void add_typed_words(ui_command *command, const char *text)
+{
+    while (*(text += strspn(text, " "))) {
+        for (char quote = 0; *text && (quote || *text != ' '); text++) {
+            if (quote ? *text == quote : *text == '"' || *text == '\'')
+                quote = quote ? 0 : *text;
+            else
+                ds_buffer_add(&command->words, text, 1);
+        }
+        ds_buffer_add(&command->words, "", 1);
+    }
+}
+
+static bool start_export(ui_app *app, export_kind kind, const char *path, const char *options, ds_error *err)
 {
     ui_command command = {0};
     ui_word(&command, "export");
@@ -242,9 +271,7 @@ static bool start_export(ui_app *app, export_kind kind, const char *path, char *
     }
     ui_word(&command, "--rank=%zu", app->study->rank);
     ui_word(&command, "--output=%s", path);
-    for (const char *word; (word = strsep(&options, " "));)
-        if (*word)
-            ui_word(&command, "%s", word);
+    add_typed_words(&command, options ? options : "");
     char done[PATH_MAX];
     snprintf(done, sizeof done, "wrote %s", path);
     ui_say(app, UI_PLAIN, "writing %s", path);

@@ -157,6 +157,22 @@ static bool open_analysis(ui_app *app, const char *name, bool of_model, ds_error
     return ui_open_analysis(app, &request, err);
 }
 
+/* The number of a dimension or a concept means nothing at another rank. Models stay marked. */
+static void forget_numbers(ui_app *app)
+{
+    for (size_t i = app->depth; i-- > 0;) {
+        ui_view *view = app->views[i];
+        for (ui_pane *pane = view->panes; view->type != &ui_models_view && pane < view->panes + UI_MAX_PANES;
+             pane++)
+            ds_buffer_clear(&pane->marks);
+        if (view->subject.dim == DS_NONE && view->subject.cluster == DS_NONE && !view->only.size)
+            continue;
+        if (app->depth == 1 && !ui_open(app, &ui_overview_view, UI_NOTHING, &(ds_error){0}))
+            return;
+        ui_view_release(take_out(app, i));
+    }
+}
+
 static bool change_rank(ui_app *app, const char *text, ds_error *err)
 {
     const ds_study *study = app->study;
@@ -165,12 +181,11 @@ static bool change_rank(ui_app *app, const char *text, ds_error *err)
     for (size_t i = 0; i < study->rank_count; i++) {
         if (study->ranks[i] != rank)
             continue;
+        if (rank == study->rank)
+            return true;
         if (!ui_reload(app, rank, err))
             return false;
-        /* A dimension's number means nothing at another rank. */
-        for (size_t j = app->depth; j-- > 0;)
-            if (app->depth > 1 && app->views[j]->subject.dim != DS_NONE)
-                ui_view_release(take_out(app, j));
+        forget_numbers(app);
         return true;
     }
     return ds_fail_usage(err, "nothing is fitted at rank \"%s\"; %s fits another", text,

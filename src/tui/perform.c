@@ -131,7 +131,9 @@ static bool applies(const ui_app *app, ui_action action, ds_error *err)
     switch (action) {
     case UI_LABEL:
     case UI_NOTE:
-        return ui_need_writable(app, err) && ui_need_address(app, true, &unused, err);
+        return ui_need_writable(app, err) &&
+               ((action == UI_LABEL && ui_keys_count(&ui_top(app)->panes[ui_top(app)->lead].marks)) ||
+                ui_need_address(app, true, &unused, err));
     case UI_COMPARE:
         return ui_need_address(app, false, &unused, err);
     case UI_FILTER:

@@ -28,8 +28,13 @@ void ui_prompt_open(ui_app *app, ui_action action)
         suggest_note(app, &start);
     else if (action == UI_EXPORT)
         ui_export_suggestion(app, NULL, &start);
+    bool would_be_cut = action == UI_NOTE && start.size >= sizeof prompt->line.text;
     ui_line_set(&prompt->line, ds_buffer_string(&start));
     ds_buffer_free(&start);
+    if (would_be_cut) {
+        ui_say(app, UI_ERROR, "this note is too long to edit here; `dimscope label --note` replaces it");
+        action = UI_NO_ACTION;
+    }
     prompt->action = action;
     prompt->tabs = prompt->recalled = 0;
     prompt->origin = place->cursor;

@@ -33,7 +33,7 @@ static void announce(ui_app *app, const ds_job_record *job)
         ui_say(app, job->state == DS_JOB_CANCELLED ? UI_PLAIN : UI_ERROR, "job %zu %s%s%s", (size_t)job->id,
                ds_job_state_name(job->state), job->state == DS_JOB_FAILED ? ": " : "",
                job->state == DS_JOB_FAILED ? job->activity : "");
-    else if (job->rank && job->rank != app->study->rank)
+    else if (job->rank && job->rank != app->study->rank && (app->options.rank || app->study->rank_count))
         ui_say(app, UI_ACCENT, "job %zu done; %s shows the study at its rank, %zu", (size_t)job->id,
                ui_key(app, UI_RANK).text, (size_t)job->rank);
     else if (refitted)

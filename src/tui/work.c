@@ -41,7 +41,7 @@ pid_t ui_start(ui_app *app, ui_command *command, const char *done, ds_error *err
         argv[count++] = app->options.store_path;
         for (size_t at = 0; at < words->size; at += strlen(words->data + at) + 1)
             argv[count++] = words->data + at;
-        pid = ui_child_start(&app->children, argv, done, err);
+        pid = ui_child_start(&app->children, argv, command->subject, done, err);
     }
     ds_buffer_free(&command->words);
     return pid;
@@ -74,7 +74,7 @@ bool ui_need_address(const ui_app *app, bool need_dim, ds_address *address, ds_e
 
 static bool label_one(ui_app *app, ds_address dim, ui_action action, const char *text, ds_error *err)
 {
-    ui_command command = {0};
+    ui_command command = {.subject = ui_dim_key(dim.model->name, dim.dim)};
     ui_word(&command, "label");
     ui_address_word(&command, dim);
     ui_word(&command, "%s%s", action == UI_NOTE ? "--note=" : "", text);
@@ -97,10 +97,10 @@ static bool label(ui_app *app, const char *text, ds_error *err)
             class = ui_choice_at(UI_LABEL_CLASSES, i);
     if (!*class.text)
         return ds_fail_usage(err, "a label is one of %s", UI_LABEL_CLASSES);
-    ds_address *dims, current;
+    ds_address *dims, current = {0};
     size_t count;
-    if (!ui_need_address(app, true, &current, err) ||
-        !ui_view_marked(app, ui_top(app), false, &dims, &count, &app->scratch, err))
+    if (!ui_view_marked(app, ui_top(app), false, &dims, &count, &app->scratch, err) ||
+        (!(count && dims->dim != DS_NONE) && !ui_need_address(app, true, &current, err)))
         return false;
     if (count > MOST_LABELLED_AT_ONCE)
         return ds_fail(err, "at most %d marked dimensions are labelled at once; `import ratings` takes more",

@@ -186,6 +186,60 @@ def test_the_atlas_is_exported_and_grouped(explore, store):
     tmux.press("BTab").shows("analyze atlas --by kind")
 
 
+def test_exports_take_quotes_filters_and_uncapped_lists(explore, store):
+    tmux = explore(store, "bee:2")
+    chart = exported(tmux, store, "4", "e", "C-u", "chart a.svg --title 'My best' --x-label \"u's mean\"")
+    assert "My best" in chart.read_text() and "s mean" in chart.read_text()
+    matches = exported(tmux, store, "q", "m", "[", "f", "model = cod", "Enter", "e")
+    assert "--where 'model = cod' --sort cos2" in Image.open(matches).text["Command"]
+    rows = read_rows(exported(tmux, store, "q", "t", "e", "C-u", "table top.csv"))
+    assert "highest bee:2@" in rows[0]["export_command"]
+    assert [int(row["row"]) for row in rows[:10]] == list(np.argsort(-store.embedding("bee")[:, 2])[:10])
+
+
+def test_stale_results_are_never_exported_as_something_else(explore, store):
+    tmux = explore(store).press("A")
+    tmux.shows("Concepts, the most widely shared")
+    members = read_rows(exported(tmux, store, "Enter", "Tab", "e", "C-u", "table members.csv"))
+    assert "atlas" in members[0]["export_command"] and {row["concept"] for row in members} == {"0"}
+    tmux.press("q")
+    store("remove", "cod")
+    tmux.shows("Stale")
+    tmux.press("Enter", "e", "Enter").shows("this analysis is stale")
+    store("analyze", "atlas")
+    tmux.shows("its concepts have other numbers")
+    tmux.press("3", "e", "C-u", "table d.csv", "Enter").shows("wrote d.csv; this shows stale results")
+
+
+def labels_in(store, *words):
+    return {(row["model"], row["dim"]): row["label"] for row in store.table("list", "labels", *words)}
+
+
+def test_marks_count_when_hidden_but_not_at_another_rank(explore, store):
+    store("compute", "--rank", 3, *harness.QUICK_FIT[2:])
+    best = [(row["model"], row["dim"]) for row in store.table("list", "dims", "--sort", "-universality")[:2]]
+    tmux = explore(store).press("3", "Space", "Space", "f", "universality < 0", "Enter", "Lvisual", "Enter")
+    harness.wait_for(lambda: labels_in(store) == dict.fromkeys(best, "visual"), "the labels")
+    rows = read_rows(exported(tmux, store, "e", "C-u", "table hidden.csv"))
+    assert [(row["model"], int(row["dim"])) for row in rows] == best
+    assert f'fit = "{rows[0]["fit"]}"' in rows[0]["export_command"]
+    tmux.shows("2 marked")
+    tmux.press("#3", "Enter").shows("rank 3", without=["marked"])
+
+
+def test_an_answer_that_was_undone_never_overtakes_its_correction(explore, store):
+    tmux = explore(store).press("R", "Enter")
+    tmux.shows("grid 1 of 12")
+    tmux.run("send-keys", "-l", "suv" * 12)
+    tmux.shows("has rated all")
+    harness.wait_for(lambda: list(labels_in(store).values()) == ["visual"] * 12, "the answers", seconds=30)
+
+
+def test_a_long_note_is_not_cut_by_editing(explore, store):
+    store("label", "bee:2", "--note", "word " * 600 + "end", "--rater", "ada")
+    explore(store, "bee:2").press("a").shows("too long to edit here")
+
+
 def test_copy_names_the_fit(explore, store):
     tmux = explore(store, "cod:3")
     tmux.run("set", "-g", "set-clipboard", "on")

@@ -111,6 +111,11 @@ def test_replace(empty):
     assert_same_numbers(empty, "m.npy")
 
 
+def test_a_name_cannot_pass_for_an_option(empty):
+    np.save(empty.folder / "m.npy", X)
+    assert "no - in front" in empty.fails("import", "features", "m.npy", "--name=-vit", status=2)
+
+
 def test_folder_of_models(empty):
     folder = empty.folder / "features"
     folder.mkdir()

@@ -36,6 +36,11 @@ static ds_table *top(const subject *s, ds_error *err)
     return ds_top_table(s->study, *s->of, true, s->arena, err);
 }
 
+static ds_table *highest(const subject *s, ds_error *err)
+{
+    return ds_top_table(s->study, *s->of, false, s->arena, err);
+}
+
 static ds_table *matches(const subject *s, ds_error *err)
 {
     return ds_matches_table(s->study, *s->of, s->arena, err);
@@ -98,6 +103,7 @@ static const own_table OWN_TABLES[] = {
     {"dims", "[MODEL]", "the dimensions, with their scores and metadata", 0, 1, MODEL, dims},
     {"images", "", "the images", 0, 0, WORD, images},
     {"top", "MODEL:K", "a dimension's top 64 images", 1, 1, DIM, top},
+    {"highest", "MODEL:K", "the same, whatever their categories", 1, 1, DIM, highest},
     {"matches", "MODEL:K", "its match in each other model", 1, 1, DIM, matches},
     {"loadings", "MODEL:K", "every image's loading on it", 1, 1, DIM, loadings},
     {"bandwidths", "MODEL", "a model's curve over alpha", 1, 1, MODEL, bandwidths},

@@ -22,9 +22,10 @@ typedef struct {
 
 bool ds_check_name(const char *name, ds_error *err)
 {
-    return (ds_text_is_name(name) && name[strspn(name, ".")] && strlen(name) <= NAME_LIMIT) ||
+    return (ds_text_is_name(name) && name[strspn(name, ".")] && *name != '-' && strlen(name) <= NAME_LIMIT) ||
            ds_fail_usage(err,
-                         "'%.300s' cannot be a name: use up to %d letters, digits and . _ + - (see --name)",
+                         "'%.300s' cannot be a name: use up to %d letters, digits and . _ + -, and no - in "
+                         "front (see --name)",
                          name, NAME_LIMIT);
 }
 

@@ -8,17 +8,35 @@ bool ui_pane_chosen(const ui_pane *pane, ds_selection *rows, ds_arena *arena, ds
     const ui_content *content = &pane->content;
     if (content->plot)
         return ds_select(rows, content->table, pane->place.filter, NULL, arena, err);
-    *rows = (ds_selection){ds_new(arena, size_t, content->rows.count, err), 0};
-    for (size_t i = 0; rows->rows && i < content->rows.count; i++)
-        if (!ui_keys_count(&pane->marks) || ui_keys_have(&pane->marks, content->keys[content->rows.rows[i]]))
-            rows->rows[rows->count++] = content->rows.rows[i];
-    return rows->rows;
+    *rows = content->rows;
+    if (ui_keys_count(&pane->marks))
+        return ui_pane_marked(pane, rows, arena, err);
+    return (rows->rows = ds_arena_copy(arena, rows->rows, rows->count * sizeof *rows->rows, err));
 }
 
-/* Such as: model = "a" and dim in (1, 4) or model = "b" and dim in (2). Either column may be DS_NONE. */
+bool ui_pane_marked(const ui_pane *pane, ds_selection *rows, ds_arena *arena, ds_error *err)
+{
+    const ui_content *content = &pane->content;
+    *rows = (ds_selection){0};
+    if (!content->table || !ui_keys_count(&pane->marks))
+        return true;
+    ds_selection all;
+    if (!ds_select(&all, content->table, NULL, *pane->place.sort ? pane->place.sort : content->sort, arena,
+                   err))
+        return false;
+    rows->rows = all.rows;
+    for (size_t i = 0; i < all.count; i++)
+        if (ui_keys_have(&pane->marks, content->keys[all.rows[i]]))
+            rows->rows[rows->count++] = all.rows[i];
+    return rows->count || ds_fail(err, "the marked rows have gone; unmark them, and mark anew");
+}
+
+/* Such as: model = "a" and dim in (1, 4) or model = "b" and dim in (2). Either column may be DS_NONE.
+ * The fit is named too where the table has it, since a refit gives the numbers to other dimensions. */
 static void spell(ds_buffer *out, const ds_table *table, ds_selection rows, size_t model, size_t number)
 {
     const char *previous = NULL;
+    size_t fit = ds_table_find(table, "fit");
     for (size_t i = 0; i < rows.count; i++) {
         const char *name = ds_table_text(table, rows.rows[i], model);
         bool starts = !previous || strcmp(previous, name) != 0;
@@ -26,6 +44,8 @@ static void spell(ds_buffer *out, const ds_table *table, ds_selection rows, size
             ds_buffer_text(out, number == DS_NONE ? " or " : ") or ");
         if (starts && model != DS_NONE)
             ds_buffer_format(out, "model = \"%s\"%s", name, number == DS_NONE ? "" : " and ");
+        if (starts && fit != DS_NONE && number != DS_NONE)
+            ds_buffer_format(out, "fit = \"%s\" and ", ds_table_text(table, rows.rows[i], fit));
         if (number != DS_NONE)
             ds_buffer_format(out, "%s%s%.0f", starts ? table->columns[number].name : "",
                              starts ? " in (" : ",", ds_table_number(table, rows.rows[i], number));

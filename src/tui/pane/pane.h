@@ -113,6 +113,8 @@ size_t ui_pane_search(ui_pane *pane, const char *words, size_t from, bool backwa
 /* choice.c */
 /* The marked rows or, with no marks, all that pass the filter. */
 bool ui_pane_chosen(const ui_pane *pane, ds_selection *rows, ds_arena *arena, ds_error *err);
+/* Also those that the filter hides. Fails if there are marks, but none of their rows is left. */
+bool ui_pane_marked(const ui_pane *pane, ds_selection *rows, ds_arena *arena, ds_error *err);
 /* Appends a filter that takes just these rows from the pane's source. Returns false if there is none. */
 bool ui_pane_spell_choice(const ui_pane *pane, ds_selection rows, ds_buffer *filter, ds_arena *arena);
 

@@ -37,10 +37,10 @@ bool ui_show_concept(ui_pane *pane, const ds_result *atlas, size_t cluster, bool
 }
 
 /* The map has a column for each model that the atlas was made from. */
-static ds_table *lacking_models(const ui_app *app, const ds_table *map, ds_arena *arena, ds_error *err)
+static ds_table *lacking_models(const ui_app *app, const ds_table *models, const ds_table *map,
+                                ds_arena *arena, ds_error *err)
 {
-    const ds_table *models = ds_models_table(app->study, arena, err);
-    ds_selection rows = {models ? ds_new(arena, size_t, models->row_count, err) : NULL, 0};
+    ds_selection rows = {ds_new(arena, size_t, models->row_count, err), 0};
     for (size_t i = 0; rows.rows && map->row_count && i < models->row_count; i++)
         if (ds_table_number(map, 0, ds_table_find(map, app->study->models[i].name)) == 0)
             rows.rows[rows.count++] = i;
@@ -54,17 +54,27 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
     size_t cluster = view->subject.cluster;
     if (!atlas)
         return ds_fail(err, "The atlas that this came from has gone.");
+    uint64_t *opened_from = view->own;
+    if (*opened_from && *opened_from != app->result_hash)
+        return ds_fail(err, "The atlas has been run again, and its concepts have other numbers.");
+    *opened_from = app->result_hash;
+    const ds_table *models = ds_models_table(app->study, &view->arena, err);
+    const ds_result_table *all_members = ds_result_find_table(atlas, "members", err);
     const ds_table *map = rows_about(atlas, "map", cluster, &view->arena, err);
-    if (!map)
+    if (!models || !all_members || !map)
         return false;
     ui_content members = {.type = &ui_list_pane,
                           .table = rows_about(atlas, "members", cluster, &view->arena, err),
                           .name = "members",
+                          .source = ui_result_words(view->origin, "--table", "members", err),
+                          .whole = all_members->table,
                           .stale_from = view->origin->panes[0].content.stale_from,
                           .columns = "-concept,*"};
     ui_content lacking = {.type = &ui_list_pane,
-                          .table = lacking_models(app, map, &view->arena, err),
+                          .table = lacking_models(app, models, map, &view->arena, err),
                           .name = "lacking",
+                          .source = ui_words(&view->arena, err, "models", NULL),
+                          .whole = models,
                           .empty = "Every model has it.",
                           .columns = UI_MODEL_COLUMNS};
     if (!members.table || !lacking.table ||
@@ -89,7 +99,8 @@ static void layout(ui_view *view, ds_cell_area area)
     }
 }
 
-const ui_view_type ui_concept_view = {.hints =
+const ui_view_type ui_concept_view = {.own_size = sizeof(uint64_t),
+                                      .hints =
                                           (const ui_hint[]){{UI_OPEN, "open"}, {UI_NEXT_PANE, "pane"}, {0}},
                                       .load = load,
                                       .layout = layout};

@@ -15,9 +15,11 @@ static bool load_plot(ui_app *app, ui_view *view, ds_error *err)
         return false;
     if (!view->origin && !(content = ui_dims_content(app, NULL, &view->arena, err)).table)
         return false;
+    size_t categories = app->study->images->categories.class_count;
     if (!*axes->x)
-        *axes = app->study->images->categories.class_count ? (plot_axes){"universality", "eta2"}
-                                                           : (plot_axes){"universality", "sparsity"};
+        *axes = categories > 1 && categories < app->study->images->count
+                    ? (plot_axes){"universality", "eta2"}
+                    : (plot_axes){"universality", "sparsity"};
     const char *of = content.name ? content.name : "rows";
     content.type = &ui_chart_pane;
     content.name = "plot";

@@ -88,7 +88,7 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
     ui_content list = {.type = &ui_list_pane,
                        .table = ds_top_table(app->study, dim, !app->uncapped, &view->arena, err),
                        .name = "list",
-                       .source = app->uncapped ? NULL : ui_words_about("top", dim, &view->arena, err),
+                       .source = ui_words_about(app->uncapped ? "highest" : "top", dim, &view->arena, err),
                        .empty = "No image loads on this dimension.",
                        .columns = "position,filename,category,loading"};
     ui_content pictures = list;

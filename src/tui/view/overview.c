@@ -13,9 +13,13 @@ static void describe_state(const ui_app *app, ds_buffer *out)
     }
     size_t counts[DS_READY + 1] = {0};
     const char *names[DS_READY + 1] = {0};
-    for (const ds_model *model = study->models; model < study->models + study->model_count; model++)
+    bool computable = false;
+    for (const ds_model *model = study->models; model < study->models + study->model_count; model++) {
         if (!counts[model->state]++)
             names[model->state] = model->name;
+        computable |=
+            (model->state == DS_MISSING || model->state == DS_STALE) && (model->features || model->fit);
+    }
     for (ds_state state = DS_MISSING; state < DS_READY; state++) {
         if (!counts[state])
             continue;
@@ -24,8 +28,10 @@ static void describe_state(const ui_app *app, ds_buffer *out)
         if (counts[state] > 1)
             ds_buffer_format(out, " and %zu more", counts[state] - 1);
     }
-    if (counts[DS_MISSING] + counts[DS_STALE])
+    if (computable)
         ds_buffer_format(out, " · %s computes them", ui_key(app, UI_RECOMPUTE).text);
+    else if (counts[DS_MISSING])
+        ds_buffer_format(out, " · no features, and no embedding of rank %zu", study->rank);
     else if (study->model_count == 1 && !out->size)
         ds_buffer_text(out, "Universality needs a second model: `dimscope import features FILE` adds one.");
 }

@@ -150,7 +150,7 @@ bool ui_show_preview(ui_app *app, ui_pane *pane, ui_subject subject, ds_arena *a
         const char *name = ds_dim_name(app->study, address, arena, err);
         content.table = name ? ds_top_table(app->study, address, !app->uncapped, arena, err) : NULL;
         content.empty = "No image loads on this dimension.";
-        content.source = app->uncapped ? NULL : ui_words_about("top", address, arena, err);
+        content.source = ui_words_about(app->uncapped ? "highest" : "top", address, arena, err);
         ds_buffer_format(&title, "%s:%zu %s", address.model->name, address.dim, name ? name : "");
     } else if (address.model) {
         bool ok = ui_show_figure(app, pane, "universality", address, true, arena, err);

@@ -87,7 +87,9 @@ static bool record(ui_app *app, ui_view *view, ui_action class, int difficulty, 
     if (s->position == s->plan.count)
         return true;
     const ds_trial *trial = &s->plan.trials[s->position];
-    ui_command command = {0};
+    ui_command command = {.subject = trial->kind == DS_TRIAL_CATCH
+                                         ? ui_dim_key("", trial->grid)
+                                         : ui_dim_key(trial->dim.model->name, trial->dim.dim)};
     ui_word(&command, "label");
     if (trial->kind == DS_TRIAL_CATCH)
         ui_word(&command, "--catch=%u", (unsigned)trial->grid);

@@ -51,21 +51,24 @@ static bool submit(ui_app *app, ui_view *view, ds_error *err)
     return ui_start(app, &command, "", err);
 }
 
-/* The marked models, else the one under the cursor; the overview is about them all. Returns the last. */
-static const ds_model *choose_models(ui_app *app, ui_key_set *ids, ds_error *err)
+/* The marked models, else the one under the cursor; the overview is about them all. */
+static bool choose_models(ui_app *app, ui_key_set *ids, const ds_model **last, ds_error *err)
 {
     const ui_view *view = ui_top(app);
     ds_address *marked, current = ui_address(app->study, ui_view_subject(app, view));
     size_t count = 0;
-    if (view->type == &ui_overview_view ||
-        !ui_view_marked(app, view, false, &marked, &count, &app->scratch, err))
-        return NULL;
+    if (view->type == &ui_overview_view)
+        return true;
+    if (!ui_view_marked(app, view, false, &marked, &count, &app->scratch, err))
+        return false;
     if (!count)
         marked = &current, count = current.model != NULL;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        *last = marked[i].model;
         if (!ui_keys_have(ids, marked[i].model->record->id))
             ui_keys_toggle(ids, marked[i].model->record->id);
-    return count ? marked[count - 1].model : NULL;
+    }
+    return true;
 }
 
 static void add_recipe(ui_form *form, const ds_model *only)
@@ -88,10 +91,12 @@ static void add_recipe(ui_form *form, const ds_model *only)
 bool ui_open_recompute(ui_app *app, ds_error *err)
 {
     ui_view *view = ui_need_writable(app, err) ? ui_form_new(err) : NULL;
-    if (!view)
+    const ds_model *model = NULL;
+    if (!view || !choose_models(app, &view->kept, &model, err)) {
+        ui_view_release(view);
         return false;
+    }
     ui_form *form = view->own;
-    const ds_model *model = choose_models(app, &view->kept, err);
     size_t count = ui_keys_count(&view->kept);
     snprintf(form->title, sizeof form->title, "recompute %s", model ? model->name : "all models");
     if (count > 1)

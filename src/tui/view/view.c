@@ -171,16 +171,13 @@ bool ui_view_marked(const ui_app *app, const ui_view *view, bool or_all, ds_addr
                     ds_arena *arena, ds_error *err)
 {
     const ui_pane *pane = &view->panes[view->lead];
-    const ui_content *content = &pane->content;
-    bool all = or_all && !ui_keys_count(&pane->marks);
+    ds_selection rows = pane->content.rows;
     *count = 0;
-    if (!(*marked = ds_new(arena, ds_address, content->rows.count, err)))
+    if (((!or_all || ui_keys_count(&pane->marks)) && !ui_pane_marked(pane, &rows, arena, err)) ||
+        !(*marked = ds_new(arena, ds_address, rows.count, err)))
         return false;
-    for (size_t i = 0; i < content->rows.count; i++) {
-        size_t row = content->rows.rows[i];
-        if (!all && !ui_keys_have(&pane->marks, content->keys[row]))
-            continue;
-        (*marked)[*count] = ui_address(app->study, ui_subject_of_row(app->study, content, row));
+    for (size_t i = 0; i < rows.count; i++) {
+        (*marked)[*count] = ui_address(app->study, ui_pane_subject_at(app, pane, rows.rows[i]));
         *count += (*marked)[*count].model != NULL;
     }
     return true;
