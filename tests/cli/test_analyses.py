@@ -205,7 +205,7 @@ def test_covariates(study, model_u):
 
 
 def test_untidy_metadata(study, likeness, model_u, tmp_path):
-    """Mixed case, a model with no parameters, and layers whose names are in another order than their depths."""
+    """Mixed case, a model with no parameters, and layers whose names are not in order of depth."""
     copy = study.copy_to(tmp_path)
     family, sizes = METADATA.model_class.to_numpy(), METADATA.parameters.to_numpy()
     untidy = {"model": MODELS, "model_class": [*family[:-1], "MIXER"], "parameters": [0, *sizes[1:]]}
