@@ -27,7 +27,10 @@ static bool is_damaged(const ds_store_audit *audit, const ds_record_type *type, 
 static bool can_refit(ds_store *store, const ds_store_audit *audit, ds_key key, ds_arena *arena)
 {
     ds_key of_features = DS_KEY(key.part[0], DS_MAIN_SET);
-    bool imported = try_to_get(store, &ds_origin_type, key, arena) || is_damaged(audit, &ds_origin_type, key);
+    const ds_fit_record *fit = try_to_get(store, &ds_fit_type, key, arena);
+    bool imported =
+        fit ? fit->imported
+            : try_to_get(store, &ds_origin_type, key, arena) || is_damaged(audit, &ds_origin_type, key);
     return !imported && try_to_get(store, &ds_features_type, of_features, arena) &&
            !is_damaged(audit, &ds_features_type, of_features);
 }

@@ -100,13 +100,17 @@ static bool label(ui_app *app, const char *text, ds_error *err)
     ds_address *dims, current = {0};
     size_t count;
     if (!ui_view_marked(app, ui_top(app), false, &dims, &count, &app->scratch, err) ||
-        (!(count && dims->dim != DS_NONE) && !ui_need_address(app, true, &current, err)))
+        (!count && !ui_need_address(app, true, &current, err)))
         return false;
     if (count > MOST_LABELLED_AT_ONCE)
         return ds_fail(err, "at most %d marked dimensions are labelled at once; `import ratings` takes more",
                        MOST_LABELLED_AT_ONCE);
     for (size_t i = 0; i < count; i++)
-        if (dims[i].dim != DS_NONE && !label_one(app, dims[i], UI_LABEL, class.text, err))
+        if (dims[i].dim == DS_NONE)
+            return ds_fail(err, "the marked row of %s is not of a dimension that it has now",
+                           dims[i].model->name);
+    for (size_t i = 0; i < count; i++)
+        if (!label_one(app, dims[i], UI_LABEL, class.text, err))
             return false;
     return count || label_one(app, current, UI_LABEL, class.text, err);
 }

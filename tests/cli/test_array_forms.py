@@ -118,7 +118,10 @@ FORMS = {
     "target_last.csv": lambda p: (
         pd.DataFrame(X).assign(file=NAMES, target=1).iloc[SHUFFLE].to_csv(p, index=False)
     ),
-    "title.csv": lambda p: np.savetxt(p, X, delimiter=",", header=",".join("a" * (D - 1)), comments=""),
+    "target_first.csv": lambda p: (
+        pd.DataFrame(X).add_prefix("V").set_index(np.arange(N) // 15).to_csv(p, index_label="target")
+    ),
+    "class_then_name.csv": lambda p: labelled_frame(name="file", number="class").set_index("class").to_csv(p),
     "pandas_names.tsv": lambda p: shuffled_frame().to_csv(p, sep="\t"),
     "index_and_names.csv": lambda p: shuffled_frame().add_prefix("V").reset_index(names="X").to_csv(p),
     "bare_names.csv": lambda p: shuffled_frame(STEMS).to_csv(p, header=False),
@@ -220,6 +223,13 @@ def test_names_that_cannot_be_read_get_a_warning(plain, tmp_path):
         assert "its 'files' cannot be read" in assert_same_numbers(plain, tmp_path / name)
 
 
+def test_a_dataset_of_names_comes_before_an_attribute(plain, tmp_path):
+    save_hdf5(tmp_path / "x.h5", {"x": X[SHUFFLE], "files": SHUFFLED_NAMES.tolist()})
+    with h5py.File(tmp_path / "x.h5", "a") as file:
+        file.attrs["all_files"] = file["files"].attrs["sorted"] = NAMES
+    assert_same_numbers(plain, tmp_path / "x.h5")
+
+
 def test_shards(plain, tmp_path):
     for first in range(0, N, 8):
         np.save(tmp_path / f"features_{first}-{first + 8}.npy", X[SHUFFLE][first : first + 8])
@@ -291,6 +301,10 @@ REFUSED = {
     "thousands.tsv": (lambda p: p.write_text("1,704\t213\n2,776\t261\n"), "1,234.*decimals or thousands"),
     "thousands.csv": (lambda p: p.write_text("1.704;213\n2.776;261\n"), "1.234.*decimals or thousands"),
     "millions.tsv": (lambda p: p.write_text("1,704\t213\n2,776,000\t261\n"), "line 2.*thousands"),
+    "title.csv": (
+        lambda p: p.write_text("Features, layer 4\n0.5,1,2\n0.25,3,4\n"),
+        "it is a title, or '0.5'",
+    ),
     "two_marks.csv": (text_with("1,234"), "line 41, column 4: '1,234'.*thousands"),
 }
 

@@ -164,7 +164,9 @@ def test_a_recording_and_its_model_are_linked_by_origin_and_not_by_name(imported
     assert "remove monkey" in imported.fails(
         "import", "neural", "rdm.npy", "--rdm", "--name", "v4", "--replace"
     )
-    imported("remove", "--recording", "ant")
+    imported("remove", "--recording", "ant", "v4")
+    assert "monkey was made of another recording" in record("v4", 7, status=1).stderr
+    record("v4", 6)
     assert set(analyze(imported, "rsa").recording) == {"v4"}
 
 

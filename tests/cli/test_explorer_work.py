@@ -131,6 +131,9 @@ def test_a_stale_row_never_opens_a_renumbered_dimension(explore, store):
     tmux.press("Enter").shows("pictures", "bee:1")
     tmux.press("q", "f", "C-u", "model = ant and dim = 1", "Enter").shows("▸ant", without=["ant:1"])
     tmux.press("Enter").shows("ant · U", "━ dimensions")
+    tmux.press("q", "Space", "Lboth", "Enter").shows("1 marked", "not of a dimension that it has now")
+    store("analyze", "variance")
+    tmux.press("C-l").shows("ant:1", without=["Stale", "marked"])
 
 
 def exported(tmux, store, *keys):

@@ -121,7 +121,8 @@ def test_folder_of_models(empty):
     folder.mkdir()
     np.save(folder / "ViT B,16.npy", X)
     np.savetxt(folder / "text.txt", harness.make_features(1))
-    (folder / "notes.txt").write_text("Extracted on Monday.\n")
+    (folder / "notes.txt").write_text("Extracted 2024 05 12\nby Ada\n")
+    (folder / "log.txt").write_text("epoch loss\n" + "1 0.5\n" * 20 + "done\n")
     (folder / "._ViT.npy").write_bytes(b"\0\5\26\7")
     assert "skipped" in empty("import", "features", folder).stderr
     assert [row["model"] for row in empty.table("list", "models")] == ["ViT_B_16", "text"]

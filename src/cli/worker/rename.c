@@ -15,8 +15,9 @@ static bool rename_in(ds_store *store, void *context, ds_error *err)
 
 static bool rename_model(ds_call *call, ds_error *err)
 {
-    if (!ds_text_is_name(call->operands[1]))
-        return ds_fail_usage(err, "'%s' cannot name a model: use letters, digits and . _ + -",
+    if (!ds_text_is_name(call->operands[1]) || *call->operands[1] == '-')
+        return ds_fail_usage(err,
+                             "'%s' cannot name a model: use letters, digits and . _ + -, and no - in front",
                              call->operands[1]);
     if (!ds_call_store(call, DS_WRITE, err) || !ds_store_write(call->store, rename_in, call, err))
         return false;

@@ -23,9 +23,9 @@ typedef struct {
     ds_layout layout;
     size_t text_count;
     const char *refusal; /* NULL, or why it cannot be read and the way out: "holds complex numbers; ..." */
-    bool pickled;
-    uint64_t offset; /* of its elements, in the source that `open` gives */
-    size_t place;    /* for the reader */
+    bool pickled, has_records; /* either may hold texts that cannot be read */
+    uint64_t offset;           /* of its elements, in the source that `open` gives */
+    size_t place;              /* for the reader */
 } ds_member;
 
 typedef struct ds_container ds_container;

@@ -128,17 +128,22 @@ bool ds_array_files_names(const ds_tree *tree, const size_t *files, size_t count
            ds_array_stem_names(&(ds_names){stems, count, ds_tree_name(tree)}, arena, names, names_count, err);
 }
 
-/* What lies beside thingsvision's shards, such as its targets, is no part of them. */
-static size_t keep_shards(const ds_tree *tree, size_t *files, size_t count)
+static bool holds_classes(const char *path)
 {
+    return ds_text_starts(path, "targets.") || ds_text_starts(path, "labels.");
+}
+
+/* The images' classes may lie beside the shards. Returns how many files are left. */
+static size_t drop_classes(const ds_tree *tree, size_t *files, size_t count)
+{
+    bool has_shards = false;
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        const char *path = ds_tree_path(tree, files[i]);
-        if (ds_text_starts(path, "features_") &&
-            parse_shard(path, &(ds_part_of_array){0}) == strlen("features"))
+    for (size_t i = 0; i < count; i++)
+        has_shards |= ds_text_starts(ds_tree_path(tree, files[i]), "features_0-");
+    for (size_t i = 0; i < count; i++)
+        if (!has_shards || !holds_classes(ds_tree_path(tree, files[i])))
             files[kept++] = files[i];
-    }
-    return kept ? kept : count;
+    return kept;
 }
 
 size_t *ds_array_files(const ds_tree *tree, bool nested, ds_arena *arena, size_t *count, ds_error *err)
@@ -151,7 +156,7 @@ size_t *ds_array_files(const ds_tree *tree, bool nested, ds_arena *arena, size_t
                 (nested || !strchr(ds_tree_path(tree, i), '/')))
                 files[(*count)++] = i;
     if (files && !nested)
-        *count = keep_shards(tree, files, *count);
+        *count = drop_classes(tree, files, *count);
     return files;
 }
 

@@ -116,6 +116,7 @@ static void describe(const hdf5_file *file, const dataset *set, ds_member *membe
                                    : H5Tequal(set->type, H5T_STD_REF_OBJ) > 0) {
         member->text_count = (size_t)H5Sget_simple_extent_npoints(set->space);
     } else {
+        member->has_records = class == H5T_COMPOUND && H5Tdetect_class(set->type, H5T_STRING) > 0;
         layout->axes = (size_t)set->axes;
         layout->column_major = file->matlab;
         for (int axis = 0; axis < set->axes; axis++)
@@ -150,18 +151,21 @@ static herr_t visit_attribute(hid_t owner, const char *name, const H5A_info_t *i
 static bool list_attributes(hdf5_file *file, const char *owner)
 {
     file->owner = owner;
-    if (!file->matlab)
-        H5Aiterate_by_name(file->file, owner, H5_INDEX_NAME, H5_ITER_INC, NULL, visit_attribute, file,
-                           H5P_DEFAULT);
+    H5Aiterate_by_name(file->file, owner, H5_INDEX_NAME, H5_ITER_INC, NULL, visit_attribute, file,
+                       H5P_DEFAULT);
     return !file->failed;
+}
+
+static herr_t visit_owner(hid_t root, const char *name, const H5L_info_t *link, void *file)
+{
+    (void)root;
+    return link->type != H5L_TYPE_HARD || list_attributes(file, name) ? 0 : -1;
 }
 
 static herr_t visit(hid_t root, const char *name, const H5L_info_t *link, void *context)
 {
     hdf5_file *file = context;
     dataset set;
-    if (link->type == H5L_TYPE_HARD && !list_attributes(file, name))
-        return -1;
     /* MATLAB keeps the contents of cells and objects under #refs# and #subsystem#. */
     if (link->type != H5L_TYPE_HARD || (file->matlab && *name == '#') ||
         !adopt_dataset(H5Dopen2(root, name, H5P_DEFAULT), &set))
@@ -189,10 +193,13 @@ static bool list(ds_container *container, ds_error *err)
     if (ds_text_starts(path, "/dev/fd/"))
         H5Pset_fapl_stdio(access);
     file->file = H5Fopen(path, H5F_ACC_RDONLY, access);
-    bool ok = (file->file >= 0 && list_attributes(file, "/") &&
-               H5Lvisit(file->file, H5_INDEX_NAME, H5_ITER_INC, visit, file) >= 0) ||
+    bool ok = (file->file >= 0 && H5Lvisit(file->file, H5_INDEX_NAME, H5_ITER_INC, visit, file) >= 0) ||
               (!file->failed && fail_hdf5(file, err));
     H5Pclose(access);
+    /* Last, since of several lists that fit the images the first is taken. */
+    if (ok && !file->matlab)
+        H5Lvisit(file->file, H5_INDEX_NAME, H5_ITER_INC, visit_owner, file);
+    ok = ok && !file->failed && (file->matlab || list_attributes(file, "/"));
     return ok;
 }
 

@@ -82,6 +82,7 @@ static void describe(const matvar_t *variable, ds_member *member)
         *layout =
             (ds_layout){.type = number_type(variable), .axes = (size_t)variable->rank, .column_major = true};
         memcpy(layout->shape, variable->dims, layout->axes * sizeof *layout->shape);
+        member->has_records = variable->class_type == MAT_C_STRUCT;
         if (!layout->type)
             member->refusal = "is sparse, complex or no matrix; save full(real(x)), or table2array(x)";
     }

@@ -81,8 +81,7 @@ static bool find_nearby_names(ds_array *array, ds_error *err)
                   member->name)))
             return false;
         const ds_layout *layout = &member->layout;
-        if (!member->pickled && !layout->type && layout->axes &&
-            DS_MAX(layout->shape[0], layout->shape[1]) == array->state->view.rows &&
+        if (member->has_records && DS_MAX(layout->shape[0], layout->shape[1]) == array->state->view.rows &&
             !(array->caution = ds_arena_format(
                   arena, err,
                   "its '%s' cannot be read; if it has the images' names, give them with --rows LIST",

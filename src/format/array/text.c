@@ -6,7 +6,7 @@
 #include "dimscope/base/text.h"
 #include "dimscope/format/sheet.h"
 
-enum { HEADING_LIMIT = 50, SIDE_LIMIT = 16, LEAST_INDEXED_ROWS = 5 };
+enum { HEADING_LIMIT = 50, SIDE_LIMIT = 16, LEAST_INDEXED_ROWS = 5, LEAST_TELLING_ROWS = 10 };
 
 /* Which columns at one side of a row are not features. */
 typedef struct {
@@ -49,13 +49,17 @@ static bool is_text(const char *cell)
     return !is_number(cell) && !ds_cell_is_missing(cell);
 }
 
+static bool heads_classes(const char *cell)
+{
+    return ds_sheet_match(cell, "label|target|class|class_id|category|category_id") != DS_NONE;
+}
+
 static bool heads_names(const char *cell)
 {
     /* The first spelling is the empty one. */
-    return ds_text_starts(cell, "Unnamed: ") ||
-           ds_sheet_match(cell,
-                          "|index|row|id|image|image_id|name|file|filename|path|filepath|stimulus|label|"
-                          "target|class|class_id|category|category_id") != DS_NONE;
+    return ds_text_starts(cell, "Unnamed: ") || heads_classes(cell) ||
+           ds_sheet_match(cell, "|index|row|id|image|image_id|name|file|filename|path|filepath|stimulus") !=
+               DS_NONE;
 }
 
 static sides measure_sides(const ds_row *row, size_t width, bool (*belongs)(const char *))
@@ -135,28 +139,36 @@ static bool skip_headings(text_matrix *matrix, ds_row *row, ds_error *err)
                    matrix->container->name);
 }
 
-/* Whether the header says that a column is no feature. */
-static bool is_declared(const text_matrix *matrix, const ds_row *row, size_t column)
+/* R's write.table has no heading for its row names. */
+static bool lacks_first_heading(const text_matrix *matrix)
 {
-    uint64_t whole = 0;
+    return matrix->header_width > 1 && matrix->header_width + 1 == matrix->width;
+}
+
+/* Whether the header says that a column is no feature. */
+static bool is_declared(const text_matrix *matrix, size_t column)
+{
     if (matrix->header_width == matrix->width)
         return heads_names(matrix->header[column]);
-    /* R's write.table has no heading for its row names. Above other numbers, such a line is a title. */
-    if (matrix->header_width < 2 || matrix->header_width + 1 != matrix->width ||
-        !(is_text(row->cells[0]) || ds_parse_count(row->cells[0], &whole)))
-        return false;
-    return !column || heads_names(matrix->header[column - 1]);
+    return lacks_first_heading(matrix) && (!column || heads_names(matrix->header[column - 1]));
 }
 
 static bool holds_names(const text_matrix *matrix, const ds_row *row, size_t column)
 {
-    return is_declared(matrix, row, column) || is_text(row->cells[column]);
+    return is_declared(matrix, column) || is_text(row->cells[column]);
 }
 
 static bool plan_columns(text_matrix *matrix, const ds_row *row, ds_error *err)
 {
     size_t width = matrix->width = used_width(row, matrix->header_width);
     matrix->first_line = row->line;
+    if (lacks_first_heading(matrix) && is_number(row->cells[0]) &&
+        !ds_parse_count(row->cells[0], &(uint64_t){0}))
+        return ds_fail(
+            err,
+            "%s, line %zu: the line above has one cell fewer, so it is a title, or '%.60s' is a row's "
+            "name; remove the title, or the names",
+            matrix->container->name, row->line, row->cells[0]);
     sides text = {0, 0};
     while (text.before < DS_MIN(width, SIDE_LIMIT) && holds_names(matrix, row, text.before))
         text.before++;
@@ -170,10 +182,10 @@ static bool plan_columns(text_matrix *matrix, const ds_row *row, ds_error *err)
     matrix->columns = width - text.before - text.after;
     for (size_t i = 0; i < text.before; i++)
         matrix->names[i] =
-            (name_column){.column = i, .declared = matrix->skip_index || is_declared(matrix, row, i)};
+            (name_column){.column = i, .declared = matrix->skip_index || is_declared(matrix, i)};
     for (size_t i = 0; i < text.after; i++)
         matrix->names[text.before + i] =
-            (name_column){.column = width - 1 - i, .declared = is_declared(matrix, row, width - 1 - i)};
+            (name_column){.column = width - 1 - i, .declared = is_declared(matrix, width - 1 - i)};
     matrix->row = ds_new(&matrix->container->arena, double, matrix->columns, err);
     return matrix->row;
 }
@@ -265,7 +277,8 @@ static bool finish(text_matrix *matrix, ds_error *err)
         if (!names->declared && 2 * names->numbers > matrix->rows)
             return fail_cell(matrix, matrix->first_line, names->column, names->items[0], err);
         bool index = DS_MAX(names->in_order[0], names->in_order[1]) == matrix->rows;
-        ds_names_trust trust = names->column == 0 ? DS_NAMES_GIVEN : DS_NAMES_NEARBY;
+        bool of_classes = matrix->header_width == matrix->width && heads_classes(matrix->header[0]);
+        ds_names_trust trust = names->column == (size_t)of_classes ? DS_NAMES_GIVEN : DS_NAMES_NEARBY;
         container->names[i] =
             (ds_row_names){{names->items, matrix->rows, container->name}, index ? DS_NAMES_INDEX : trust};
     }
@@ -287,6 +300,14 @@ static bool check_mark(const text_matrix *matrix, ds_error *err)
                matrix->container->name, mark);
 }
 
+/* After a failure at that row: whether it is cut short, or too wide for a table about models. */
+static bool is_broken_matrix(const text_matrix *matrix, const ds_row *row)
+{
+    return matrix->rows >= LEAST_TELLING_ROWS &&
+           (matrix->columns > SIDE_LIMIT ||
+            (row->count && row->count < matrix->width && (matrix->text.before || is_number(row->cells[0]))));
+}
+
 static bool parse(text_matrix *matrix, ds_error *err)
 {
     ds_row row = {0};
@@ -294,10 +315,11 @@ static bool parse(text_matrix *matrix, ds_error *err)
     bool ok = matrix->reader && skip_headings(matrix, &row, err) && plan_columns(matrix, &row, err) &&
               (matrix->values = ds_source_temporary(matrix->container->name, err));
     while (ok && row.count)
-        ok = add_row(matrix, &row, err) && ds_rows_next(matrix->reader, &row, err);
+        if ((ok = add_row(matrix, &row, err)) && !(ok = ds_rows_next(matrix->reader, &row, err)))
+            row.count = 0;
     ok = ok && check_mark(matrix, err);
-    /* Too wide for notes or metadata, or cut short: a folder's import must not pass it over. */
-    if (!ok && matrix->values && (matrix->columns > SIDE_LIMIT || (row.count && row.count < matrix->width)))
+    /* A folder's import passes over notes and tables, but must not pass over this. */
+    if (!ok && is_broken_matrix(matrix, &row))
         err->kind = DS_DAMAGED;
     ds_rows_close(matrix->reader);
     return ok;

@@ -81,6 +81,10 @@ static bool stage_model(ds_neural *neural, const ds_study *study, const ds_recor
     const ds_model *model = ds_study_find_of_recording(study, recording->name);
     if (!model || model->features->made.inputs == recording->made.inputs)
         return true;
+    if (!neural->import->array.replace)
+        return ds_fail(
+            err, "the model %s was made of another recording %s; add --replace, or choose another --name",
+            model->name, recording->name);
     if (!ds_recording_model_check(study, recording, err))
         return ds_fail(err, "%s; `dimscope remove %s` first, or choose another --name", err->message,
                        model->name);

@@ -28,7 +28,7 @@ bool ui_pane_marked(const ui_pane *pane, ds_selection *rows, ds_arena *arena, ds
     for (size_t i = 0; i < all.count; i++)
         if (ui_keys_have(&pane->marks, content->keys[all.rows[i]]))
             rows->rows[rows->count++] = all.rows[i];
-    return rows->count || ds_fail(err, "the marked rows have gone; unmark them, and mark anew");
+    return rows->count || ds_fail(err, "the marked rows have gone; :unmark clears their marks");
 }
 
 /* Such as: model = "a" and dim in (1, 4) or model = "b" and dim in (2). Either column may be DS_NONE.

@@ -10,6 +10,7 @@ typedef struct {
     ds_request request;
     ds_setting settings[UI_MAX_FIELDS];
     const ds_result *result;
+    uint64_t shown; /* the hash of the last one */
     pid_t starting;
     uint64_t last_job; /* the newest at the time */
     char failure[sizeof((ui_outcome *)0)->text];
@@ -207,6 +208,22 @@ static bool show_tables(ui_view *view, const ds_result *result, ui_pane **pane, 
     return true;
 }
 
+/* Another run may give the same numbers to other dimensions. */
+static void forget_choices(ui_app *app, const ui_view *view)
+{
+    for (size_t i = 0; i < app->depth; i++) {
+        ui_view *other = app->views[i];
+        if (ui_result_holder(other) != view)
+            continue;
+        for (ui_pane *pane = other->panes; pane < other->panes + UI_MAX_PANES; pane++)
+            ds_buffer_clear(&pane->marks);
+        if (other->only.size) {
+            ds_buffer_clear(&other->only);
+            ui_keys_add(&other->only, 0); /* no row has this key */
+        }
+    }
+}
+
 static bool load(ui_app *app, ui_view *view, ds_error *err)
 {
     result_state *state = view->own;
@@ -219,6 +236,9 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
     view->shows_jobs = !standing.result;
     if (!standing.result)
         return true;
+    if (state->shown && state->shown != standing.result->content.hash)
+        forget_choices(app, view);
+    state->shown = standing.result->content.hash;
     if (waited)
         view->focus = view->lead = 0;
     ui_pane *pane = view->panes;
