@@ -56,7 +56,8 @@ libdimscope_a_SOURCES = \
 	src/format/array/text.c src/format/array/view.c src/format/array/view.h \
 	src/format/picture/decode.c src/format/picture/decode.h src/format/picture/jpeg.c \
 	src/format/picture/pixels.c src/format/picture/png.c src/format/picture/resample.c \
-	src/format/sheet/json.c src/format/sheet/numbers.c src/format/sheet/private.h \
+	src/format/sheet/json.c src/format/sheet/numbers.c \
+	src/format/sheet/order.c src/format/sheet/private.h \
 	src/format/sheet/rows.c src/format/sheet/sheet.c \
 	src/store/behavior.c src/store/blob.c src/store/check.c src/store/codec.c src/store/compact.c \
 	src/store/entry.c src/store/environment.h src/store/fit.c src/store/images.c src/store/job.c \

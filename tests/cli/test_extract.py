@@ -76,6 +76,14 @@ def test_replaced_features_do_not_pass_for_extracted_ones(study):
     assert "still describes `extract hub/net`" in study("import", "features", "net.npy", "--replace").stderr
 
 
+def test_other_pictures_of_the_same_names_are_not_taken_as_done(study):
+    study("extract", "pixels", "--images", "images", "-o", "out")
+    assert "extracted already" in study("extract", "pixels", "--images", "images", "-o", "out").stderr
+    for path in (study.folder / "images").glob("cat/*"):
+        Image.open(path).rotate(180).save(path)
+    assert "with the same names" in study.fails("extract", "pixels", "--images", "images", "-o", "out")
+
+
 def test_files_import_as_the_same_numbers(study):
     study("extract", "hub/net", "pixels")
     shutil.make_archive(study.folder / "pictures", "zip", study.folder / "images")

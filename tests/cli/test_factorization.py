@@ -221,6 +221,21 @@ def test_scenes_are_joined_by_name_added_to_and_replaced(dimscope):
     dimscope("check")
 
 
+def test_untidy_tables_of_scenes(dimscope):
+    x = responses(0, SCENES.group, 9)
+    table = SCENES.assign(group=SCENES.group.str[1:], background="sky")
+    with_scenes(dimscope, table, first=x)
+    before = analyze(dimscope, "factorization")
+    untidy = table.assign(row=table.index, group=["0.0", *table.group[1:]])[::-1]
+    with_scenes(dimscope, untidy, second=x)
+    close(analyze(dimscope, "factorization")[METRICS], np.tile(before[METRICS], (2, 1)))
+    for cause, other in {"other scenes": {"background": "sea"}, "has none": {"group": "NA"}}.items():
+        table.assign(**other).to_csv(dimscope.folder / "other.csv", index=False)
+        assert cause in dimscope.fails("import", "scenes", "other.csv", "first.npy")
+    mixed = SCENES.assign(group=["G0", *SCENES.group[1:]])
+    assert "'G0' and 'g0' differ" in with_scenes(dimscope, mixed, "--replace", first=x).stderr
+
+
 @pytest.mark.parametrize(
     ("table", "cause"),
     [

@@ -48,6 +48,42 @@ def test_repeats_are_averaged_and_give_the_reliability(lab):
     assert found["trials"]["ceiling"] == pytest.approx(np.sqrt(icc).mean(), abs=1e-6)
 
 
+def test_sorted_tables_are_put_right_or_refused(lab):
+    table = pd.read_csv(lab.folder / "trials.csv", sep=";")
+    by_image = table.rename_axis("row").sort_values("Image")
+    by_image.to_csv(lab.folder / "sorted.csv")
+    plain = ["trials.npy", "--trials", "trials.csv"]
+    assert_same_recording(lab, plain, ["trials.npy", "--trials", "sorted.csv"])
+    responses = pd.DataFrame(np.load(lab.folder / "trials.npy")).add_prefix("ch")
+    table.join(responses).to_csv(lab.folder / "long.csv", index=False)
+    assert_same_recording(lab, plain, ["long.csv", "--trials", "long.csv"])
+    table.join(responses).sort_values("Image").to_csv(lab.folder / "long.csv", index=False)
+    assert_refused(lab, "put both in one order", "import", "neural", "long.csv", "--trials", "trials.csv")
+
+
+def test_named_sites_are_joined_by_name(lab):
+    pd.DataFrame(MEANS).add_prefix("ch").to_csv(lab.folder / "means.csv", index=False)
+    sites = pd.DataFrame({"site": [f"ch{i}" for i in range(SITES)], "region": ["V4"] * 2 + ["IT"] * 4})
+    sites[::-1].to_csv(lab.folder / "sites.csv", index=False)
+    assert_same_recording(
+        lab, ["means.csv", "--sites", "sites.csv"], ["means.npy", "--sites", "0:2", "--region", "v4"]
+    )
+    assert set(encodings(lab)) == {"same.IT", "same.V4"}
+
+
+def test_every_kind_of_names_orders_a_matrix(lab):
+    names, rdm = np.array(NAMES)[SHUFFLE], squareform(pdist(X))
+    shuffled = rdm[np.ix_(SHUFFLE, SHUFFLE)]
+    np.save(lab.folder / "rdm.npy", rdm)
+    pd.DataFrame(shuffled, columns=names).to_csv(lab.folder / "header.csv", index=False)
+    np.savez(lab.folder / "condensed.npz", rdm=squareform(shuffled), names=names)
+    (lab.folder / "beside").mkdir()
+    np.save(lab.folder / "beside/rdm.npy", shuffled)
+    (lab.folder / "beside/file_names.txt").write_text("\n".join(names))
+    for path in ("header.csv", "condensed.npz", "beside/rdm.npy"):
+        assert_same_recording(lab, ["rdm.npy", "--rdm"], [path, "--rdm"])
+
+
 def test_trials_that_number_their_images(lab):
     listed = [NAMES[i] for i in SHUFFLE]
     (lab.folder / "rows.txt").write_text("\n".join(listed))

@@ -54,6 +54,7 @@ def first_images(trials):
         ("\ufeffTrials of 2024;;\r\nA;B;Odd\r\n" + lines(TRIALS, "{};{};{}\r\n;;\r\n"), []),
         (",0,1,2\n" + lines(TRIALS, "{n},{},{},{}\n"), []),
         ("odd\ta\tb\n" + lines(TRIALS, "{2}\t{0}\t{1}\n"), []),
+        ("choice,other1,other2\n" + lines(TRIALS, "{2},{0},{1}\n"), []),
         (as_shown("image1\timage2\timage3\tchoice\tsubject\tsex\tdate\ttime\tage\n"), ["--base", 1]),
         (as_shown(""), ["--base", 1, "--columns", "1,2,3,4"]),
         ("RT,Odd one out,Item 1,Item 2\n" + lines(TRIALS, "0.5,{2},{0},{1}\n"), []),
@@ -62,13 +63,31 @@ def first_images(trials):
         ("a,b,odd\n" + lines(TRIALS[:9], "{},{},{}\n") + "a,b,odd\n" + lines(TRIALS[9:], "{},{},{}\n"), []),
     ],
     ids=[
-        *["plain", "from 1", "savetxt", "excel", "pandas", "odd first", "choice", "numbered choice"],
+        *[
+            "plain",
+            "from 1",
+            "savetxt",
+            "excel",
+            "pandas",
+            "odd first",
+            "choice first",
+            "choice",
+            "numbered choice",
+        ],
         *["known headings", "asked headings", "asked numbers", "joined"],
     ],
 )
 def test_forms(computed, text, options):
     assert "300 trials over 6 concepts" in load(computed, text, *options)
     assert_accuracy(computed, first_images(TRIALS))
+
+
+def test_what_could_shift_the_indices_is_pointed_out(computed):
+    assert "pandas' header" in load(computed, "0,1,2\n" + lines(TRIALS, "{},{},{}\n"))
+    titled = ["My concepts", "concept", *CONCEPTS]
+    assert "first 2 lines" in load(computed, lines(TRIALS), concepts=titled, status=1)
+    by_name = ["index,filename", *(f"{CONCEPTS.index(name)},{name}" for name in sorted(CONCEPTS))]
+    assert "sort it by that column" in load(computed, lines(TRIALS), concepts=by_name, status=1)
 
 
 def test_several_files_and_no_list(computed):

@@ -44,6 +44,10 @@ def test_what_cannot_be_projected(computed):
         new=NEW,
         ready=computed.embedding("ant"),
     )
+    for output in ("./new.npy", "new.csv"):
+        assert "-o takes a .npy file other" in computed.fails(
+            "project", "ant", "new.npy", "-o", output, status=2
+        )
     assert "5 columns" in computed.fails("project", "ant", "narrow.npy")
     assert "NaN" in computed.fails("project", "ant", "holed.npy")
     computed("import", "embedding", "ready.npy")

@@ -20,6 +20,10 @@ bool ds_output_close(ds_output *output, bool ok, ds_error *err);
 bool ds_file_write(const char *path, const void *bytes, size_t size, ds_error *err);
 
 bool ds_is_directory(const char *path);
+/* Unlike a pipe, it can be read twice. */
+bool ds_is_regular_file(const char *path);
+/* False if either does not exist. */
+bool ds_is_same_file(const char *a, const char *b);
 /* As `mkdir -p`. */
 bool ds_make_directories(const char *path, ds_error *err);
 /* What follows the last '/', pointing into path. */

@@ -43,6 +43,7 @@ typedef struct {
     ds_dtype type;
     const ds_row_names *row_names; /* the file's own candidates, if any */
     size_t row_names_count;
+    const ds_names *column_names; /* NULL, or a text file's header */
     struct ds_array_state *state;
 } ds_array;
 

@@ -3,6 +3,7 @@
 #ifndef DIMSCOPE_FORMAT_SHEET_H
 #define DIMSCOPE_FORMAT_SHEET_H
 
+#include "dimscope/base/progress.h"
 #include "dimscope/format/source.h"
 
 enum {
@@ -59,6 +60,11 @@ typedef struct {
  * title, and may be NULL; the column need not be there. */
 ds_sheet *ds_sheet_read(const char *path, const char *names, ds_arena *arena, ds_error *err);
 ds_sheet *ds_sheet_load(ds_source *source, const char *names, ds_arena *arena, ds_error *err);
+
+/* A copy in the order of that column, if it numbers all rows from 0 or 1 in another order than theirs. Else
+ * the sheet itself, which may be a failure's NULL. */
+const ds_sheet *ds_sheet_in_order(const ds_sheet *sheet, const char *names, const ds_progress *progress,
+                                  ds_arena *arena, ds_error *err);
 
 /* Whether a header's cell is one of the spellings in `names`, and if so which, from 0. Else DS_NONE. */
 size_t ds_sheet_match(const char *cell, const char *names);

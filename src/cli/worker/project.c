@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "dimscope/base/file.h"
 #include "dimscope/cli/arrays.h"
 #include "dimscope/format/npy.h"
 #include "dimscope/pipeline/pairing.h"
@@ -106,6 +107,10 @@ static bool project(ds_call *call, const ds_model *model, ds_array *array, ds_er
 
 static bool run(ds_call *call, ds_error *err)
 {
+    const char *output = ds_call_text(call, "output");
+    if (output && (!ds_text_ends(output, ".npy") || ds_is_same_file(output, call->operands[1])))
+        return ds_fail_usage(err,
+                             "-o takes a .npy file other than the features; for a table, use --format csv");
     const ds_study *study = ds_call_study(call, DS_READ, err);
     const ds_model *model = study ? ds_study_model(study, call->operands[0], err) : NULL;
     ds_array_import given = ds_call_array_import(call);

@@ -67,6 +67,29 @@ static bool list_stack(ds_array *array, ds_error *err)
     return ok;
 }
 
+/* For a member that may hold the rows' names, but cannot be read. */
+static bool caution_of(ds_array *array, const ds_member *member, ds_error *err)
+{
+    const size_t *shape = member->layout.shape, rows = array->state->view.rows;
+    const char *advice =
+        member->pickled && shape[0] == rows
+            ? "is pickled; if those are the images' names, save them as numpy.array(names, 'U')"
+        : member->has_records && DS_MAX(shape[0], shape[1]) == rows
+            ? "cannot be read; if it has the images' names, give them with --rows LIST"
+            : NULL;
+    return !advice ||
+           (array->caution = ds_arena_format(&array->state->arena, err, "its '%s' %s", member->name, advice));
+}
+
+/* A vector of all pairs of images has their names once each. */
+static size_t count_named(const struct ds_array_state *state)
+{
+    size_t rows = state->view.rows, columns = state->view.columns, expected = state->options.rows;
+    return DS_MIN(rows, columns) == 1 && expected > 1 && rows * columns == expected * (expected - 1) / 2
+               ? expected
+               : rows;
+}
+
 static bool find_nearby_names(ds_array *array, ds_error *err)
 {
     ds_arena *arena = &array->state->arena;
@@ -74,20 +97,9 @@ static bool find_nearby_names(ds_array *array, ds_error *err)
     ds_row_names *names = NULL;
     for (size_t i = 0; i < container->count && container->reader->texts; i++) {
         const ds_member *member = &container->members[i];
-        if (member->pickled && member->layout.shape[0] == array->state->view.rows &&
-            !(array->caution = ds_arena_format(
-                  arena, err,
-                  "its '%s' is pickled; if those are the images' names, save them as numpy.array(names, 'U')",
-                  member->name)))
+        if (!caution_of(array, member, err))
             return false;
-        const ds_layout *layout = &member->layout;
-        if (member->has_records && DS_MAX(layout->shape[0], layout->shape[1]) == array->state->view.rows &&
-            !(array->caution = ds_arena_format(
-                  arena, err,
-                  "its '%s' cannot be read; if it has the images' names, give them with --rows LIST",
-                  member->name)))
-            return false;
-        if (member->text_count != array->state->view.rows)
+        if (member->text_count != count_named(array->state))
             continue;
         const char **texts = ds_new(arena, const char *, member->text_count, err);
         char *origin = ds_arena_format(arena, err, "%s:%s", container->name, member->name);
@@ -98,6 +110,9 @@ static bool find_nearby_names(ds_array *array, ds_error *err)
             (ds_row_names){{texts, member->text_count, origin}, DS_NAMES_NEARBY};
         array->row_names = names;
     }
+    if (array->state->view.transposed ? container->names_count : container->column_names.names.count)
+        array->column_names =
+            array->state->view.transposed ? &container->names->names : &container->column_names.names;
     if (container->names && !array->state->view.transposed) {
         array->row_names = container->names;
         array->row_names_count = container->names_count;

@@ -58,7 +58,9 @@ static bool heads_names(const char *cell)
 {
     /* The first spelling is the empty one. */
     return ds_text_starts(cell, "Unnamed: ") || heads_classes(cell) ||
-           ds_sheet_match(cell, "|index|row|id|image|image_id|name|file|filename|path|filepath|stimulus") !=
+           ds_sheet_match(
+               cell,
+               "|index|row|id|image|image_id|name|file|filename|path|filepath|stimulus|trial|run|session") !=
                DS_NONE;
 }
 

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
+#include "dimscope/base/file.h"
 #include "dimscope/base/random.h"
 #include "shared.h"
 
@@ -280,17 +280,10 @@ bool ds_analyze_ranks(ds_run *run)
                                                           "second rank; see `dimscope compute --rank R`"));
 }
 
-static bool is_same_folder(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 bool ds_analyze_stores(ds_run *run)
 {
     const char *path = ds_request_text(run->request, "with");
-    if (is_same_folder(path, ds_store_path(run->study->store)))
+    if (ds_is_same_file(path, ds_store_path(run->study->store)))
         return ds_fail_usage(run->err, "%s is this store; --with takes another", path);
     ds_store *store = ds_store_open(path, DS_READ, run->means.progress, run->err);
     ds_study *other = store ? ds_study_load(store, run->study->rank, run->err) : NULL;

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "dimscope/base/file.h"
@@ -111,9 +110,7 @@ static bool is_file_per_image(const search *s, const ds_tree *tree, ds_arena *sc
 
 static bool is_row_list(const search *s, const char *path)
 {
-    struct stat list, file;
-    return s->import->rows && !stat(s->import->rows, &list) && !stat(path, &file) &&
-           list.st_dev == file.st_dev && list.st_ino == file.st_ino;
+    return s->import->rows && ds_is_same_file(s->import->rows, path);
 }
 
 static bool search_folder(search *s, const char *path, const char *trail, ds_error *err);

@@ -1,6 +1,8 @@
 #include "feed.h"
 
-enum { PLACEHOLDER_SIDE = 224, PICTURES_PER_THREAD = 2 };
+#include "dimscope/base/hash.h"
+
+enum { PLACEHOLDER_SIDE = 224, PICTURES_PER_THREAD = 2, FINGERPRINTED = 64 };
 
 static bool list_store(ds_feed *feed, ds_store *store, ds_error *err)
 {
@@ -37,6 +39,21 @@ void ds_feed_close(ds_feed *feed)
 {
     ds_originals_close(feed->originals);
     ds_arena_free(&feed->arena);
+}
+
+uint64_t ds_feed_fingerprint(const ds_feed *feed)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0, count = DS_MIN(feed->count, (size_t)FINGERPRINTED); i < count; i++) {
+        ds_arena arena = {0};
+        ds_error ignored; /* the pass over all pictures reports it */
+        size_t size = 0;
+        const void *bytes =
+            ds_originals_load(feed->originals, i * feed->count / count, &arena, &size, &ignored);
+        hash = bytes ? ds_hash_bytes(hash, bytes, size) : hash;
+        ds_arena_free(&arena);
+    }
+    return hash;
 }
 
 typedef struct {

@@ -20,6 +20,9 @@ bool ds_feed_open(ds_feed *feed, ds_store *store, const ds_extract_request *requ
 /* Also after a failure to open. */
 void ds_feed_close(ds_feed *feed);
 
+/* A hash of the files of an evenly spaced sample of the pictures. */
+uint64_t ds_feed_fingerprint(const ds_feed *feed);
+
 typedef bool ds_picture_taker(void *context, const ds_picture *picture, ds_error *err);
 
 /* Hands over pictures first..first+count-1 in order, upright and opaque; squashed to `side` unless that is 0.

@@ -1,20 +1,44 @@
 #include "target.h"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "dimscope/base/file.h"
+#include "dimscope/base/text.h"
 #include "dimscope/format/npy.h"
 #include "dimscope/format/sheet.h"
 #include "dimscope/pipeline/import_features.h"
 #include "dimscope/table/write.h"
 
+#define MARK_PREFIX ".pictures-"
+
 static bool array_path(const ds_target *target, const ds_product *product, char path[PATH_MAX], ds_error *err)
 {
     const char *file = ds_arena_format(target->arena, err, "%s.npy", product->name);
     return file && ds_path_join(path, target->request->output, file, err);
+}
+
+/* An empty file beside the features, whose name tells their pictures from others that have the same names. */
+static bool mark_path(const ds_target *target, char path[PATH_MAX], ds_error *err)
+{
+    char name[32];
+    snprintf(name, sizeof name, MARK_PREFIX "%016" PRIx64, ds_feed_fingerprint(target->feed));
+    return ds_path_join(path, target->request->output, name, err);
+}
+
+static bool has_any_mark(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    bool found = false;
+    for (const struct dirent *entry; listing && !found && (entry = readdir(listing));)
+        found = ds_text_starts(entry->d_name, MARK_PREFIX);
+    if (listing)
+        closedir(listing);
+    return found;
 }
 
 bool ds_target_check(const ds_target *target, ds_error *err)
@@ -37,8 +61,15 @@ bool ds_target_check(const ds_target *target, ds_error *err)
     bool same = listed.count == target->feed->count;
     for (size_t row = 0; same && row < listed.count; row++)
         same = !strcmp(listed.items[row], target->feed->names[row]);
-    return same || ds_fail(err, "%s holds features of other pictures (see %s); name another folder", folder,
-                           DS_THINGSVISION_LIST);
+    if (!same)
+        return ds_fail(err, "%s holds features of other pictures (see %s); name another folder", folder,
+                       DS_THINGSVISION_LIST);
+    return mark_path(target, path, err) &&
+           (!access(path, F_OK) || !has_any_mark(folder) ||
+            ds_fail(
+                err,
+                "%s holds features of other pictures with the same names; delete it, or name another folder",
+                folder));
 }
 
 /* The folder's table as it is, or a new one. */
@@ -131,7 +162,8 @@ static bool write_list(const ds_target *target, ds_error *err)
 {
     char path[PATH_MAX];
     ds_output list;
-    if (!ds_path_join(path, target->request->output, DS_THINGSVISION_LIST, err) ||
+    if (!mark_path(target, path, err) || !ds_file_write(path, "", 0, err) ||
+        !ds_path_join(path, target->request->output, DS_THINGSVISION_LIST, err) ||
         !ds_output_open(&list, path, err))
         return false;
     for (size_t row = 0; row < target->feed->count; row++)

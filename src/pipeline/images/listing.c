@@ -44,6 +44,28 @@ bool ds_labelling_make(const char *name, const char *const *texts, size_t count,
     return true;
 }
 
+static int compare_in_any_case(const void *a, const void *b)
+{
+    int order = strcasecmp(*(const char *const *)a, *(const char *const *)b);
+    return order ? order : compare_texts(a, b);
+}
+
+bool ds_labelling_warn_of_case(const ds_labelling *labelling, const char *origin, const ds_progress *progress,
+                               ds_arena *arena, ds_error *err)
+{
+    size_t count = labelling->class_count, at = 1;
+    const char **classes = ds_arena_copy(arena, labelling->classes, count * sizeof *classes, err);
+    if (!classes)
+        return false;
+    qsort(classes, count, sizeof *classes, compare_in_any_case);
+    while (at < count && strcasecmp(classes[at - 1], classes[at]) != 0)
+        at++;
+    if (at < count)
+        ds_warn(progress, "%s: '%s' and '%s' differ only in letter case, and count as two values of %s",
+                origin, classes[at - 1], classes[at], labelling->name);
+    return true;
+}
+
 static const char **empty_texts(size_t count, ds_arena *arena, ds_error *err)
 {
     const char **texts = ds_new(arena, const char *, count, err);

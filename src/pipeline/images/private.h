@@ -7,6 +7,9 @@
 /* `texts` has one for each row, and "" for none. Classes come out in byte order. */
 bool ds_labelling_make(const char *name, const char *const *texts, size_t count, ds_arena *arena,
                        ds_labelling *labelling, ds_error *err);
+/* Such classes stay apart, since A and a may be two letters. */
+bool ds_labelling_warn_of_case(const ds_labelling *labelling, const char *origin, const ds_progress *progress,
+                               ds_arena *arena, ds_error *err);
 /* A main set of `count` rows whose names and paths are all "". Refuses a count past the limit. */
 bool ds_images_new(size_t count, const char *origin, ds_arena *arena, ds_images_record *images,
                    ds_error *err);

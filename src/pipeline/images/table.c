@@ -1,9 +1,7 @@
 /* From a table to the rows of an image set. */
 #include "private.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "dimscope/base/file.h"
 #include "dimscope/base/text.h"
@@ -15,38 +13,12 @@ enum { LABEL_COLUMN_LIMIT = 1000 };
 typedef struct {
     const ds_sheet *sheet;
     size_t filename, category, path, position; /* columns */
-    size_t *order;                             /* the sheet's row for each image */
     ds_arena *arena;
 } table;
 
-/* A table that was sorted in a spreadsheet still has the arrays' order in its column `row`. */
-static bool order_rows(table *t, const ds_progress *progress, ds_error *err)
-{
-    size_t count = t->sheet->row_count, *at = ds_new(t->arena, size_t, count + 1, err), placed = 0;
-    if (!at || !(t->order = ds_new(t->arena, size_t, count, err)))
-        return false;
-    for (size_t row = 0; row < count; row++) {
-        uint64_t position = 0;
-        if (ds_parse_count(ds_sheet_text(t->sheet, row, t->position), &position) && position <= count &&
-            !at[position]) {
-            at[position] = row + 1;
-            placed++;
-        }
-    }
-    bool numbered = placed == count && (!at[0] || !at[count]), moved = false;
-    for (size_t image = 0; image < count; image++) {
-        t->order[image] = numbered ? at[image + !at[0]] - 1 : image;
-        moved |= t->order[image] != image;
-    }
-    if (moved)
-        ds_note(progress, "%s is read in the order of its column '%s'", t->sheet->name,
-                t->sheet->header[t->position]);
-    return true;
-}
-
 static const char *cell(const table *t, size_t image, size_t column)
 {
-    return ds_sheet_typed(t->sheet, t->order[image], column);
+    return ds_sheet_typed(t->sheet, image, column);
 }
 
 static bool lies_in_folder(const char *path, const char *folder)
@@ -72,9 +44,8 @@ static bool read_labelling(const table *t, size_t column, const char *name, ds_l
 {
     const char **texts = ds_new(t->arena, const char *, t->sheet->row_count, err);
     for (size_t image = 0; texts && image < t->sheet->row_count; image++)
-        texts[image] = column == t->category
-                           ? category_of(t, image)
-                           : ds_cell_as_group(ds_sheet_text(t->sheet, t->order[image], column));
+        texts[image] = column == t->category ? category_of(t, image)
+                                             : ds_cell_as_group(ds_sheet_text(t->sheet, image, column));
     return texts && ds_labelling_make(name, texts, t->sheet->row_count, t->arena, labelling, err);
 }
 
@@ -105,8 +76,7 @@ static bool read_names(const table *t, ds_images_record *images, ds_error *err)
         images->paths[image] = *path || !strchr(name, '/') ? path : name;
         images->filenames[image] = ds_path_name(*name ? name : path);
         if (!*images->filenames[image])
-            return ds_fail(err, "this row has no file name") ||
-                   ds_sheet_fail_in(t->sheet, t->order[image], err);
+            return ds_fail(err, "this row has no file name") || ds_sheet_fail_in(t->sheet, image, err);
     }
     return true;
 }
@@ -123,32 +93,7 @@ static bool check_last_row(const table *t, const ds_images_record *images, ds_er
     return ds_fail(err,
                    "'%.80s' is no picture's name like those above; remove the row, or give it its extension",
                    images->filenames[last]) ||
-           ds_sheet_fail_in(t->sheet, t->order[last], err);
-}
-
-static int compare_in_any_case(const void *a, const void *b)
-{
-    const char *first = *(const char *const *)a, *second = *(const char *const *)b;
-    int order = strcasecmp(first, second);
-    return order ? order : strcmp(first, second);
-}
-
-/* They stay apart, since A and a may be two letters. */
-static bool warn_of_case(const table *t, const ds_labelling *labelling, const ds_progress *progress,
-                         ds_error *err)
-{
-    size_t count = labelling->class_count;
-    const char **classes = ds_arena_copy(t->arena, labelling->classes, count * sizeof *classes, err);
-    if (!classes)
-        return false;
-    qsort(classes, count, sizeof *classes, compare_in_any_case);
-    size_t at = 1;
-    while (at < count && strcasecmp(classes[at - 1], classes[at]) != 0)
-        at++;
-    if (at < count)
-        ds_warn(progress, "%s: '%s' and '%s' differ only in letter case, and count as two values of %s",
-                t->sheet->name, classes[at - 1], classes[at], labelling->name);
-    return true;
+           ds_sheet_fail_in(t->sheet, last, err);
 }
 
 static bool warn_of_labels(const table *t, const ds_images_record *images, const ds_progress *progress,
@@ -162,15 +107,17 @@ static bool warn_of_labels(const table *t, const ds_images_record *images, const
             break;
         }
     }
-    bool ok = warn_of_case(t, &images->categories, progress, err);
+    bool ok = ds_labelling_warn_of_case(&images->categories, t->sheet->name, progress, t->arena, err);
     for (size_t i = 0; ok && i < images->labelling_count; i++)
-        ok = warn_of_case(t, &images->labellings[i], progress, err);
+        ok = ds_labelling_warn_of_case(&images->labellings[i], t->sheet->name, progress, t->arena, err);
     return ok;
 }
 
 bool ds_images_from_sheet(const ds_sheet *sheet, const ds_progress *progress, ds_arena *arena,
                           ds_images_record *images, ds_error *err)
 {
+    if (!(sheet = ds_sheet_in_order(sheet, "row", progress, arena, err)))
+        return false;
     table t = {.sheet = sheet,
                .filename = ds_sheet_find(sheet, DS_IMAGES_KEY),
                .category = ds_sheet_find(sheet, "category|class"),
@@ -178,8 +125,8 @@ bool ds_images_from_sheet(const ds_sheet *sheet, const ds_progress *progress, ds
                .position = ds_sheet_find(sheet, "row"),
                .arena = arena};
     return (t.path != DS_NONE || ds_sheet_require(sheet, DS_IMAGES_KEY, &t.filename, err)) &&
-           ds_images_new(sheet->row_count, sheet->name, arena, images, err) &&
-           order_rows(&t, progress, err) && read_names(&t, images, err) && read_labellings(&t, images, err) &&
-           check_last_row(&t, images, err) && ds_images_check_distinct(images, sheet->name, arena, err) &&
+           ds_images_new(sheet->row_count, sheet->name, arena, images, err) && read_names(&t, images, err) &&
+           read_labellings(&t, images, err) && check_last_row(&t, images, err) &&
+           ds_images_check_distinct(images, sheet->name, arena, err) &&
            warn_of_labels(&t, images, progress, err);
 }

@@ -1,5 +1,6 @@
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 #include "../arrays/inputs.h"
 #include "dimscope/base/hash.h"
@@ -15,6 +16,22 @@ static uint64_t content_hash(const ds_recording_record *r)
     hash = ds_hash_bytes(hash, r->runs, r->rows * sizeof *r->runs);
     hash = ds_hash_bytes(hash, r->sites, r->site_count * sizeof *r->sites);
     return ds_hash_bytes(hash, r->reliability, r->site_count * sizeof *r->reliability);
+}
+
+/* A subject or region that the store has in another letter case keeps that spelling. */
+static bool adopt_spellings(ds_neural *neural, ds_error *err)
+{
+    ds_recording_record *present = NULL;
+    size_t count = 0;
+    if (!ds_recordings_list(neural->store, neural->pairer.images->set, &neural->arena, &present, &count, err))
+        return false;
+    for (ds_recording_record *own = neural->recordings; own < neural->recordings + neural->count; own++) {
+        for (size_t i = 0; i < count; i++) {
+            own->subject = strcasecmp(own->subject, present[i].subject) ? own->subject : present[i].subject;
+            own->region = strcasecmp(own->region, present[i].region) ? own->region : present[i].region;
+        }
+    }
+    return true;
 }
 
 static bool name_recording(ds_neural *neural, ds_recording_record *recording, ds_error *err)
@@ -43,7 +60,8 @@ static bool complete(ds_neural *neural, ds_error *err)
     if (!ds_array_split_path(neural->import->array.paths[0], &neural->arena, &path, &variable, err))
         return false;
     const char *source = ds_input_source(path, variable, &neural->arena, err);
-    bool ok = source && (family || (family = ds_name_of_path(path, &neural->arena, err)));
+    bool ok = source && adopt_spellings(neural, err) &&
+              (family || (family = ds_name_of_path(path, &neural->arena, err)));
     for (size_t i = 0; ok && i < neural->count; i++) {
         ds_recording_record *recording = &neural->recordings[i];
         recording->set = neural->pairer.images->set;
@@ -143,12 +161,22 @@ static void describe(const ds_neural *neural, const ds_recording_record *recordi
     ds_buffer_free(&text);
 }
 
+static bool read_list_beside(ds_neural *neural, ds_error *err)
+{
+    const char *path = NULL, *variable = NULL, *list = NULL;
+    return neural->import->trials || neural->import->array.rows ||
+           (ds_array_split_path(neural->import->array.paths[0], &neural->arena, &path, &variable, err) &&
+            ds_find_row_list(path, &neural->arena, &list, err) &&
+            (!list || ds_names_read(list, &neural->arena, &neural->beside, err)));
+}
+
 static bool run(ds_neural *neural, ds_error *err)
 {
     const ds_array_import *import = &neural->import->array;
     if ((import->name && !ds_check_name(import->name, err)) ||
         !ds_pairer_start(neural->store, import->images, import->rows, &neural->arena, neural->progress,
-                         &neural->pairer, err))
+                         &neural->pairer, err) ||
+        !read_list_beside(neural, err))
         return false;
     neural->pairer.partial = true;
     bool read = neural->import->rdm ? ds_neural_read_rdm(neural, err)

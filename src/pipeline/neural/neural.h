@@ -20,6 +20,7 @@ typedef struct {
     const ds_progress *progress;
     ds_arena arena;
     ds_pairer pairer;
+    ds_names beside; /* the list next to the array, if that is to be used; else its count is 0 */
     ds_array *array;
 
     ds_trial *trials; /* by image, then by row */
@@ -35,6 +36,8 @@ typedef struct {
     size_t renewed_count;
 } ds_neural;
 
+/* As many as a list names, or else as the store has images. */
+size_t ds_neural_expected_rows(const ds_neural *neural);
 /* Opens the array, and finds the image of each of its rows. */
 bool ds_neural_open(ds_neural *neural, ds_error *err);
 /* Takes each row that has an image for one trial. `array` may stand in for the one that is open. */

@@ -117,15 +117,24 @@ static bool write_matrix(ds_neural *neural, const matrix *m, ds_recording_record
 bool ds_neural_read_rdm(ds_neural *neural, ds_error *err)
 {
     const ds_neural_import *import = neural->import;
-    size_t expected = neural->pairer.list.count ? neural->pairer.list.count : neural->pairer.images->count;
+    size_t expected = ds_neural_expected_rows(neural);
     neural->array = ds_array_open(
         import->array.paths[0], &(ds_array_options){.rows = expected, .pooling = import->array.pooling}, err);
     matrix m = {0};
     if (!neural->array || !find_size(neural, expected, &m, err))
         return false;
     m.name = neural->array->name;
-    const ds_array unfolded = {.name = m.name, .rows = m.size, .columns = m.size};
-    if (!ds_neural_pair(neural, m.condensed ? &unfolded : neural->array, err) ||
+    ds_array square = *neural->array;
+    square.rows = square.columns = m.size;
+    ds_row_names header = {.trust = DS_NAMES_NEARBY};
+    if (!m.condensed && square.column_names && !square.row_names_count) {
+        header.names = *square.column_names;
+        square.row_names = &header;
+        square.row_names_count = 1;
+    }
+    if (m.condensed && square.row_names_count && square.row_names->names.count != m.size)
+        square.row_names_count = 0;
+    if (!ds_neural_pair(neural, &square, err) ||
         !(m.values = ds_array_load(neural->array, &neural->arena, err)) ||
         (!m.condensed && !check_square(&m, err)) || !check_values(neural, &m, err) ||
         !(neural->recordings = ds_new(&neural->arena, ds_recording_record, 1, err)))

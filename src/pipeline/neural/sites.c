@@ -78,15 +78,43 @@ static size_t first_number(const ds_neural *neural, const ds_sheet *sheet, const
     return base;
 }
 
-/* The array's column for each row of the table: as the table numbers them, or else in order. */
+static size_t *columns_by_name(ds_neural *neural, const ds_sheet *sheet, size_t named, ds_error *err)
+{
+    const ds_array *array = neural->array;
+    size_t *columns = ds_new(&neural->arena, size_t, sheet->row_count, err);
+    bool *seen = ds_new(&neural->arena, bool, array->columns, err);
+    for (size_t row = 0; columns && seen && row < sheet->row_count; row++) {
+        const char *name = ds_sheet_typed(sheet, row, named);
+        /* Subjects may use the same names, which then pair up in order. */
+        size_t at = 0;
+        while (at < array->columns && (seen[at] || strcasecmp(array->column_names->items[at], name) != 0))
+            at++;
+        if (at == array->columns) {
+            ds_error_set(err, DS_FAILURE,
+                         "%s has no column left for the site '%s'; number the sites under `column`",
+                         array->name, name);
+            ds_sheet_fail_in(sheet, row, err);
+            return NULL;
+        }
+        seen[columns[row] = at] = true;
+    }
+    return seen ? columns : NULL;
+}
+
+/* The array's column for each row of the table: as the table numbers or names them, or else in order. */
 static size_t *table_columns(ds_neural *neural, const ds_sheet *sheet, ds_error *err)
 {
     const ds_array *array = neural->array;
     size_t numbered = ds_sheet_find(sheet, SITE_COLUMN),
            *columns = ds_new(&neural->arena, size_t, sheet->row_count, err);
     bool *seen = ds_new(&neural->arena, bool, array->columns, err), ok = columns && seen;
-    if (numbered != DS_NONE && !ds_parse_number(ds_sheet_text(sheet, 0, numbered), &(double){0}))
+    if (numbered != DS_NONE && !ds_parse_number(ds_sheet_text(sheet, 0, numbered), &(double){0})) {
+        if (array->column_names && array->column_names->count == array->columns)
+            return columns_by_name(neural, sheet, numbered, err);
+        ds_note(neural->progress, "%s names its sites, but %s does not, so they are taken in order",
+                sheet->name, array->name);
         numbered = DS_NONE;
+    }
     if (ok && numbered == DS_NONE && sheet->row_count != array->columns)
         ok = ds_fail(err,
                      "%s lists %zu sites, but %s has %zu columns; list them all in order, or number them "

@@ -118,6 +118,24 @@ static bool look_up_numbers(ds_neural *neural, const ds_sheet *sheet, size_t col
     return true;
 }
 
+/* If the array names the image of each row too, the two must agree. */
+static bool check_own_names(ds_neural *neural, const ds_sheet *sheet, const size_t *images, ds_error *err)
+{
+    const ds_array *array = neural->array;
+    for (const ds_row_names *own = array->row_names; own && own < array->row_names + array->row_names_count;
+         own++) {
+        for (size_t row = 0, image = 0; own->names.count == array->rows && row < array->rows; row++) {
+            const char *name = own->names.items[row];
+            if (!ds_parse_number(name, &(double){0}) &&
+                ds_name_find(neural->pairer.index, name, &image, err) && image != DS_NONE &&
+                images[row] != DS_NONE && image != images[row])
+                return ds_fail(err, "row %zu of %s is named '%s', but is of %s in %s; put both in one order",
+                               row, array->name, name, neural->pairer.paths[images[row]], sheet->name);
+        }
+    }
+    return true;
+}
+
 static bool pair_trials(ds_neural *neural, const ds_sheet *sheet, ds_error *err)
 {
     size_t column = 0, strays = 0, stray = 0;
@@ -129,7 +147,7 @@ static bool pair_trials(ds_neural *neural, const ds_sheet *sheet, ds_error *err)
     if (neural->pairer.list.count && !look_up_numbers(neural, sheet, column, &names, err))
         return false;
     size_t *images = ds_names_find(neural->pairer.index, &names, &neural->arena, err);
-    if (!images)
+    if (!images || !check_own_names(neural, sheet, images, err))
         return false;
     for (size_t row = 0; row < names.count; row++)
         if (images[row] == DS_NONE && !strays++)
@@ -156,7 +174,8 @@ bool ds_neural_pair(ds_neural *neural, const ds_array *array, ds_error *err)
 {
     ds_pairing pairing;
     size_t images = neural->pairer.images->count;
-    if (!ds_pair_rows(&neural->pairer, array, NULL, &neural->arena, &pairing, err))
+    if (!ds_pair_rows(&neural->pairer, array, neural->beside.count ? &neural->beside : NULL, &neural->arena,
+                      &pairing, err))
         return !neural->import->rdm && array->rows > images && array->columns != images &&
                ds_fail(err, "%s; if the rows are single trials, give --trials TABLE", err->message);
     if (!(neural->trials = ds_new(&neural->arena, ds_trial, pairing.paired, err)))
@@ -169,16 +188,21 @@ bool ds_neural_pair(ds_neural *neural, const ds_array *array, ds_error *err)
     return true;
 }
 
+size_t ds_neural_expected_rows(const ds_neural *neural)
+{
+    size_t listed = DS_MAX(neural->pairer.list.count, neural->beside.count);
+    return listed ? listed : neural->pairer.images->count;
+}
+
 bool ds_neural_open(ds_neural *neural, ds_error *err)
 {
     const ds_neural_import *import = neural->import;
-    const ds_pairer *pairer = &neural->pairer;
     const ds_sheet *sheet = NULL;
-    if (import->trials && !(sheet = ds_sheet_read(import->trials, IMAGE_COLUMN, &neural->arena, err)))
+    if (import->trials &&
+        !(sheet = ds_sheet_in_order(ds_sheet_read(import->trials, IMAGE_COLUMN, &neural->arena, err), "row",
+                                    neural->progress, &neural->arena, err)))
         return false;
-    ds_array_options options = {.rows = sheet                ? sheet->row_count
-                                        : pairer->list.count ? pairer->list.count
-                                                             : pairer->images->count,
+    ds_array_options options = {.rows = sheet ? sheet->row_count : ds_neural_expected_rows(neural),
                                 .pooling = import->array.pooling,
                                 .transpose = import->array.transpose};
     neural->array = ds_array_open(import->array.paths[0], &options, err);

@@ -13,6 +13,9 @@
 
 enum { PARAMETER_LIMIT = 64 };
 
+/* `scenes` gives all sets of one size the same file names, but these columns tell them apart. */
+static const char *const CONTENT_COLUMNS[] = {"object", "background"};
+
 typedef struct {
     ds_arena arena;
     ds_images_record scenes;
@@ -29,6 +32,13 @@ static bool read_row(const ds_sheet *sheet, size_t row, const size_t *columns, c
     for (size_t i = 0; i < 3; i++)
         if (!*(texts[i] = ds_sheet_typed(sheet, row, columns[i])))
             return ds_fail(err, "it has no %s", sheet->header[columns[i]]);
+    if (!*ds_cell_as_group(texts[2]))
+        return ds_fail(err, "its group is '%s', which means that it has none", texts[2]);
+    /* pandas writes whole numbers as 3.0 in a column that has had a gap. */
+    size_t digits = strspn(texts[2], "0123456789");
+    if (digits && !strcmp(texts[2] + digits, ".0") &&
+        !(texts[2] = ds_arena_copy(arena, texts[2], digits, err)))
+        return false;
     /* A parameter becomes part of the names of columns and charts. */
     char *parameter = ds_arena_text(arena, texts[1], err);
     if (!parameter || !(texts[0] = ds_path_with_slashes(texts[0], arena, err)))
@@ -50,9 +60,23 @@ static size_t choose_names(const ds_sheet *sheet, size_t filename)
     return path == DS_NONE ? filename : path;
 }
 
-static bool read_scenes(const char *path, ds_images_record *scenes, ds_arena *arena, ds_error *err)
+static bool read_contents(const ds_sheet *sheet, ds_images_record *scenes, ds_arena *arena, ds_error *err)
 {
-    const ds_sheet *sheet = ds_sheet_read(path, "parameter", arena, err);
+    for (size_t i = 0; i < DS_COUNT(CONTENT_COLUMNS); i++) {
+        size_t column = ds_sheet_find(sheet, CONTENT_COLUMNS[i]);
+        if (column != DS_NONE &&
+            !ds_labelling_make(CONTENT_COLUMNS[i], sheet->typed[column], scenes->count, arena,
+                               &scenes->labellings[scenes->labelling_count++], err))
+            return false;
+    }
+    return true;
+}
+
+static bool read_scenes(const char *path, ds_images_record *scenes, const ds_progress *progress,
+                        ds_arena *arena, ds_error *err)
+{
+    const ds_sheet *sheet =
+        ds_sheet_in_order(ds_sheet_read(path, "parameter", arena, err), "row", progress, arena, err);
     size_t columns[3];
     if (!sheet || !ds_sheet_require(sheet, DS_IMAGES_KEY "|path", &columns[0], err) ||
         !ds_sheet_require(sheet, "parameter", &columns[1], err) ||
@@ -61,7 +85,8 @@ static bool read_scenes(const char *path, ds_images_record *scenes, ds_arena *ar
         return false;
     size_t count = sheet->row_count;
     const char **texts = ds_new(arena, const char *, 2 * count, err), *cells[3];
-    if (!texts || !(scenes->labellings = ds_new(arena, ds_labelling, DS_SCENE_LABELLINGS, err)))
+    if (!texts || !(scenes->labellings =
+                        ds_new(arena, ds_labelling, DS_SCENE_LABELLINGS + DS_COUNT(CONTENT_COLUMNS), err)))
         return false;
     columns[0] = choose_names(sheet, columns[0]);
     for (size_t row = 0; row < count; row++) {
@@ -78,6 +103,9 @@ static bool read_scenes(const char *path, ds_images_record *scenes, ds_arena *ar
            ds_labelling_make("parameter", texts, count, arena, parameters, err) &&
            ds_labelling_make("group", texts + count, count, arena, &scenes->labellings[DS_SCENE_GROUP],
                              err) &&
+           ds_labelling_warn_of_case(&scenes->labellings[DS_SCENE_GROUP], sheet->name, progress, arena,
+                                     err) &&
+           read_contents(sheet, scenes, arena, err) &&
            (parameters->class_count <= PARAMETER_LIMIT ||
             ds_fail(err, "%s has more than %d parameters; that column names what varies, such as pose",
                     sheet->name, PARAMETER_LIMIT));
@@ -110,11 +138,14 @@ static bool check_groups(const ds_images_record *scenes, const char *table, ds_a
 static bool are_same(const ds_images_record *a, const ds_images_record *b)
 {
     bool same = a->count == b->count;
-    for (size_t row = 0; same && row < a->count; row++) {
+    for (size_t row = 0; same && row < a->count; row++)
         same = !strcmp(a->filenames[row], b->filenames[row]);
-        for (size_t i = 0; i < DS_SCENE_LABELLINGS; i++)
-            same &= !strcmp(ds_labelling_class(&a->labellings[i], row),
-                            ds_labelling_class(&b->labellings[i], row));
+    for (const ds_labelling *own = a->labellings; own < a->labellings + a->labelling_count; own++) {
+        const ds_labelling *other = ds_images_labelling(b, own->name);
+        for (size_t row = 0; same && other && row < a->count; row++) {
+            const char *first = ds_labelling_class(own, row), *second = ds_labelling_class(other, row);
+            same = !first || !second || !strcmp(first, second);
+        }
     }
     return same;
 }
@@ -213,7 +244,7 @@ bool ds_import_scenes(ds_store *store, const char *table, const ds_array_import 
     import.images = &im.scenes;
     import.also = publish;
     import.context = &im;
-    bool ok = read_scenes(table, &im.scenes, &im.arena, err) &&
+    bool ok = read_scenes(table, &im.scenes, progress, &im.arena, err) &&
               check_groups(&im.scenes, table, &im.arena, err) &&
               choose_set(&im, store, table, features, err) && find_descriptions(&im, features, err) &&
               ds_import_features(store, &import, progress, err);

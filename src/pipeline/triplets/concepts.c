@@ -3,10 +3,12 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "dimscope/base/file.h"
 #include "dimscope/base/text.h"
 #include "dimscope/format/names.h"
+#include "dimscope/format/sheet.h"
 
-enum { THINGS_CONCEPTS = 1854 };
+enum { THINGS_CONCEPTS = 1854, MOST_HEADING_LINES = 3 };
 
 /* THINGS showed people each category's picture *_01b. Other categories are shown by their first. */
 static size_t *pick_images(const ds_images_record *images, ds_arena *arena, ds_error *err)
@@ -128,18 +130,33 @@ static bool join_list(const finder *f, const ds_images_record *images, const ds_
     if (!concepts->count)
         return ds_fail(err, "%s names none of the store's categories or images; it needs one name a line",
                        list->origin);
-    /* Taken for a concept, a header would shift every index by one. */
-    if (lost == 0 && concepts->count + 1 == list->count)
+    /* Taken for concepts, a header and a title would shift every index. */
+    size_t leading = 0;
+    while (concepts->of_index[leading] == DS_NONE)
+        leading++;
+    if (leading && leading <= MOST_HEADING_LINES && concepts->count + leading == list->count)
         return ds_fail(
             err,
-            "%s starts with '%s', the only name that fits no category or image; if that is a header, "
+            "%s starts with '%s', and only its first %zu line%s no category or image; if that is a header, "
             "remove it",
-            list->origin, list->items[0]);
+            list->origin, list->items[0], leading, leading == 1 ? " fits" : "s fit");
     if (lost != DS_NONE)
         ds_warn(progress, "%s of the %s concepts in %s fit no category or image, such as '%s'",
                 ds_count_label(list->count - concepts->count).text, ds_count_label(list->count).text,
                 list->origin, list->items[lost]);
     return true;
+}
+
+/* Such numbers may be those of the trials, or only what pandas kept through a sort. */
+static bool check_numbering(const char *list, ds_arena *arena, ds_error *err)
+{
+    static const char names[] = "index|row|id|number";
+    const ds_sheet *sheet = ds_is_regular_file(list) ? ds_sheet_read(list, names, arena, err) : NULL;
+    return ds_sheet_in_order(sheet, names, NULL, arena, err) == sheet ||
+           ds_fail(err,
+                   "%s numbers its concepts in another order than its lines; sort it by that column, or "
+                   "remove it",
+                   list);
 }
 
 bool ds_concepts_find(const ds_images_record *images, const char *list, const ds_progress *progress,
@@ -152,6 +169,7 @@ bool ds_concepts_find(const ds_images_record *images, const char *list, const ds
         return take_in_order(images, picks, progress, arena, concepts, err);
     finder f = {.picks = picks};
     ds_names names;
-    return ds_names_read(list, arena, &names, err) && start_finder(&f, images, arena, err) &&
+    return ds_names_read(list, arena, &names, err) && check_numbering(list, arena, err) &&
+           start_finder(&f, images, arena, err) &&
            join_list(&f, images, &names, progress, arena, concepts, err);
 }

@@ -146,7 +146,8 @@ static bool is_plain_header(const ds_row *row, layout *columns)
         return false;
     size_t odd = ODD;
     for (size_t i = 0; cells == first + 3 && i < 3; i++)
-        if (strcasestr(row->cells[first + i], "odd") == row->cells[first + i])
+        if (strcasestr(row->cells[first + i], "odd") == row->cells[first + i] ||
+            ds_sheet_match(row->cells[first + i], "choice|chosen") != DS_NONE)
             odd = i;
     *columns = (layout){
         {first + (odd == 0), first + 1 + (odd < 2), first + odd, DS_NONE}, first + 3, first + 3, false};
@@ -195,6 +196,12 @@ static uint64_t hash_row(const ds_row *row)
     return hash;
 }
 
+static bool is_pandas_header(const ds_row *row)
+{
+    return row->count == 3 && !strcmp(row->cells[0], "0") && !strcmp(row->cells[1], "1") &&
+           !strcmp(row->cells[2], "2");
+}
+
 static bool read_rows(importer *im, ds_rows *rows, const char *path, const ds_progress *progress,
                       ds_error *err)
 {
@@ -215,6 +222,10 @@ static bool read_rows(importer *im, ds_rows *rows, const char *path, const ds_pr
         /* Files that were joined with `cat` repeat it. */
         if (header && !has_number_in(&row, &columns) && hash_row(&row) == header)
             continue;
+        if (!trials && !header && is_pandas_header(&row))
+            ds_warn(progress,
+                    "%s starts with 0, 1, 2, which is taken as a trial; if it is pandas' header, remove it",
+                    path);
         if (!take_trial(im, &row, columns, err))
             return ds_fail_in(err, "%s, line %zu", path, row.line);
         if (++trials % REPORT_EVERY == 0 &&
