@@ -22,6 +22,7 @@ FROM_SCORES = [
     "family",
     "covariates",
 ]
+PAIRWISE = ["ridge", "cone", "greedy"]
 CONCEPTS, SITES = 1854, 300
 
 
@@ -85,7 +86,7 @@ def run(bench: Bench) -> None:
     import_triplets(dimscope, trials)
     responses = import_responses(dimscope, dimscope.embedding(models[-1]))
 
-    commands = [[name] for name in [*FROM_SCORES, "compare", "clusters", "triplets", "encoding"]]
+    commands = [[name] for name in [*FROM_SCORES, "compare", *PAIRWISE, "clusters", "triplets", "encoding"]]
     commands.insert(len(FROM_SCORES), ["stores", "--with", str(release.store)])
     usage = {
         words[0]: bench.measure(dimscope, "analyze", *words, "--again", "--format", "csv")

@@ -229,7 +229,12 @@ def test_untidy_tables_of_scenes(dimscope):
     untidy = table.assign(row=table.index, group=["0.0", *table.group[1:]])[::-1]
     with_scenes(dimscope, untidy, second=x)
     close(analyze(dimscope, "factorization")[METRICS], np.tile(before[METRICS], (2, 1)))
-    for cause, other in {"other scenes": {"background": "sea"}, "has none": {"group": "NA"}}.items():
+    faults = {
+        "other scenes": {"background": "sea"},
+        "has none": {"group": "NA"},
+        "a to z": {"parameter": "姿势"},
+    }
+    for cause, other in faults.items():
         table.assign(**other).to_csv(dimscope.folder / "other.csv", index=False)
         assert cause in dimscope.fails("import", "scenes", "other.csv", "first.npy")
     mixed = SCENES.assign(group=["G0", *SCENES.group[1:]])

@@ -150,6 +150,8 @@ static bool lacks_first_heading(const text_matrix *matrix)
 /* Whether the header says that a column is no feature. */
 static bool is_declared(const text_matrix *matrix, size_t column)
 {
+    if (!matrix->header)
+        return false;
     if (matrix->header_width == matrix->width)
         return heads_names(matrix->header[column]);
     return lacks_first_heading(matrix) && (!column || heads_names(matrix->header[column - 1]));
@@ -279,7 +281,8 @@ static bool finish(text_matrix *matrix, ds_error *err)
         if (!names->declared && 2 * names->numbers > matrix->rows)
             return fail_cell(matrix, matrix->first_line, names->column, names->items[0], err);
         bool index = DS_MAX(names->in_order[0], names->in_order[1]) == matrix->rows;
-        bool of_classes = matrix->header_width == matrix->width && heads_classes(matrix->header[0]);
+        bool of_classes =
+            matrix->header && matrix->header_width == matrix->width && heads_classes(matrix->header[0]);
         ds_names_trust trust = names->column == (size_t)of_classes ? DS_NAMES_GIVEN : DS_NAMES_NEARBY;
         container->names[i] =
             (ds_row_names){{names->items, matrix->rows, container->name}, index ? DS_NAMES_INDEX : trust};

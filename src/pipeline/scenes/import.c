@@ -44,6 +44,9 @@ static bool read_row(const ds_sheet *sheet, size_t row, const size_t *columns, c
     if (!parameter || !(texts[0] = ds_path_with_slashes(texts[0], arena, err)))
         return false;
     ds_text_to_name(parameter);
+    if (!parameter[strspn(parameter, "_")])
+        return ds_fail(err, "the parameter '%s' is to name columns, so it needs letters from a to z",
+                       texts[1]);
     for (char *at = parameter; *at; at++)
         *at = (char)tolower((unsigned char)*at);
     texts[1] = parameter;
