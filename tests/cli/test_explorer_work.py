@@ -91,7 +91,7 @@ def test_rating_hides_names_resumes_and_keeps_raters_apart(explore, store):
         return harness.wait_for(lambda: len(rows := store.table("list", "labels")) == count and rows)
 
     tmux = explore(store, "ant").press("R", "Enter")
-    screen = tmux.shows("grid 1 of 4 · ada")
+    screen = tmux.still("grid 1 of 4 · ada")
     assert not any(word in screen for word in [*harness.CATEGORIES, "ant:", "0."])
     tmux.press("s", "v").shows("grid 3 of 4")
     labels(2)
