@@ -3,22 +3,7 @@
 #include <math.h>
 
 #include "dimscope/method/projection.h"
-
-typedef struct {
-    ds_store *store;
-    const ds_features_record *features;
-} stored;
-
-static bool read_stored(void *context, size_t first, size_t count, double *out, ds_error *err)
-{
-    const stored *s = context;
-    return ds_features_read(s->store, s->features, first, count, out, err);
-}
-
-static ds_feature_source source_of(stored *s)
-{
-    return (ds_feature_source){s->features->rows, s->features->columns, read_stored, s};
-}
+#include "dimscope/pipeline/compute.h"
 
 static bool check(const ds_study *study, const ds_model *model, size_t columns, const char *origin,
                   ds_error *err)
@@ -48,9 +33,10 @@ double *ds_model_project(const ds_study *study, const ds_model *model, const ds_
     if (!check(study, model, fresh->columns, origin, err))
         return NULL;
     ds_arena scratch = {0};
-    stored fitted = {study->store, model->features};
-    ds_projection projection = {source_of(&fitted), ds_fit_read(study->store, model->fit, 0, &scratch, err),
-                                model->fit->width, ds_model_sigma(model)};
+    ds_stored_features fitted = {study->store, model->features};
+    ds_projection projection = {ds_stored_features_source(&fitted),
+                                ds_fit_read(study->store, model->fit, 0, &scratch, err), model->fit->width,
+                                ds_model_sigma(model)};
     double *loadings = projection.w ? ds_project(&projection, fresh, pool, progress, arena, err) : NULL;
     ds_arena_free(&scratch);
     return loadings;
@@ -59,7 +45,7 @@ double *ds_model_project(const ds_study *study, const ds_model *model, const ds_
 double *ds_model_project_scenes(const ds_study *study, const ds_model *model, ds_pool *pool,
                                 const ds_progress *progress, ds_arena *arena, ds_error *err)
 {
-    stored scenes = {study->store, model->scene_features};
-    ds_feature_source fresh = source_of(&scenes);
+    ds_stored_features scenes = {study->store, model->scene_features};
+    ds_feature_source fresh = ds_stored_features_source(&scenes);
     return ds_model_project(study, model, &fresh, scenes.features->source, pool, progress, arena, err);
 }

@@ -69,10 +69,16 @@ double *ds_recording_load(ds_store *store, const ds_recording_record *recording,
                                                                                                      : NULL;
 }
 
+/* A site of unknown reliability, NaN, counts. */
+static bool site_is_reliable(const ds_recording_record *recording, size_t site)
+{
+    return !(recording->reliability[site] <= DS_LEAST_RELIABILITY);
+}
+
 bool ds_recording_is_reliable(const ds_recording_record *recording)
 {
     for (size_t site = 0; site < recording->site_count; site++)
-        if (!(recording->reliability[site] <= DS_LEAST_RELIABILITY))
+        if (site_is_reliable(recording, site))
             return true;
     return false;
 }
@@ -83,7 +89,7 @@ double *ds_recording_load_reliable(ds_store *store, const ds_recording_record *r
     double *values = ds_recording_load(store, recording, arena, err);
     size_t kept = 0;
     for (size_t i = 0; values && i < recording->rows * recording->site_count; i++)
-        if (!(recording->reliability[i % recording->site_count] <= DS_LEAST_RELIABILITY))
+        if (site_is_reliable(recording, i % recording->site_count))
             values[kept++] = values[i];
     *sites = kept / recording->rows;
     return values;

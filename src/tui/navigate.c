@@ -162,9 +162,8 @@ static void forget_numbers(ui_app *app)
 {
     for (size_t i = app->depth; i-- > 0;) {
         ui_view *view = app->views[i];
-        for (ui_pane *pane = view->panes; view->type != &ui_models_view && pane < view->panes + UI_MAX_PANES;
-             pane++)
-            ds_buffer_clear(&pane->marks);
+        if (view->type != &ui_models_view)
+            ui_view_unmark(view);
         if (view->subject.dim == DS_NONE && view->subject.cluster == DS_NONE && !view->only.size)
             continue;
         if (app->depth == 1 && !ui_open(app, &ui_overview_view, UI_NOTHING, &(ds_error){0}))

@@ -61,7 +61,7 @@ static void move_view(ui_app *app, refit change, ui_view *view)
     bool was_selection = view->only.size;
     move_keys(change, &view->only);
     if (was_selection && !view->only.size)
-        ui_keys_add(&view->only, 0); /* no row has this key; an empty set would mean all rows */
+        ui_view_select_nothing(view);
     for (ui_pane *pane = view->panes; pane < view->panes + UI_MAX_PANES; pane++) {
         move_keys(change, &pane->marks);
         move_cursor(change, &pane->place);

@@ -31,7 +31,7 @@ typedef struct {
 
 extern const ds_record_type ds_images_type;
 
-/* The labellings of the scenes, in which every row is labelled. */
+/* The scenes' first labellings, in which every row is labelled. Optional ones may follow. */
 enum { DS_SCENE_PARAMETER, DS_SCENE_GROUP, DS_SCENE_LABELLINGS };
 /* The id of the store's scenes, or 0. Other scenes never have the same one. */
 bool ds_scene_set(ds_store *store, uint64_t *set, ds_error *err);

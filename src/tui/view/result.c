@@ -215,12 +215,9 @@ static void forget_choices(ui_app *app, const ui_view *view)
         ui_view *other = app->views[i];
         if (ui_result_holder(other) != view)
             continue;
-        for (ui_pane *pane = other->panes; pane < other->panes + UI_MAX_PANES; pane++)
-            ds_buffer_clear(&pane->marks);
-        if (other->only.size) {
-            ds_buffer_clear(&other->only);
-            ui_keys_add(&other->only, 0); /* no row has this key */
-        }
+        ui_view_unmark(other);
+        if (other->only.size)
+            ui_view_select_nothing(other);
     }
 }
 

@@ -53,6 +53,18 @@ void ui_view_release(ui_view *view)
     }
 }
 
+void ui_view_unmark(ui_view *view)
+{
+    for (size_t i = 0; i < UI_MAX_PANES; i++)
+        ds_buffer_clear(&view->panes[i].marks);
+}
+
+void ui_view_select_nothing(ui_view *view)
+{
+    ds_buffer_clear(&view->only);
+    ui_keys_add(&view->only, 0); /* no row has this key; an empty set would mean all rows */
+}
+
 static bool can_focus(const ui_pane *pane)
 {
     return pane->content.type && !pane->content.passive;

@@ -72,6 +72,8 @@ extern const ui_view_type ui_dimension_view, ui_responses_view, ui_compare_view,
 /* view.c */
 ui_view *ui_view_new(const ui_view_type *type, ui_subject subject, ds_error *err);
 void ui_view_release(ui_view *view);
+void ui_view_unmark(ui_view *view);
+void ui_view_select_nothing(ui_view *view);
 /* A failure is kept in the view, which then shows it. */
 void ui_view_load(ui_app *app, ui_view *view);
 /* Drops the view's data; ui_view_unload also drops that of the views that it is derived from. */
