@@ -1,4 +1,4 @@
-#include "dimscope/base/file.h"
+#include "base/file.h"
 
 #include <errno.h>
 #include <stdlib.h>

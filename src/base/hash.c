@@ -1,4 +1,4 @@
-#include "dimscope/base/hash.h"
+#include "base/hash.h"
 
 #include <string.h>
 #include <xxhash.h>

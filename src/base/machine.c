@@ -1,4 +1,4 @@
-#include "dimscope/base/machine.h"
+#include "base/machine.h"
 
 #include <limits.h>
 #include <math.h>
@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "dimscope/base/text.h"
+#include "base/text.h"
 
 /* Leaves in `line` the first line of the file that holds `needle`, and points behind the needle. */
 static char *find_line(const char *path, const char *needle, char line[PATH_MAX])

@@ -1,12 +1,12 @@
-#include "dimscope/base/parts.h"
+#include "base/parts.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "dimscope/base/memory.h"
-#include "dimscope/base/text.h"
 
 #define COMPLETER "/completion/candidates.bash"
 

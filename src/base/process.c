@@ -1,4 +1,4 @@
-#include "dimscope/base/process.h"
+#include "base/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/small.h"
+
 static double share_of_whole(const ds_progress *progress, double fraction)
 {
     return progress->from + (progress->to - progress->from) * fmin(fmax(fraction, 0), 1);
@@ -22,8 +24,11 @@ ds_progress ds_progress_part(const ds_progress *whole, double from, double to)
 
 bool ds_progress_report(const ds_progress *progress, double fraction, ds_error *err, const char *format, ...)
 {
+    if (!ds_check_reserve(err))
+        return false;
     if (!progress || !progress->report)
         return true;
+
     char activity[256] = "";
     if (progress->subject)
         snprintf(activity, sizeof activity / 2, "%s ", progress->subject);

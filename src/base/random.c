@@ -1,8 +1,8 @@
-#include "dimscope/base/random.h"
+#include "base/random.h"
 
 #include <math.h>
 
-#include "dimscope/base/hash.h"
+#include "base/hash.h"
 
 ds_random ds_random_start(uint64_t seed, uint64_t stream)
 {

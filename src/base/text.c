@@ -1,4 +1,4 @@
-#include "dimscope/base/text.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -160,11 +160,11 @@ const char *ds_plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
-ds_label ds_count_label(uint64_t count)
+ds_short_text ds_count_text(uint64_t count)
 {
     char digits[24];
     int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
-    ds_label label = {{0}};
+    ds_short_text label = {{0}};
     for (int i = 0, at = 0; i < length; i++) {
         if (i && (length - i) % 3 == 0)
             label.text[at++] = ',';
@@ -173,7 +173,7 @@ ds_label ds_count_label(uint64_t count)
     return label;
 }
 
-ds_label ds_size_label(uint64_t bytes)
+ds_short_text ds_size_text(uint64_t bytes)
 {
     static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     double value = (double)bytes;
@@ -182,15 +182,15 @@ ds_label ds_size_label(uint64_t bytes)
         value /= 1024;
         unit++;
     }
-    ds_label label;
+    ds_short_text label;
     snprintf(label.text, sizeof label.text, "%.*f %s", unit && value < 10, value, units[unit]);
     return label;
 }
 
-ds_label ds_duration_label(double seconds)
+ds_short_text ds_duration_text(double seconds)
 {
     long whole = lround(fmin(fmax(seconds, 0), 1e9));
-    ds_label label;
+    ds_short_text label;
     if (whole < 60)
         snprintf(label.text, sizeof label.text, "%lds", whole);
     else if (whole < 3600)
@@ -200,9 +200,9 @@ ds_label ds_duration_label(double seconds)
     return label;
 }
 
-ds_label ds_time_label(uint64_t since_1970)
+ds_short_text ds_time_text(uint64_t since_1970)
 {
-    ds_label label = {""};
+    ds_short_text label = {""};
     time_t time = (time_t)since_1970;
     struct tm local;
     if (localtime_r(&time, &local))

@@ -1,11 +1,11 @@
 /* What a command asks of its call: options, the store, and printing. */
-#include "frame.h"
+#include "cli/frame.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#include "dimscope/base/machine.h"
-#include "dimscope/table/write.h"
+#include "base/machine.h"
+#include "table/write.h"
 
 enum { MOST_THREADS = 1024 };
 

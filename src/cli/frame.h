@@ -2,7 +2,7 @@
 #ifndef DIMSCOPE_CLI_FRAME_H
 #define DIMSCOPE_CLI_FRAME_H
 
-#include "dimscope/cli/call.h"
+#include "cli/call.h"
 
 typedef struct {
     const char *name, *summary;
@@ -26,8 +26,6 @@ const ds_option *ds_all_options(const ds_command *command, ds_arena *arena, ds_e
 /* Fills in the call's options, operands and store. */
 bool ds_parse(ds_call *call, int argc, char **argv, ds_found_command found, ds_error *err);
 bool ds_check_operands(const ds_call *call, ds_error *err);
-/* The position of `value` in "a|b|c", or DS_NONE. */
-size_t ds_choice_position(const char *choices, const char *value);
 
 /* help.c */
 /* Of all commands or, given "import", of those that start with it. */
@@ -61,10 +59,10 @@ int ds_caught_signal(void);
 typedef struct {
     bool (*before)(ds_call *call, ds_error *err);
     void (*after)(ds_call *call, bool ok, const ds_error *err);
-} ds_run_hooks;
+} ds_call_hooks;
 
 /* Returns the exit status. */
-int ds_run(int argc, char **argv, ds_found_command found, ds_run_hooks hooks);
+int ds_call_main(int argc, char **argv, ds_found_command found, ds_call_hooks hooks);
 /* To stderr, safe for a terminal. */
 void ds_print_error(const ds_error *err);
 

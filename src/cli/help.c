@@ -1,5 +1,5 @@
 /* --help, from the commands' declarations. The man page and shell completion read this layout. */
-#include "frame.h"
+#include "cli/frame.h"
 
 #include <string.h>
 

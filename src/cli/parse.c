@@ -1,7 +1,6 @@
 /* From argv to a command, its options and its operands. */
-#include "frame.h"
+#include "cli/frame.h"
 
-#include <ctype.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,31 +82,10 @@ const ds_option *ds_all_options(const ds_command *command, ds_arena *arena, ds_e
     return all;
 }
 
-size_t ds_choice_position(const char *choices, const char *value)
-{
-    for (size_t position = 0;; position++) {
-        size_t length = strcspn(choices, "|");
-        if (strlen(value) == length && !strncmp(choices, value, length))
-            return position;
-        if (!choices[length])
-            return DS_NONE;
-        choices += length + 1;
-    }
-}
-
-/* "FILE|DIR" names what to give; "fast|bsum" lists it. */
-static bool lists_choices(const char *value)
-{
-    for (const char *at = value; *at; at++)
-        if (isupper((unsigned char)*at))
-            return false;
-    return strchr(value, '|');
-}
-
 static bool add_given(ds_call *call, const ds_option *option, const char *value, ds_error *err)
 {
-    if (option->value && lists_choices(option->value) && ds_choice_position(option->value, value) == DS_NONE)
-        return ds_fail_usage(err, "--%s takes %s, not '%s'", option->name, option->value, value);
+    if (option->value && !ds_option_check(option, value, err))
+        return false;
     call->given[call->given_count++] = (ds_given){option, value};
     return true;
 }

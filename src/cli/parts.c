@@ -1,10 +1,10 @@
 /* Running another command of this installation. */
-#include "frame.h"
+#include "cli/frame.h"
 
 #include <string.h>
 #include <sys/wait.h>
 
-#include "dimscope/base/process.h"
+#include "base/process.h"
 
 bool ds_run_command(const char *store_path, const char *const *words, ds_error *err)
 {

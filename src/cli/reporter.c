@@ -1,5 +1,5 @@
 /* Progress and messages on stderr: a bar on a terminal, and a few plain lines elsewhere. */
-#include "frame.h"
+#include "cli/frame.h"
 
 #include <math.h>
 #include <signal.h>
@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "dimscope/base/machine.h"
+#include "base/machine.h"
 
 enum { BAR_WIDTH = 20 };
 
@@ -56,7 +56,7 @@ static void show(ds_reporter *reporter, double fraction, double left, const char
         ds_buffer_text(&line, i + 0.5 < fraction * BAR_WIDTH ? "#" : ".");
     ds_buffer_format(&line, " %3.0f%%  ", floor(100 * fraction));
     if (isfinite(left))
-        ds_buffer_format(&line, "%s left  ", ds_duration_label(left).text);
+        ds_buffer_format(&line, "%s left  ", ds_duration_text(left).text);
     ds_text_printable(&line, activity);
     if (reporter->terminal) {
         /* With wrapping off, a long line is cut and the next one replaces it. */

@@ -1,4 +1,4 @@
-#include "dimscope/cli/request.h"
+#include "cli/request.h"
 
 #include <string.h>
 
@@ -7,7 +7,7 @@ static ds_option *gather(ds_arena *arena, ds_error *err)
     ds_option *options = NULL;
     size_t count = 0;
     for (const ds_analysis *analysis = ds_analyses; analysis < ds_analyses + ds_analysis_count; analysis++) {
-        for (const ds_analysis_option *option = analysis->options; option && option->name; option++) {
+        for (const ds_option *option = analysis->options; option && option->name; option++) {
             size_t i = 0;
             while (i < count && strcmp(options[i].name, option->name) != 0)
                 i++;
@@ -48,7 +48,7 @@ bool ds_call_is_analysis_option(const ds_call *call, const char *name)
         if (!strcmp(own->name, name))
             return false;
     for (size_t i = 0; i < ds_analysis_count; i++)
-        if (ds_analysis_option_find(&ds_analyses[i], name))
+        if (ds_option_find(ds_analyses[i].options, name))
             return true;
     return false;
 }
@@ -60,7 +60,7 @@ bool ds_call_request(ds_call *call, const char *name, ds_request *request, ds_er
     if (!options || !(request->settings = ds_new(&call->arena, ds_setting, call->given_count, err)))
         return false;
     for (const ds_option *option = options; option->name; option++)
-        if (ds_call_has(call, option->name) && (ds_analysis_option_find(request->analysis, option->name) ||
+        if (ds_call_has(call, option->name) && (ds_option_find(request->analysis->options, option->name) ||
                                                 ds_call_is_analysis_option(call, option->name)))
             request->settings[request->setting_count++] =
                 (ds_setting){option->name, ds_call_text(call, option->name)};

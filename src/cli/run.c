@@ -1,10 +1,12 @@
 /* The life of a call, from argv to the exit status. */
-#include "frame.h"
+#include "cli/frame.h"
 
 #include <locale.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "base/small.h"
 
 void ds_print_error(const ds_error *err)
 {
@@ -35,13 +37,21 @@ static void explain_fault(int number)
     raise(number);
 }
 
+/* The store is safe against a kill at any moment, and so against this. */
+static void give_up_for_memory(void)
+{
+    write_text("dimscope: out of memory\n");
+    _exit(1);
+}
+
 static void explain_faults(void)
 {
+    ds_on_reserve_spent(give_up_for_memory);
     for (size_t i = 0; i < DS_COUNT(FAULTS); i++)
         sigaction(FAULTS[i], &(struct sigaction){.sa_handler = explain_fault}, &before_faults[i]);
 }
 
-static bool perform(ds_call *call, int argc, char **argv, ds_found_command found, ds_run_hooks hooks,
+static bool perform(ds_call *call, int argc, char **argv, ds_found_command found, ds_call_hooks hooks,
                     ds_error *err)
 {
     if (!ds_parse(call, argc, argv, found, err))
@@ -55,7 +65,7 @@ static bool perform(ds_call *call, int argc, char **argv, ds_found_command found
     return true;
 }
 
-int ds_run(int argc, char **argv, ds_found_command found, ds_run_hooks hooks)
+int ds_call_main(int argc, char **argv, ds_found_command found, ds_call_hooks hooks)
 {
     /* Not LC_NUMERIC: numbers have a decimal point in every locale. */
     setlocale(LC_CTYPE, "");

@@ -1,10 +1,11 @@
-#include "dimscope/export/figures.h"
+#include "export/figures.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "dimscope/export/files.h"
-#include "dimscope/study/tables.h"
+#include "catalog/dims.h"
+#include "export/files.h"
+#include "study/tables.h"
 
 static bool has_values(const ds_table *table, const char *name)
 {

@@ -1,9 +1,9 @@
-#include "dimscope/export/files.h"
+#include "export/files.h"
 
 #include <string.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/format/sheet.h"
+#include "base/file.h"
+#include "format/sheet.h"
 
 static const char FIT_COLUMN[] = "export_fit", COMMAND_COLUMN[] = "export_command";
 

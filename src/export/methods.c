@@ -1,10 +1,10 @@
 /* The methods paragraph. Every number in it is read from the records of the results. */
-#include "dimscope/export/report.h"
+#include "export/report.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "dimscope/method/score.h"
+#include "method/score.h"
 
 enum { MOST_NAMED = 4 };
 
@@ -42,7 +42,7 @@ static void describe_null(ds_buffer *out, const ds_study *study, const ds_model 
         return;
     const ds_match_recipe *recipe = &model->scores->recipe;
     ds_buffer_format(out, "the null had %s %s per source (seed %llu).",
-                     ds_count_label(recipe->permutations).text,
+                     ds_count_text(recipe->permutations).text,
                      !strcmp(recipe->null, "moments") ? "draws from the moments of shuffled images"
                                                       : "shuffles of the images",
                      (unsigned long long)recipe->seed);
@@ -210,9 +210,9 @@ bool ds_methods_paragraph(ds_buffer *out, const ds_study *study, ds_error *err)
     totals all = add_up(study);
     size_t categories = study->images->categories.class_count;
     ds_buffer_format(out, "We analysed %zu model%s on %s images", study->model_count,
-                     ds_plural(study->model_count), ds_count_label(study->images->count).text);
+                     ds_plural(study->model_count), ds_count_text(study->images->count).text);
     if (categories > 1)
-        ds_buffer_format(out, " from %s categories", ds_count_label(categories).text);
+        ds_buffer_format(out, " from %s categories", ds_count_text(categories).text);
     ds_buffer_text(out, " with " PACKAGE_STRING ", following Mahner et al. (2026, arXiv:2605.13675).");
     return add_fitting(out, study, &all, err) && add_sentences(out, study, describe_program, err) &&
            add_matching(out, study, &all, err) && add_sentences(out, study, describe_caveat, err) &&

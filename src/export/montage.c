@@ -1,11 +1,11 @@
 /* The layout and drawing of a montage. Lengths are in pixels. */
-#include "dimscope/export/montage.h"
+#include "export/montage.h"
 
 #include <math.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/render/canvas.h"
-#include "dimscope/render/palette.h"
+#include "base/file.h"
+#include "render/canvas.h"
+#include "render/palette.h"
 
 enum { GRID_TILE = 128, PANEL_TILE = 64, FEW_PANELS = 24, LEAST_CAPTIONED = 48, PRINT_DPI = 300 };
 static const double LEAST_TEXT = 10, LEADING = 1.3;

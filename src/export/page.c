@@ -1,11 +1,11 @@
-#include "page.h"
+#include "export/page.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/base/hash.h"
-#include "dimscope/export/files.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "export/files.h"
 
 /* Above MOST_SHAPES, an SVG would be slow to show. */
 enum { ROWS_SHOWN = 50, MOST_SHAPES = 20000, SCREEN_DPI = 200, LONGEST_NAME = 160 };
@@ -110,7 +110,7 @@ static bool find_place(const ds_page *page, const char *folder, const char *name
                        place *at, ds_error *err)
 {
     char safe[LONGEST_NAME];
-    ds_label hash = {""};
+    ds_short_text hash = {""};
     snprintf(safe, sizeof safe, "%s", name);
     ds_text_to_name(safe);
     if (strcmp(safe, name) != 0)
@@ -182,7 +182,7 @@ bool ds_page_table(ds_page *page, ds_exhibit *exhibit, const ds_table *table, bo
     if (table->row_count > ROWS_SHOWN)
         ds_buffer_format(&page->html, "the first %d of ", ROWS_SHOWN);
     ds_buffer_format(&page->html, "%s row%s, <a href=\"%s\">CSV</a>)</summary>\n",
-                     ds_count_label(table->row_count).text, ds_plural(table->row_count), at.link);
+                     ds_count_text(table->row_count).text, ds_plural(table->row_count), at.link);
     ds_page_rows(page, table, ROWS_SHOWN);
     ds_buffer_text(&page->html, "</details>\n");
     return true;

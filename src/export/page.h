@@ -2,8 +2,8 @@
 #ifndef DIMSCOPE_EXPORT_PAGE_H
 #define DIMSCOPE_EXPORT_PAGE_H
 
-#include "dimscope/export/figures.h"
-#include "dimscope/export/montage.h"
+#include "export/figures.h"
+#include "export/montage.h"
 
 typedef struct {
     const ds_study *study;

@@ -1,23 +1,23 @@
 /* What each kind of montage shows. */
-#include "dimscope/export/montage.h"
+#include "export/montage.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "dimscope/store/label.h"
-#include "dimscope/study/tables.h"
+#include "store/label.h"
+#include "study/tables.h"
 
 /* Such as ", u = 0.48", and nothing for a missing value. */
-static ds_label score(const char *name, double value)
+static ds_short_text score(const char *name, double value)
 {
-    ds_label label = {""};
+    ds_short_text label = {""};
     if (!isnan(value))
         snprintf(label.text, sizeof label.text, ", %s = %.2f", name, value);
     return label;
 }
 
-static ds_label universality(ds_address dim)
+static ds_short_text universality(ds_address dim)
 {
     return score("u", dim.model->scores ? dim.model->scores->universality[dim.dim] : NAN);
 }
@@ -51,8 +51,8 @@ static bool start(ds_montage *montage, size_t count, ds_arena *arena, ds_error *
     return montage->panels;
 }
 
-static bool fill_panel(const ds_study *study, ds_address dim, ds_label scores, bool capped, ds_panel *panel,
-                       ds_arena *arena, ds_error *err)
+static bool fill_panel(const ds_study *study, ds_address dim, ds_short_text scores, bool capped,
+                       ds_panel *panel, ds_arena *arena, ds_error *err)
 {
     *panel = (ds_panel){.model = dim.model};
     panel->lines[0] = dim.model->name;
@@ -71,7 +71,8 @@ bool ds_montage_grid(const ds_study *study, ds_address dim, bool capped, ds_mont
                      ds_error *err)
 {
     ds_panel panel;
-    if (!start(montage, 1, arena, err) || !fill_panel(study, dim, (ds_label){""}, capped, &panel, arena, err))
+    if (!start(montage, 1, arena, err) ||
+        !fill_panel(study, dim, (ds_short_text){""}, capped, &panel, arena, err))
         return false;
     const char *name = panel.lines[2];
     montage->is_grid = true;
@@ -79,7 +80,7 @@ bool ds_montage_grid(const ds_study *study, ds_address dim, bool capped, ds_mont
     montage->title =
         ds_arena_format(arena, err, "%s:%zu%s%s", dim.model->name, dim.dim, *name ? " · " : "", name);
     montage->note = ds_arena_format(
-        arena, err, "rank %zu, fit %s%s%s%s", study->rank, ds_fit_label(dim.model->fit).text,
+        arena, err, "rank %zu, fit %s%s%s%s", study->rank, ds_fit_text(dim.model->fit).text,
         universality(dim).text, score("η²", dim.model->fit->dims[dim.dim].eta2).text, stale_mark(dim.model));
     return montage->title && montage->note;
 }
@@ -101,7 +102,7 @@ bool ds_montage_sheet(const ds_study *study, const ds_address *dims, size_t coun
     }
     montage->title = !mixed ? first->name : ds_arena_format(arena, err, "%zu dimensions", count);
     montage->note = !mixed ? ds_arena_format(arena, err, "rank %zu, fit %s%s%s", study->rank,
-                                             ds_fit_label(first->fit).text,
+                                             ds_fit_text(first->fit).text,
                                              score("U", first->universality).text, stale_mark(first))
                            : ds_arena_format(arena, err, "rank %zu", study->rank);
     return montage->title && montage->note;
@@ -135,7 +136,7 @@ static bool representatives(const ds_study *study, const ds_result *result, cons
         ds_address dim;
         ds_panel *panel = &montage->panels[i];
         if (!address_in(study, table, rows.rows[i], &dim, err) ||
-            !fill_panel(study, dim, (ds_label){""}, true, panel, arena, err))
+            !fill_panel(study, dim, (ds_short_text){""}, true, panel, arena, err))
             return false;
         double models = number_in(table, rows.rows[i], "models");
         panel->lines[0] =
@@ -200,7 +201,7 @@ static bool examples(const ds_study *study, const ds_result *result, const ds_ta
         ds_panel *panel = &montage->panels[montage->panel_count - DS_CLASS_COUNT + column_of(label)];
         ds_address dim;
         if (!address_in(study, table, rows.rows[i], &dim, err) ||
-            !fill_panel(study, dim, (ds_label){""}, true, panel, arena, err))
+            !fill_panel(study, dim, (ds_short_text){""}, true, panel, arena, err))
             return false;
         panel->lines[0] = ds_arena_format(arena, err, "%s, %s", label, group);
         panel->lines[1] =
@@ -242,7 +243,7 @@ bool ds_montage_of_result(const ds_study *study, const ds_result_montage *kind, 
     montage->title = kind->title;
     montage->note = rows.count < table->table->row_count
                         ? ds_arena_format(arena, err, "rank %zu, %zu of %s", study->rank, rows.count,
-                                          ds_count_label(table->table->row_count).text)
+                                          ds_count_text(table->table->row_count).text)
                         : ds_arena_format(arena, err, "rank %zu", study->rank);
     return montage->note;
 }

@@ -1,5 +1,5 @@
 /* The files are written under a scratch folder beside the target, which is then renamed or zipped. */
-#include "dimscope/export/release.h"
+#include "export/release.h"
 
 #include <ftw.h>
 #include <math.h>
@@ -8,11 +8,11 @@
 #include <unistd.h>
 #include <zip.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/format/npy.h"
-#include "dimscope/study/tables.h"
-#include "dimscope/table/write.h"
-#include "release_tables.h"
+#include "base/file.h"
+#include "export/release_tables.h"
+#include "format/npy.h"
+#include "study/tables.h"
+#include "table/write.h"
 
 typedef struct {
     ds_arena arena;
@@ -84,7 +84,7 @@ static bool write_seed(release *r, const ds_model *model, size_t seed, ds_error 
 {
     const ds_fit_record *fit = model->fit;
     size_t number = seed == 0 ? fit->central_seed : seed - (seed <= fit->central_seed);
-    ds_label alpha = {"unknown"};
+    ds_short_text alpha = {"unknown"};
     if (!isnan(fit->alpha))
         snprintf(alpha.text, sizeof alpha.text, fit->alpha == floor(fit->alpha) ? "%.1f" : "%.9g",
                  fit->alpha);

@@ -1,10 +1,10 @@
-#include "release_tables.h"
+#include "export/release_tables.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
-#include "dimscope/study/labels.h"
+#include "labels/labels.h"
 
 #define NUMBER(name)                                                                                         \
     {                                                                                                        \
@@ -30,7 +30,7 @@ static double harmonic_of(const ds_fit_record *fit)
 
 static void put_recipe(ds_table *table, const ds_match_recipe *recipe)
 {
-    ds_label seed;
+    ds_short_text seed;
     snprintf(seed.text, sizeof seed.text, "%" PRIu64, recipe->seed);
     ds_table_put_text(table, recipe->null);
     ds_table_put_number(table, (double)recipe->permutations);

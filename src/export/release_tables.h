@@ -2,8 +2,8 @@
 #ifndef DIMSCOPE_EXPORT_RELEASE_TABLES_H
 #define DIMSCOPE_EXPORT_RELEASE_TABLES_H
 
-#include "dimscope/study/study.h"
-#include "dimscope/table/table.h"
+#include "study/study.h"
+#include "table/table.h"
 
 ds_table *ds_release_selection_table(const ds_study *study, ds_arena *arena, ds_error *err);
 ds_table *ds_release_metadata_table(const ds_study *study, ds_arena *arena, ds_error *err);

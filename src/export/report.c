@@ -1,13 +1,14 @@
 /* What a report shows, and in what order. */
-#include "dimscope/export/report.h"
+#include "export/report.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/export/files.h"
-#include "dimscope/study/tables.h"
-#include "page.h"
+#include "base/file.h"
+#include "catalog/dims.h"
+#include "export/files.h"
+#include "export/page.h"
+#include "study/tables.h"
 
 /* A grid takes some 15 kB. Past MOST_GRIDS dimensions in the study, each model shows only its extremes. */
 enum { EXTREME_DIMS = 12, EXTREME_DIMS_OF_MODEL = 5, MOST_GRIDS = 2000 };
@@ -150,7 +151,7 @@ static bool add_models(ds_page *page, const ds_progress *progress, ds_error *err
 
 /* One stored result. */
 typedef struct {
-    const ds_standing *standing;
+    const ds_analysis_status *status;
     const char *name;   /* "compare", or "compare2" for an older one */
     const char **words; /* of its command */
     ds_result result;
@@ -168,14 +169,14 @@ static bool start_part(const ds_page *page, const finding *of, const char *comma
     for (const char *const *word = of->words + 1; *word; word++)
         ds_stamp_word(&exhibit->stamp, *word);
     ds_stamp_option(&exhibit->stamp, !strcmp(command, "figure") ? "chart" : "table", part);
-    ds_stamp_result(&exhibit->stamp, of->standing);
+    ds_stamp_result(&exhibit->stamp, of->status);
     return true;
 }
 
 static bool add_result_montage(ds_page *page, const finding *of, ds_error *err)
 {
-    const ds_result_montage *kind = ds_result_montage_of(of->standing->request.analysis->name);
-    if (!kind || !page->tiles.study || of->standing->state != DS_READY)
+    const ds_result_montage *kind = ds_result_montage_of(of->status->request.analysis->name);
+    if (!kind || !page->tiles.study || of->status->state != DS_READY)
         return true;
     const ds_result_table *table = ds_result_find_table(&of->result, kind->table, err);
     ds_montage montage;
@@ -189,8 +190,8 @@ static bool add_result_montage(ds_page *page, const finding *of, ds_error *err)
 
 static void introduce(ds_page *page, const finding *of)
 {
-    const ds_analysis *analysis = of->standing->request.analysis;
-    const ds_result_record *record = of->standing->result;
+    const ds_analysis *analysis = of->status->request.analysis;
+    const ds_result_record *record = of->status->result;
     ds_buffer line = {0};
     ds_buffer_format(&line, "%s: %s", analysis->name, analysis->summary);
     ds_page_element(page, "h3", ds_buffer_string(&line));
@@ -200,16 +201,16 @@ static void introduce(ds_page *page, const finding *of)
         ds_buffer_text(&line, " ");
         ds_text_shell_word(&line, *word);
     }
-    for (const ds_analysis_option *option = analysis->options; option && option->name; option++) {
+    for (const ds_option *option = analysis->options; option && option->name; option++) {
         if (option->fallback &&
-            !strcmp(option->fallback, ds_request_text(&of->standing->request, option->name)))
+            !strcmp(option->fallback, ds_request_text(&of->status->request, option->name)))
             ds_buffer_format(&line, " --%s %s", option->name, option->fallback);
     }
     ds_page_element(page, "code", ds_buffer_string(&line));
-    if (of->standing->state != DS_READY || of->standing->never_reused)
+    if (of->status->state != DS_READY || of->status->never_reused)
         ds_page_element(page, "mark",
-                        of->standing->state != DS_READY ? "stale: its inputs have changed since"
-                                                        : "read from outside the store");
+                        of->status->state != DS_READY ? "stale: its inputs have changed since"
+                                                      : "read from outside the store");
     ds_page_element(page, "p", analysis->details);
     ds_buffer_text(&page->html, "<ul>\n");
     for (size_t i = 0; i < record->note_count; i++)
@@ -219,15 +220,15 @@ static void introduce(ds_page *page, const finding *of)
     ds_buffer_free(&line);
 }
 
-static bool add_result(ds_page *page, const ds_standing *standing, size_t age, ds_arena *arena, ds_error *err)
+static bool add_result(ds_page *page, const ds_analysis_status *status, size_t age, ds_arena *arena,
+                       ds_error *err)
 {
-    const char *name = standing->request.analysis->name;
-    finding of = {.standing = standing,
+    const char *name = status->request.analysis->name;
+    finding of = {.status = status,
                   .name = age ? ds_arena_format(arena, err, "%s%zu", name, age + 1) : name,
-                  .words = ds_request_words(&standing->request, arena, err),
+                  .words = ds_request_words(&status->request, arena, err),
                   .arena = arena};
-    if (!of.name || !of.words ||
-        !ds_result_read(page->study->store, standing->result, &of.result, arena, err))
+    if (!of.name || !of.words || !ds_result_read(page->study->store, status->result, &of.result, arena, err))
         return false;
     introduce(page, &of);
     ds_exhibit exhibit;
@@ -248,55 +249,55 @@ static bool add_result(ds_page *page, const ds_standing *standing, size_t age, d
     return true;
 }
 
-static bool add_analysis(ds_page *page, const ds_standing *newest, ds_error *err)
+static bool add_analysis(ds_page *page, const ds_analysis_status *newest, ds_error *err)
 {
     ds_arena arena = {0};
-    ds_standing *standings;
+    ds_analysis_status *statuses;
     size_t count = 0;
     size_t ahead = newest->result && newest->result->unstored;
     bool ok = (!ahead || add_result(page, newest, 0, &arena, err)) &&
-              ds_analysis_results(page->study, newest->request.analysis, &standings, &count, &arena, err);
+              ds_analysis_results(page->study, newest->request.analysis, &statuses, &count, &arena, err);
     for (size_t i = 0; ok && i < count; i++) {
         size_t age = ahead + i;
         ds_arena scratch = {0};
         /* An older result that no longer holds would only mislead. */
-        ok = (age && standings[i].state != DS_READY) || add_result(page, &standings[i], age, &scratch, err);
+        ok = (age && statuses[i].state != DS_READY) || add_result(page, &statuses[i], age, &scratch, err);
         ds_arena_free(&scratch);
     }
     ds_arena_free(&arena);
     return ok;
 }
 
-static bool is_first_shown(const ds_standing *standings, size_t index)
+static bool is_first_shown(const ds_analysis_status *statuses, size_t index)
 {
     for (size_t i = 0; i < index; i++) {
-        if (standings[i].result && !strcmp(ds_analyses[i].group, ds_analyses[index].group))
+        if (statuses[i].result && !strcmp(ds_analyses[i].group, ds_analyses[index].group))
             return false;
     }
-    return standings[index].result;
+    return statuses[index].result;
 }
 
 /* As headings, with the analyses of each, or else as links to those. */
-static bool add_groups(ds_page *page, const ds_standing *standings, bool as_links,
+static bool add_groups(ds_page *page, const ds_analysis_status *statuses, bool as_links,
                        const ds_progress *progress, ds_error *err)
 {
     for (size_t i = 0; i < ds_analysis_count; i++) {
         const char *group = ds_analyses[i].group;
-        if (is_first_shown(standings, i))
+        if (is_first_shown(statuses, i))
             ds_buffer_format(&page->html,
                              as_links ? "<a href=\"#%s\">%c%s</a>\n" : "<h2 id=\"%s\">%c%s</h2>\n", group,
                              *group - 'a' + 'A', group + 1);
         if (!as_links && (!ds_progress_report(progress, (double)i / (double)ds_analysis_count, err, "%s",
                                               ds_analyses[i].name) ||
-                          !add_analysis(page, &standings[i], err)))
+                          !add_analysis(page, &statuses[i], err)))
             return false;
     }
     return true;
 }
 
-static bool add_absent(ds_page *page, const ds_standing *standings, ds_arena *arena, ds_error *err)
+static bool add_absent(ds_page *page, const ds_analysis_status *statuses, ds_arena *arena, ds_error *err)
 {
-    const ds_table *table = ds_analyses_table(standings, arena, err);
+    const ds_table *table = ds_analyses_table(statuses, arena, err);
     if (!table || !(table = ds_table_query(table, "state in (missing, running)", NULL,
                                            "analysis,summary,needs", arena, err)))
         return false;
@@ -307,14 +308,14 @@ static bool add_absent(ds_page *page, const ds_standing *standings, ds_arena *ar
     return true;
 }
 
-static bool add_front(ds_page *page, const ds_standing *standings, ds_error *err)
+static bool add_front(ds_page *page, const ds_analysis_status *statuses, ds_error *err)
 {
     const ds_study *study = page->study;
     char store[PATH_MAX];
     ds_page_start(page, ds_path_name(realpath(ds_store_path(study->store), store) ? store : "study"));
     ds_buffer_text(&page->html, "<nav><a href=\"#overview\">Overview</a>\n");
     ds_buffer methods = {0};
-    bool ok = add_groups(page, standings, true, NULL, err) && ds_methods_paragraph(&methods, study, err);
+    bool ok = add_groups(page, statuses, true, NULL, err) && ds_methods_paragraph(&methods, study, err);
     ds_buffer_text(&page->html,
                    "<a href=\"#models\">Each model</a></nav>\n<h2 id=\"methods\">Methods</h2>\n");
     ds_page_element(page, "p", ds_buffer_string(&methods));
@@ -329,20 +330,20 @@ static bool add_front(ds_page *page, const ds_standing *standings, ds_error *err
     return ok;
 }
 
-bool ds_report_write(const ds_study *study, const ds_standing *unstored, const char *folder,
+bool ds_report_write(const ds_study *study, const ds_analysis_status *unstored, const char *folder,
                      const ds_progress *progress, ds_error *err)
 {
     ds_arena arena = {0};
     ds_page page = {.study = study, .folder = folder, .font = ds_font_open(err)};
     ds_progress analyses = ds_progress_part(progress, 0, 0.2), models = ds_progress_part(progress, 0.2, 1);
-    ds_standing *standings = page.font ? ds_analyses_standing(study, &arena, err) : NULL;
-    for (size_t i = 0; standings && i < ds_analysis_count; i++)
-        standings[i] = unstored[i].result ? unstored[i] : standings[i];
-    bool ok = standings &&
+    ds_analysis_status *statuses = page.font ? ds_analyses_status(study, &arena, err) : NULL;
+    for (size_t i = 0; statuses && i < ds_analysis_count; i++)
+        statuses[i] = unstored[i].result ? unstored[i] : statuses[i];
+    bool ok = statuses &&
               (!study->images->thumbnails.size || ds_tiles_open(&page.tiles, study, NULL, NULL, err)) &&
-              ds_make_directories(folder, err) && add_front(&page, standings, err) &&
-              add_overview(&page, &arena, err) && add_groups(&page, standings, false, &analyses, err) &&
-              add_models(&page, &models, err) && add_absent(&page, standings, &arena, err) &&
+              ds_make_directories(folder, err) && add_front(&page, statuses, err) &&
+              add_overview(&page, &arena, err) && add_groups(&page, statuses, false, &analyses, err) &&
+              add_models(&page, &models, err) && add_absent(&page, statuses, &arena, err) &&
               ds_page_finish(&page, err);
     ds_tiles_close(&page.tiles);
     ds_font_close(page.font);

@@ -1,9 +1,9 @@
-#include "dimscope/export/stamp.h"
+#include "export/stamp.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "dimscope/base/file.h"
+#include "base/file.h"
 
 ds_stamp ds_stamp_start(const ds_study *study, const char *command)
 {
@@ -40,7 +40,7 @@ void ds_stamp_address(ds_stamp *stamp, ds_address address)
     if (address.dim != DS_NONE)
         ds_buffer_format(&stamp->command, ":%zu", address.dim);
     if (address.model->fit)
-        ds_buffer_format(&stamp->command, "@%s", ds_fit_label(address.model->fit).text);
+        ds_buffer_format(&stamp->command, "@%s", ds_fit_text(address.model->fit).text);
 }
 
 void ds_stamp_fit(ds_stamp *stamp, const ds_model *model)
@@ -48,7 +48,7 @@ void ds_stamp_fit(ds_stamp *stamp, const ds_model *model)
     if (!model->fit)
         return;
     ds_buffer entry = {0};
-    ds_buffer_format(&entry, " %s@%s", model->name, ds_fit_label(model->fit).text);
+    ds_buffer_format(&entry, " %s@%s", model->name, ds_fit_text(model->fit).text);
     if (!strstr(ds_buffer_string(&stamp->fits), ds_buffer_string(&entry)))
         ds_buffer_text(&stamp->fits, ds_buffer_string(&entry));
     stamp->fits.failed |= entry.failed;
@@ -71,11 +71,11 @@ void ds_stamp_table(ds_stamp *stamp, const ds_study *study, const ds_table *tabl
     }
 }
 
-void ds_stamp_result(ds_stamp *stamp, const ds_standing *standing)
+void ds_stamp_result(ds_stamp *stamp, const ds_analysis_status *status)
 {
-    stamp->stale |= standing->state != DS_READY;
-    for (size_t i = 0; standing->state == DS_READY && i < standing->model_count; i++)
-        ds_stamp_fit(stamp, standing->models[i]);
+    stamp->stale |= status->state != DS_READY;
+    for (size_t i = 0; status->state == DS_READY && i < status->model_count; i++)
+        ds_stamp_fit(stamp, status->models[i]);
 }
 
 bool ds_stamp_notes(const ds_stamp *stamp, const char *path, ds_picture_note notes[DS_STAMP_NOTES],

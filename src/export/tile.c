@@ -1,4 +1,4 @@
-#include "dimscope/export/tile.h"
+#include "export/tile.h"
 
 bool ds_thumbnail_picture(const ds_study *study, size_t row, ds_picture *picture, ds_arena *arena,
                           ds_error *err)
@@ -27,7 +27,7 @@ void ds_tiles_close(ds_tiles *tiles)
 {
     if (tiles->enlarged)
         ds_warn(tiles->progress, "%s of the tiles are enlarged from thumbnails: %s",
-                ds_count_label(tiles->enlarged).text, tiles->unreached.message);
+                ds_count_text(tiles->enlarged).text, tiles->unreached.message);
     ds_originals_close(tiles->originals);
     *tiles = (ds_tiles){0};
 }

@@ -1,4 +1,4 @@
-#include "dimscope/format/dtype.h"
+#include "format/dtype.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "dimscope/format/file_type.h"
+#include "format/file_type.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -15,14 +15,14 @@ static const struct {
 } signatures[] = {
 #define SIGNATURE(type, offset, bytes, binary_only)                                                          \
     {DS_FILE_##type, offset, bytes, sizeof(bytes) - 1, binary_only},
-#include "dimscope/format/file_types.def"
+#include "format/file_types.def"
 };
 
 static const struct {
     const char *name, *advice;
 } descriptions[] = {
 #define FILE_TYPE(type, name, advice) {name, advice},
-#include "dimscope/format/file_types.def"
+#include "format/file_types.def"
 };
 
 /* Formats built on zip are known by their first member's name. */

@@ -1,10 +1,10 @@
-#include "dimscope/format/names.h"
+#include "format/names.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "dimscope/base/order.h"
-#include "dimscope/base/text.h"
+#include "base/order.h"
+#include "base/text.h"
 
 /* A path, to be compared from its end. */
 typedef struct {
@@ -258,8 +258,8 @@ bool ds_join_require_all(const ds_name_index *index, const ds_names *names, cons
         row++;
     ds_buffer more = {0};
     if (others)
-        ds_buffer_format(&more, " and %s more of the %s", ds_count_label(others).text,
-                         ds_count_label(index->count).text);
+        ds_buffer_format(&more, " and %s more of the %s", ds_count_text(others).text,
+                         ds_count_text(index->count).text);
     if (row < names->count)
         ds_buffer_format(&more, "; its '%s' (name %zu) fits no image", names->items[row], row + 1);
     if (row < names->count && has_loose_accent(names->items[row]) != has_loose_accent(index->images[image]))

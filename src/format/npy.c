@@ -1,8 +1,8 @@
-#include "dimscope/format/npy.h"
+#include "format/npy.h"
 
 #include <string.h>
 
-#include "dimscope/base/file.h"
+#include "base/file.h"
 
 void ds_npy_header(char header[DS_NPY_HEADER_SIZE], ds_dtype type, size_t rows, size_t columns)
 {

@@ -1,9 +1,9 @@
-#include "dimscope/format/names.h"
+#include "format/names.h"
 
 #include <string.h>
 
-#include "dimscope/base/text.h"
-#include "sheet/private.h"
+#include "base/text.h"
+#include "format/sheet/private.h"
 
 #define FILE_COLUMN "filename|filenames|file|image|image_name|stimulus|concept"
 #define PATH_COLUMN "path|filepath|image_path"
@@ -29,7 +29,7 @@ static bool split_lines(char *text, ds_arena *arena, ds_names *names, ds_error *
                            names->origin, names->count + 1, DS_NAME_LIMIT);
         if (names->count == DS_NAME_COUNT_LIMIT)
             return ds_fail(err, "%s is past the limit of %s names", names->origin,
-                           ds_count_label(DS_NAME_COUNT_LIMIT).text);
+                           ds_count_text(DS_NAME_COUNT_LIMIT).text);
         if (!(items = ds_arena_grow(arena, items, names->count, sizeof *items, err)))
             return false;
         items[names->count++] = line + quoted;

@@ -1,4 +1,4 @@
-#include "dimscope/format/source.h"
+#include "format/source.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/base/text.h"
-#include "source_private.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "format/source_private.h"
 
 enum { PIECE = 1 << 16, DEFLATE_RATIO_LIMIT = 1032 };
 
@@ -56,7 +56,7 @@ void ds_source_close(ds_source *source)
 static bool fail_short(const ds_source *source, ds_error *err)
 {
     return ds_fail(err, "%s is cut off: it ends after %s bytes; copy or save it again", source->name,
-                   ds_count_label(source->size).text);
+                   ds_count_text(source->size).text);
 }
 
 static bool fail_member(const ds_source *source, const char *cause, ds_error *err)
@@ -275,7 +275,7 @@ static bool open_member(ds_source *source, ds_error *err)
     source->size = status.size;
     if (status.size > DS_INFLATED_LIMIT)
         return ds_fail(err, "%s would inflate to %s, past the limit of %s", source->name,
-                       ds_size_label(status.size).text, ds_size_label(DS_INFLATED_LIMIT).text);
+                       ds_size_text(status.size).text, ds_size_text(DS_INFLATED_LIMIT).text);
     if (status.comp_method <= ZIP_CM_DEFLATE && status.size / DEFLATE_RATIO_LIMIT > status.comp_size)
         return fail_member(source, "its size is not what the archive says", err);
     return rewind_member(source, err);
@@ -333,7 +333,7 @@ void *ds_source_load(ds_source *source, uint64_t limit, ds_arena *arena, size_t 
 {
     if (source->size > limit) {
         ds_error_set(err, DS_FAILURE, "%s holds %s, past the limit of %s for such a file", source->name,
-                     ds_size_label(source->size).text, ds_size_label(limit).text);
+                     ds_size_text(source->size).text, ds_size_text(limit).text);
         return NULL;
     }
     *size = source->size;

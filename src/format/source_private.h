@@ -4,7 +4,7 @@
 
 #include <zip.h>
 
-#include "dimscope/format/source.h"
+#include "format/source.h"
 
 /* The archive must outlive the source. */
 ds_source *ds_source_of_member(const char *name, zip_t *archive, uint64_t index, ds_error *err);

@@ -1,4 +1,4 @@
-#include "dimscope/format/source.h"
+#include "format/source.h"
 
 #include <dirent.h>
 #include <pthread.h>
@@ -7,9 +7,9 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/base/text.h"
-#include "source_private.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "format/source_private.h"
 
 typedef struct {
     const char *path;
@@ -90,7 +90,7 @@ static bool add_entry(ds_tree *tree, const char *path, uint64_t member, ds_error
 {
     if (tree->count == DS_TREE_FILE_LIMIT)
         return ds_fail(err, "%s holds more than the limit of %s files", tree->name,
-                       ds_count_label(DS_TREE_FILE_LIMIT).text);
+                       ds_count_text(DS_TREE_FILE_LIMIT).text);
     tree->entries = ds_arena_grow(&tree->arena, tree->entries, tree->count, sizeof *tree->entries, err);
     if (tree->entries)
         tree->entries[tree->count++] = (entry){path, member};

@@ -1,10 +1,10 @@
 /* The Hungarian method by shortest augmenting paths (Jonker and Volgenant 1987), on integer costs. The
  * shorter side is called the seekers, and the longer the places. */
-#include "dimscope/math/assign.h"
+#include "math/assign.h"
 
 #include <string.h>
 
-#include "dimscope/math/lanes.h"
+#include "math/lanes.h"
 
 /* A key is a distance, then a place, then the seeker that it is reached from, in one number: a vector minimum
  * thus finds the nearest place and keeps the path, with no branch. */

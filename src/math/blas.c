@@ -1,4 +1,4 @@
-#include "dimscope/math/blas.h"
+#include "math/blas.h"
 
 #include <cblas.h>
 #include <math.h>
@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dimscope/base/machine.h"
+#include "base/machine.h"
 #include "dimscope/base/memory.h"
 
 /* OpenBLAS carries LAPACK but no header for it. The last two arguments are Fortran's string lengths. */

@@ -1,13 +1,13 @@
 /* From the Gram matrix of the smaller side. Where even that is large, the columns are first reduced to a few
  * more than are wanted by subspace iteration (Halko, Martinsson and Tropp 2011, algorithm 4.4). */
-#include "dimscope/math/components.h"
+#include "math/components.h"
 
 #include <float.h>
 #include <math.h>
 
+#include "base/random.h"
 #include "dimscope/base/memory.h"
-#include "dimscope/base/random.h"
-#include "dimscope/math/blas.h"
+#include "math/blas.h"
 
 enum { PANEL = 256, ITERATIONS = 6 };
 

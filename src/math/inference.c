@@ -1,4 +1,4 @@
-#include "dimscope/math/inference.h"
+#include "math/inference.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* The nearest-neighbour chain (Murtagh 1983). Distances only grow as clusters merge, so one that has no
  * neighbour within the cut is finished and can be set aside. */
-#include "dimscope/math/linkage.h"
+#include "math/linkage.h"
 
 #include <math.h>
 #include <string.h>

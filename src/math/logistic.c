@@ -1,11 +1,11 @@
 /* Newton's method, with each step from preconditioned conjugate gradients (Nocedal and Wright,
  * algorithm 7.1). */
-#include "dimscope/math/logistic.h"
+#include "math/logistic.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "dimscope/math/blas.h"
+#include "math/blas.h"
 
 enum { MOST_STEPS = 100, MOST_INNER_STEPS = 200, MOST_HALVINGS = 40 };
 #define TOLERANCE 1e-10 /* on what a step is expected to gain, as a share of the loss */

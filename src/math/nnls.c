@@ -1,6 +1,6 @@
 /* Lawson and Hanson's active set on the normal equations (Bro and De Jong 1997), with a Cholesky factor that
  * grows by a row for each unknown that is set free. */
-#include "dimscope/math/nnls.h"
+#include "math/nnls.h"
 
 #include <math.h>
 #include <string.h>

@@ -6,13 +6,13 @@
  * ‖s‖² and max(d)·‖s‖², and |Σdes| ≤ ‖s‖·‖(d − m)e‖ for any constant m. Those bounds rule most penalties out.
  * The rest are worked out in float32, which is enough because e + s keeps its relative precision even where
  * the fit is nearly perfect. */
-#include "penalty.h"
+#include "math/penalty.h"
 
 #include <float.h>
 #include <math.h>
 
-#include "dimscope/math/blas.h"
-#include "dimscope/math/lanes.h"
+#include "math/blas.h"
+#include "math/lanes.h"
 
 enum { TILE = DS_PENALTY_TILE, LANES = 16, BATCH = 128 };
 

@@ -3,7 +3,7 @@
 #define DIMSCOPE_MATH_PENALTY_H
 
 #include "dimscope/base/memory.h"
-#include "dimscope/math/ridge.h"
+#include "math/ridge.h"
 
 enum { DS_PENALTY_TILE = 128 };
 

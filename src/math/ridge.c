@@ -1,14 +1,14 @@
 /* Each fold's least squares, on the principal axes of its training rows, which penalty.c then shrinks. Rows
  * pass in tiles that stay in the cache. */
-#include "dimscope/math/ridge.h"
+#include "math/ridge.h"
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
-#include "dimscope/math/blas.h"
-#include "dimscope/math/lanes.h"
-#include "penalty.h"
+#include "math/blas.h"
+#include "math/lanes.h"
+#include "math/penalty.h"
 
 enum { TILE = DS_PENALTY_TILE, LANES = 16 };
 

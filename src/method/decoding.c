@@ -3,8 +3,8 @@
 #include <gsl/gsl_linalg.h>
 #include <math.h>
 
-#include "dimscope/math/blas.h"
-#include "dimscope/method/factorization.h"
+#include "math/blas.h"
+#include "method/factorization.h"
 
 #define SHRINKAGE 0.1
 

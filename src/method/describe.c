@@ -1,4 +1,4 @@
-#include "dimscope/method/describe.h"
+#include "method/describe.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,10 +1,10 @@
-#include "dimscope/method/encoding.h"
+#include "method/encoding.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "dimscope/math/blas.h"
-#include "dimscope/math/ridge.h"
+#include "math/blas.h"
+#include "math/ridge.h"
 
 enum { MOST_BLOCKS = 200, SITES_AT_ONCE = 512 };
 /* The sums that a correlation needs, of the response y and the prediction p. */

@@ -1,14 +1,14 @@
 /* On principal axes the total covariance T is diagonal and Wc = T − B, so a grouping costs only its means. */
-#include "dimscope/method/factorization.h"
+#include "method/factorization.h"
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
-#include "dimscope/base/random.h"
-#include "dimscope/math/blas.h"
-#include "dimscope/math/components.h"
-#include "dimscope/math/inference.h"
+#include "base/random.h"
+#include "math/blas.h"
+#include "math/components.h"
+#include "math/inference.h"
 
 /* A variance below this share of the total is rounding. */
 #define NEGLIGIBLE 1e-9

@@ -1,13 +1,13 @@
-#include "dimscope/method/null.h"
+#include "method/null.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_statistics_float.h>
 #include <math.h>
 #include <string.h>
 
-#include "dimscope/base/random.h"
-#include "dimscope/math/blas.h"
-#include "dimscope/math/lanes.h"
+#include "base/random.h"
+#include "math/blas.h"
+#include "math/lanes.h"
 
 /* A normal number is looked up among equally likely quantiles, five to a random word. */
 enum { QUANTILE_BITS = 12, QUANTILES = 1 << QUANTILE_BITS, PER_WORD = 64 / QUANTILE_BITS };

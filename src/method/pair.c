@@ -1,10 +1,10 @@
-#include "dimscope/method/pair.h"
+#include "method/pair.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "dimscope/math/blas.h"
-#include "dimscope/math/lanes.h"
+#include "math/blas.h"
+#include "math/lanes.h"
 
 /* A product is summed in runs of this many rows. Short runs keep float32's digits, and stay in the cache
  * between being gathered and being multiplied. */

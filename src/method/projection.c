@@ -1,9 +1,9 @@
-#include "dimscope/method/projection.h"
+#include "method/projection.h"
 
 #include <math.h>
 
-#include "dimscope/math/blas.h"
-#include "dimscope/math/nnls.h"
+#include "math/blas.h"
+#include "math/nnls.h"
 
 enum { TILE = 128, MOST_FITTED_ROWS = 1024, PIECE_VALUES = 1 << 24 };
 

@@ -1,12 +1,12 @@
-#include "dimscope/method/score.h"
+#include "method/score.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "dimscope/base/hash.h"
+#include "base/hash.h"
+#include "base/order.h"
 #include "dimscope/base/memory.h"
-#include "dimscope/base/order.h"
 
 double ds_adjusted_score(double cos2, double threshold)
 {

@@ -1,14 +1,14 @@
-#include "dimscope/method/signature.h"
+#include "method/signature.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-#include "dimscope/math/blas.h"
-#include "dimscope/math/components.h"
-#include "dimscope/math/inference.h"
-#include "dimscope/math/logistic.h"
-#include "dimscope/method/factorization.h"
-#include "dimscope/table/stats.h"
+#include "math/blas.h"
+#include "math/components.h"
+#include "math/inference.h"
+#include "math/logistic.h"
+#include "method/factorization.h"
+#include "table/stats.h"
 
 #define MOST_SENSITIVITY 5.0
 

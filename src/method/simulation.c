@@ -1,11 +1,11 @@
-#include "dimscope/method/simulation.h"
+#include "method/simulation.h"
 
 #include <math.h>
 #ifdef HAVE_LIBLINEAR
 #include <linear.h>
 #endif
 
-#include "dimscope/method/factorization.h"
+#include "method/factorization.h"
 
 /* An example's nodes are its units, a constant for the intercept, and an end mark. */
 enum { FEATURES = 10, FIRST_TARGET = FEATURES - 2, NODES = FEATURES + 2, TESTS = 100 };

@@ -1,4 +1,4 @@
-#include "dimscope/render/base64.h"
+#include "render/base64.h"
 
 #include <resolv.h>
 

@@ -1,11 +1,11 @@
-#include "dimscope/render/canvas.h"
+#include "render/canvas.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "dimscope/base/text.h"
-#include "dimscope/render/base64.h"
-#include "dimscope/render/palette.h"
+#include "base/text.h"
+#include "render/base64.h"
+#include "render/palette.h"
 
 enum { ARC_STEPS = 16 /* in half a circle */, JPEG_QUALITY = 90 };
 
@@ -47,7 +47,7 @@ bool ds_canvas_check_size(double across, double down, ds_error *err)
 {
     return (fmax(across, down) <= DS_MAX_DRAWN_SIDE && across * down <= DS_PICTURE_PIXEL_LIMIT) ||
            ds_fail(err, "%.0f × %.0f pixels is too large: the limits are %s a side and %s in all", across,
-                   down, ds_count_label(DS_MAX_DRAWN_SIDE).text, ds_count_label(DS_PICTURE_PIXEL_LIMIT).text);
+                   down, ds_count_text(DS_MAX_DRAWN_SIDE).text, ds_count_text(DS_PICTURE_PIXEL_LIMIT).text);
 }
 
 bool ds_canvas_start(ds_canvas *canvas, ds_font *font, double width, double height, double scale,

@@ -1,11 +1,11 @@
 /* The layout of a chart in cells: note, legend, axes and ticks around the marks. */
-#include "cell_marks.h"
-#include "line.h"
+#include "render/cell_marks.h"
+#include "render/line.h"
 
 #include <math.h>
 #include <stdio.h>
 
-#include "dimscope/render/palette.h"
+#include "render/palette.h"
 
 enum {
     LEAST_WIDTH = 8,
@@ -38,7 +38,7 @@ static int draw_heading(ds_cells *cells, const ds_plot *plot, int y)
 
 static int draw_scale(ds_cells *cells, const ds_plot *plot, int y)
 {
-    ds_label from, to;
+    ds_short_text from, to;
     snprintf(from.text, sizeof from.text, " %.3g ", plot->scale.from);
     snprintf(to.text, sizeof to.text, " %.3g", plot->scale.to);
     int x = ds_cells_text(cells, 0, y, cells->width / 2, plot->scale.label, FAINT);
@@ -117,7 +117,7 @@ static void draw_y_axis(ds_cells *cells, const ds_chart_frame *frame, const ds_t
         while (frame->plot->kind == DS_CHART_HEAT_MAP && axis->categories && first + others + 1 < end &&
                ds_cell_at(ds_frame_y(frame, (double)(first + others + 1)), area.height) == y)
             others++;
-        ds_label more = {""};
+        ds_short_text more = {""};
         int suffix = others ? DS_MIN(snprintf(more.text, sizeof more.text, " +%zu", others), area.x - 1) : 0;
         int width = DS_MIN(ds_cells_text_width(cells, text), area.x - 1 - suffix);
         ds_cells_text(cells, area.x - 1 - suffix - width, area.y + y, width, text, PLAIN);
@@ -174,7 +174,7 @@ static void draw_footing(ds_cells *cells, const ds_chart_frame *frame, const ds_
     int width = DS_MIN(ds_cells_text_width(cells, frame->plot->x.label), right);
     int left = DS_MAX(0, DS_MIN(area.x + (area.width - width) / 2, right - width)), x = 0;
     for (size_t level = 0; key->least[0] && level < DS_DENSITY_LEVELS; level++) {
-        ds_label least;
+        ds_short_text least;
         int length = snprintf(least.text, sizeof least.text, "%zu+", key->least[level]);
         if (x + length + 4 > right - width)
             break;

@@ -1,5 +1,5 @@
 /* Between cells and marks: where a mark is, and which mark a cursor means. */
-#include "cell_marks.h"
+#include "render/cell_marks.h"
 
 #include <math.h>
 

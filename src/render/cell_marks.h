@@ -2,7 +2,7 @@
 #ifndef DIMSCOPE_RENDER_CELL_MARKS_H
 #define DIMSCOPE_RENDER_CELL_MARKS_H
 
-#include "dimscope/render/cell_chart.h"
+#include "render/cell_chart.h"
 
 enum { DS_DENSITY_LEVELS = 4 };
 

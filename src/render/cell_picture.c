@@ -1,4 +1,4 @@
-#include "dimscope/render/cell_picture.h"
+#include "render/cell_picture.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 /* Scatters and lines in cells: dots where points are few, and shades where they crowd. */
-#include "cell_marks.h"
-#include "line.h"
+#include "render/cell_marks.h"
+#include "render/line.h"
 
 #include <math.h>
 
-#include "dimscope/render/palette.h"
+#include "render/palette.h"
 
 /* Up to this many points each get a whole character. */
 enum { FEW_POINTS = 200 };

@@ -1,11 +1,11 @@
 /* Bars, boxes and tiles in cells. */
-#include "cell_marks.h"
+#include "render/cell_marks.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "dimscope/base/order.h"
-#include "dimscope/render/palette.h"
+#include "base/order.h"
+#include "render/palette.h"
 
 /* A chart's cells as lanes that run along the axis of values, from its low end, upright or sideways. */
 typedef struct {

@@ -1,10 +1,10 @@
-#include "dimscope/render/cells.h"
+#include "render/cells.h"
 
 #include <math.h>
 #include <string.h>
 #include <wchar.h>
 
-#include "dimscope/base/text.h"
+#include "base/text.h"
 
 enum { ANSI_COLORS = 8, CUBE_START = 16, GREYS_START = 232, GREY_COUNT = 24, MOST_SPARKS = 256 };
 

@@ -1,11 +1,11 @@
 /* The layout of a figure: title, note, legend, axes and colour scale around the marks. */
-#include "figure_marks.h"
+#include "render/figure_marks.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "dimscope/render/palette.h"
+#include "render/palette.h"
 
 static const double POINTS_PER_INCH = 72, POINTS_PER_MM = 72 / 25.4;
 /* In millimetres. */
@@ -36,7 +36,7 @@ static double label_fraction(const labels *along, size_t i)
 static void use_minus_signs(ds_ticks *ticks)
 {
     for (size_t i = 0; i < ticks->count; i++) {
-        ds_label typed = ticks->labels[i];
+        ds_short_text typed = ticks->labels[i];
         if (typed.text[0] == '-')
             snprintf(ticks->labels[i].text, sizeof typed.text, "−%s", typed.text + 1);
     }
@@ -99,7 +99,7 @@ static double draw_legend(const ds_figure_frame *frame, double top)
             row++;
         }
         if (row > LEGEND_ROWS) {
-            ds_label more;
+            ds_short_text more;
             snprintf(more.text, sizeof more.text, "and %zu more", plot->series_count - i);
             ds_canvas_text(frame->canvas, (ds_xy){x, top + 0.85 * em}, more.text, style);
             break;

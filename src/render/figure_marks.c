@@ -1,11 +1,11 @@
 /* The marks of a figure. */
-#include "figure_marks.h"
-#include "line.h"
+#include "render/figure_marks.h"
+#include "render/line.h"
 
 #include <math.h>
 
-#include "dimscope/base/random.h"
-#include "dimscope/render/palette.h"
+#include "base/random.h"
+#include "render/palette.h"
 
 enum { MOST_NAMED = 200, MOST_MARKED_ON_LINES = 40 /* points to a series */ };
 static const ds_paint DARK = {0x222222, 1};

@@ -2,7 +2,7 @@
 #ifndef DIMSCOPE_RENDER_FIGURE_MARKS_H
 #define DIMSCOPE_RENDER_FIGURE_MARKS_H
 
-#include "dimscope/render/figure.h"
+#include "render/figure.h"
 
 typedef struct {
     ds_canvas *canvas;

@@ -1,4 +1,4 @@
-#include "dimscope/render/font.h"
+#include "render/font.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -8,8 +8,8 @@
 #include FT_FREETYPE_H
 #include FT_OUTLINE_H
 
-#include "dimscope/base/parts.h"
-#include "dimscope/base/text.h"
+#include "base/parts.h"
+#include "base/text.h"
 
 /* FreeType counts places in 64ths of a pixel, and factors in 65,536ths. */
 enum { PIXEL = 64, ONE = 0x10000 };

@@ -1,4 +1,4 @@
-#include "line.h"
+#include "render/line.h"
 
 #include <math.h>
 

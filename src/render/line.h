@@ -2,7 +2,7 @@
 #ifndef DIMSCOPE_RENDER_LINE_H
 #define DIMSCOPE_RENDER_LINE_H
 
-#include "dimscope/table/plot.h"
+#include "chart/plot.h"
 
 ds_extent ds_line_between(const ds_plot *plot, const ds_mark *from, const ds_mark *to);
 ds_extent ds_line_diagonal(const ds_plot *plot);

@@ -1,4 +1,4 @@
-#include "dimscope/render/palette.h"
+#include "render/palette.h"
 
 #include <math.h>
 

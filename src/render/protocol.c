@@ -1,7 +1,7 @@
 /* The kitty and iTerm2 graphics protocols. */
-#include "dimscope/render/cell_picture.h"
+#include "render/cell_picture.h"
 
-#include "dimscope/render/base64.h"
+#include "render/base64.h"
 
 enum {
     KITTY_CHUNK = 3072 /* bytes, which make 4,096 in base64 */,

@@ -1,5 +1,5 @@
 /* libsixel chooses the palette and writes the bands. Its own mapping of pixels has no transparency. */
-#include "dimscope/render/cell_picture.h"
+#include "render/cell_picture.h"
 
 #ifdef HAVE_SIXEL
 #include <limits.h>

@@ -1,4 +1,4 @@
-#include "dimscope/store/behavior.h"
+#include "store/behavior.h"
 
 static void code_behavior(ds_codec *codec, void *record)
 {

@@ -1,11 +1,11 @@
 /* A blob is a count of its users and a run of chunks. With no users, it is not yet published. */
-#include "environment.h"
+#include "store/environment.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "dimscope/base/hash.h"
+#include "base/hash.h"
 
 enum { BATCH_SIZE = 128 * DS_CHUNK_SIZE };
 

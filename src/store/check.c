@@ -1,5 +1,5 @@
 /* Finding damage, and mending counts. */
-#include "survey.h"
+#include "store/survey.h"
 
 #include <string.h>
 

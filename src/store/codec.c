@@ -1,4 +1,4 @@
-#include "dimscope/store/codec.h"
+#include "store/codec.h"
 
 #include <string.h>
 #include <time.h>

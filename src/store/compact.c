@@ -1,5 +1,5 @@
 /* A compacting copy, put in place by one rename: a crash leaves the old file or the new one. */
-#include "environment.h"
+#include "store/environment.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/store/check.h"
+#include "base/file.h"
+#include "store/check.h"
 
 static int write_copy(const ds_store *store, int copy)
 {

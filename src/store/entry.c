@@ -1,11 +1,11 @@
 /* Entries as LMDB holds them. A key is a tag and three big-endian numbers, so that it sorts by them;
  * a value starts with a checksum of the key and of the rest. */
-#include "environment.h"
+#include "store/environment.h"
 
 #include <endian.h>
 #include <string.h>
 
-#include "dimscope/base/hash.h"
+#include "base/hash.h"
 
 enum { KEY_SIZE = 1 + DS_KEY_PARTS * sizeof(uint64_t), CHECKSUM_SIZE = sizeof(uint64_t), LONGEST_KEY = 511 };
 

@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <lmdb.h>
 
-#include "dimscope/store/record.h"
+#include "store/record.h"
 
 #define DS_DATA_FILE "data.mdb"
 #define DS_COPY_FILE "compacting.mdb"

@@ -1,4 +1,4 @@
-#include "dimscope/store/fit.h"
+#include "store/fit.h"
 
 static void code_kernel(ds_codec *codec, void *record)
 {

@@ -1,10 +1,10 @@
-#include "dimscope/store/images.h"
+#include "store/images.h"
 
 #include <string.h>
 #include <strings.h>
 
-#include "dimscope/base/hash.h"
-#include "dimscope/base/text.h"
+#include "base/hash.h"
+#include "base/text.h"
 
 static void code_labelling(ds_codec *codec, ds_labelling *labelling, size_t rows)
 {

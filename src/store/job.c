@@ -1,10 +1,10 @@
-#include "dimscope/store/job.h"
+#include "store/job.h"
 
 #include <fcntl.h>
 #include <math.h>
 #include <unistd.h>
 
-#include "environment.h"
+#include "store/environment.h"
 
 enum { KEPT_JOBS = 50 };
 

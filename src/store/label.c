@@ -1,6 +1,6 @@
-#include "dimscope/store/label.h"
+#include "store/label.h"
 
-#include "dimscope/base/hash.h"
+#include "base/hash.h"
 
 static void code_label(ds_codec *codec, void *record)
 {

@@ -1,15 +1,15 @@
 /* The locks file: who has the store open, who writes, and which jobs are alive. The kernel drops a lock
  * with its holder, so none is ever stale. */
-#include "environment.h"
+#include "store/environment.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/base/hash.h"
-#include "dimscope/base/machine.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/machine.h"
 
 static const struct {
     uint32_t magic;

@@ -1,4 +1,4 @@
-#include "dimscope/store/match.h"
+#include "store/match.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
-#include "dimscope/store/model.h"
+#include "store/model.h"
 
 #include <string.h>
 #include <strings.h>
 
-#include "dimscope/base/hash.h"
-#include "dimscope/format/dtype.h"
+#include "base/hash.h"
+#include "format/dtype.h"
 
 static void code_settings(ds_codec *codec, void *record)
 {

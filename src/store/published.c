@@ -1,4 +1,4 @@
-#include "dimscope/store/published.h"
+#include "store/published.h"
 
 static void code_published(ds_codec *codec, void *record)
 {

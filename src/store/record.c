@@ -1,4 +1,4 @@
-#include "environment.h"
+#include "store/environment.h"
 
 #include <stdio.h>
 #include <string.h>

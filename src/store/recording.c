@@ -1,4 +1,4 @@
-#include "dimscope/store/recording.h"
+#include "store/recording.h"
 
 #include <stdlib.h>
 #include <string.h>

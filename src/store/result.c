@@ -1,4 +1,4 @@
-#include "dimscope/store/result.h"
+#include "store/result.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Opening and closing a store. */
-#include "environment.h"
+#include "store/environment.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/base/text.h"
+#include "base/file.h"
+#include "base/text.h"
 
 #define FORMAT_PREFIX "dimscope "
 
@@ -148,8 +148,8 @@ static bool open_environment(ds_store *store, ds_error *err)
     mdb_env_stat(store->env, &pages);
     if (fstat(store->data, &status) || (size_t)status.st_size / pages.ms_psize <= info.me_last_pgno)
         return ds_fail(err, "%s is damaged: " DS_DATA_FILE " is cut off (%s of %s); restore it from a copy",
-                       store->path, ds_size_label(status.st_size).text,
-                       ds_size_label((info.me_last_pgno + 1) * pages.ms_psize).text);
+                       store->path, ds_size_text(status.st_size).text,
+                       ds_size_text((info.me_last_pgno + 1) * pages.ms_psize).text);
     return true;
 }
 

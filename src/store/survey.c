@@ -1,9 +1,9 @@
-#include "survey.h"
+#include "store/survey.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "dimscope/base/order.h"
+#include "base/order.h"
 
 /* Keys hold ids, which are counted up, and hashes, which are almost never this small. */
 static const uint64_t LARGEST_ID = (uint64_t)1 << 40;

@@ -2,9 +2,9 @@
 #ifndef DIMSCOPE_STORE_SURVEY_H
 #define DIMSCOPE_STORE_SURVEY_H
 
-#include "environment.h"
+#include "store/environment.h"
 
-#include "dimscope/store/check.h"
+#include "store/check.h"
 
 /* A blob as one record refers to it. */
 typedef struct {

@@ -1,5 +1,5 @@
 /* Transactions, the growth of the map, and the store's counters. */
-#include "environment.h"
+#include "store/environment.h"
 
 #include <errno.h>
 #include <string.h>

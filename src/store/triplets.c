@@ -1,4 +1,4 @@
-#include "dimscope/store/triplets.h"
+#include "store/triplets.h"
 
 static void code_triplets(ds_codec *codec, void *record)
 {

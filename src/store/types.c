@@ -1,17 +1,17 @@
 /* Every type of record. */
-#include "environment.h"
+#include "store/environment.h"
 
-#include "dimscope/store/behavior.h"
-#include "dimscope/store/fit.h"
-#include "dimscope/store/images.h"
-#include "dimscope/store/job.h"
-#include "dimscope/store/label.h"
-#include "dimscope/store/match.h"
-#include "dimscope/store/model.h"
-#include "dimscope/store/published.h"
-#include "dimscope/store/recording.h"
-#include "dimscope/store/result.h"
-#include "dimscope/store/triplets.h"
+#include "store/behavior.h"
+#include "store/fit.h"
+#include "store/images.h"
+#include "store/job.h"
+#include "store/label.h"
+#include "store/match.h"
+#include "store/model.h"
+#include "store/published.h"
+#include "store/recording.h"
+#include "store/result.h"
+#include "store/triplets.h"
 
 // clang-format off
 const ds_record_type *const ds_record_types[] = {

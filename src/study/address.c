@@ -1,5 +1,5 @@
 /* From what a user typed to a model or a dimension, with errors that say what there is. */
-#include "dimscope/study/study.h"
+#include "study/study.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -52,9 +52,9 @@ bool ds_study_need_fit(const ds_study *study, const ds_model *model, ds_error *e
                    study->rank, study->rank);
 }
 
-ds_label ds_fit_label(const ds_fit_record *fit)
+ds_short_text ds_fit_text(const ds_fit_record *fit)
 {
-    ds_label label;
+    ds_short_text label;
     snprintf(label.text, sizeof label.text, "%08" PRIx64, fit->w.hash >> 32);
     return label;
 }
@@ -70,11 +70,11 @@ bool ds_address_parse(const ds_study *study, const char *text, ds_address *addre
     const ds_model *model = address->model;
     if (!model || ((fit || number) && !ds_study_need_fit(study, model, err)))
         return false;
-    if (fit && strcmp(fit, ds_fit_label(model->fit).text) != 0)
+    if (fit && strcmp(fit, ds_fit_text(model->fit).text) != 0)
         return ds_fail(err,
                        "%s: that fit is gone, or is at another --rank; %s is now @%s (see `dimscope list "
                        "changes %s`)",
-                       text, name, ds_fit_label(model->fit).text, name);
+                       text, name, ds_fit_text(model->fit).text, name);
     if (!number)
         return true;
     uint64_t dim = 0;

@@ -2,7 +2,7 @@
 #ifndef DIMSCOPE_STUDY_COLUMNS_H
 #define DIMSCOPE_STUDY_COLUMNS_H
 
-#include "dimscope/study/tables.h"
+#include "study/tables.h"
 
 // clang-format off
 #define MODEL_COLUMN {"model", "the model's name", DS_COLUMN_TEXT, 0}

@@ -1,19 +1,10 @@
 /* Tables with a row per dimension. */
-#include "columns.h"
+#include "study/columns.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "dimscope/base/order.h"
-#include "dimscope/study/analysis.h"
-#include "dimscope/study/labels.h"
-
-static const ds_column DIM_COLUMNS[] = {
-#define COLUMN(put, ...) __VA_ARGS__,
-#include "dim_columns.def"
-#undef COLUMN
-};
-const size_t ds_dim_column_count = DS_COUNT(DIM_COLUMNS);
+#include "base/order.h"
 
 static void add_name(ds_buffer *out, const ds_study *study, ds_address dim)
 {
@@ -47,78 +38,17 @@ void ds_put_dim_name(ds_table *table, const ds_study *study, ds_address dim)
     ds_buffer_free(&name);
 }
 
-static double dim_universality(ds_address dim)
+double ds_dim_universality(ds_address dim)
 {
     return dim.model->scores ? dim.model->scores->universality[dim.dim] : NAN;
 }
 
-static void put_dim(ds_table *table, const ds_study *study, const ds_labels *labels, ds_address dim)
-{
-    const ds_dim_summary *summary = &dim.model->fit->dims[dim.dim];
-    const ds_scores_record *scores = dim.model->scores;
-    ds_verdict verdict = ds_labels_verdict(labels, dim);
-    ds_table_add_row(table);
-#define COLUMN(put, ...) put;
-#include "dim_columns.def"
-#undef COLUMN
-}
-
-static size_t count_dims(const ds_study *study)
+size_t ds_study_count_dims(const ds_study *study)
 {
     size_t count = 0;
     for (size_t i = 0; i < study->model_count; i++)
         count += study->models[i].fit ? study->models[i].fit->width : 0;
     return count;
-}
-
-/* The columns of `analyze sensitivity`, while its result holds. `first_row` is per model, or DS_NONE. */
-static bool add_shares(ds_table *table, const ds_study *study, const size_t *first_row, ds_arena *scratch,
-                       ds_error *err)
-{
-    ds_request request = {.analysis = ds_analysis_find("sensitivity", err)};
-    ds_standing standing;
-    ds_result result;
-    if (!ds_request_standing(study, &request, &standing, scratch, err))
-        return false;
-    /* A result that has just been replaced, or is damaged, must not hide the dimensions. */
-    if (standing.state != DS_READY || !ds_result_read(study->store, standing.result, &result, scratch, err))
-        return true;
-    const ds_table *shares = result.tables->table;
-    for (size_t from = 0; from < shares->column_count; from++) {
-        if (!ds_text_ends(shares->columns[from].name, DS_SHARE_SUFFIX))
-            continue;
-        size_t to = ds_table_add_column(table, &shares->columns[from]);
-        for (size_t row = 0; row < shares->row_count; row++) {
-            size_t first = first_row[ds_study_find(study, ds_table_text(shares, row, 0)) - study->models];
-            if (first != DS_NONE)
-                ds_table_copy_cell(table, first + (size_t)ds_table_number(shares, row, 1), to, shares, row,
-                                   from);
-        }
-    }
-    return true;
-}
-
-ds_table *ds_dims_table(const ds_study *study, const ds_model *model, bool with_metadata, ds_arena *arena,
-                        ds_error *err)
-{
-    ds_arena scratch = {0};
-    ds_labels labels;
-    ds_table *table = ds_table_new(arena, DIM_COLUMNS, DS_COUNT(DIM_COLUMNS), err);
-    size_t *model_of_row = ds_new(&scratch, size_t, count_dims(study), err), rows = 0;
-    size_t *first_row = ds_new(&scratch, size_t, study->model_count, err);
-    bool ok = table && model_of_row && first_row && ds_labels_load(study, &scratch, &labels, err);
-    for (size_t i = 0; ok && i < study->model_count; i++) {
-        const ds_model *each = &study->models[i];
-        first_row[i] = !model || each == model ? rows : DS_NONE;
-        for (size_t dim = 0; each->fit && (!model || each == model) && dim < each->fit->width; dim++) {
-            put_dim(table, study, &labels, (ds_address){each, dim});
-            model_of_row[rows++] = i;
-        }
-    }
-    ok = ok && (!study->scene_set || add_shares(table, study, first_row, &scratch, err)) &&
-         (!with_metadata || ds_add_metadata_columns(table, study, model_of_row, err));
-    ds_arena_free(&scratch);
-    return ok ? ds_table_finished(table, err) : NULL;
 }
 
 typedef struct {
@@ -171,7 +101,7 @@ static ds_table *responses_table(const ds_study *study, bool of_category, size_t
     ds_arena scratch = {0};
     size_t count = 0;
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
-    response *responses = ds_new(&scratch, response, count_dims(study), err);
+    response *responses = ds_new(&scratch, response, ds_study_count_dims(study), err);
     bool ok =
         table && responses && gather_responses(study, of_category, row, responses, &count, &scratch, err);
     for (size_t i = 0; ok && i < DS_MIN(count, limit); i++) {
@@ -181,7 +111,7 @@ static ds_table *responses_table(const ds_study *study, bool of_category, size_t
         ds_table_put_number(table, responses[i].loading);
         ds_table_put_number(table, responses[i].z);
         ds_put_dim_name(table, study, responses[i].dim);
-        ds_table_put_number(table, dim_universality(responses[i].dim));
+        ds_table_put_number(table, ds_dim_universality(responses[i].dim));
     }
     ds_arena_free(&scratch);
     return ok ? ds_table_finished(table, err) : NULL;

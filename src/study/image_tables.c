@@ -1,7 +1,7 @@
 /* Tables with a row per image. */
-#include "columns.h"
+#include "study/columns.h"
 
-#include "dimscope/method/describe.h"
+#include "method/describe.h"
 
 ds_table *ds_images_table(const ds_study *study, ds_arena *arena, ds_error *err)
 {

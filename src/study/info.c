@@ -1,14 +1,14 @@
-#include "dimscope/study/info.h"
+#include "study/info.h"
 
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "dimscope/format/dtype.h"
-#include "dimscope/store/behavior.h"
-#include "dimscope/store/label.h"
-#include "dimscope/store/recording.h"
-#include "dimscope/store/triplets.h"
+#include "format/dtype.h"
+#include "store/behavior.h"
+#include "store/label.h"
+#include "store/recording.h"
+#include "store/triplets.h"
 
 static ds_table *start_table(ds_arena *arena, ds_error *err)
 {
@@ -105,7 +105,7 @@ ds_table *ds_store_info_table(const ds_study *study, ds_arena *arena, ds_error *
         return NULL;
     put(table, "store", "%s%s", ds_store_path(store), ds_store_is_read_only(store) ? " (read-only)" : "");
     put(table, "format", "%d", DS_STORE_FORMAT);
-    put(table, "size", "%s", ds_size_label(ds_store_bytes(store)).text);
+    put(table, "size", "%s", ds_size_text(ds_store_bytes(store)).text);
     put_images(table, study->images);
     put_models(table, study);
     return put_other_data(table, store, arena, err) && put_factors(table, study, arena, err) &&
@@ -116,7 +116,7 @@ ds_table *ds_store_info_table(const ds_study *study, ds_arena *arena, ds_error *
 
 static void put_made(ds_table *table, const char *item, const ds_provenance *made, bool stale)
 {
-    put(table, item, "%s by dimscope %s%s%s%s", ds_time_label(made->time).text, made->program,
+    put(table, item, "%s by dimscope %s%s%s%s", ds_time_text(made->time).text, made->program,
         *made->cpu ? " on " : "", made->cpu, stale ? " (stale)" : "");
 }
 
@@ -131,7 +131,7 @@ static void put_features(ds_table *table, const ds_features_record *features)
 static void put_fit(ds_table *table, const ds_model *model)
 {
     const ds_fit_record *fit = model->fit;
-    put(table, "fit", "%s, %zu x %zu", ds_fit_label(fit).text, fit->rows, fit->width);
+    put(table, "fit", "%s, %zu x %zu", ds_fit_text(fit).text, fit->rows, fit->width);
     if (fit->imported) {
         put(table, "fit from", "%s", fit->source);
     } else {

@@ -1,12 +1,12 @@
 /* Tables of matches between models. */
-#include "columns.h"
+#include "study/columns.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "dimscope/base/order.h"
-#include "dimscope/method/score.h"
+#include "base/order.h"
+#include "method/score.h"
 
 // clang-format off
 #define COS2_COLUMN {"cos2", "squared cosine of the match", DS_COLUMN_NUMBER, 3}

@@ -1,5 +1,5 @@
 /* Tables with a row per model, or about one model. */
-#include "columns.h"
+#include "study/columns.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -7,7 +7,7 @@
 
 static const ds_column MODEL_COLUMNS[] = {
 #define COLUMN(put, ...) __VA_ARGS__,
-#include "model_columns.def"
+#include "study/model_columns.def"
 #undef COLUMN
 };
 
@@ -100,7 +100,7 @@ static void put_model(ds_table *table, const ds_study *study, const ds_model *mo
     const ds_fit_record *fit = model->fit;
     ds_table_add_row(table);
 #define COLUMN(put, ...) put;
-#include "model_columns.def"
+#include "study/model_columns.def"
 #undef COLUMN
 }
 
@@ -122,7 +122,7 @@ ds_table *ds_models_table(const ds_study *study, ds_arena *arena, ds_error *err)
         const ds_model *model = &study->models[i];
         ds_table_set_number(table, i, reference, !model->record->outside);
         if (model->fit)
-            ds_table_set_text(table, i, fit, ds_fit_label(model->fit).text);
+            ds_table_set_text(table, i, fit, ds_fit_text(model->fit).text);
     }
     return ds_table_finished(table, err);
 }

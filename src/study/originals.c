@@ -1,10 +1,10 @@
-#include "dimscope/study/originals.h"
+#include "study/originals.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/format/picture.h"
+#include "base/file.h"
+#include "format/picture.h"
 
 struct ds_originals {
     ds_arena arena;

@@ -1,11 +1,11 @@
 /* Loading a study, and working out what is stale. */
-#include "dimscope/study/study.h"
+#include "study/study.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "dimscope/base/hash.h"
+#include "base/hash.h"
 
 typedef struct {
     ds_study *study;

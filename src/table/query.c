@@ -1,5 +1,5 @@
 /* Selections, searching and sorting. Expressions are in where.c. */
-#include "dimscope/table/query.h"
+#include "table/query.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -7,9 +7,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "column_list.h"
+#include "table/column_list.h"
 
-#include "dimscope/base/order.h"
+#include "base/order.h"
 
 bool ds_select_all(ds_selection *selection, const ds_table *table, ds_arena *arena, ds_error *err)
 {

@@ -1,9 +1,9 @@
-#include "dimscope/table/stats.h"
+#include "table/stats.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "dimscope/base/order.h"
+#include "base/order.h"
 
 double ds_mean(const double *values, size_t count)
 {

@@ -1,10 +1,10 @@
-#include "dimscope/table/table.h"
+#include "table/table.h"
 
 #include <math.h>
 #include <string.h>
 #include <strings.h>
 
-#include "dimscope/base/text.h"
+#include "base/text.h"
 
 enum { FIRST_ROWS = 16, TEXT_BLOCK = 4096 };
 

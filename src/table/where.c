@@ -3,8 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "dimscope/base/text.h"
-#include "dimscope/table/query.h"
+#include "base/text.h"
+#include "table/query.h"
 
 #define BLANKS " \t\r\n"
 #define SIGNS "=!<>~"

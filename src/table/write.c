@@ -1,4 +1,4 @@
-#include "dimscope/table/write.h"
+#include "table/write.h"
 
 #include <csv.h>
 #include <jansson.h>
@@ -8,8 +8,8 @@
 #include <unistd.h>
 #include <wchar.h>
 
-#include "column_list.h"
-#include "dimscope/base/text.h"
+#include "base/text.h"
+#include "table/column_list.h"
 
 enum { KEPT_DIGITS = 9, GAP = 2 };
 /* As a row: the names of the columns. */

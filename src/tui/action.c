@@ -1,4 +1,4 @@
-#include "action.h"
+#include "tui/action.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 const ui_action_info ui_actions[UI_ACTION_COUNT] = {
     {"none", "", NULL, UI_SCOPE_ANY, ""},
 #define ACTION(symbol, name, keys, argument, scope, help) {name, keys, argument, UI_SCOPE_##scope, help},
-#include "actions.def"
+#include "tui/actions.def"
 };
 
 static const char *const key_names[UI_KEY_F1] = {
@@ -37,7 +37,7 @@ const char *ui_action_group(ui_action action)
     } entries[] = {
 #define GROUP(title) {title, UI_NO_ACTION},
 #define ACTION(symbol, ...) {NULL, UI_##symbol},
-#include "actions.def"
+#include "tui/actions.def"
     };
     for (size_t i = 1; i < DS_COUNT(entries); i++)
         if (entries[i].action == action)
@@ -45,9 +45,9 @@ const char *ui_action_group(ui_action action)
     return NULL;
 }
 
-static ds_label key_name(int key)
+static ds_short_text key_name(int key)
 {
-    ds_label name = {""};
+    ds_short_text name = {""};
     if (key >= UI_KEY_F1)
         snprintf(name.text, sizeof name.text, "F%d", key - UI_KEY_F1 + 1);
     else if (key_names[key])
@@ -63,7 +63,7 @@ static ds_label key_name(int key)
 static int key_named(const char *word, size_t length)
 {
     for (int key = 1; key < UI_KEY_COUNT; key++) {
-        ds_label name = key_name(key);
+        ds_short_text name = key_name(key);
         if (strlen(name.text) == length &&
             (length == 1 ? *word == *name.text : strncasecmp(name.text, word, length) == 0))
             return key;
@@ -117,10 +117,10 @@ static int chief_key(const ui_bindings *bindings, ui_action action)
     return 0;
 }
 
-ds_label ui_key_for(const ui_bindings *bindings, ui_action action)
+ds_short_text ui_key_for(const ui_bindings *bindings, ui_action action)
 {
     int key = chief_key(bindings, action);
-    ds_label name = key_name(key);
+    ds_short_text name = key_name(key);
     if (!key)
         snprintf(name.text, sizeof name.text, ":%s", ui_actions[action].name);
     return name;

@@ -2,13 +2,13 @@
 #ifndef DIMSCOPE_TUI_ACTION_H
 #define DIMSCOPE_TUI_ACTION_H
 
+#include "base/text.h"
 #include "dimscope/base/memory.h"
-#include "dimscope/base/text.h"
 
 typedef enum {
     UI_NO_ACTION,
 #define ACTION(symbol, ...) UI_##symbol,
-#include "actions.def"
+#include "tui/actions.def"
     UI_ACTION_COUNT
 } ui_action;
 
@@ -59,7 +59,7 @@ void ui_bindings_reset(ui_bindings *bindings);
 bool ui_bind(ui_bindings *bindings, const char *keys, ui_action action, ds_error *err);
 ui_action ui_bound_action(const ui_bindings *bindings, ui_scope scope, int key);
 /* The action's chief key or, if it has none, ":name". */
-ds_label ui_key_for(const ui_bindings *bindings, ui_action action);
+ds_short_text ui_key_for(const ui_bindings *bindings, ui_action action);
 /* Appends all of its keys, with spaces between. */
 void ui_keys_for(ds_buffer *out, const ui_bindings *bindings, ui_action action);
 

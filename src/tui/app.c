@@ -1,11 +1,11 @@
 /* The main loop. */
-#include "app.h"
+#include "tui/app.h"
 
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "dimscope/base/machine.h"
+#include "base/machine.h"
 
 /* Seconds. Previews and pictures wait for a pause in scrolling, which is longer than a held key's repeat; a
  * look at the store waits for a pause in typing. */

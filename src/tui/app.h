@@ -2,11 +2,11 @@
 #ifndef DIMSCOPE_TUI_APP_H
 #define DIMSCOPE_TUI_APP_H
 
-#include "dimscope/export/figures.h"
-#include "dimscope/tui/explorer.h"
-#include "prompt.h"
-#include "term/pictures.h"
-#include "view/view.h"
+#include "export/figures.h"
+#include "tui/explorer.h"
+#include "tui/prompt.h"
+#include "tui/term/pictures.h"
+#include "tui/view/view.h"
 
 enum { UI_MAX_VIEWS = 64, UI_CACHED_FIGURES = 2 };
 

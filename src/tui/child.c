@@ -1,11 +1,11 @@
-#include "child.h"
+#include "tui/child.h"
 
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "dimscope/base/process.h"
-#include "dimscope/base/text.h"
+#include "base/process.h"
+#include "base/text.h"
 
 /* Leaves it to be reaped. */
 static bool ends_soon(pid_t pid)

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "app.h"
+#include "tui/app.h"
 
 enum { MOST_OFFERS = 200 };
 

@@ -1,7 +1,7 @@
 /* Text, rules and a view's panes. */
 #include <string.h>
 
-#include "app.h"
+#include "tui/app.h"
 
 static const char *printable(ui_app *app, const char *text)
 {
@@ -73,10 +73,10 @@ static void describe_place(const ui_pane *pane, ds_buffer *out)
     if (content->plot && pane->place.zoom)
         ds_buffer_text(out, " zoomed");
     if (content->rows.count > 1 && !content->bare) {
-        ds_buffer_format(out, " %s/%s", ds_count_label(pane->place.cursor + 1).text,
-                         ds_count_label(content->rows.count).text);
+        ds_buffer_format(out, " %s/%s", ds_count_text(pane->place.cursor + 1).text,
+                         ds_count_text(content->rows.count).text);
         if (content->rows.count < content->table->row_count)
-            ds_buffer_format(out, " of %s", ds_count_label(content->table->row_count).text);
+            ds_buffer_format(out, " of %s", ds_count_text(content->table->row_count).text);
     }
     if (out->size)
         ds_buffer_text(out, " ");

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "app.h"
-#include "dimscope/base/file.h"
+#include "base/file.h"
+#include "tui/app.h"
 
 typedef enum { GRID, SHEET, MATCHES, CHART, TABLE } export_kind; /* as in UI_EXPORT_KINDS */
 
@@ -55,7 +55,7 @@ static void name_file(const ui_app *app, export_kind kind, char *name, size_t si
 {
     ds_address address = address_for(app, kind);
     const ui_pane *pane = kind == CHART && chart_pane(app) ? chart_pane(app) : ui_focused(app);
-    ds_label word = ui_choice_at(UI_EXPORT_KINDS, (int)kind);
+    ds_short_text word = ui_choice_at(UI_EXPORT_KINDS, (int)kind);
     const char *what = kind >= CHART && pane->content.name ? pane->content.name : word.text;
     if (kind == GRID && concept_meant(app) != DS_NONE)
         snprintf(name, size, "concept%zu", concept_meant(app));

@@ -2,14 +2,14 @@
 #include <math.h>
 #include <string.h>
 
-#include "app.h"
-#include "dimscope/base/file.h"
+#include "base/file.h"
+#include "tui/app.h"
 
 enum { LINES_FOR_TABS = 10, MOST_MESSAGE_LINES = 6 };
 
 static const ui_hint tabs[] = {
 #define TAB(symbol, type, title) {UI_##symbol, title},
-#include "actions.def"
+#include "tui/actions.def"
 };
 
 static void describe_jobs(ui_app *app, ds_buffer *figures, const char **activity)
@@ -27,7 +27,7 @@ static void describe_jobs(ui_app *app, ds_buffer *figures, const char **activity
     *activity = *first->activity ? first->activity : ds_job_state_name(first->state);
     ds_buffer_format(figures, " %.0f%%", 100 * first->fraction);
     if (!isnan(first->seconds_left))
-        ds_buffer_format(figures, " %s", ds_duration_label(first->seconds_left).text);
+        ds_buffer_format(figures, " %s", ds_duration_text(first->seconds_left).text);
     if (waiting)
         ds_buffer_format(figures, " +%zu", waiting);
 }
@@ -41,7 +41,7 @@ static void describe_study(const ui_app *app, ds_buffer *out, bool with_counts)
         ds_buffer_text(out, " (read-only)");
     if (with_counts && study->images->count)
         ds_buffer_format(out, " · %zu model%s · %s images", study->model_count, ds_plural(study->model_count),
-                         ds_count_label(study->images->count).text);
+                         ds_count_text(study->images->count).text);
     if (study->rank_count)
         ds_buffer_format(out, " · rank %zu", study->rank);
 }

@@ -1,8 +1,8 @@
 /* What has been typed at the prompt, in this explorer and in earlier ones. */
 #include <string.h>
 
-#include "dimscope/base/file.h"
-#include "prompt.h"
+#include "base/file.h"
+#include "tui/prompt.h"
 
 static bool find_file(char path[PATH_MAX], bool making)
 {

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "prompt.h"
+#include "tui/prompt.h"
 
 void ui_line_set(ui_line *line, const char *text)
 {

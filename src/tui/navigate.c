@@ -1,7 +1,7 @@
 /* The stack of views, and where each thing on screen leads. */
 #include <string.h>
 
-#include "app.h"
+#include "tui/app.h"
 
 enum { KEPT_LOADED = 4 }; /* covered views, for a quick way back */
 
@@ -11,7 +11,7 @@ static const struct {
 } opened_by[UI_ACTION_COUNT] = {
 #define TAB(symbol, type, title) [UI_##symbol] = {&(type), ABOUT_STUDY},
 #define VIEW(symbol, type, about) [UI_##symbol] = {&(type), ABOUT_##about},
-#include "actions.def"
+#include "tui/actions.def"
 };
 
 static ui_view *take_out(ui_app *app, size_t index)

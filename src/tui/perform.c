@@ -1,7 +1,7 @@
 /* An action goes to the view, then to the focused pane, then to what works everywhere. */
 #include <string.h>
 
-#include "app.h"
+#include "tui/app.h"
 
 bool ui_is_motion(ui_action action)
 {
@@ -42,8 +42,7 @@ static bool search(ui_app *app, ui_action action, ds_error *err)
         return action == UI_SEARCH && app->store ? find(app, app->search, err)
                                                  : ds_fail(err, "no row here has \"%s\"", app->search);
     ui_say(app, UI_PLAIN, "\"%s\" is in %s row%s · %s next · %s finds it in the whole study", app->search,
-           ds_count_label(found).text, ds_plural(found), ui_key(app, UI_NEXT).text,
-           ui_key(app, UI_FIND).text);
+           ds_count_text(found).text, ds_plural(found), ui_key(app, UI_NEXT).text, ui_key(app, UI_FIND).text);
     return true;
 }
 

@@ -1,8 +1,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "app.h"
-#include "dimscope/study/labels.h"
+#include "labels/labels.h"
+#include "tui/app.h"
 
 static void suggest_note(ui_app *app, ds_buffer *out)
 {
@@ -75,7 +75,7 @@ static bool cycle_export(ui_app *app)
         found = strcmp(ds_buffer_string(&text), app->prompt.line.text) == 0;
         if (!found)
             continue;
-        ds_label next = ui_choice_at(UI_EXPORT_KINDS, i + 1);
+        ds_short_text next = ui_choice_at(UI_EXPORT_KINDS, i + 1);
         ds_buffer_clear(&text);
         ui_export_suggestion(app, *next.text ? next.text : ui_choice_at(UI_EXPORT_KINDS, 0).text, &text);
         ui_line_set(&app->prompt.line, ds_buffer_string(&text));

@@ -2,7 +2,7 @@
 #ifndef DIMSCOPE_TUI_PROMPT_H
 #define DIMSCOPE_TUI_PROMPT_H
 
-#include "pane/pane.h"
+#include "tui/pane/pane.h"
 
 /* A line of UTF-8 with a cursor, which is a byte offset. */
 typedef struct {

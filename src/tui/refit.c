@@ -1,5 +1,5 @@
 /* A refit renumbers dimensions. What the user has chosen stays with the dimension, not with its number. */
-#include "app.h"
+#include "tui/app.h"
 
 typedef struct {
     const ds_model *before, *after;

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "app.h"
+#include "tui/app.h"
 
 static const ds_images_record no_images = {.name = "", .root = ""};
 static const ds_study no_study = {.images = &no_images};

@@ -1,4 +1,4 @@
-#include "settings.h"
+#include "tui/settings.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -6,8 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/study/labels.h"
+#include "base/file.h"
+#include "labels/labels.h"
 
 static const char roles[] = "plain|title|accent|faint|bar|cursor|marked|warning|error";
 static const char inks[] = "black|red|green|yellow|blue|magenta|cyan|white";
@@ -25,12 +25,12 @@ static const struct {
     {"mouse", "off|on", 0, offsetof(ui_settings, mouse)},
 };
 
-ds_label ui_choice_at(const char *choices, int index)
+ds_short_text ui_choice_at(const char *choices, int index)
 {
     for (; choices && index > 0; index--)
         if ((choices = strchr(choices, '|')))
             choices++;
-    ds_label choice = {""};
+    ds_short_text choice = {""};
     if (choices)
         snprintf(choice.text, sizeof choice.text, "%.*s", (int)strcspn(choices, "|"), choices);
     return choice;

@@ -2,8 +2,8 @@
 #ifndef DIMSCOPE_TUI_SETTINGS_H
 #define DIMSCOPE_TUI_SETTINGS_H
 
-#include "action.h"
-#include "dimscope/render/cells.h"
+#include "render/cells.h"
+#include "tui/action.h"
 
 typedef enum {
     UI_IMAGES_NONE,
@@ -48,6 +48,6 @@ const char *ui_setting_choices(const char *name);
 /* The position of `word` in choices such as "a|b", in any letter case, or -1. */
 int ui_choice_index(const char *choices, const char *word);
 /* Empty past the last. */
-ds_label ui_choice_at(const char *choices, int index);
+ds_short_text ui_choice_at(const char *choices, int index);
 
 #endif

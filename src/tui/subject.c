@@ -1,11 +1,11 @@
-#include "subject.h"
+#include "tui/subject.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "dimscope/base/hash.h"
-#include "dimscope/base/order.h"
-#include "pane/pane.h"
+#include "base/hash.h"
+#include "base/order.h"
+#include "tui/pane/pane.h"
 
 ui_subject ui_subject_at(ds_address address)
 {
@@ -63,7 +63,7 @@ void ui_address_text(ds_buffer *out, ds_address address)
 {
     ds_buffer_text(out, address.model->name);
     if (address.dim != DS_NONE)
-        ds_buffer_format(out, ":%zu@%s", address.dim, ds_fit_label(address.model->fit).text);
+        ds_buffer_format(out, ":%zu@%s", address.dim, ds_fit_text(address.model->fit).text);
 }
 
 /* Into an open-addressed set that has room. Returns false if the key was there. */

@@ -3,8 +3,8 @@
 #ifndef DIMSCOPE_TUI_SUBJECT_H
 #define DIMSCOPE_TUI_SUBJECT_H
 
-#include "dimscope/study/study.h"
-#include "dimscope/table/table.h"
+#include "study/study.h"
+#include "table/table.h"
 
 typedef struct ui_content ui_content;
 

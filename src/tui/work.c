@@ -2,7 +2,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "app.h"
+#include "tui/app.h"
 
 enum { MOST_LABELLED_AT_ONCE = 32 };
 
@@ -91,7 +91,7 @@ static bool label_one(ui_app *app, ds_address dim, ui_action action, const char 
 /* The start of a class's name will do, and the marked dimensions come before the one under the cursor. */
 static bool label(ui_app *app, const char *text, ds_error *err)
 {
-    ds_label class = {""};
+    ds_short_text class = {""};
     for (int i = 0; *text && !*class.text && *ui_choice_at(UI_LABEL_CLASSES, i).text; i++)
         if (ds_text_starts(ui_choice_at(UI_LABEL_CLASSES, i).text, text))
             class = ui_choice_at(UI_LABEL_CLASSES, i);

@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "../../src/method/solver/descent.h"
-#include "dimscope/base/random.h"
-#include "dimscope/math/blas.h"
+#include "base/random.h"
+#include "math/blas.h"
+#include "solver/descent.h"
 
 enum { ROWS = 7424, COLUMNS = 64, RANK = 50, SEEDS = 5, STEPS = 100, PRODUCTS = 3 };
 

@@ -5,12 +5,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "../../src/store/environment.h"
-#include "../../src/tui/settings.h"
-#include "dimscope/base/text.h"
-#include "dimscope/format/array.h"
-#include "dimscope/format/sheet.h"
-#include "dimscope/table/write.h"
+#include "base/text.h"
+#include "format/array.h"
+#include "format/sheet.h"
+#include "store/environment.h"
+#include "table/write.h"
+#include "tui/settings.h"
 
 enum { MOST_VALUES = 1 << 16 };
 

@@ -5,8 +5,8 @@
 
 #include <cmocka.h>
 
-#include "dimscope/base/random.h"
-#include "dimscope/math/assign.h"
+#include "base/random.h"
+#include "math/assign.h"
 
 enum { MOST = 11 };
 

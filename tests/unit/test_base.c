@@ -6,11 +6,11 @@
 
 #include <cmocka.h>
 
-#include "dimscope/base/hash.h"
+#include "base/hash.h"
+#include "base/random.h"
+#include "base/text.h"
 #include "dimscope/base/memory.h"
 #include "dimscope/base/pool.h"
-#include "dimscope/base/random.h"
-#include "dimscope/base/text.h"
 
 static void assert_spelled(void (*spell)(ds_buffer *, const char *), const char *text, const char *expected)
 {

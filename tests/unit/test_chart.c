@@ -9,10 +9,10 @@
 
 #include <cmocka.h>
 
-#include "dimscope/base/random.h"
-#include "dimscope/render/cell_chart.h"
-#include "dimscope/render/cell_picture.h"
-#include "dimscope/render/figure.h"
+#include "base/random.h"
+#include "render/cell_chart.h"
+#include "render/cell_picture.h"
+#include "render/figure.h"
 
 static ds_arena arena;
 static ds_error err;

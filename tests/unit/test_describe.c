@@ -5,8 +5,8 @@
 
 #include <cmocka.h>
 
-#include "dimscope/base/random.h"
-#include "dimscope/method/describe.h"
+#include "base/random.h"
+#include "method/describe.h"
 
 /* Columns: one image alone, a constant, all zero, and a large offset with a small pattern. */
 static const float w[] = {4, 3, 0, 1000001, 0, 3, 0, 1000003, 0, 3, 0, 1000005, 0, 3, 0, 1000007};

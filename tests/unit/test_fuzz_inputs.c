@@ -7,8 +7,8 @@
 #include <cmocka.h>
 
 #include "../fuzz/targets.h"
-#include "dimscope/base/file.h"
-#include "dimscope/format/source.h"
+#include "base/file.h"
+#include "format/source.h"
 
 enum { INPUT_LIMIT = 1 << 16, CUTS = 50 };
 

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "dimscope/base/random.h"
+#include "base/random.h"
 #include "dimscope/dimscope.h"
 
 /* More models than a null has sources. */

@@ -6,8 +6,8 @@
 
 #include <cmocka.h>
 
-#include "dimscope/base/random.h"
-#include "dimscope/format/picture.h"
+#include "base/random.h"
+#include "format/picture.h"
 
 static ds_arena arena;
 static ds_buffer file;

@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "dimscope/study/rating.h"
+#include "labels/rating.h"
 
 enum { WIDTH = 61, DEAD = 5, LIVE = WIDTH - 1, EXTRA = LIVE / 15 };
 

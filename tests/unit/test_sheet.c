@@ -6,9 +6,9 @@
 
 #include <cmocka.h>
 
-#include "dimscope/base/random.h"
-#include "dimscope/format/sheet.h"
-#include "dimscope/table/write.h"
+#include "base/random.h"
+#include "format/sheet.h"
+#include "table/write.h"
 
 static ds_arena arena;
 static ds_error err;

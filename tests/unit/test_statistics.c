@@ -7,13 +7,13 @@
 
 #include <cmocka.h>
 
-#include "dimscope/math/blas.h"
-#include "dimscope/math/components.h"
-#include "dimscope/math/inference.h"
-#include "dimscope/math/linkage.h"
-#include "dimscope/math/nnls.h"
-#include "dimscope/math/ridge.h"
-#include "dimscope/table/stats.h"
+#include "math/blas.h"
+#include "math/components.h"
+#include "math/inference.h"
+#include "math/linkage.h"
+#include "math/nnls.h"
+#include "math/ridge.h"
+#include "table/stats.h"
 
 #include "statistics_reference.h"
 

@@ -9,10 +9,10 @@
 
 #include <cmocka.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/base/random.h"
-#include "dimscope/store/check.h"
-#include "dimscope/store/model.h"
+#include "base/file.h"
+#include "base/random.h"
+#include "store/check.h"
+#include "store/model.h"
 
 enum { BLOB_SIZE = 9 << 20 }; /* more than one transaction's worth, and than the first map */
 

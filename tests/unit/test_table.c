@@ -7,8 +7,8 @@
 
 #include <cmocka.h>
 
-#include "dimscope/base/random.h"
-#include "dimscope/table/write.h"
+#include "base/random.h"
+#include "table/write.h"
 
 static ds_arena arena;
 static ds_error err;

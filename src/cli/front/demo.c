@@ -2,8 +2,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/cli/call.h"
+#include "base/file.h"
+#include "cli/call.h"
 
 #define RUN(store, err, ...) ds_run_command(store, (const char *const[]){__VA_ARGS__, NULL}, err)
 

@@ -1,5 +1,5 @@
-#include "dimscope/cli/call.h"
-#include "dimscope/tui/explorer.h"
+#include "cli/call.h"
+#include "tui/explorer.h"
 
 static bool explore(ds_call *call, ds_error *err)
 {

@@ -1,8 +1,8 @@
-#include "export.h"
+#include "cli/front/export.h"
 
 #include <string.h>
 
-#include "../frame.h"
+#include "cli/frame.h"
 
 enum { LEAST_TILE = 8, LARGEST_TILE = 2048 };
 

@@ -2,9 +2,9 @@
 #ifndef DIMSCOPE_CLI_FRONT_EXPORT_H
 #define DIMSCOPE_CLI_FRONT_EXPORT_H
 
-#include "dimscope/cli/call.h"
-#include "dimscope/export/files.h"
-#include "dimscope/export/montage.h"
+#include "cli/call.h"
+#include "export/files.h"
+#include "export/montage.h"
 
 // clang-format off
 #define DS_OPTION_ROOT {"root", "DIR|ZIP", "where the original pictures have moved to", 0}
@@ -34,7 +34,7 @@ typedef struct {
     const ds_table *table;
     bool is_file;
     const ds_analysis *analysis; /* if it is not NULL, the next two are filled */
-    ds_standing standing;
+    ds_analysis_status status;
     ds_result result;
 } ds_export_source;
 
@@ -51,9 +51,9 @@ bool ds_call_source(ds_call *call, size_t first, ds_export_source *source, ds_st
 /* The result of the analysis that the last operand names, computed if need be. */
 bool ds_call_analysis(ds_call *call, size_t operand, ds_export_source *source, ds_stamp *stamp,
                       ds_error *err);
-/* Has the worker compute the standing's request, and renews the standing. A writable store keeps the result,
+/* Has the worker compute the status's request, and renews the status. A writable store keeps the result,
  * and the call's study is then a fresh one. */
-bool ds_call_analyze(ds_call *call, ds_standing *standing, ds_error *err);
+bool ds_call_analyze(ds_call *call, ds_analysis_status *status, ds_error *err);
 /* Fails if other operands follow that one. */
 bool ds_call_check_last(const ds_call *call, size_t operand, ds_error *err);
 /* Fails if an option of an analysis was given. */

@@ -1,5 +1,5 @@
-#include "dimscope/cli/call.h"
-#include "dimscope/format/npy.h"
+#include "cli/call.h"
+#include "format/npy.h"
 
 static bool run(ds_call *call, ds_error *err)
 {
@@ -17,7 +17,7 @@ static bool run(ds_call *call, ds_error *err)
     if (model->fit_stale)
         ds_warn(call->progress, "the fit of %s is stale; `dimscope compute` would renew it", model->name);
     ds_note(call->progress, "wrote %s: %s images × %zu dimensions, fit %s", path,
-            ds_count_label(fit->rows).text, fit->width, ds_fit_label(fit).text);
+            ds_count_text(fit->rows).text, fit->width, ds_fit_text(fit).text);
     return true;
 }
 

@@ -1,11 +1,11 @@
 /* `export figure`: a built-in chart, one of an analysis, or any column against any other. */
-#include "export.h"
+#include "cli/front/export.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "dimscope/cli/request.h"
-#include "dimscope/export/figures.h"
+#include "cli/request.h"
+#include "export/figures.h"
 
 /* In millimetres. */
 static const double LEAST_SIDE = 10, LARGEST_SIDE = 2000, INCH = 25.4;
@@ -180,7 +180,7 @@ static const ds_plot *make_plot(figure_job *job, ds_error *err)
             *texts[i].field = ds_call_text(call, texts[i].option);
     }
     chart->trend &= !ds_call_has(call, "no-trend");
-    bool owns_bins = !job->source.analysis || !ds_analysis_option_find(job->source.analysis, "bins");
+    bool owns_bins = !job->source.analysis || !ds_option_find(job->source.analysis->options, "bins");
     if ((owns_bins && !ds_call_count(call, "bins", 1, 1000, &chart->bins, err)) ||
         !ds_call_narrow(call, &job->source, &job->stamp, err))
         return NULL;
@@ -216,7 +216,7 @@ static bool write_montage(figure_job *job, ds_error *err)
     ds_montage_format format;
     ds_montage montage;
     ds_tiles tiles = {0};
-    if (job->source.standing.state != DS_READY)
+    if (job->source.status.state != DS_READY)
         return ds_fail(err, "the store changed meanwhile, and those dimensions may be gone; run this again");
     bool ok = refuse(call, "sort", "dpi", "a montage", err) && ds_call_montage_format(call, &format, err) &&
               ds_call_count(call, "limit", 1, SIZE_MAX, &limit, err) &&

@@ -1,10 +1,11 @@
 /* `export grid`: top images, as a grid for each dimension, a contact sheet, or beside their matches. */
-#include "export.h"
+#include "cli/front/export.h"
 
 #include <string.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/study/tables.h"
+#include "base/file.h"
+#include "catalog/dims.h"
+#include "study/tables.h"
 
 enum { USUAL_MATCHES = 19 };
 

@@ -1,5 +1,5 @@
-#include "dimscope/cli/call.h"
-#include "dimscope/export/release.h"
+#include "cli/call.h"
+#include "export/release.h"
 
 static bool run(ds_call *call, ds_error *err)
 {

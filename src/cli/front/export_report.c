@@ -1,13 +1,14 @@
 /* `export report`: brings the analyses up to date, and writes the page. */
-#include "export.h"
+#include "cli/front/export.h"
 
-#include "dimscope/base/file.h"
-#include "dimscope/export/report.h"
+#include "base/file.h"
+#include "export/report.h"
 
 /* With the options of its newest result or, if those no longer apply, with its defaults. */
-static bool bring_up_to_date(ds_call *call, const ds_analysis *analysis, ds_standing *unstored, ds_error *err)
+static bool bring_up_to_date(ds_call *call, const ds_analysis *analysis, ds_analysis_status *unstored,
+                             ds_error *err)
 {
-    ds_standing *stored, standing;
+    ds_analysis_status *stored, status;
     size_t count = 0;
     ds_error unmet;
     if (!ds_analysis_results(call->study, analysis, &stored, &count, &call->arena, err))
@@ -15,14 +16,14 @@ static bool bring_up_to_date(ds_call *call, const ds_analysis *analysis, ds_stan
     ds_request request = count && !stored->lack ? stored->request : (ds_request){.analysis = analysis};
     if (!ds_request_check(&request, &unmet))
         return true;
-    if (!ds_request_standing(call->study, &request, &standing, &call->arena, err))
+    if (!ds_request_status(call->study, &request, &status, &call->arena, err))
         return false;
-    if (standing.lack || standing.state == DS_READY)
+    if (status.lack || status.state == DS_READY)
         return true;
     ds_note(call->progress, "analyze %s", analysis->name);
-    if (ds_call_analyze(call, &standing, err)) {
-        if (standing.result && standing.result->unstored)
-            *unstored = standing;
+    if (ds_call_analyze(call, &status, err)) {
+        if (status.result && status.result->unstored)
+            *unstored = status;
         return true;
     }
     /* An analysis that refuses has said why. Anything else, such as a signal, ends the report. */
@@ -49,7 +50,7 @@ static bool run(ds_call *call, ds_error *err)
     if (stale)
         ds_warn(call->progress,
                 "some results are missing or stale; `dimscope compute` brings them up to date");
-    ds_standing *unstored = ds_new(&call->arena, ds_standing, ds_analysis_count, err);
+    ds_analysis_status *unstored = ds_new(&call->arena, ds_analysis_status, ds_analysis_count, err);
     bool ok = unstored && ds_make_directories(folder, err);
     for (size_t i = 0; ok && computes && i < ds_analysis_count; i++)
         ok = bring_up_to_date(call, &ds_analyses[i], &unstored[i], err);

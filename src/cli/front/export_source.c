@@ -1,13 +1,14 @@
 /* From operands to a table: one of the study's own, or one that an analysis gives. */
-#include "export.h"
+#include "cli/front/export.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "dimscope/cli/request.h"
-#include "dimscope/study/tables.h"
+#include "catalog/dims.h"
+#include "cli/request.h"
+#include "study/tables.h"
 
 typedef struct {
     const ds_study *study;
@@ -209,39 +210,39 @@ static ds_result_record *take_over(ds_call *call, const ds_request *request, ds_
     return ok ? ds_result_unpack(bytes, (size_t)size, &call->arena, err) : NULL;
 }
 
-bool ds_call_analyze(ds_call *call, ds_standing *standing, ds_error *err)
+bool ds_call_analyze(ds_call *call, ds_analysis_status *status, ds_error *err)
 {
-    ds_request request = standing->request;
+    ds_request request = status->request;
     if (!ds_store_is_read_only(call->store))
         return run_worker(call, &request, "--quiet", err) && ds_call_study(call, DS_READ, err) &&
-               ds_request_standing(call->study, &request, standing, &call->arena, err);
+               ds_request_status(call->study, &request, status, &call->arena, err);
     const ds_result_record *result = take_over(call, &request, err);
     if (!result)
         return false;
-    if (result->made.inputs != standing->inputs)
+    if (result->made.inputs != status->inputs)
         return ds_fail(err, "%s changed during %s; run this again", call->store_path, request.analysis->name);
-    standing->result = result;
-    standing->state = DS_READY;
+    status->result = result;
+    status->state = DS_READY;
     return true;
 }
 
 bool ds_call_analysis(ds_call *call, size_t operand, ds_export_source *source, ds_stamp *stamp, ds_error *err)
 {
     ds_request request;
-    ds_standing *standing = &source->standing;
+    ds_analysis_status *status = &source->status;
     if (!ds_call_check_last(call, operand, err) ||
         !ds_call_request(call, call->operands[operand], &request, err) ||
-        !ds_request_standing(call->study, &request, standing, &call->arena, err))
+        !ds_request_status(call->study, &request, status, &call->arena, err))
         return false;
     /* With a lack, the worker is run only to say what that is. */
-    if ((standing->state != DS_READY || standing->never_reused) && !ds_call_analyze(call, standing, err))
+    if ((status->state != DS_READY || status->never_reused) && !ds_call_analyze(call, status, err))
         return false;
-    if (!standing->result)
+    if (!status->result)
         return ds_fail(err, "the result of %s has just been removed", request.analysis->name);
     source->analysis = request.analysis;
     ds_stamp_word(stamp, request.analysis->name);
-    ds_stamp_result(stamp, standing);
-    return ds_result_read(call->store, standing->result, &source->result, &call->arena, err);
+    ds_stamp_result(stamp, status);
+    return ds_result_read(call->store, status->result, &source->result, &call->arena, err);
 }
 
 bool ds_call_source(ds_call *call, size_t first, ds_export_source *source, ds_stamp *stamp, ds_error *err)

@@ -1,7 +1,7 @@
 /* `export table`: any table that the explorer shows, as CSV that says where it came from. */
-#include "export.h"
+#include "cli/front/export.h"
 
-#include "dimscope/cli/request.h"
+#include "cli/request.h"
 
 static bool write_table(ds_call *call, const char *path, ds_stamp *stamp, ds_error *err)
 {

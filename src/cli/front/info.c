@@ -1,5 +1,5 @@
-#include "dimscope/study/info.h"
-#include "dimscope/cli/call.h"
+#include "study/info.h"
+#include "cli/call.h"
 
 static bool info(ds_call *call, ds_error *err)
 {

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/cli/call.h"
-#include "dimscope/study/tables.h"
+#include "base/file.h"
+#include "cli/call.h"
+#include "study/tables.h"
 
 /* A watcher that dies again and again, as of too little memory, must not be restarted for ever. */
 enum { POLL_MICROSECONDS = 50000, MOST_RESUMPTIONS = 3 };

@@ -1,10 +1,10 @@
 /* `list labels` and `export labels`. */
 #include <string.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/cli/call.h"
-#include "dimscope/study/labels.h"
-#include "dimscope/table/write.h"
+#include "base/file.h"
+#include "cli/call.h"
+#include "labels/labels.h"
+#include "table/write.h"
 
 enum { LISTED_COLUMNS = 11 };
 
@@ -51,7 +51,7 @@ static bool export_labels(ds_call *call, ds_error *err)
     if (!ds_output_open(&output, path, err) ||
         !ds_output_close(&output, ds_table_write(output.stream, table, NULL, NULL, DS_TABLE_CSV, err), err))
         return false;
-    ds_note(call->progress, "wrote %s: %s label%s", path, ds_count_label(table->row_count).text,
+    ds_note(call->progress, "wrote %s: %s label%s", path, ds_count_text(table->row_count).text,
             ds_plural(table->row_count));
     return true;
 }

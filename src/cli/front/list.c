@@ -1,6 +1,7 @@
 /* The `list` commands that print the study's own tables. */
-#include "dimscope/cli/call.h"
-#include "dimscope/study/tables.h"
+#include "catalog/dims.h"
+#include "cli/call.h"
+#include "study/tables.h"
 
 static const ds_option OPTIONS[] = {DS_OPTION_RANK, DS_OPTIONS_TABLE, {0}};
 

@@ -3,12 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../frame.h"
+#include "cli/frame.h"
 
 #define FRONT(symbol, name, summary) {name, summary, &ds_command_##symbol},
 #define WORKER(symbol, name, summary) {name, summary, NULL},
 const ds_listed_command ds_commands[] = {
-#include "dimscope/cli/commands.def"
+#include "cli/commands.def"
 };
 const size_t ds_command_count = DS_COUNT(ds_commands);
 
@@ -73,5 +73,5 @@ int main(int argc, char **argv)
         return list_group(argc, argv, found.first);
     if (!found.listed->command)
         return become_worker(argv);
-    return ds_run(argc, argv, found, (ds_run_hooks){.before = found.first ? NULL : check_first_word});
+    return ds_call_main(argc, argv, found, (ds_call_hooks){.before = found.first ? NULL : check_first_word});
 }

@@ -1,8 +1,8 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "dimscope/cli/request.h"
-#include "dimscope/pipeline/analysis.h"
+#include "analysis/run.h"
+#include "cli/request.h"
 
 static const ds_option OPTIONS[] = {
     {"table", "NAME", "print this table, not the first", 0},
@@ -35,7 +35,7 @@ static void print_analysis(FILE *out, const ds_analysis *analysis, ds_arena *are
     ds_print_details(out, analysis->details);
     if (analysis->options)
         fputs("\nIts options:\n", out);
-    for (const ds_analysis_option *option = analysis->options; option && option->name; option++) {
+    for (const ds_option *option = analysis->options; option && option->name; option++) {
         const char *help =
             option->fallback ? ds_arena_format(arena, err, "%s (default: %s)", option->help, option->fallback)
                              : NULL;
@@ -58,8 +58,8 @@ static void print_help(const ds_call *call, FILE *out)
 static bool list_analyses(ds_call *call, ds_error *err)
 {
     const ds_study *study = ds_call_study(call, DS_READ, err);
-    const ds_standing *standings = study ? ds_analyses_standing(study, &call->arena, err) : NULL;
-    const ds_table *table = standings ? ds_analyses_table(standings, &call->arena, err) : NULL;
+    const ds_analysis_status *statuses = study ? ds_analyses_status(study, &call->arena, err) : NULL;
+    const ds_table *table = statuses ? ds_analyses_table(statuses, &call->arena, err) : NULL;
     return table && ds_call_print(call, table, err);
 }
 
@@ -83,11 +83,11 @@ static bool print_findings(ds_call *call, const ds_findings *findings, ds_error 
 }
 
 static const ds_study *assess(ds_call *call, const ds_request *request, ds_access access,
-                              ds_standing *standing, ds_error *err)
+                              ds_analysis_status *status, ds_error *err)
 {
     const ds_study *study = ds_call_study(call, access, err);
-    bool ok = study && ds_request_standing(study, request, standing, &call->arena, err) &&
-              ds_analysis_check_needs(standing, err);
+    bool ok = study && ds_request_status(study, request, status, &call->arena, err) &&
+              ds_analysis_check_needs(status, err);
     return ok ? study : NULL;
 }
 
@@ -103,17 +103,18 @@ static bool is_writable(const ds_call *call, bool *writable, ds_error *err)
     return true;
 }
 
-static bool hand_over(ds_call *call, const ds_standing *standing, ds_analysis_means means, ds_error *err)
+static bool hand_over(ds_call *call, const ds_analysis_status *status, ds_analysis_resources resources,
+                      ds_error *err)
 {
     size_t descriptor = 0;
     ds_buffer packed = {0};
     ds_findings findings;
-    means.packed = &packed;
+    resources.packed = &packed;
     /* A stored result would not be packed. */
-    means.again |= standing->state == DS_READY;
+    resources.again |= status->state == DS_READY;
     bool ok = ds_call_count(call, "hand-over", 0, INT_MAX, &descriptor, err) &&
-              (means.pool = ds_call_pool(call, err)) &&
-              ds_analysis_obtain(call->study, standing, &means, &findings, &call->arena, err) &&
+              (resources.pool = ds_call_pool(call, err)) &&
+              ds_analysis_obtain(call->study, status, &resources, &findings, &call->arena, err) &&
               (write((int)descriptor, packed.data, packed.size) == (ssize_t)packed.size ||
                ds_fail_errno(err, "cannot hand over the result"));
     ds_buffer_free(&packed);
@@ -125,31 +126,32 @@ static bool run(ds_call *call, ds_error *err)
     if (!call->operand_count)
         return list_analyses(call, err);
     ds_request request;
-    ds_standing standing;
-    ds_analysis_means means = {.progress = call->progress, .again = ds_call_has(call, "again")};
-    if (!ds_call_request(call, call->operands[0], &request, err) || !(means.pool = ds_call_pool(call, err)) ||
-        !ds_call_memory(call, &means.memory, err) || !is_writable(call, &means.may_write, err))
+    ds_analysis_status status;
+    ds_analysis_resources resources = {.progress = call->progress, .again = ds_call_has(call, "again")};
+    if (!ds_call_request(call, call->operands[0], &request, err) ||
+        !(resources.pool = ds_call_pool(call, err)) || !ds_call_memory(call, &resources.memory, err) ||
+        !is_writable(call, &resources.may_write, err))
         return false;
-    ds_access access = means.may_write ? DS_WRITE : DS_READ;
-    const ds_study *study = assess(call, &request, access, &standing, err);
+    ds_access access = resources.may_write ? DS_WRITE : DS_READ;
+    const ds_study *study = assess(call, &request, access, &status, err);
     if (!study)
         return false;
     if (ds_call_has(call, "hand-over"))
-        return hand_over(call, &standing, means, err);
+        return hand_over(call, &status, resources, err);
 
-    bool computes = !ds_analysis_is_reusable(&standing, means.again), here = true;
-    if (computes && !means.may_write)
+    bool computes = !ds_analysis_is_reusable(&status, resources.again), here = true;
+    if (computes && !resources.may_write)
         ds_warn(call->progress, "the store is read-only, so the result will not be kept");
-    if (computes && (ds_call_has(call, "background") || (request.analysis->is_long && means.may_write))) {
+    if (computes && (ds_call_has(call, "background") || (request.analysis->is_long && resources.may_write))) {
         if (!ds_call_become_job(call, &(ds_job_plan){.rank = study->rank}, &here, err))
             return false;
         if (!here)
             return true;
-        if (!(study = assess(call, &request, access, &standing, err)))
+        if (!(study = assess(call, &request, access, &status, err)))
             return false;
     }
     ds_findings findings;
-    return ds_analysis_obtain(study, &standing, &means, &findings, &call->arena, err) &&
+    return ds_analysis_obtain(study, &status, &resources, &findings, &call->arena, err) &&
            (ds_call_has(call, "quiet") || print_findings(call, &findings, err));
 }
 

@@ -1,5 +1,5 @@
-#include "dimscope/cli/call.h"
-#include "dimscope/pipeline/repair.h"
+#include "cli/call.h"
+#include "study/repair.h"
 
 static bool audit_store(ds_call *call, ds_store_audit *audit, ds_error *err)
 {
@@ -34,7 +34,7 @@ static bool check(ds_call *call, ds_error *err)
     fflush(stdout);
     if (!audit.count) {
         ds_note(call->progress, "%s is sound: %s records and %s checked", call->store_path,
-                ds_count_label(audit.records).text, ds_size_label(audit.bytes).text);
+                ds_count_text(audit.records).text, ds_size_text(audit.bytes).text);
         return true;
     }
     return mend ? repair(call, &audit, lost, err)

@@ -1,5 +1,5 @@
-#include "dimscope/cli/call.h"
-#include "dimscope/store/check.h"
+#include "cli/call.h"
+#include "store/check.h"
 
 static bool compact(ds_call *call, ds_error *err)
 {
@@ -8,8 +8,8 @@ static bool compact(ds_call *call, ds_error *err)
     uint64_t before = ds_store_bytes(call->store);
     if (!ds_store_compact(call->store, err))
         return false;
-    ds_note(call->progress, "%s: from %s to %s", call->store_path, ds_size_label(before).text,
-            ds_size_label(ds_store_bytes(call->store)).text);
+    ds_note(call->progress, "%s: from %s to %s", call->store_path, ds_size_text(before).text,
+            ds_size_text(ds_store_bytes(call->store)).text);
     return true;
 }
 

@@ -1,14 +1,14 @@
 #include <string.h>
 
-#include "compute_slurm.h"
-#include "dimscope/base/machine.h"
-#include "dimscope/cli/call.h"
-#include "dimscope/math/blas.h"
-#include "dimscope/pipeline/compute.h"
-#include "dimscope/pipeline/recording_model.h"
-#include "dimscope/pipeline/slurm.h"
-#include "dimscope/table/stats.h"
-#include "job.h"
+#include "base/machine.h"
+#include "cli/call.h"
+#include "cli/worker/compute_slurm.h"
+#include "cli/worker/job.h"
+#include "compute/compute.h"
+#include "compute/recording_model.h"
+#include "jobs/slurm/slurm.h"
+#include "math/blas.h"
+#include "table/stats.h"
 
 enum { LEAST_PERMUTATIONS = 20, MOST_PERMUTATIONS = 100000, TASK_THREADS = 4 };
 
@@ -136,8 +136,8 @@ static const char *describe(ds_call *call, const ds_compute_plan *plan, ds_error
         snprintf(work, sizeof work, "%zu %s%s%s", count, fits ? "fit" : "kernel", ds_plural(count),
                  plan->match ? " and the match" : "");
     return ds_arena_format(&call->arena, err, "%s at rank %zu: about %s and %s of memory", work,
-                           call->study->rank, ds_duration_label(DS_MAX(plan->seconds, 1)).text,
-                           ds_size_label(plan->peak_bytes).text);
+                           call->study->rank, ds_duration_text(DS_MAX(plan->seconds, 1)).text,
+                           ds_size_text(plan->peak_bytes).text);
 }
 
 static bool others_are_active(const ds_call *call)
@@ -167,7 +167,7 @@ static bool run_as_job(ds_call *call, ds_compute_request *request, ds_compute_pl
         return ds_fail(err, "fits came due while this job waited; run the command again to submit them");
     if (!ds_compute_run(call->study, &plan, call->pool, call->progress, err))
         return false;
-    ds_note(call->progress, "done in %s", ds_duration_label(ds_clock() - start).text);
+    ds_note(call->progress, "done in %s", ds_duration_text(ds_clock() - start).text);
     return true;
 }
 

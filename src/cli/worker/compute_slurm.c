@@ -1,10 +1,10 @@
-#include "compute_slurm.h"
+#include "cli/worker/compute_slurm.h"
 
 #include <string.h>
 
-#include "dimscope/base/machine.h"
-#include "dimscope/pipeline/slurm.h"
-#include "job.h"
+#include "base/machine.h"
+#include "cli/worker/job.h"
+#include "jobs/slurm/slurm.h"
 
 static bool read_sbatch_options(ds_call *call, ds_slurm_setup *setup, ds_error *err)
 {

@@ -1,6 +1,6 @@
-#include "dimscope/pipeline/extract.h"
+#include "extract/extract.h"
 
-#include "dimscope/cli/arrays.h"
+#include "cli/arrays.h"
 
 static bool read_layers(ds_call *call, ds_extract_request *request, ds_error *err)
 {

@@ -2,9 +2,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "dimscope/cli/arrays.h"
-#include "dimscope/pipeline/extract.h"
-#include "dimscope/pipeline/scenes.h"
+#include "cli/arrays.h"
+#include "extract/extract.h"
+#include "scenes/scenes.h"
 
 enum { DEFAULT_BLOCKS = 4, OWN_WORDS = 24 };
 

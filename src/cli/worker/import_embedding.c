@@ -1,4 +1,4 @@
-#include "dimscope/cli/arrays.h"
+#include "cli/arrays.h"
 
 static bool run(ds_call *call, ds_error *err)
 {

@@ -1,4 +1,4 @@
-#include "dimscope/cli/arrays.h"
+#include "cli/arrays.h"
 
 ds_array_import ds_call_array_import(const ds_call *call)
 {

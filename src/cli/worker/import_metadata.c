@@ -1,5 +1,5 @@
-#include "dimscope/pipeline/import_metadata.h"
-#include "dimscope/cli/call.h"
+#include "cli/call.h"
+#include "import/metadata.h"
 
 static bool run(ds_call *call, ds_error *err)
 {

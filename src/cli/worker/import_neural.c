@@ -1,5 +1,5 @@
-#include "dimscope/pipeline/import_neural.h"
-#include "dimscope/cli/arrays.h"
+#include "cli/arrays.h"
+#include "import/neural/import.h"
 
 static bool run(ds_call *call, ds_error *err)
 {

@@ -1,5 +1,5 @@
-#include "dimscope/pipeline/import_ratings.h"
-#include "dimscope/cli/call.h"
+#include "cli/call.h"
+#include "labels/import.h"
 
 static bool run(ds_call *call, ds_error *err)
 {

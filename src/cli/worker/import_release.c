@@ -1,7 +1,7 @@
 #include <malloc.h>
 
-#include "dimscope/cli/call.h"
-#include "dimscope/pipeline/import_release.h"
+#include "cli/call.h"
+#include "import/release/import.h"
 
 /* Every model needs the same few large buffers. Getting their pages anew would take a fifth of the time. */
 static void keep_freed_memory(void)

@@ -1,5 +1,5 @@
-#include "dimscope/pipeline/import_scenes.h"
-#include "dimscope/cli/arrays.h"
+#include "cli/arrays.h"
+#include "scenes/import.h"
 
 static bool run(ds_call *call, ds_error *err)
 {

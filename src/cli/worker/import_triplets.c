@@ -1,5 +1,5 @@
-#include "dimscope/pipeline/import_triplets.h"
-#include "dimscope/cli/call.h"
+#include "cli/call.h"
+#include "import/triplets/import.h"
 
 static bool run(ds_call *call, ds_error *err)
 {

@@ -1,5 +1,5 @@
 /* A worker as a job: its record, its place in the queue, and detaching. */
-#include "job.h"
+#include "cli/worker/job.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -11,9 +11,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "../frame.h"
-#include "dimscope/base/machine.h"
-#include "dimscope/base/process.h"
+#include "base/machine.h"
+#include "base/process.h"
+#include "cli/frame.h"
 
 #define JOB_VARIABLE "DIMSCOPE_JOB"
 enum { LIFE_DESCRIPTOR = 3, BACKGROUND_NICENESS = 10, LONGEST_LOG = 32768, QUEUE_POLL_MICROSECONDS = 50000 };

@@ -2,7 +2,7 @@
 #ifndef DIMSCOPE_CLI_WORKER_JOB_H
 #define DIMSCOPE_CLI_WORKER_JOB_H
 
-#include "dimscope/cli/call.h"
+#include "cli/call.h"
 
 /* If this worker was started to run a job, takes over its record. */
 bool ds_job_adopt(ds_call *call, ds_error *err);

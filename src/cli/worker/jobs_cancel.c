@@ -6,9 +6,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "dimscope/base/machine.h"
-#include "dimscope/cli/call.h"
-#include "dimscope/pipeline/slurm.h"
+#include "base/machine.h"
+#include "cli/call.h"
+#include "jobs/slurm/slurm.h"
 
 enum { POLL_MICROSECONDS = 20000, GRACE_SECONDS = 20 };
 

@@ -1,7 +1,7 @@
 /* The two commands that a Slurm job runs by itself. */
-#include "dimscope/base/file.h"
-#include "dimscope/pipeline/slurm.h"
-#include "job.h"
+#include "base/file.h"
+#include "cli/worker/job.h"
+#include "jobs/slurm/slurm.h"
 
 static bool run_tasks(ds_call *call, ds_error *err)
 {

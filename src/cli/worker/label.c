@@ -1,5 +1,5 @@
-#include "dimscope/pipeline/label.h"
-#include "dimscope/cli/call.h"
+#include "cli/call.h"
+#include "labels/edit.h"
 
 static bool accept_offers(ds_call *call, ds_address where, ds_error *err)
 {

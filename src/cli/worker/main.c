@@ -4,14 +4,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../frame.h"
-#include "dimscope/math/blas.h"
-#include "job.h"
+#include "cli/frame.h"
+#include "cli/worker/job.h"
+#include "math/blas.h"
 
 #define FRONT(symbol, name, summary) {name, summary, NULL},
 #define WORKER(symbol, name, summary) {name, summary, &ds_command_##symbol},
 const ds_listed_command ds_commands[] = {
-#include "dimscope/cli/commands.def"
+#include "cli/commands.def"
 };
 const size_t ds_command_count = DS_COUNT(ds_commands);
 
@@ -40,5 +40,5 @@ int main(int argc, char **argv)
     ds_blas_use_one_thread();
     gsl_set_error_handler_off();
     ds_catch_signals();
-    return ds_run(argc, argv, found, (ds_run_hooks){ds_job_adopt, ds_job_end});
+    return ds_call_main(argc, argv, found, (ds_call_hooks){ds_job_adopt, ds_job_end});
 }

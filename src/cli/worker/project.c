@@ -1,12 +1,12 @@
-#include "dimscope/pipeline/project.h"
+#include "compute/project.h"
 
 #include <math.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/cli/arrays.h"
-#include "dimscope/format/npy.h"
-#include "dimscope/pipeline/pairing.h"
-#include "dimscope/study/tables.h"
+#include "base/file.h"
+#include "cli/arrays.h"
+#include "format/npy.h"
+#include "import/arrays/pairing.h"
+#include "study/tables.h"
 
 static bool read_array(void *context, size_t first, size_t count, double *out, ds_error *err)
 {

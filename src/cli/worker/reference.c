@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "dimscope/cli/call.h"
+#include "cli/call.h"
 
 typedef struct {
     ds_call *call;

@@ -1,6 +1,6 @@
-#include "dimscope/cli/call.h"
-#include "dimscope/store/recording.h"
-#include "dimscope/study/labels.h"
+#include "cli/call.h"
+#include "labels/labels.h"
+#include "store/recording.h"
 
 typedef struct {
     ds_call *call;

@@ -1,4 +1,4 @@
-#include "dimscope/cli/call.h"
+#include "cli/call.h"
 
 static bool rename_in(ds_store *store, void *context, ds_error *err)
 {

@@ -1,8 +1,8 @@
-#include "dimscope/pipeline/scenes.h"
+#include "scenes/scenes.h"
 
 #include <string.h>
 
-#include "dimscope/cli/call.h"
+#include "cli/call.h"
 
 static bool read_parameters(ds_call *call, ds_scenes_request *request, ds_error *err)
 {

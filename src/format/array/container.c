@@ -1,10 +1,10 @@
-#include "container.h"
+#include "format/array/container.h"
 
 #include <iconv.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "dimscope/base/text.h"
+#include "base/text.h"
 
 enum { LISTED_MEMBERS = 12 };
 
@@ -15,7 +15,7 @@ static const struct {
 } formats[] = {
 #define READER(type, format, reader) {DS_FILE_##type, format, &(reader)},
 #define NO_READER(type, library) {DS_FILE_##type, library, NULL},
-#include "dimscope/format/file_types.def"
+#include "format/file_types.def"
 };
 
 static bool find_reader(ds_container *container, ds_error *err)
@@ -63,21 +63,21 @@ void ds_container_close(ds_container *container)
     ds_arena_free(&container->arena);
 }
 
-ds_member *ds_container_add(ds_container *container, const char *name, ds_error *err)
+ds_array_member *ds_container_add(ds_container *container, const char *name, ds_error *err)
 {
     if (container->count == DS_MEMBER_LIMIT) {
         ds_error_set(err, DS_FAILURE, "%s is past the limit of %s arrays in a file", container->name,
-                     ds_count_label(DS_MEMBER_LIMIT).text);
+                     ds_count_text(DS_MEMBER_LIMIT).text);
         return NULL;
     }
     char *copy = ds_arena_text(&container->arena, name, err);
-    ds_member *members =
+    ds_array_member *members =
         copy ? ds_arena_grow(&container->arena, container->members, container->count, sizeof *members, err)
              : NULL;
     if (!members)
         return NULL;
     container->members = members;
-    members[container->count] = (ds_member){.name = copy};
+    members[container->count] = (ds_array_member){.name = copy};
     return &members[container->count++];
 }
 
@@ -87,7 +87,7 @@ void ds_container_release(ds_container *container)
     container->opened = NULL;
 }
 
-ds_source *ds_container_bytes(ds_container *container, const ds_member *member, ds_error *err)
+ds_source *ds_container_bytes(ds_container *container, const ds_array_member *member, ds_error *err)
 {
     if (container->reader->open && (!container->opened || container->opened_member != member)) {
         ds_container_release(container);
@@ -100,15 +100,14 @@ ds_source *ds_container_bytes(ds_container *container, const ds_member *member, 
         return source;
     ds_error_set(err, DS_FAILURE,
                  "%s is cut off: it has %s of the %s bytes that its header promises; copy or save it again",
-                 ds_source_name(source), ds_count_label(ds_source_size(source)).text,
-                 ds_count_label(end).text);
+                 ds_source_name(source), ds_count_text(ds_source_size(source)).text, ds_count_text(end).text);
     return NULL;
 }
 
 void ds_shape_text(ds_buffer *out, const ds_layout *layout)
 {
     for (size_t axis = 0; axis < layout->axes; axis++)
-        ds_buffer_format(out, "%s%s", axis ? "×" : "", ds_count_label(layout->shape[axis]).text);
+        ds_buffer_format(out, "%s%s", axis ? "×" : "", ds_count_text(layout->shape[axis]).text);
     if (!layout->axes)
         ds_buffer_text(out, "one number");
 }
@@ -174,7 +173,7 @@ bool ds_container_is_stack(const ds_container *container, size_t rows)
 }
 
 /* How likely a member is the one that is meant: of the best, there must be just one. */
-static int merit(const ds_container *container, const ds_member *member, size_t rows)
+static int merit(const ds_container *container, const ds_array_member *member, size_t rows)
 {
     const ds_layout *layout = &member->layout;
     if (!layout->type)
@@ -191,7 +190,7 @@ static void fail_listing(const ds_container *container, const char *problem, int
     ds_buffer list = {0};
     size_t count = 0;
     for (size_t i = 0; i < container->count; i++) {
-        const ds_member *member = &container->members[i];
+        const ds_array_member *member = &container->members[i];
         if (merit(container, member, rows) < least || count++ >= LISTED_MEMBERS)
             continue;
         ds_buffer_format(&list, "%s%.60s (", count > 1 ? ", " : "", member->name);
@@ -223,14 +222,14 @@ static int name_fit(const char *name, const char *variable)
     return tail == name ? 2 : tail[-1] == '/';
 }
 
-const ds_member *ds_container_choose(const ds_container *container, const char *variable, size_t rows,
-                                     ds_error *err)
+const ds_array_member *ds_container_choose(const ds_container *container, const char *variable, size_t rows,
+                                           ds_error *err)
 {
-    const ds_member *chosen = NULL;
+    const ds_array_member *chosen = NULL;
     int best = 0;
     bool tie = false;
     for (size_t i = 0; i < container->count; i++) {
-        const ds_member *member = &container->members[i];
+        const ds_array_member *member = &container->members[i];
         int own = variable ? name_fit(member->name, variable) : merit(container, member, rows);
         tie = own == best || (tie && own < best);
         chosen = own > best ? member : chosen;

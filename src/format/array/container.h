@@ -3,9 +3,9 @@
 #ifndef DIMSCOPE_FORMAT_ARRAY_CONTAINER_H
 #define DIMSCOPE_FORMAT_ARRAY_CONTAINER_H
 
-#include "../source_private.h"
-#include "dimscope/base/buffer.h"
-#include "dimscope/format/array.h"
+#include "base/buffer.h"
+#include "format/array.h"
+#include "format/source_private.h"
 
 enum { DS_AXIS_LIMIT = 8, DS_MEMBER_LIMIT = 1000000 };
 
@@ -26,16 +26,16 @@ typedef struct {
     bool pickled, has_records; /* either may hold texts that cannot be read */
     uint64_t offset;           /* of its elements, in the source that `open` gives */
     size_t place;              /* for the reader */
-} ds_member;
+} ds_array_member;
 
 typedef struct ds_container ds_container;
 
 typedef struct {
     bool (*list)(ds_container *container, ds_error *err);
     /* The member's bytes, which the caller closes before opening another. NULL: they are in `source`. */
-    ds_source *(*open)(ds_container *container, const ds_member *member, ds_error *err);
+    ds_source *(*open)(ds_container *container, const ds_array_member *member, ds_error *err);
     /* Fills in text_count texts, in the arena. */
-    bool (*texts)(ds_container *container, const ds_member *member, const char **texts, ds_arena *arena,
+    bool (*texts)(ds_container *container, const ds_array_member *member, const char **texts, ds_arena *arena,
                   ds_error *err);
     void (*close)(ds_container *container); /* may be NULL; also follows a failed `list` */
 } ds_reader;
@@ -45,7 +45,7 @@ struct ds_container {
     const char *name, *format;
     const ds_reader *reader;
     ds_source *source;
-    ds_member *members;
+    ds_array_member *members;
     size_t count;
     bool sequential;     /* members are cheap to open only in their order */
     bool either_way;     /* users see its matrices both ways round */
@@ -54,27 +54,27 @@ struct ds_container {
     ds_row_names column_names; /* a table's header, if it has one of texts */
     void *state;
     ds_source *opened;
-    const ds_member *opened_member;
+    const ds_array_member *opened_member;
 };
 
 #define READER(type, format, reader) extern const ds_reader reader;
-#include "dimscope/format/file_types.def"
+#include "format/file_types.def"
 
 /* Takes the source, even on failure. */
 ds_container *ds_container_open(ds_source *source, ds_error *err);
 /* Takes NULL. */
 void ds_container_close(ds_container *container);
 /* For readers. The pointer holds until the next member is added. */
-ds_member *ds_container_add(ds_container *container, const char *name, ds_error *err);
+ds_array_member *ds_container_add(ds_container *container, const char *name, ds_error *err);
 
 /* Valid until another member is asked for, or this one is released. */
-ds_source *ds_container_bytes(ds_container *container, const ds_member *member, ds_error *err);
+ds_source *ds_container_bytes(ds_container *container, const ds_array_member *member, ds_error *err);
 void ds_container_release(ds_container *container);
 
 /* The member of that name or, with NULL, the only one that can be meant. `rows` is 0 or as many as expected.
  */
-const ds_member *ds_container_choose(const ds_container *container, const char *variable, size_t rows,
-                                     ds_error *err);
+const ds_array_member *ds_container_choose(const ds_container *container, const char *variable, size_t rows,
+                                           ds_error *err);
 /* Whether each of its numeric members is one image's row. */
 bool ds_container_is_stack(const ds_container *container, size_t rows);
 

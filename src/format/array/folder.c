@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/base/order.h"
-#include "dimscope/base/text.h"
-#include "dimscope/table/query.h"
-#include "state.h"
+#include "base/file.h"
+#include "base/order.h"
+#include "base/text.h"
+#include "format/array/state.h"
+#include "table/query.h"
 
 enum { PREFIX_LIMIT = 8 };
 
@@ -15,7 +15,7 @@ ds_array_likelihood ds_array_file_likelihood(const char *path)
 {
     static const char *const binary[] = {
 #define EXTENSIONS(...) __VA_ARGS__,
-#include "dimscope/format/file_types.def"
+#include "format/file_types.def"
     };
     static const char *const text[] = {".csv", ".tsv", ".txt"};
     for (size_t i = 0; i < DS_COUNT(binary); i++)

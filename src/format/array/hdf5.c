@@ -1,12 +1,12 @@
 /* HDF5, and MATLAB v7.3, which is HDF5 with the axes reversed. */
-#include "container.h"
+#include "format/array/container.h"
 
 #ifdef HAVE_HDF5
 #include <hdf5.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "dimscope/base/text.h"
+#include "base/text.h"
 
 enum { BAND_BYTES = 8 << 20, BAND_LIMIT = 256 << 20 };
 
@@ -104,7 +104,7 @@ static bool is_matlab_text(const dataset *set)
     return !strcmp(class, "char") && set->axes == 2 && set->shape[0] <= DS_NAME_LIMIT;
 }
 
-static void describe(const hdf5_file *file, const dataset *set, ds_member *member)
+static void describe(const hdf5_file *file, const dataset *set, ds_array_member *member)
 {
     ds_layout *layout = &member->layout;
     H5T_class_t class = H5Tget_class(set->type);
@@ -137,7 +137,7 @@ static herr_t visit_attribute(hid_t owner, const char *name, const H5A_info_t *i
         return 0;
     if (set.axes == 1 && H5Tget_class(set.type) == H5T_STRING) {
         const char *path = ds_arena_format(&file->container->arena, file->err, "%s@%s", file->owner, name);
-        ds_member *member = path ? ds_container_add(file->container, path, file->err) : NULL;
+        ds_array_member *member = path ? ds_container_add(file->container, path, file->err) : NULL;
         if (member) {
             describe(file, &set, member);
             member->place = strlen(file->owner);
@@ -170,7 +170,7 @@ static herr_t visit(hid_t root, const char *name, const H5L_info_t *link, void *
     if (link->type != H5L_TYPE_HARD || (file->matlab && *name == '#') ||
         !adopt_dataset(H5Dopen2(root, name, H5P_DEFAULT), &set))
         return 0;
-    ds_member *member = ds_container_add(file->container, name, file->err);
+    ds_array_member *member = ds_container_add(file->container, name, file->err);
     if (member)
         describe(file, &set, member);
     close_dataset(&set);
@@ -235,7 +235,7 @@ static bool produce(void *context, uint64_t offset, void *out, size_t size, ds_e
     return true;
 }
 
-static bool plan_bands(hdf5_file *file, const ds_member *member, uint64_t bytes, ds_error *err)
+static bool plan_bands(hdf5_file *file, const ds_array_member *member, uint64_t bytes, ds_error *err)
 {
     hsize_t chunk[H5S_MAX_RANK] = {1};
     hid_t creation = H5Dget_create_plist(file->open.id);
@@ -256,7 +256,7 @@ static bool plan_bands(hdf5_file *file, const ds_member *member, uint64_t bytes,
     return file->band;
 }
 
-static ds_source *open_member(ds_container *container, const ds_member *member, ds_error *err)
+static ds_source *open_member(ds_container *container, const ds_array_member *member, ds_error *err)
 {
     hdf5_file *file = container->state;
     uint64_t bytes = ds_layout_bytes(&member->layout);
@@ -330,8 +330,8 @@ static bool read_strings(text_reader *reader, const dataset *set, size_t count, 
     return ok;
 }
 
-static bool read_texts(ds_container *container, const ds_member *member, const char **texts, ds_arena *arena,
-                       ds_error *err)
+static bool read_texts(ds_container *container, const ds_array_member *member, const char **texts,
+                       ds_arena *arena, ds_error *err)
 {
     text_reader reader = {.file = container->state, .arena = arena};
     dataset set;

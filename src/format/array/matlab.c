@@ -1,6 +1,6 @@
 /* MATLAB v5 to v7, through matio. One top-level variable is in memory at a time; the format keeps it under 4
  * GiB. */
-#include "container.h"
+#include "format/array/container.h"
 
 #ifdef HAVE_MATIO
 #include <byteswap.h>
@@ -68,7 +68,7 @@ static bool is_one_struct(const matvar_t *variable)
            variable->data;
 }
 
-static void describe(const matvar_t *variable, ds_member *member)
+static void describe(const matvar_t *variable, ds_array_member *member)
 {
     ds_layout *layout = &member->layout;
     if (is_flat(variable, MAT_C_CHAR)) {
@@ -92,7 +92,7 @@ static bool add_variable(ds_container *container, matvar_t *variable, const char
                          size_t depth, ds_error *err)
 {
     if (!is_one_struct(variable) || depth == NESTING_LIMIT) {
-        ds_member *member = ds_container_add(container, name, err);
+        ds_array_member *member = ds_container_add(container, name, err);
         if (member) {
             member->place = place;
             describe(variable, member);
@@ -132,7 +132,7 @@ static bool list(ds_container *container, ds_error *err)
     return ok && (!*complaint || fail_matlab(container, err));
 }
 
-static matvar_t *load(ds_container *container, const ds_member *member, ds_error *err)
+static matvar_t *load(ds_container *container, const ds_array_member *member, ds_error *err)
 {
     matlab_file *file = container->state;
     *complaint = '\0';
@@ -160,7 +160,7 @@ static matvar_t *load(ds_container *container, const ds_member *member, ds_error
     return (variable && !*complaint) || fail_matlab(container, err) ? variable : NULL;
 }
 
-static ds_source *open_member(ds_container *container, const ds_member *member, ds_error *err)
+static ds_source *open_member(ds_container *container, const ds_array_member *member, ds_error *err)
 {
     uint64_t bytes = ds_layout_bytes(&member->layout);
     matvar_t *variable =
@@ -180,8 +180,8 @@ static const char *text_of(const matvar_t *variable, size_t row, ds_arena *arena
                           variable->nbytes / size / rows, rows * size, arena, err);
 }
 
-static bool read_texts(ds_container *container, const ds_member *member, const char **texts, ds_arena *arena,
-                       ds_error *err)
+static bool read_texts(ds_container *container, const ds_array_member *member, const char **texts,
+                       ds_arena *arena, ds_error *err)
 {
     ds_container_release(container);
     matvar_t *variable = load(container, member, err);

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "container.h"
-#include "dimscope/base/text.h"
+#include "base/text.h"
+#include "format/array/container.h"
 
 enum { VERSION_AT = 6, LENGTH_AT = 8, HEADER_LIMIT = 1 << 16 };
 
 typedef struct {
-    ds_member member;
+    ds_array_member member;
     size_t text_width;     /* characters */
     size_t character_size; /* bytes */
 } npy_header;
@@ -28,7 +28,7 @@ static const char *value_of(const char *header, const char *key)
     return "";
 }
 
-static bool parse_shape(const char *text, ds_member *member)
+static bool parse_shape(const char *text, ds_array_member *member)
 {
     if (*text++ != '(')
         return false;
@@ -46,7 +46,7 @@ static bool parse_shape(const char *text, ds_member *member)
 
 static void parse_type(const char *text, npy_header *header)
 {
-    ds_member *member = &header->member;
+    ds_array_member *member = &header->member;
     const ds_layout *layout = &member->layout;
     if (*text == '[') {
         member->refusal = "is a structured array; save the numbers alone, with "
@@ -92,7 +92,7 @@ static bool read_header(ds_source *source, npy_header *header, ds_error *err)
     if (!ds_source_read(source, LENGTH_AT, &length, length_size, err))
         return false;
     if (length >= HEADER_LIMIT)
-        return ds_fail(err, "%s has a header past the limit of %s", name, ds_size_label(HEADER_LIMIT).text);
+        return ds_fail(err, "%s has a header past the limit of %s", name, ds_size_text(HEADER_LIMIT).text);
     char text[HEADER_LIMIT];
     if (!ds_source_read(source, LENGTH_AT + length_size, text, length, err))
         return false;
@@ -117,7 +117,8 @@ static bool add_member(ds_container *container, ds_source *source, const char *n
                        ds_error *err)
 {
     npy_header header;
-    ds_member *member = read_header(source, &header, err) ? ds_container_add(container, name, err) : NULL;
+    ds_array_member *member =
+        read_header(source, &header, err) ? ds_container_add(container, name, err) : NULL;
     if (!member)
         return false;
     header.member.name = member->name;
@@ -150,12 +151,12 @@ static bool list_npz(ds_container *container, ds_error *err)
     return ok;
 }
 
-static ds_source *open_npz(ds_container *container, const ds_member *member, ds_error *err)
+static ds_source *open_npz(ds_container *container, const ds_array_member *member, ds_error *err)
 {
     return ds_tree_source(container->state, member->place, err);
 }
 
-static bool read_npz_texts(ds_container *container, const ds_member *member, const char **texts,
+static bool read_npz_texts(ds_container *container, const ds_array_member *member, const char **texts,
                            ds_arena *arena, ds_error *err)
 {
     npy_header header;

@@ -2,10 +2,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "dimscope/base/file.h"
-#include "dimscope/base/text.h"
-#include "dimscope/table/query.h"
-#include "state.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "format/array/state.h"
+#include "table/query.h"
 
 static ds_array *new_array(const char *name, const ds_array_options *options, ds_error *err)
 {
@@ -68,7 +68,7 @@ static bool list_stack(ds_array *array, ds_error *err)
 }
 
 /* For a member that may hold the rows' names, but cannot be read. */
-static bool caution_of(ds_array *array, const ds_member *member, ds_error *err)
+static bool caution_of(ds_array *array, const ds_array_member *member, ds_error *err)
 {
     const size_t *shape = member->layout.shape, rows = array->state->view.rows;
     const char *advice =
@@ -96,7 +96,7 @@ static bool find_nearby_names(ds_array *array, ds_error *err)
     ds_container *container = array->state->container;
     ds_row_names *names = NULL;
     for (size_t i = 0; i < container->count && container->reader->texts; i++) {
-        const ds_member *member = &container->members[i];
+        const ds_array_member *member = &container->members[i];
         if (!caution_of(array, member, err))
             return false;
         if (member->text_count != count_named(array->state))
@@ -128,7 +128,7 @@ static bool list_file(ds_array *array, ds_error *err)
     struct ds_array_state *state = array->state;
     if (!state->options.variable && ds_container_is_stack(state->container, state->options.rows))
         return list_stack(array, err);
-    const ds_member *member =
+    const ds_array_member *member =
         ds_container_choose(state->container, state->options.variable, state->options.rows, err);
     if (!member || !(state->parts = ds_new(&state->arena, ds_part_of_array, 1, err)))
         return false;
@@ -159,7 +159,7 @@ static bool settle(ds_array *array, ds_error *err)
     ds_buffer text = {0};
     ds_buffer_format(&text, "%s, ", state->container->format);
     if (state->part_count > 1)
-        ds_buffer_format(&text, "%s %s, the first ", ds_count_label(state->part_count).text,
+        ds_buffer_format(&text, "%s %s, the first ", ds_count_text(state->part_count).text,
                          !state->one_row ? "shards"
                          : state->tree   ? "files"
                                          : "members");

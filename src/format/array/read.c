@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "dimscope/base/text.h"
-#include "state.h"
+#include "base/text.h"
+#include "format/array/state.h"
 
 enum { BLOCK_BYTES = 16 << 20 };
 
@@ -28,8 +28,8 @@ bool ds_array_enter(ds_array *array, const ds_part_of_array *part, ds_error *err
     bool ok = ds_view_plan(state->container, state->member, &state->options, state->one_row, view, err);
     if (ok && array->columns && (view->columns != array->columns || view->type != array->type))
         ok = ds_fail(err, "has %s columns of %s, but the first part of %s has %s of %s",
-                     ds_count_label(view->columns).text, ds_dtype_name(view->type), array->name,
-                     ds_count_label(array->columns).text, ds_dtype_name(array->type));
+                     ds_count_text(view->columns).text, ds_dtype_name(view->type), array->name,
+                     ds_count_text(array->columns).text, ds_dtype_name(array->type));
     if (ok && part->rows && view->rows != part->rows)
         ok = ds_fail(err, "has %zu rows, but its name says %zu", view->rows, part->rows);
     if (!ok)

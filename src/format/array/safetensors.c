@@ -2,8 +2,8 @@
 #include <jansson.h>
 #include <string.h>
 
-#include "container.h"
-#include "dimscope/base/text.h"
+#include "base/text.h"
+#include "format/array/container.h"
 
 enum { HEADER_LIMIT = 100 << 20 };
 
@@ -22,7 +22,7 @@ static ds_dtype type_of(const char *name)
     return DS_NO_DTYPE;
 }
 
-static bool describe(json_t *tensor, uint64_t data_at, ds_member *member)
+static bool describe(json_t *tensor, uint64_t data_at, ds_array_member *member)
 {
     const char *type = NULL;
     json_t *shape = NULL;
@@ -49,7 +49,7 @@ static bool list_tensors(ds_container *container, json_t *header, uint64_t data_
         const char *name = json_object_iter_key(item);
         if (!strcmp(name, "__metadata__"))
             continue;
-        ds_member *member = ds_container_add(container, name, err);
+        ds_array_member *member = ds_container_add(container, name, err);
         if (!member)
             return false;
         if (!describe(json_object_iter_value(item), data_at, member))
@@ -66,7 +66,7 @@ static bool list(ds_container *container, ds_error *err)
         return false;
     if (length > HEADER_LIMIT)
         return ds_fail(err, "%s has a header past the limit of %s", container->name,
-                       ds_size_label(HEADER_LIMIT).text);
+                       ds_size_text(HEADER_LIMIT).text);
     char *text = ds_new(&container->arena, char, DS_MIN(length, ds_source_size(container->source)), err);
     if (!text || !ds_source_read(container->source, sizeof length, text, length, err))
         return false;

@@ -2,11 +2,11 @@
 #ifndef DIMSCOPE_FORMAT_ARRAY_STATE_H
 #define DIMSCOPE_FORMAT_ARRAY_STATE_H
 
-#include "view.h"
+#include "format/array/view.h"
 
 typedef struct {
-    size_t file;             /* in the tree, for a folder's parts */
-    const ds_member *member; /* otherwise */
+    size_t file;                   /* in the tree, for a folder's parts */
+    const ds_array_member *member; /* otherwise */
     size_t first, rows;
 } ds_part_of_array;
 
@@ -20,7 +20,7 @@ struct ds_array_state {
 
     const ds_part_of_array *current; /* NULL, or the part that the next three are for */
     ds_container *container;
-    const ds_member *member;
+    const ds_array_member *member;
     ds_view view;
 
     bool sequential; /* rows are cheap only in rising order, and so are read in blocks */

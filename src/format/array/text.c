@@ -2,9 +2,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "container.h"
-#include "dimscope/base/text.h"
-#include "dimscope/format/sheet.h"
+#include "base/text.h"
+#include "format/array/container.h"
+#include "format/sheet.h"
 
 enum { HEADING_LIMIT = 50, SIDE_LIMIT = 16, LEAST_INDEXED_ROWS = 5, LEAST_TELLING_ROWS = 10 };
 
@@ -244,7 +244,7 @@ static bool add_row(text_matrix *matrix, const ds_row *row, ds_error *err)
                        matrix->first_line, matrix->width,
                        width < matrix->width ? "; is the file cut off?" : "");
     if (matrix->rows == DS_ARRAY_ROW_LIMIT)
-        return ds_fail(err, "%s is past the limit of %s rows", name, ds_count_label(DS_ARRAY_ROW_LIMIT).text);
+        return ds_fail(err, "%s is past the limit of %s rows", name, ds_count_text(DS_ARRAY_ROW_LIMIT).text);
     for (size_t i = 0; i < matrix->columns; i++)
         if (!read_value(matrix, row, matrix->text.before + i, &matrix->row[i], err))
             return false;
@@ -288,7 +288,7 @@ static bool finish(text_matrix *matrix, ds_error *err)
             (ds_row_names){{names->items, matrix->rows, container->name}, index ? DS_NAMES_INDEX : trust};
     }
     name_columns(matrix);
-    ds_member *member = ds_container_add(container, "", err);
+    ds_array_member *member = ds_container_add(container, "", err);
     if (member)
         member->layout = (ds_layout){.type = DS_FLOAT64, .axes = 2, .shape = {matrix->rows, matrix->columns}};
     return member;

@@ -1,8 +1,8 @@
-#include "view.h"
+#include "format/array/view.h"
 
 #include <string.h>
 
-#include "dimscope/base/text.h"
+#include "base/text.h"
 
 enum { SLAB_BYTES = 16 << 20 };
 
@@ -43,7 +43,8 @@ static size_t choose_row_axis(const ds_container *container, const ds_layout *la
 }
 
 /* T×D are tokens. More axes are maps, with their channels first unless they are H×H×C. */
-static bool plan_columns(ds_view *view, const ds_axis *axes, size_t count, ds_pooling pooling, ds_error *err)
+static bool plan_columns(ds_view *view, const ds_array_axis *axes, size_t count, ds_pooling pooling,
+                         ds_error *err)
 {
     for (; count && axes->length == 1; count--)
         axes++;
@@ -74,8 +75,8 @@ static bool plan_columns(ds_view *view, const ds_axis *axes, size_t count, ds_po
     return true;
 }
 
-bool ds_view_plan(const ds_container *container, const ds_member *member, const ds_array_options *options,
-                  bool one_row, ds_view *view, ds_error *err)
+bool ds_view_plan(const ds_container *container, const ds_array_member *member,
+                  const ds_array_options *options, bool one_row, ds_view *view, ds_error *err)
 {
     const ds_layout *layout = &member->layout;
     *view = (ds_view){.layout = *layout, .type = layout->type, .rows = 1, .outer = 1};
@@ -86,18 +87,18 @@ bool ds_view_plan(const ds_container *container, const ds_member *member, const 
     }
     if (!check_limits(layout, view->rows, err))
         return false;
-    ds_axis axes[DS_AXIS_LIMIT] = {0};
+    ds_array_axis axes[DS_AXIS_LIMIT] = {0};
     size_t elements = 1, count = 0;
     for (size_t i = 0; i < layout->axes; i++) {
         size_t axis = layout->column_major ? i : layout->axes - 1 - i;
-        axes[axis] = (ds_axis){layout->shape[axis], elements};
+        axes[axis] = (ds_array_axis){layout->shape[axis], elements};
         view->outer *= view->inner ? layout->shape[axis] : 1;
         view->inner = axis == row_axis ? elements : view->inner;
         elements *= layout->shape[axis];
     }
     view->inner = view->inner ? view->inner : elements;
     /* Transposing reverses all the axes, as NumPy's .T does. */
-    ds_axis others[DS_AXIS_LIMIT];
+    ds_array_axis others[DS_AXIS_LIMIT];
     for (size_t i = 0; i < layout->axes; i++) {
         size_t axis = view->transposed ? layout->axes - 1 - i : i;
         if (axis != row_axis)
@@ -130,7 +131,7 @@ typedef struct {
 } slab;
 
 /* The offset of each combination of the axes, the last varying fastest, in a slab of `rows` rows. */
-static size_t *list_offsets(const ds_view *view, const ds_axis *axes, size_t count, size_t rows,
+static size_t *list_offsets(const ds_view *view, const ds_array_axis *axes, size_t count, size_t rows,
                             size_t *total, ds_arena *arena, ds_error *err)
 {
     *total = 1;

@@ -1,8 +1,8 @@
-#include "decode.h"
+#include "format/picture/decode.h"
 
 #include <libexif/exif-data.h>
 
-#include "dimscope/format/file_type.h"
+#include "format/file_type.h"
 
 enum { THUMBNAIL_QUALITY = 85 };
 

@@ -2,7 +2,7 @@
 #ifndef DIMSCOPE_FORMAT_PICTURE_DECODE_H
 #define DIMSCOPE_FORMAT_PICTURE_DECODE_H
 
-#include "dimscope/format/picture.h"
+#include "format/picture.h"
 
 typedef struct {
     const uint8_t *bytes;

@@ -1,4 +1,4 @@
-#include "decode.h"
+#include "format/picture/decode.h"
 
 #include <setjmp.h>
 #include <stdio.h>

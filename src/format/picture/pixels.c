@@ -1,6 +1,6 @@
-#include "decode.h"
+#include "format/picture/decode.h"
 
-#include "dimscope/base/text.h"
+#include "base/text.h"
 
 bool ds_picture_check_size(size_t width, size_t height, ds_error *err)
 {
@@ -8,7 +8,7 @@ bool ds_picture_check_size(size_t width, size_t height, ds_error *err)
         return ds_fail(err, "a picture cannot be %zu×%zu pixels", width, height);
     if (width > DS_PICTURE_PIXEL_LIMIT / height)
         return ds_fail(err, "%zu×%zu pixels is more than the limit of %s; make the picture smaller", width,
-                       height, ds_count_label(DS_PICTURE_PIXEL_LIMIT).text);
+                       height, ds_count_text(DS_PICTURE_PIXEL_LIMIT).text);
     return true;
 }
 

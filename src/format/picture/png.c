@@ -1,4 +1,4 @@
-#include "decode.h"
+#include "format/picture/decode.h"
 
 #include <math.h>
 #include <png.h>

@@ -1,6 +1,6 @@
 /* Separable convolution with Keys' cubic (a = -1/2), widened when shrinking. Colour is weighted by alpha, so
  * that whatever transparent pixels hold cannot bleed into an edge. */
-#include "dimscope/format/picture.h"
+#include "format/picture.h"
 
 #include <math.h>
 

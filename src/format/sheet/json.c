@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dimscope/base/text.h"
-#include "private.h"
+#include "base/text.h"
+#include "format/sheet/private.h"
 
 typedef struct {
     ds_table *grid;

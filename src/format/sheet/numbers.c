@@ -4,8 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "dimscope/base/text.h"
-#include "private.h"
+#include "base/text.h"
+#include "format/sheet/private.h"
 
 #define DIGITS "0123456789"
 #define MINUS_SIGN "\xE2\x88\x92"

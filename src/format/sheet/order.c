@@ -1,6 +1,6 @@
 /* A table that was sorted in a spreadsheet may still have its first order in a column of numbers. */
-#include "dimscope/base/text.h"
-#include "private.h"
+#include "base/text.h"
+#include "format/sheet/private.h"
 
 /* For each position, its row; NULL in *order unless the column numbers all rows, and not as they stand. */
 static bool find_order(const ds_sheet *sheet, size_t column, size_t **order, ds_arena *arena, ds_error *err)

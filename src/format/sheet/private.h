@@ -2,8 +2,8 @@
 #ifndef DIMSCOPE_FORMAT_SHEET_PRIVATE_H
 #define DIMSCOPE_FORMAT_SHEET_PRIVATE_H
 
-#include "dimscope/format/sheet.h"
-#include "dimscope/table/table.h"
+#include "format/sheet.h"
+#include "table/table.h"
 
 /* As ds_rows_open, but a comment needs a blank or another '#' after its '#': a file may be named "#1.jpg". */
 ds_rows *ds_rows_open_sheet(ds_source *source, ds_error *err);

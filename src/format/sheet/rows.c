@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dimscope/base/text.h"
-#include "private.h"
+#include "base/text.h"
+#include "format/sheet/private.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
@@ -84,7 +84,7 @@ static bool feed(ds_rows *rows, const char *bytes, size_t size, ds_error *err)
                        csv_error(&rows->parser) == CSV_EPARSE ? "a quote is not closed" : "out of memory");
     if (rows->count > DS_ROW_CELL_LIMIT)
         return ds_fail(err, "more than the limit of %s cells in a row",
-                       ds_count_label(DS_ROW_CELL_LIMIT).text);
+                       ds_count_text(DS_ROW_CELL_LIMIT).text);
     return true;
 }
 
@@ -98,7 +98,7 @@ static bool read_line(ds_rows *rows, bool skip, ds_error *err)
         rows->at += length + tab;
         rows->row_bytes += length + 1;
         if (rows->row_bytes > DS_LINE_LIMIT)
-            return ds_fail(err, "the row is longer than the limit of %s", ds_size_label(DS_LINE_LIMIT).text);
+            return ds_fail(err, "the row is longer than the limit of %s", ds_size_text(DS_LINE_LIMIT).text);
         if ((!skip && !(feed(rows, text, length, err) && feed(rows, " ", tab, err))) || !refill(rows, err))
             return false;
         length += tab;

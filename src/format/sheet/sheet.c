@@ -4,9 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "dimscope/base/text.h"
-#include "dimscope/table/write.h"
-#include "private.h"
+#include "base/text.h"
+#include "format/sheet/private.h"
+#include "table/write.h"
 
 enum { HEADER_WITHIN = 30 };
 
@@ -52,9 +52,9 @@ size_t ds_sheet_match(const char *cell, const char *names)
 bool ds_sheet_make_room(ds_table *cells, size_t rows, size_t count, ds_error *err)
 {
     if (count > DS_SHEET_COLUMN_LIMIT)
-        return ds_fail(err, "more than the limit of %s columns", ds_count_label(DS_SHEET_COLUMN_LIMIT).text);
+        return ds_fail(err, "more than the limit of %s columns", ds_count_text(DS_SHEET_COLUMN_LIMIT).text);
     if (DS_MAX(rows, cells->row_count) * DS_MAX(count, cells->column_count) > DS_SHEET_CELL_LIMIT)
-        return ds_fail(err, "more than the limit of %s cells", ds_count_label(DS_SHEET_CELL_LIMIT).text);
+        return ds_fail(err, "more than the limit of %s cells", ds_count_text(DS_SHEET_CELL_LIMIT).text);
     while (cells->column_count < count && !cells->failed)
         ds_table_add_column(cells, &(ds_column){.type = DS_COLUMN_TEXT});
     while (cells->row_count < rows && !cells->failed)
@@ -107,7 +107,7 @@ static bool read_grid(grid *g, ds_source *source, const char *names, ds_arena *a
     const char *name = ds_source_name(source);
     if (ds_source_type(source) == DS_FILE_TEXT && ds_source_size(source) > DS_SHEET_BYTE_LIMIT)
         return ds_fail(err, "%s is larger than the limit of %s for a table", name,
-                       ds_size_label(DS_SHEET_BYTE_LIMIT).text);
+                       ds_size_text(DS_SHEET_BYTE_LIMIT).text);
     g->cells = ds_table_new(arena, NULL, 0, err);
     ds_rows *rows = g->cells ? ds_rows_open_sheet(source, err) : NULL;
     bool ok = rows && (ds_rows_hold_json(rows) ? read_json(g, source, names, arena, err)

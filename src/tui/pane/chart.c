@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "../app.h"
-#include "dimscope/study/tables.h"
+#include "study/tables.h"
+#include "tui/app.h"
 
 ds_chart ui_chart_shown(const ui_pane *pane)
 {
@@ -212,7 +212,7 @@ static void describe(const ui_app *app, const ui_pane *pane, ds_buffer *out)
     if (pane->place.selecting) {
         ds_extent region = ds_frame_region(&pane->content.frame, cursor_area(pane));
         const ds_axis *x = &pane->content.plot->x, *y = &pane->content.plot->y;
-        ds_buffer_format(out, "%s in the region", ds_count_label(rows.count).text);
+        ds_buffer_format(out, "%s in the region", ds_count_text(rows.count).text);
         if (!x->categories)
             ds_buffer_format(out, ", %s %.3g to %.3g", x->label, region.x0, region.x1);
         if (!y->categories && pane->content.plot->kind != DS_CHART_HISTOGRAM)

@@ -1,7 +1,7 @@
 /* The rows that a user has chosen in a pane, and the same choice as a filter for a command line. */
 #include <string.h>
 
-#include "pane.h"
+#include "tui/pane/pane.h"
 
 bool ui_pane_chosen(const ui_pane *pane, ds_selection *rows, ds_arena *arena, ds_error *err)
 {

@@ -1,7 +1,7 @@
 /* The pictures of a table's `row` column, a page at a time. */
 #include <math.h>
 
-#include "../app.h"
+#include "tui/app.h"
 
 /* Lines to a picture. Blocks need more of them than pixels do. */
 enum { LEAST_BLOCK_LINES = 5, LEAST_PIXEL_LINES = 4, SMALLEST_LINES = 2, CAPTION_WIDTH = 15 };

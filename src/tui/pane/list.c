@@ -1,7 +1,7 @@
 /* A table with a row cursor and a column cursor. */
 #include <string.h>
 
-#include "../app.h"
+#include "tui/app.h"
 
 static bool is_blank(const ds_table *table, size_t column)
 {

@@ -1,7 +1,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "../app.h"
+#include "tui/app.h"
 
 enum { GAP = 2, BAR_WIDTH = 7, SPREAD_WIDTH = 12, SAMPLED_ROWS = 64, NARROWEST_TEXT = 20 };
 

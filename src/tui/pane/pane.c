@@ -1,4 +1,4 @@
-#include "pane.h"
+#include "tui/pane/pane.h"
 
 #include <stdarg.h>
 

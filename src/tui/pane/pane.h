@@ -3,10 +3,10 @@
 #ifndef DIMSCOPE_TUI_PANE_PANE_H
 #define DIMSCOPE_TUI_PANE_PANE_H
 
-#include "../action.h"
-#include "../subject.h"
-#include "dimscope/render/cell_chart.h"
-#include "dimscope/table/write.h"
+#include "render/cell_chart.h"
+#include "table/write.h"
+#include "tui/action.h"
+#include "tui/subject.h"
 
 typedef struct ui_app ui_app;
 typedef struct ui_pane ui_pane;

@@ -1,7 +1,7 @@
 /* Wrapped text that scrolls. */
 #include <string.h>
 
-#include "../app.h"
+#include "tui/app.h"
 
 /* The end of as much of the paragraph as fits: after a word if possible, and after at least one character. */
 static const char *line_end(ui_app *app, const char *text, int room)

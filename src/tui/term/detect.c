@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "terminal.h"
+#include "tui/term/terminal.h"
 
 static const char *variable(const char *name)
 {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "terminal.h"
+#include "tui/term/terminal.h"
 
 enum { REPLY_MILLISECONDS = 200 };
 

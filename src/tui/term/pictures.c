@@ -1,12 +1,12 @@
-#include "pictures.h"
+#include "tui/term/pictures.h"
 
 #include <limits.h>
 #include <wchar.h>
 
-#include "dimscope/base/hash.h"
-#include "dimscope/export/tile.h"
-#include "dimscope/render/cell_picture.h"
-#include "dimscope/study/originals.h"
+#include "base/hash.h"
+#include "export/tile.h"
+#include "render/cell_picture.h"
+#include "study/originals.h"
 
 enum {
     FIRST_KITTY_ID = 16,

@@ -3,8 +3,8 @@
 #ifndef DIMSCOPE_TUI_TERM_PICTURES_H
 #define DIMSCOPE_TUI_TERM_PICTURES_H
 
-#include "dimscope/study/study.h"
-#include "terminal.h"
+#include "study/study.h"
+#include "tui/term/terminal.h"
 
 enum { UI_MAX_TILES = 240 }; /* kitty's ids are 16..255 */
 

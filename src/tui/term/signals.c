@@ -5,7 +5,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "terminal.h"
+#include "tui/term/terminal.h"
 
 static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
 static const int notices[] = {SIGWINCH, SIGCONT, SIGTSTP, SIGCHLD};

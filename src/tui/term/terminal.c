@@ -1,4 +1,4 @@
-#include "terminal.h"
+#include "tui/term/terminal.h"
 
 #include <curses.h>
 #include <errno.h>
@@ -9,7 +9,7 @@
 #include <term.h>
 #include <unistd.h>
 
-#include "dimscope/render/base64.h"
+#include "render/base64.h"
 
 enum { ESCAPE_MILLISECONDS = 50 };
 

@@ -2,7 +2,7 @@
 #ifndef DIMSCOPE_TUI_TERM_TERMINAL_H
 #define DIMSCOPE_TUI_TERM_TERMINAL_H
 
-#include "../settings.h"
+#include "tui/settings.h"
 
 /* A glyph attribute: a picture lies over this blank, which must not be redrawn while it stays. */
 enum { UI_GLYPH_COVERED = 1 << 8 };

@@ -2,7 +2,7 @@
  * result are joined by the columns that they share. */
 #include <string.h>
 
-#include "../app.h"
+#include "tui/app.h"
 
 bool ui_is_cluster_list(const ds_table *table)
 {

@@ -1,7 +1,7 @@
 /* One concept of the atlas: its consensus pictures, the dimensions that make it up, and who lacks it. */
-#include "../app.h"
-#include "dimscope/export/files.h"
-#include "dimscope/study/tables.h"
+#include "export/files.h"
+#include "study/tables.h"
+#include "tui/app.h"
 
 enum { CONSENSUS, MEMBERS, LACKING };
 

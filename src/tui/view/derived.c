@@ -1,7 +1,7 @@
 /* Views of another view's table: a plot of it, some of its rows, and the choice of its columns. */
 #include <string.h>
 
-#include "../app.h"
+#include "tui/app.h"
 
 typedef struct {
     char x[256], y[256];

@@ -1,9 +1,9 @@
 /* One dimension: its scores, its top images, and its match in each other model. */
 #include <math.h>
 
-#include "../app.h"
-#include "dimscope/study/labels.h"
-#include "dimscope/study/tables.h"
+#include "labels/labels.h"
+#include "study/tables.h"
+#include "tui/app.h"
 
 enum { PICTURES, LIST, MATCHES, LOADINGS };
 

@@ -1,8 +1,8 @@
 /* Lists of dimensions: a model's or all, the labelled ones, and those that respond to a category or an image.
  */
-#include "../app.h"
-#include "dimscope/study/labels.h"
-#include "dimscope/study/tables.h"
+#include "labels/labels.h"
+#include "study/tables.h"
+#include "tui/app.h"
 
 static const ui_hint hints[] = {{UI_OPEN, "open"}, {UI_MATCHES, "matches"}, {UI_EXPORT, "export"}, {0}};
 

@@ -1,7 +1,7 @@
 /* A search of the whole study. */
-#include "../app.h"
-#include "dimscope/study/labels.h"
-#include "dimscope/study/tables.h"
+#include "labels/labels.h"
+#include "study/tables.h"
+#include "tui/app.h"
 
 enum { KIND, NAME, DETAIL, MODEL, DIM, ROW, CATEGORY, MOST_IMAGES = 200 };
 

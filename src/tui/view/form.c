@@ -1,4 +1,4 @@
-#include "form.h"
+#include "tui/view/form.h"
 
 #include <string.h>
 
@@ -21,7 +21,7 @@ const char *ui_form_value(const ui_form *form, const char *name)
 
 static void draw_choices(ui_app *app, const ui_field *field, int x, int y, int end, bool current)
 {
-    ds_label choice;
+    ds_short_text choice;
     for (int i = 0; *(choice = ui_choice_at(field->choices, i)).text; i++) {
         bool chosen = strcmp(choice.text, field->line.text) == 0;
         char text[sizeof choice.text + 2];
@@ -130,7 +130,7 @@ static bool choose(ui_field *field, int key)
     while (*ui_choice_at(field->choices, count).text)
         count++;
     for (int step = 1; step <= count; step++) {
-        ds_label choice =
+        ds_short_text choice =
             ui_choice_at(field->choices, (now + (key == UI_KEY_LEFT ? count - step : step)) % count);
         if (key == UI_KEY_LEFT || key == UI_KEY_RIGHT || key == ' ' || key == *choice.text) {
             ui_line_set(&field->line, choice.text);

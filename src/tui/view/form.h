@@ -2,7 +2,7 @@
 #ifndef DIMSCOPE_TUI_VIEW_FORM_H
 #define DIMSCOPE_TUI_VIEW_FORM_H
 
-#include "../app.h"
+#include "tui/app.h"
 
 enum { UI_MAX_FIELDS = 12 };
 

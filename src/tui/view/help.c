@@ -1,5 +1,5 @@
 /* The actions, with the keys that they have now. */
-#include "../app.h"
+#include "tui/app.h"
 
 static bool load(ui_app *app, ui_view *view, ds_error *err)
 {

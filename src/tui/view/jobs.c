@@ -1,6 +1,6 @@
 /* The queue, and the log of the job under the cursor. */
-#include "../app.h"
-#include "dimscope/study/tables.h"
+#include "study/tables.h"
+#include "tui/app.h"
 
 static const ds_job_record *current_job(const ui_app *app, const ui_view *view)
 {

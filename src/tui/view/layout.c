@@ -1,5 +1,5 @@
 /* Dividing the screen among panes. */
-#include "../app.h"
+#include "tui/app.h"
 
 enum { CRAMPED_LINES = 10, CRAMPED_COLUMNS = 40, PREVIEW_COLUMNS = 38, WIDEST_LIST = 120 };
 

@@ -1,8 +1,8 @@
 /* The models, two of them side by side, and what a refit made of one. */
 #include <math.h>
 
-#include "../app.h"
-#include "dimscope/study/tables.h"
+#include "study/tables.h"
+#include "tui/app.h"
 
 static bool load_models(ui_app *app, ui_view *view, ds_error *err)
 {

@@ -1,5 +1,5 @@
 /* The first screen: what the models share, and what is out of date. */
-#include "../app.h"
+#include "tui/app.h"
 
 enum { MOST, PREVIEW, LEAST, HISTOGRAM, SCATTER };
 

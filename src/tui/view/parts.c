@@ -2,8 +2,8 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "../app.h"
-#include "dimscope/study/tables.h"
+#include "study/tables.h"
+#include "tui/app.h"
 
 #define DIM_COLUMNS "dim,universality,eta2,delta_r2,top_categories,label,note,-dead,-fit,*"
 
@@ -21,7 +21,7 @@ const char *const *ui_words(ds_arena *arena, ds_error *err, ...)
     return words;
 }
 
-ds_label ui_key(const ui_app *app, ui_action action)
+ds_short_text ui_key(const ui_app *app, ui_action action)
 {
     return ui_key_for(&app->settings.bindings, action);
 }

@@ -1,10 +1,10 @@
 /* Rating mode: one grid at a time, with no name and no score. */
-#include "dimscope/study/rating.h"
+#include "labels/rating.h"
 
 #include <string.h>
 
-#include "dimscope/study/tables.h"
-#include "form.h"
+#include "study/tables.h"
+#include "tui/view/form.h"
 
 /* view->kept holds these. A dimension whose fit has been replaced drops out. */
 typedef struct {
@@ -206,7 +206,7 @@ bool ui_open_rating(ui_app *app, ds_error *err)
     ui_form *form = view->own;
     form->submit = start;
     snprintf(form->title, sizeof form->title, "rate %s dimensions, with their names and scores hidden",
-             ds_count_label(view->kept.size / sizeof(kept_dim)).text);
+             ds_count_text(view->kept.size / sizeof(kept_dim)).text);
     ui_field *rater =
         ui_form_add(form, "rater", NULL, NULL, "each rater's answers are kept apart, and resumed");
     snprintf(rater->usual, sizeof rater->usual, "%s", app->settings.rater);

@@ -1,7 +1,7 @@
 /* The form that starts `compute`. The view keeps the ids of the chosen models, as a set of keys. */
 #include <string.h>
 
-#include "form.h"
+#include "tui/view/form.h"
 
 static bool is(const ui_form *form, const char *name, const char *value)
 {

@@ -1,7 +1,7 @@
 /* The tables and charts of one analysis, or the wait for them. */
 #include <string.h>
 
-#include "form.h"
+#include "tui/view/form.h"
 
 enum { PREVIEW = UI_HEADING - 1, ABOUT = PREVIEW - 1 };
 
@@ -74,11 +74,11 @@ static bool start(ui_app *app, result_state *state, ds_error *err)
 
 bool ui_open_result(ui_app *app, const ds_request *request, bool again, ds_error *err)
 {
-    ds_standing standing;
+    ds_analysis_status status;
     ui_view *view = ui_view_new(&ui_result_view, UI_NOTHING, err);
-    bool ok = view && ds_request_standing(app->study, request, &standing, &app->scratch, err) &&
+    bool ok = view && ds_request_status(app->study, request, &status, &app->scratch, err) &&
               keep_request(view, request, err);
-    if (ok && !standing.lack && (again || !standing.result))
+    if (ok && !status.lack && (again || !status.result))
         ok = start(app, view->own, err);
     if (!ok) {
         ui_view_release(view);
@@ -119,7 +119,7 @@ static void describe_wait(const ui_app *app, const result_state *state, ds_buffe
         ds_buffer_text(out, UI_LINE_ACCENT "Computing...\n");
 }
 
-static bool show_about(ui_app *app, ui_view *view, const ds_standing *standing, ds_error *err)
+static bool show_about(ui_app *app, ui_view *view, const ds_analysis_status *status, ds_error *err)
 {
     const result_state *state = view->own;
     const ds_analysis *analysis = state->request.analysis;
@@ -127,8 +127,8 @@ static bool show_about(ui_app *app, ui_view *view, const ds_standing *standing, 
     if (!words)
         return false;
     ds_buffer text = {0};
-    ui_describe_standing(app, standing, &text);
-    if (!standing->result && !standing->lack)
+    ui_describe_standing(app, status, &text);
+    if (!status->result && !status->lack)
         describe_wait(app, state, &text);
     ds_buffer_format(&text, "\n%s\n\n  dimscope", analysis->details);
     for (; *words; words++) {
@@ -224,32 +224,32 @@ static void forget_choices(ui_app *app, const ui_view *view)
 static bool load(ui_app *app, ui_view *view, ds_error *err)
 {
     result_state *state = view->own;
-    ds_standing standing;
+    ds_analysis_status status;
     bool waited = view->shows_jobs;
     state->result = NULL;
-    if (!ds_request_standing(app->study, &state->request, &standing, &view->arena, err) ||
-        !show_about(app, view, &standing, err))
+    if (!ds_request_status(app->study, &state->request, &status, &view->arena, err) ||
+        !show_about(app, view, &status, err))
         return false;
-    view->shows_jobs = !standing.result;
-    if (!standing.result)
+    view->shows_jobs = !status.result;
+    if (!status.result)
         return true;
-    if (state->shown && state->shown != standing.result->content.hash)
+    if (state->shown && state->shown != status.result->content.hash)
         forget_choices(app, view);
-    state->shown = standing.result->content.hash;
+    state->shown = status.result->content.hash;
     if (waited)
         view->focus = view->lead = 0;
     ui_pane *pane = view->panes;
     bool tables_first = strcmp(state->request.analysis->group, "atlas") == 0;
-    if (!(state->result = read_result(app, view, standing.result, err)) ||
+    if (!(state->result = read_result(app, view, status.result, err)) ||
         !(tables_first ? show_tables : show_charts)(view, state->result, &pane, err) ||
         !(tables_first ? show_charts : show_tables)(view, state->result, &pane, err))
         return false;
-    while (standing.state != DS_READY && pane > view->panes)
-        (--pane)->content.stale_from = standing.result->made.time;
+    while (status.state != DS_READY && pane > view->panes)
+        (--pane)->content.stale_from = status.result->made.time;
     ds_buffer text = {0};
     if (*state->failure)
         describe_wait(app, state, &text);
-    ui_describe_standing(app, &standing, &text);
+    ui_describe_standing(app, &status, &text);
     return ui_show_heading(view, &text, err);
 }
 

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../app.h"
-#include "dimscope/export/files.h"
+#include "export/files.h"
+#include "tui/app.h"
 
 ui_view *ui_view_new(const ui_view_type *type, ui_subject subject, ds_error *err)
 {

@@ -3,9 +3,9 @@
 #ifndef DIMSCOPE_TUI_VIEW_VIEW_H
 #define DIMSCOPE_TUI_VIEW_VIEW_H
 
-#include "../child.h"
-#include "../pane/pane.h"
-#include "dimscope/study/analysis.h"
+#include "analysis/analysis.h"
+#include "tui/child.h"
+#include "tui/pane/pane.h"
 
 typedef struct ui_view ui_view;
 
@@ -64,7 +64,7 @@ struct ui_view {
 
 #define TAB(symbol, type, title) extern const ui_view_type type;
 #define VIEW(symbol, type, about) extern const ui_view_type type;
-#include "../actions.def"
+#include "tui/actions.def"
 /* Those that other views lead to. */
 extern const ui_view_type ui_dimension_view, ui_responses_view, ui_compare_view, ui_rows_view,
     ui_columns_view, ui_find_view, ui_result_view, ui_concept_view, ui_help_view;
@@ -136,7 +136,7 @@ bool ui_view_address(const ui_app *app, const ui_view *view, bool need_dim, ds_a
 /* Appends " · name value", unless the value is missing. */
 void ui_add_score(ds_buffer *out, const char *name, double value);
 /* The key of an action, for use in a sentence. */
-ds_label ui_key(const ui_app *app, ui_action action);
+ds_short_text ui_key(const ui_app *app, ui_action action);
 
 /* The views that start from more than a subject. */
 bool ui_open_recompute(ui_app *app, ds_error *err);
@@ -148,7 +148,7 @@ bool ui_open_result(ui_app *app, const ds_request *request, bool again, ds_error
 bool ui_open_analysis(ui_app *app, const ds_request *request, ds_error *err);
 bool ui_open_analysis_form(ui_app *app, const ds_request *request, ds_error *err);
 /* The state of a request, what it lacks, and its findings. */
-void ui_describe_standing(const ui_app *app, const ds_standing *standing, ds_buffer *out);
+void ui_describe_standing(const ui_app *app, const ds_analysis_status *status, ds_buffer *out);
 /* The view of a result, or of the atlas, that this view is or is derived from; otherwise NULL. */
 ui_view *ui_result_holder(ui_view *view);
 ui_view *ui_atlas_holder(ui_view *view);

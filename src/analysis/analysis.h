@@ -1,0 +1,122 @@
+/* The analyses: what each is and needs, and whether its stored result still holds. Nothing here computes.
+ * To add one, declare it in study/analyses.def and write its function (see pipeline/analysis.h). */
+#ifndef DIMSCOPE_ANALYSIS_ANALYSIS_H
+#define DIMSCOPE_ANALYSIS_ANALYSIS_H
+
+#include "base/option.h"
+#include "store/result.h"
+#include "study/study.h"
+
+/* What an analysis reads. A change to any of it makes a result stale. */
+enum {
+    /* Of each model: one that lacks it is left out. */
+    DS_INPUT_FEATURES = 1 << 0,
+    DS_INPUT_FIT = 1 << 1,
+    DS_INPUT_SCORES = 1 << 2,
+    DS_INPUT_CURVE = 1 << 3, /* over α */
+    DS_INPUT_SEEDS = 1 << 4, /* the stability ceiling */
+    /* Of the study. */
+    DS_INPUT_CATEGORIES = 1 << 5,
+    DS_INPUT_IMAGE_LABELS = 1 << 6, /* further label columns */
+    DS_INPUT_METADATA = 1 << 7,
+    DS_INPUT_LABELS = 1 << 8, /* of dimensions */
+    DS_INPUT_RECORDINGS = 1 << 9,
+    DS_INPUT_TRIPLETS = 1 << 10,
+    DS_INPUT_OTHER_RANKS = 1 << 11,
+    DS_INPUT_SCENES = 1 << 12, /* with every model's features for them */
+    DS_INPUT_BEHAVIOR = 1 << 13,
+};
+
+typedef struct ds_analysis ds_analysis;
+
+/* One way to run an analysis. */
+typedef struct {
+    const ds_analysis *analysis;
+    const char *where; /* chooses models, on the columns of ds_models_table; NULL or "" for all */
+    size_t setting_count;
+    ds_setting *settings; /* by option name; a flag's value is "" */
+} ds_request;
+
+/* What a request reads. Its declaration fills this in, and its `refine` may change it. */
+typedef struct {
+    unsigned needs, uses; /* DS_INPUT bits: what it cannot do without, and what it reads if it is there */
+    size_t least_models;
+    uint64_t other;     /* a hash of any inputs that have no bit */
+    bool never_reused;  /* it reads something outside the store */
+    const char *lack;   /* NULL, or what is missing: "a neural recording" */
+    const char *remedy; /* the command that supplies it, or NULL */
+} ds_inputs;
+
+struct ds_analysis {
+    const char *name;
+    const char *group;   /* "content", "validity", "causes", "biology", "factors", "atlas"; a group's members
+                            are adjacent */
+    const char *summary; /* one line */
+    const char *details; /* paragraphs, as a command's */
+    const ds_option *options; /* may be NULL */
+    unsigned needs, uses;
+    size_t least_models;
+    bool is_long;    /* reads embeddings or features, and so runs as a job */
+    uint32_t method; /* raise it when a change to the program changes the results */
+    /* NULL, or for inputs that depend on options or have no bit. Must not need BLAS. */
+    bool (*refine)(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena,
+                   ds_error *err);
+};
+
+/* In the order to list them. */
+extern const ds_analysis ds_analyses[];
+extern const size_t ds_analysis_count;
+
+/* Fails with DS_USAGE and the names that there are. */
+const ds_analysis *ds_analysis_find(const char *name, ds_error *err);
+
+/* The option's value, else its fallback, else NULL. */
+const char *ds_request_text(const ds_request *request, const char *option);
+/* The same for a number; NaN if it has no value. */
+double ds_request_number(const ds_request *request, const char *option);
+/* The same for a list such as "a,b", in `arena`; empty if it has no value. */
+const char **ds_request_list(const ds_request *request, const char *option, size_t *count, ds_arena *arena,
+                             ds_error *err);
+/* Fails with DS_USAGE for an option that the analysis lacks or requires, or a value that it does not take. */
+bool ds_request_check(const ds_request *request, ds_error *err);
+/* The request that made a result; it points into the result. */
+ds_request ds_request_of(const ds_analysis *analysis, const ds_result_record *result);
+/* What follows the program's name, ending with NULL: "analyze", NAME, options. Defaults are left out. */
+const char **ds_request_words(const ds_request *request, ds_arena *arena, ds_error *err);
+/* Requests that differ only in the order of options, or in naming a default, have the same key. */
+ds_key ds_request_key(const ds_study *study, const ds_request *request);
+
+/* The metadata columns that any model has a value in, in order of first appearance. */
+const char **ds_metadata_columns(const ds_study *study, size_t *count, ds_arena *arena, ds_error *err);
+/* Whether a metadata column defines a controlled comparison: compare_*. */
+bool ds_is_contrast(const char *column);
+
+/* Ends the name of each column of `analyze sensitivity` that ds_dims_table has too. */
+#define DS_SHARE_SUFFIX "_share"
+
+/* Where a request stands. */
+typedef struct {
+    ds_request request;
+    const char *lack, *remedy; /* lack is NULL if it can run, as far as can be told without running it */
+    size_t model_count;        /* those that `where` chooses and that have what is needed */
+    const ds_model **models;
+    uint64_t inputs;
+    bool never_reused;
+    const ds_result_record *result; /* NULL if there is none; pass it to ds_result_read */
+    ds_state state;                 /* running: a job is at work on this analysis */
+} ds_analysis_status;
+
+/* Everything is in `arena`, and points into the study. */
+bool ds_request_status(const ds_study *study, const ds_request *request, ds_analysis_status *status,
+                       ds_arena *arena, ds_error *err);
+/* One for each of ds_analyses: of its newest result at the study's rank or, with none, of its defaults. A
+ * required option is no lack. Reads no tables. */
+ds_analysis_status *ds_analyses_status(const ds_study *study, ds_arena *arena, ds_error *err);
+/* One for each stored result of the analysis at the study's rank, newest first. */
+bool ds_analysis_results(const ds_study *study, const ds_analysis *analysis, ds_analysis_status **statuses,
+                         size_t *count, ds_arena *arena, ds_error *err);
+
+/* analysis, group, state, needs, summary. Row i is statuses[i], from ds_analyses_status. */
+ds_table *ds_analyses_table(const ds_analysis_status *statuses, ds_arena *arena, ds_error *err);
+
+#endif

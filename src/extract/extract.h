@@ -1,0 +1,44 @@
+/* From pictures to features: pretrained networks, run by share/extract in Python, and `pixels`. Worker only.
+ */
+#ifndef DIMSCOPE_EXTRACT_EXTRACT_H
+#define DIMSCOPE_EXTRACT_EXTRACT_H
+
+#include "dimscope/base/pool.h"
+#include "import/metadata.h"
+#include "store/images.h"
+#include "table/table.h"
+
+#define DS_PIXELS_NETWORK "pixels"
+#define DS_DEFAULT_LAYER "penultimate"
+
+typedef struct {
+    size_t network_count;
+    const char *const *networks; /* hub names, folders or DS_PIXELS_NETWORK */
+    size_t layer_count;          /* at least 1 */
+    const char *const *layers;
+    const char *name;    /* NULL, or what to call the one network */
+    const char *pooling; /* NULL, "mean", "first" or "flatten" */
+    size_t size;         /* 0 for each network's own preprocessing, or the side to squash pictures to */
+    bool untrained, half;
+    size_t seed;
+
+    const char *images; /* a folder or zip, which needs `output`; NULL for the store's pictures */
+    const char *root;   /* NULL, or where the store's pictures have moved to */
+    const char *output; /* a folder; NULL for the store */
+    bool replace, outside;
+
+    const char *program; /* the folder share/extract */
+    const char *device;  /* NULL for a GPU if there is one */
+    size_t batch;
+} ds_extract_request;
+
+/* Finds, at once, whatever is wrong short of loading a network. `store` may be NULL with `images`. */
+bool ds_extract_check(ds_store *store, const ds_extract_request *request, ds_error *err);
+/* Each network's models are kept as soon as it ends. Those that were made already are skipped. */
+bool ds_extract(ds_store *store, const ds_extract_request *request, ds_pool *pool,
+                const ds_progress *progress, ds_error *err);
+/* Of the first network: layer, type, shape and depth. */
+ds_table *ds_extract_layers(const ds_extract_request *request, ds_arena *arena, const ds_progress *progress,
+                            ds_error *err);
+
+#endif

@@ -1,0 +1,33 @@
+/* The pictures that networks are shown: a store's originals, or those in a folder or zip. */
+#ifndef DIMSCOPE_EXTRACT_FEED_H
+#define DIMSCOPE_EXTRACT_FEED_H
+
+#include "extract/extract.h"
+#include "format/picture.h"
+#include "study/originals.h"
+
+/* Start with {0}, and do not move it. */
+typedef struct {
+    ds_arena arena;
+    size_t count;
+    const char **names; /* as a row list has them */
+    ds_images_record *images;
+    ds_originals *originals;
+    bool *warned;
+} ds_feed;
+
+bool ds_feed_open(ds_feed *feed, ds_store *store, const ds_extract_request *request, ds_error *err);
+/* Also after a failure to open. */
+void ds_feed_close(ds_feed *feed);
+
+/* A hash of the files of an evenly spaced sample of the pictures. */
+uint64_t ds_feed_fingerprint(const ds_feed *feed);
+
+typedef bool ds_picture_taker(void *context, const ds_picture *picture, ds_error *err);
+
+/* Hands over pictures first..first+count-1 in order, upright and opaque; squashed to `side` unless that is 0.
+ * One that cannot be decoded is plain grey, with a warning. */
+bool ds_feed_read(ds_feed *feed, size_t first, size_t count, size_t side, ds_pool *pool,
+                  ds_picture_taker *take, void *context, const ds_progress *progress, ds_error *err);
+
+#endif

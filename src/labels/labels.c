@@ -1,0 +1,125 @@
+#include "labels/labels.h"
+
+#include <pwd.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "labels/rating.h"
+
+bool ds_labels_load(const ds_study *study, ds_arena *arena, ds_labels *labels, ds_error *err)
+{
+    return ds_record_list(study->store, &ds_label_type, DS_KEY(0), 0, arena, &labels->records, &labels->count,
+                          err);
+}
+
+bool ds_labels_count(ds_store *store, uint64_t model, size_t *count, ds_error *err)
+{
+    ds_arena arena = {0};
+    ds_label_record *records = NULL;
+    bool ok = ds_record_list(store, &ds_label_type, DS_KEY(model), 1, &arena, &records, count, err);
+    ds_arena_free(&arena);
+    return ok;
+}
+
+static size_t lower_bound(const ds_labels *labels, uint64_t model, uint64_t column)
+{
+    size_t low = 0, high = labels->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const ds_label_record *label = &labels->records[middle];
+        if (label->model < model || (label->model == model && label->column < column))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static ds_labels between(const ds_labels *labels, size_t first, size_t end)
+{
+    return end > first && labels->records ? (ds_labels){end - first, labels->records + first}
+                                          : (ds_labels){0};
+}
+
+ds_labels ds_labels_of_model(const ds_labels *labels, uint64_t model)
+{
+    return between(labels, lower_bound(labels, model, 0), lower_bound(labels, model + 1, 0));
+}
+
+ds_labels ds_labels_of_column(const ds_labels *labels, uint64_t model, uint64_t column)
+{
+    size_t first = lower_bound(labels, model, column), end = first;
+    while (end < labels->count && labels->records[end].model == model &&
+           labels->records[end].column == column)
+        end++;
+    return between(labels, first, end);
+}
+
+ds_labels ds_labels_of(const ds_labels *labels, ds_address dim)
+{
+    if (!dim.model->fit || dim.dim >= dim.model->fit->width)
+        return (ds_labels){0};
+    return ds_labels_of_column(labels, dim.model->record->id, dim.model->fit->dims[dim.dim].hash);
+}
+
+const ds_label_record *ds_labels_by(const ds_labels *of_dim, const char *rater, ds_trial_kind trial)
+{
+    uint64_t slot = ds_label_slot(rater, trial);
+    for (size_t i = 0; i < of_dim->count; i++)
+        if (of_dim->records[i].slot == slot)
+            return &of_dim->records[i];
+    return NULL;
+}
+
+ds_verdict ds_labels_verdict(const ds_labels *labels, ds_address dim)
+{
+    ds_labels own = ds_labels_of(labels, dim);
+    ds_verdict verdict = {.class = DS_NO_CLASS, .note = ""};
+    uint64_t latest[DS_CLASS_COUNT] = {0}, note_time = 0;
+    for (size_t i = 0; i < own.count; i++) {
+        const ds_label_record *label = &own.records[i];
+        if (label->trial == DS_TRIAL_FIRST && label->class < DS_CLASS_COUNT) {
+            verdict.votes[label->class]++;
+            latest[label->class] = DS_MAX(latest[label->class], label->time);
+        }
+        if (*label->note && label->time >= note_time) {
+            verdict.note = label->note;
+            note_time = label->time;
+        }
+    }
+    size_t most = 0;
+    for (size_t class = 0; class < DS_CLASS_COUNT; class ++) {
+        if (!verdict.votes[class] || verdict.votes[class] < most)
+            continue;
+        verdict.tied = verdict.votes[class] == most;
+        if (!verdict.tied || latest[class] > latest[verdict.class])
+            verdict.class = class;
+        most = verdict.votes[class];
+    }
+    return verdict;
+}
+
+const char *ds_default_rater(void)
+{
+    static const char *const variables[] = {"DIMSCOPE_RATER", "LOGNAME", "USER"};
+    for (size_t i = 0; i < DS_COUNT(variables); i++) {
+        const char *name = getenv(variables[i]);
+        if (name && *name)
+            return name;
+    }
+    const struct passwd *user = getpwuid(getuid());
+    return user ? user->pw_name : "unknown";
+}
+
+uint64_t ds_labels_hash(const ds_labels *labels)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < labels->count; i++) {
+        const ds_label_record *label = &labels->records[i];
+        uint64_t fields[] = {label->model,      label->column,      label->slot, label->class,
+                             label->difficulty, label->rater_count, label->time};
+        hash = ds_hash_bytes(ds_hash_bytes(hash, fields, sizeof fields), label->votes, sizeof label->votes);
+    }
+    return hash;
+}

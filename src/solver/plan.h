@@ -1,0 +1,51 @@
+/* Sizes on which the solver and the estimates of its cost must agree. Needs no BLAS. */
+#ifndef DIMSCOPE_SOLVER_PLAN_H
+#define DIMSCOPE_SOLVER_PLAN_H
+
+#include "dimscope/method/fit_options.h"
+
+enum { DS_TILE = 256, DS_TILE_CELLS = DS_TILE * DS_TILE };
+
+/* How a budget is spent on distances. */
+typedef struct {
+    size_t tiles, kept;
+    size_t band;     /* blocks of features in memory at once; all of them, unless every tile is kept */
+    size_t read_run; /* rows asked of the source at once */
+    uint64_t bytes, least_bytes;
+} ds_tile_plan;
+
+/* The plan is of use only if `memory` reaches its least_bytes. */
+ds_tile_plan ds_plan_tiles(size_t rows, size_t columns, size_t threads, uint64_t memory);
+
+enum { DS_POWER_STEPS = 2, DS_FLAT_SEARCH_STEPS = 75, DS_MOST_POLISH_STEPS = 600, DS_MOST_STAGES = 6 };
+enum { DS_TYPICAL_ROUNDS = 3 };
+/* The sketches of bandwidths from this one up start from its basis. */
+#define DS_SHARED_ALPHA 0.5
+
+size_t ds_plan_sketch_width(size_t images, size_t rank);
+
+/* The fast solver's search: samples of growing size, and last all images. */
+typedef struct {
+    size_t stages, rows[DS_MOST_STAGES], steps[DS_MOST_STAGES];
+} ds_search_plan;
+
+ds_search_plan ds_plan_search(size_t images, size_t rank);
+/* The steps between two looks at the true kernel. */
+size_t ds_plan_round_steps(size_t images);
+
+/* Work is counted in floating-point operations, or in as many as would take the same time. */
+
+/* One pass over the kernel that multiplies it with `vectors` columns, when `kept` tiles are in memory. */
+double ds_plan_pass_work(size_t rows, size_t columns, size_t kept, double vectors);
+/* One step of one seed, on a sketch and its correction that are `width` wide together. */
+double ds_plan_step_work(size_t rows, size_t rank, size_t width);
+/* One sweep of one seed by the paper's solver. */
+double ds_plan_sweep_work(size_t rows, size_t columns, size_t kept, size_t rank);
+/* What the fast solver takes once it has its sketch, if it polishes for this many rounds. */
+double ds_plan_solve_work(size_t rows, size_t columns, size_t kept, const ds_fit_options *options, bool flat,
+                          double rounds);
+/* What one bandwidth of a fit typically takes. */
+double ds_plan_alpha_work(size_t rows, size_t columns, size_t kept, const ds_fit_options *options,
+                          double alpha);
+
+#endif

@@ -1,0 +1,105 @@
+/* Dividing a sampled image's rows of F and W by the root of its chance keeps W non-negative, and keeps FᵀW
+ * and WᵀW unbiased. So the sample is a problem of the same form. */
+#include "solver/sample.h"
+
+#include <math.h>
+
+#include "base/random.h"
+#include "math/blas.h"
+#include "solver/descent.h"
+
+typedef struct {
+    ds_arena arena;
+    size_t size;
+    size_t *rows;
+    float *scales;
+    ds_panels factor, *w;
+} sample;
+
+/* Ridge leverage (Alaoui and Mahoney 2015) is high in a small group of images that could earn a column of its
+ * own, and that a uniform sample would miss. Returns the sum. */
+static double find_leverage(const ds_sketch *sketch, size_t rank, double *leverage)
+{
+    ds_panels factor = sketch->factor;
+    double sum = 0;
+    for (size_t panel = 0; panel < factor.count; panel++) {
+        for (size_t j = 0; j < factor.width; j++) {
+            const float *line = ds_panels_at(factor, panel * DS_LANES, j);
+            double weight = 1 / (sketch->values[j] + sketch->values[rank - 1]);
+            for (size_t i = 0; i < DS_LANES; i++)
+                leverage[panel * DS_LANES + i] += weight * line[i] * line[i];
+        }
+        for (size_t i = 0; i < DS_LANES; i++)
+            sum += leverage[panel * DS_LANES + i];
+    }
+    return sum;
+}
+
+/* The draws are the same at every call, so a larger sample contains a smaller one. */
+static bool draw_rows(sample *drawn, const ds_sketch *sketch, size_t images, size_t rank, size_t wanted,
+                      ds_error *err)
+{
+    double *leverage = ds_new(&drawn->arena, double, (sketch->factor.count * DS_LANES), err);
+    if (!leverage || !(drawn->rows = ds_new(&drawn->arena, size_t, images, err)) ||
+        !(drawn->scales = ds_new(&drawn->arena, float, images, err)))
+        return false;
+    double all = find_leverage(sketch, rank, leverage);
+    ds_random random = ds_random_start(0, 1);
+    for (size_t row = 0; row < images; row++) {
+        double chance = fmin(1, (double)wanted * (leverage[row] / all + 1 / (double)images) / 2);
+        if (ds_random_uniform(&random) < chance) {
+            drawn->rows[drawn->size] = row;
+            drawn->scales[drawn->size++] = (float)(1 / sqrt(chance));
+        }
+    }
+    return true;
+}
+
+static bool gather(sample *drawn, ds_panels *out, ds_panels in, ds_error *err)
+{
+    if (!ds_panels_new(out, drawn->size, in.width, &drawn->arena, err))
+        return false;
+    for (size_t i = 0; i < drawn->size; i++)
+        for (size_t j = 0; j < in.width; j++)
+            *ds_panels_at(*out, i, j) = drawn->scales[i] * *ds_panels_at(in, drawn->rows[i], j);
+    return true;
+}
+
+/* Predicts W from F by least squares on the sample. The next step clips what comes out negative. */
+static bool extend(sample *drawn, ds_panels factor, size_t count, const ds_panels *w, ds_pool *pool,
+                   ds_error *err)
+{
+    const double resolved_share = 1e-9;
+    size_t width = factor.width, rank = w->width, kept = 0;
+    double *root = ds_new(&drawn->arena, double, (width + 2 * rank) * width, err);
+    if (!root || !ds_panels_cross(root, drawn->factor, drawn->factor, pool, err) ||
+        !ds_inverse_root(root, width, 0, resolved_share, &kept, err))
+        return false;
+    double *weights = root + width * width, *half = weights + rank * width;
+    for (size_t i = 0; i < count; i++) {
+        if (!ds_panels_cross(weights, drawn->w[i], drawn->factor, pool, err))
+            return false;
+        ds_dgemm(DS_A_BT, rank, kept, width, 1, weights, width, root, width, 0, half, kept);
+        ds_dgemm(DS_A_B, rank, width, kept, 1, half, kept, root, width, 0, weights, width);
+        if (!ds_panels_mix(w[i], factor, weights, false, pool, err))
+            return false;
+    }
+    return true;
+}
+
+bool ds_sample_fit(ds_rbf *kernel, const ds_sketch *sketch, ds_sample_stage stage, size_t count,
+                   const ds_panels *w, ds_error *err)
+{
+    sample drawn = {0};
+    bool ok = draw_rows(&drawn, sketch, kernel->distances->rows, w->width, stage.rows, err) &&
+              gather(&drawn, &drawn.factor, sketch->factor, err) &&
+              (drawn.w = ds_new(&drawn.arena, ds_panels, count, err));
+    for (size_t i = 0; ok && i < count; i++)
+        ok = gather(&drawn, &drawn.w[i], w[i], err);
+    ds_descent descent = {.kernel = kernel, .factor = drawn.factor, .count = count};
+    ok = ok && ds_descent_start(&descent, drawn.w, stage.steps_before, &drawn.arena, err) &&
+         ds_descent_advance(&descent, stage.steps, err) &&
+         extend(&drawn, sketch->factor, count, w, kernel->distances->pool, err);
+    ds_arena_free(&drawn.arena);
+    return ok;
+}

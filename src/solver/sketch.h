@@ -1,0 +1,35 @@
+/* Low-rank stand-ins for the kernel, by the Nyström method (Tropp, Yurtsever, Udell and Cevher 2017). */
+#ifndef DIMSCOPE_SOLVER_SKETCH_H
+#define DIMSCOPE_SOLVER_SKETCH_H
+
+#include "solver/rbf.h"
+
+/* S ≈ FFᵀ, and S − FFᵀ is positive semidefinite. */
+typedef struct {
+    ds_panels factor; /* F: orthogonal columns, without those too faint to matter */
+    size_t width;     /* what was asked for */
+    double *values;   /* the leading eigenvalues of S or a little less, falling; 0 where they are noise */
+    double noise;     /* eigenvalues below this cannot be trusted in float32 */
+    double unseen;    /* the share of the kernel's variance that FFᵀ lacks */
+    bool flat;        /* the spectrum falls too slowly for F to tell the leading directions from the rest */
+} ds_sketch;
+
+/* Wide kernels have much the same leading directions, so their sketches share one search for them. Start with
+ * {0}, and free the arena. */
+typedef struct {
+    ds_arena arena;
+    ds_panels columns;
+} ds_shared_basis;
+
+bool ds_sketch_make(ds_sketch *sketch, ds_rbf *kernel, size_t rank, ds_shared_basis *shared, ds_arena *arena,
+                    ds_error *err);
+
+/* No embedding of this rank explains more of the variance. `sketch` may be NULL, for a looser bound. */
+double ds_variance_bound(const ds_rbf *kernel, const ds_sketch *sketch, size_t rank);
+
+/* Makes `correction`, with room for w.width columns, an E for which (FFᵀ + EEᵀ)·w = S·w. `product` holds S·w,
+ * and is overwritten. */
+bool ds_sketch_correct(const ds_sketch *sketch, ds_panels w, ds_panels product, ds_panels *correction,
+                       ds_pool *pool, ds_error *err);
+
+#endif

@@ -1,0 +1,320 @@
+/* The functions of ds_vectors, for a file that first defines:
+ *   WIDTH, vector   the floats in a register, and their type
+ *   ACROSS          a block of sums is DOWN×ACROSS registers, which must leave a few free
+ *   TARGET          the attribute that enables the instruction set
+ *   fused(a, b, c)  a·b + c
+ *   larger(a, b) */
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "solver/vectors.h"
+
+#define INLINE static inline __attribute__((always_inline)) TARGET
+/* Unrolled and sanitized, these loops take minutes to compile. */
+#ifdef DS_SANITIZED
+#define UNROLL
+#else
+#define UNROLL _Pragma("GCC unroll 16")
+#endif
+
+enum { DOWN = 5, PER_LINE = DS_LANES / WIDTH };
+
+typedef int32_t mask __attribute__((vector_size(sizeof(vector))));
+typedef uint32_t bits __attribute__((vector_size(sizeof(vector))));
+typedef float quad __attribute__((vector_size(16)));
+
+INLINE vector load(const float *from)
+{
+    vector value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+INLINE void store(float *to, vector value)
+{
+    memcpy(to, &value, sizeof value);
+}
+
+INLINE vector splat(float value)
+{
+    return value - (vector){0};
+}
+
+INLINE vector where(mask condition, vector value)
+{
+    return (vector)(condition & (mask)value);
+}
+
+INLINE float total(vector value)
+{
+    union {
+        vector whole;
+        quad parts[WIDTH / 4];
+    } split = {value};
+    quad sum = split.parts[0];
+    UNROLL
+    for (size_t i = 1; i < WIDTH / 4; i++)
+        sum += split.parts[i];
+    sum += __builtin_shufflevector(sum, sum, 2, 3, 0, 1);
+    return sum[0] + sum[1];
+}
+
+INLINE void combine_block(size_t down, float *out, const float *in, size_t inputs, ds_weights weights,
+                          bool add)
+{
+    vector sums[DOWN][ACROSS];
+    UNROLL
+    for (size_t j = 0; j < down; j++) {
+        UNROLL
+        for (size_t v = 0; v < ACROSS; v++)
+            sums[j][v] = splat(0);
+    }
+    for (size_t k = 0; k < inputs; k++) {
+        vector line[ACROSS];
+        UNROLL
+        for (size_t v = 0; v < ACROSS; v++)
+            line[v] = load(in + k * DS_LANES + v * WIDTH);
+        UNROLL
+        for (size_t j = 0; j < down; j++) {
+            vector weight = splat(weights.values[j * weights.per_output + k * weights.per_input]);
+            UNROLL
+            for (size_t v = 0; v < ACROSS; v++)
+                sums[j][v] = fused(weight, line[v], sums[j][v]);
+        }
+    }
+    UNROLL
+    for (size_t j = 0; j < down; j++) {
+        UNROLL
+        for (size_t v = 0; v < ACROSS; v++) {
+            float *to = out + j * DS_LANES + v * WIDTH;
+            store(to, add ? sums[j][v] + load(to) : sums[j][v]);
+        }
+    }
+}
+
+TARGET static void combine(float *out, size_t outputs, const float *in, size_t inputs, ds_weights weights,
+                           bool add)
+{
+    for (size_t j = 0; j < outputs;) {
+        size_t down = outputs - j >= DOWN ? DOWN : 1;
+        for (size_t lane = 0; lane < DS_LANES; lane += (size_t)ACROSS * WIDTH) {
+            if (down == DOWN)
+                combine_block(DOWN, out + j * DS_LANES + lane, in + lane, inputs, weights, add);
+            else
+                combine_block(1, out + j * DS_LANES + lane, in + lane, inputs, weights, add);
+        }
+        j += down;
+        weights.values += down * weights.per_output;
+    }
+}
+
+INLINE void cross_block(size_t across, size_t down, float *out, ds_panels a, ds_panels b)
+{
+    vector sums[ACROSS][DOWN];
+    UNROLL
+    for (size_t k = 0; k < across; k++) {
+        UNROLL
+        for (size_t j = 0; j < down; j++)
+            sums[k][j] = splat(0);
+    }
+    for (size_t panel = 0; panel < a.count; panel++) {
+        const float *left = a.values + panel * a.stride, *right = b.values + panel * b.stride;
+        for (size_t lane = 0; lane < DS_LANES; lane += WIDTH) {
+            vector lines[ACROSS];
+            UNROLL
+            for (size_t k = 0; k < across; k++)
+                lines[k] = load(left + k * DS_LANES + lane);
+            UNROLL
+            for (size_t j = 0; j < down; j++) {
+                vector line = load(right + j * DS_LANES + lane);
+                UNROLL
+                for (size_t k = 0; k < across; k++)
+                    sums[k][j] = fused(lines[k], line, sums[k][j]);
+            }
+        }
+    }
+    UNROLL
+    for (size_t k = 0; k < across; k++) {
+        UNROLL
+        for (size_t j = 0; j < down; j++)
+            out[k * b.width + j] = total(sums[k][j]);
+    }
+}
+
+INLINE void cross_rows(size_t across, float *out, ds_panels a, ds_panels b, size_t wanted)
+{
+    for (size_t j = 0; j < wanted;) {
+        size_t down = b.width - j >= DOWN ? DOWN : 1;
+        if (down == DOWN)
+            cross_block(across, DOWN, out + j, a, b);
+        else
+            cross_block(across, 1, out + j, a, b);
+        j += down;
+        b.values += down * DS_LANES;
+    }
+}
+
+TARGET static void cross(float *out, ds_panels a, ds_panels b, bool symmetric)
+{
+    for (size_t k = 0; k < a.width;) {
+        size_t across = a.width - k >= ACROSS ? ACROSS : 1;
+        size_t wanted = symmetric ? k + across : b.width;
+        if (across == ACROSS)
+            cross_rows(ACROSS, out + k * b.width, a, b, wanted);
+        else
+            cross_rows(1, out + k * b.width, a, b, wanted);
+        k += across;
+        a.values += across * DS_LANES;
+    }
+}
+
+TARGET static void pair(double *out, const float *a, const float *b, size_t lines)
+{
+    for (size_t j = 0; j < lines; j++) {
+        vector sum = splat(0);
+        UNROLL
+        for (size_t v = 0; v < PER_LINE; v++)
+            sum = fused(load(a + j * DS_LANES + v * WIDTH), load(b + j * DS_LANES + v * WIDTH), sum);
+        out[j] += total(sum);
+    }
+}
+
+TARGET static void extrapolate(float *change, const float *w, size_t lines, float momentum, float least)
+{
+    for (size_t i = 0; i < lines * DS_LANES; i += WIDTH)
+        store(change + i, larger(fused(splat(momentum), load(change + i), load(w + i)), splat(least)));
+}
+
+INLINE void add_line(vector sums[PER_LINE], float weight, const float *line)
+{
+    UNROLL
+    for (size_t v = 0; v < PER_LINE; v++)
+        sums[v] = fused(splat(weight), load(line + v * WIDTH), sums[v]);
+}
+
+/* A line's slope is the gradient plus a sum over the lines on either side. The sum on the side not yet
+ * visited is left from the pass before, so a pass costs half a product with the Hessian. */
+INLINE void relax_pass(bool backward, ds_descent_panel panel, const float *hessian, size_t rank)
+{
+    float *steps = panel.scratch, *slopes = panel.scratch + rank * DS_LANES;
+    for (size_t i = 0; i < rank; i++) {
+        size_t j = backward ? rank - 1 - i : i;
+        const float *row = hessian + j * rank;
+        vector visited[PER_LINE], reach = splat(-1 / row[j]);
+        UNROLL
+        for (size_t v = 0; v < PER_LINE; v++)
+            visited[v] = splat(0);
+        for (size_t n = 0; n < i; n++) {
+            size_t k = backward ? rank - 1 - n : n;
+            add_line(visited, row[k], steps + k * DS_LANES);
+        }
+        UNROLL
+        for (size_t v = 0; v < PER_LINE; v++) {
+            size_t at = j * DS_LANES + v * WIDTH;
+            store(steps + at, larger((visited[v] + load(slopes + at)) * reach, -load(panel.ahead + at)));
+            store(slopes + at, visited[v] + load(panel.gradient + at));
+        }
+    }
+}
+
+TARGET static double relax(ds_descent_panel panel, const float *hessian, size_t rank)
+{
+    enum { ROUND_TRIPS = 2 };
+    memcpy(panel.scratch + rank * DS_LANES, panel.gradient, rank * DS_LANES * sizeof(float));
+    for (size_t trip = 0; trip < ROUND_TRIPS; trip++) {
+        relax_pass(false, panel, hessian, rank);
+        relax_pass(true, panel, hessian, rank);
+    }
+    vector uphill = splat(0);
+    for (size_t at = 0; at < rank * DS_LANES; at += WIDTH) {
+        vector next = load(panel.ahead + at) + load(panel.scratch + at), change = next - load(panel.w + at);
+        store(panel.w + at, next);
+        store(panel.ahead + at, change);
+        uphill += where(next > splat(0), change) * load(panel.gradient + at);
+    }
+    return total(uphill);
+}
+
+/* For x ≤ 0. The fraction's power is the Taylor series of exp(f·ln 2), whose next term is below 6e-9. */
+INLINE vector power_of_two(vector x)
+{
+    static const float series[] = {1.52527338e-5F, 1.54035304e-4F, 1.33335581e-3F, 9.61812911e-3F,
+                                   5.55041087e-2F, 2.40226507e-1F, 6.93147181e-1F, 1};
+    const vector negligible = splat(-60), rounder = splat(0x1.8p23F);
+    x = larger(x, negligible);
+    vector rounded = x + rounder; /* its low bits are now the nearest integer */
+    vector fraction = x - (rounded - rounder), power = splat(series[0]);
+    UNROLL
+    for (size_t i = 1; i < sizeof series / sizeof *series; i++)
+        power = fused(power, fraction, splat(series[i]));
+    return where(x > negligible, (vector)((bits)power + ((bits)rounded << 23)));
+}
+
+TARGET static void decay(float *out, const float *in, size_t lines, size_t stride, float scale, float shift,
+                         ds_sums *sums)
+{
+    enum { LINES_AHEAD = 8, CACHE_LINE = 16 };
+    for (size_t j = 0; j < lines; j++) {
+        vector sum = splat(0), squares = splat(0);
+        if (j + LINES_AHEAD < lines) {
+            UNROLL
+            for (size_t lane = 0; lane < DS_LANES; lane += CACHE_LINE)
+                __builtin_prefetch(in + (j + LINES_AHEAD) * stride + lane);
+        }
+        UNROLL
+        for (size_t v = 0; v < PER_LINE; v++) {
+            vector x = load(in + j * stride + v * WIDTH);
+            vector value = where(x < splat(INFINITY), power_of_two(x * scale) - shift);
+            store(out + j * DS_LANES + v * WIDTH, value);
+            sum += value;
+            squares = fused(value, value, squares);
+        }
+        if (sums) {
+            sums->sum += total(sum);
+            sums->squares += total(squares);
+        }
+    }
+}
+
+TARGET static void transpose(float *out, const float *in)
+{
+    for (size_t i = 0; i < DS_LANES; i += 4) {
+        for (size_t j = 0; j < DS_LANES; j += 4) {
+            quad rows[4];
+            UNROLL
+            for (size_t k = 0; k < 4; k++)
+                memcpy(&rows[k], in + (i + k) * DS_LANES + j, sizeof(quad));
+            UNROLL
+            for (size_t round = 0; round < 2; round++) {
+                quad a = rows[0], b = rows[1], c = rows[2], d = rows[3];
+                rows[0] = __builtin_shufflevector(a, c, 0, 4, 1, 5);
+                rows[1] = __builtin_shufflevector(a, c, 2, 6, 3, 7);
+                rows[2] = __builtin_shufflevector(b, d, 0, 4, 1, 5);
+                rows[3] = __builtin_shufflevector(b, d, 2, 6, 3, 7);
+            }
+            UNROLL
+            for (size_t k = 0; k < 4; k++)
+                memcpy(out + (j + k) * DS_LANES + i, &rows[k], sizeof(quad));
+        }
+    }
+}
+
+TARGET static float squared_distance(const float *a, const float *b, size_t count)
+{
+    vector sums = splat(0);
+    size_t i = 0;
+    for (; i + WIDTH <= count; i += WIDTH) {
+        vector difference = load(a + i) - load(b + i);
+        sums = fused(difference, difference, sums);
+    }
+    float sum = total(sums);
+    for (; i < count; i++)
+        sum += (a[i] - b[i]) * (a[i] - b[i]);
+    return sum;
+}
+
+#define VECTOR_LOOPS(name)                                                                                   \
+    {                                                                                                        \
+        name, combine, cross, pair, extrapolate, relax, decay, transpose, squared_distance                   \
+    }
