@@ -88,6 +88,9 @@ static void code_fit(ds_codec *codec, void *record)
     ds_code_blob(codec, &fit->tops);
     ds_code_blob(codec, &fit->profiles);
     code_lineage(codec, &fit->previous);
+
+    if (ds_code_has_more(codec))
+        ds_code_u32(codec, &fit->pairing);
 }
 
 const ds_record_type ds_fit_type = {.tag = 'W',

@@ -68,6 +68,7 @@ typedef struct {
     ds_blob tops;     /* a ds_top_list per dimension */
     ds_blob profiles; /* float32 mean loadings, a row of `width` per category; no blob without categories */
     ds_lineage previous;
+    uint32_t pairing; /* if imported, a ds_row_pairing; otherwise the features have it */
 } ds_fit_record;
 
 /* Stored as it stands: all fields are 4 bytes wide. */

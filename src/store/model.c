@@ -26,6 +26,9 @@ static void code_model(ds_codec *codec, void *record)
         ds_code_text(codec, &model->metadata[i].column);
         ds_code_text(codec, &model->metadata[i].value);
     }
+
+    if (ds_code_has_more(codec))
+        ds_code_bool(codec, &model->vouched);
 }
 
 const ds_record_type ds_model_type = {.tag = 'M',
@@ -44,6 +47,9 @@ static void code_features(ds_codec *codec, void *record)
     ds_code_blob(codec, &features->values);
     ds_code_u64(codec, &features->fingerprint);
     ds_code_text(codec, &features->source);
+
+    if (ds_code_has_more(codec))
+        ds_code_u32(codec, &features->pairing);
 }
 
 const ds_record_type ds_features_type = {.tag = 'F',

@@ -21,7 +21,15 @@ typedef struct {
     bool outside; /* of the reference set */
     size_t metadata_count;
     ds_metadatum *metadata;
+    bool vouched; /* `reference add` has named it, so it votes even if its rows look out of order */
 } ds_model_record;
+
+/* How the rows of an imported array were paired with the images. These values are stored. */
+typedef enum {
+    DS_PAIRING_UNKNOWN, /* the store was written before this was recorded */
+    DS_PAIRED_BY_NAME,
+    DS_PAIRED_BY_POSITION, /* the rows had no names, and were assumed to be in the store's order */
+} ds_row_pairing;
 
 typedef struct {
     DS_KEYED_BY(model, set);
@@ -31,6 +39,7 @@ typedef struct {
     ds_blob values;       /* row by row in the set's order, little-endian, otherwise as given */
     uint64_t fingerprint; /* equal for the same numbers under two names; 0 if unknown */
     const char *source;
+    uint32_t pairing; /* a ds_row_pairing */
 } ds_features_record;
 
 extern const ds_record_type ds_settings_type, ds_model_type, ds_features_type;
