@@ -13,6 +13,7 @@ typedef struct {
     char temporary[PATH_MAX]; /* empty when the path is a device or a pipe, which is written directly */
 } ds_output;
 
+/* A file that is replaced keeps its mode. study/outputs.h says which may be. */
 bool ds_output_open(ds_output *output, const char *path, ds_error *err);
 /* Ends every opened output. With `ok`, checks the writes and puts the file in place; without, discards
  * it, leaves err alone and returns false. */
@@ -28,6 +29,11 @@ bool ds_is_same_file(const char *a, const char *b);
 bool ds_make_directories(const char *path, ds_error *err);
 /* What follows the last '/', pointing into path. */
 const char *ds_path_name(const char *path);
+/* What a shared file calls a file or folder: its own name, also for "." or "a/", and no folder above it. */
+typedef struct {
+    char text[NAME_MAX + 1];
+} ds_file_name;
+ds_file_name ds_real_name(const char *path);
 bool ds_path_join(char out[PATH_MAX], const char *folder, const char *name, ds_error *err);
 /* "$variable/dimscope", or "$HOME/fallback/dimscope": ("XDG_CACHE_HOME", ".cache"). Not created. */
 bool ds_user_directory(char out[PATH_MAX], const char *variable, const char *fallback, ds_error *err);

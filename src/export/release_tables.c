@@ -84,7 +84,7 @@ ds_table *ds_release_metadata_table(const ds_study *study, ds_arena *arena, ds_e
     return table && ds_table_check(table, err) ? table : NULL;
 }
 
-static bool add_rating(ds_table *table, const ds_labels *labels, ds_address dim, ds_arena *arena,
+static bool add_rating(ds_table *table, const ds_label_list *labels, ds_address dim, ds_arena *arena,
                        ds_error *err)
 {
     ds_verdict verdict = ds_labels_verdict(labels, dim);
@@ -92,7 +92,7 @@ static bool add_rating(ds_table *table, const ds_labels *labels, ds_address dim,
         return true;
     /* An imported majority stands for all of its raters. */
     double raters = 0, votes[DS_CLASS_COUNT] = {0}, known = 0;
-    ds_labels own = ds_labels_of(labels, dim);
+    ds_label_list own = ds_labels_of(labels, dim);
     for (const ds_label_record *label = own.records; label < own.records + own.count; label++) {
         if (label->trial != DS_TRIAL_FIRST || label->class == DS_NO_CLASS)
             continue;
@@ -124,7 +124,7 @@ ds_table *ds_release_ratings_table(const ds_study *study, ds_arena *arena, ds_er
                                         INTEGER("n_raters"), TEXT("majority_label"), INTEGER("n_semantic"),
                                         INTEGER("n_visual"), INTEGER("n_both"),      INTEGER("n_neither"),
                                         INTEGER("rank")};
-    ds_labels labels;
+    ds_label_list labels;
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
     if (!table || !ds_labels_load(study, arena, &labels, err))
         return NULL;

@@ -83,14 +83,14 @@ typedef struct {
 } rated_dim;
 
 typedef struct {
-    const ds_labels *labels;
-    ds_agreement *out;
+    const ds_label_list *labels;
+    ds_rater_agreement *out;
     answer *answers;
     rated_dim *dims;
     size_t answer_count, dim_count;
 } tally;
 
-static ds_votes votes_on(const ds_labels *own)
+static ds_votes votes_on(const ds_label_list *own)
 {
     ds_votes votes = {0};
     for (size_t i = 0; i < own->count; i++) {
@@ -109,7 +109,7 @@ static size_t most_votes(const ds_votes *votes)
     return most;
 }
 
-static void take_answers(tally *t, const ds_labels *own, const ds_votes *votes)
+static void take_answers(tally *t, const ds_label_list *own, const ds_votes *votes)
 {
     for (size_t i = 0; i < own->count; i++) {
         const ds_label_record *label = &own->records[i];
@@ -128,7 +128,7 @@ static void take_answers(tally *t, const ds_labels *own, const ds_votes *votes)
 
 static void take_dim(tally *t, ds_address address)
 {
-    ds_labels own = ds_labels_of(t->labels, address);
+    ds_label_list own = ds_labels_of(t->labels, address);
     ds_votes votes = votes_on(&own);
     take_answers(t, &own, &votes);
     size_t total = ds_votes_total(&votes);
@@ -247,7 +247,7 @@ static void add_rater_rows(tally *t)
     }
 }
 
-static bool start_tables(ds_agreement *out, ds_arena *arena, ds_error *err)
+static bool start_tables(ds_rater_agreement *out, ds_arena *arena, ds_error *err)
 {
     if (!(out->classes = ds_table_new(arena, class_columns, DS_COUNT(class_columns), err)) ||
         !(out->raters = ds_table_new(arena, rater_columns, DS_COUNT(rater_columns), err)) ||
@@ -262,8 +262,8 @@ static bool start_tables(ds_agreement *out, ds_arena *arena, ds_error *err)
     return true;
 }
 
-bool ds_agreement_make(const ds_study *study, const ds_labels *labels, ds_arena *arena,
-                       ds_agreement *agreement, ds_error *err)
+bool ds_rater_agreement_make(const ds_study *study, const ds_label_list *labels, ds_arena *arena,
+                             ds_rater_agreement *agreement, ds_error *err)
 {
     tally t = {.labels = labels,
                .out = agreement,
@@ -276,7 +276,7 @@ bool ds_agreement_make(const ds_study *study, const ds_labels *labels, ds_arena 
         for (size_t dim = 0; model->fit && dim < model->fit->width; dim++)
             if (!repeats_a_column(model->fit, dim))
                 take_dim(&t, (ds_address){model, dim});
-    ds_labels catches = ds_labels_of_model(labels, 0);
+    ds_label_list catches = ds_labels_of_model(labels, 0);
     take_answers(&t, &catches, &(ds_votes){0});
     add_class_row(&t, ALL, values);
     for (size_t c = 0; c < DS_CLASS_COUNT; c++) {

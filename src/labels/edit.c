@@ -122,7 +122,7 @@ bool ds_label_set(const ds_study *study, const ds_label_edit *edit, ds_error *er
 bool ds_labels_left_over(const ds_study *study, ds_address where, const char *rater, ds_arena *arena,
                          ds_offer **offers, size_t *count, ds_error *err)
 {
-    ds_labels labels;
+    ds_label_list labels;
     size_t all = 0;
     if (!ds_labels_load(study, arena, &labels, err) ||
         !ds_labels_offers(study, &labels, where.model, arena, offers, &all, err))

@@ -7,7 +7,7 @@
 #include "base/hash.h"
 #include "labels/rating.h"
 
-bool ds_labels_load(const ds_study *study, ds_arena *arena, ds_labels *labels, ds_error *err)
+bool ds_labels_load(const ds_study *study, ds_arena *arena, ds_label_list *labels, ds_error *err)
 {
     return ds_record_list(study->store, &ds_label_type, DS_KEY(0), 0, arena, &labels->records, &labels->count,
                           err);
@@ -22,7 +22,7 @@ bool ds_labels_count(ds_store *store, uint64_t model, size_t *count, ds_error *e
     return ok;
 }
 
-static size_t lower_bound(const ds_labels *labels, uint64_t model, uint64_t column)
+static size_t lower_bound(const ds_label_list *labels, uint64_t model, uint64_t column)
 {
     size_t low = 0, high = labels->count;
     while (low < high) {
@@ -36,18 +36,18 @@ static size_t lower_bound(const ds_labels *labels, uint64_t model, uint64_t colu
     return low;
 }
 
-static ds_labels between(const ds_labels *labels, size_t first, size_t end)
+static ds_label_list between(const ds_label_list *labels, size_t first, size_t end)
 {
-    return end > first && labels->records ? (ds_labels){end - first, labels->records + first}
-                                          : (ds_labels){0};
+    return end > first && labels->records ? (ds_label_list){end - first, labels->records + first}
+                                          : (ds_label_list){0};
 }
 
-ds_labels ds_labels_of_model(const ds_labels *labels, uint64_t model)
+ds_label_list ds_labels_of_model(const ds_label_list *labels, uint64_t model)
 {
     return between(labels, lower_bound(labels, model, 0), lower_bound(labels, model + 1, 0));
 }
 
-ds_labels ds_labels_of_column(const ds_labels *labels, uint64_t model, uint64_t column)
+ds_label_list ds_labels_of_column(const ds_label_list *labels, uint64_t model, uint64_t column)
 {
     size_t first = lower_bound(labels, model, column), end = first;
     while (end < labels->count && labels->records[end].model == model &&
@@ -56,14 +56,14 @@ ds_labels ds_labels_of_column(const ds_labels *labels, uint64_t model, uint64_t 
     return between(labels, first, end);
 }
 
-ds_labels ds_labels_of(const ds_labels *labels, ds_address dim)
+ds_label_list ds_labels_of(const ds_label_list *labels, ds_address dim)
 {
     if (!dim.model->fit || dim.dim >= dim.model->fit->width)
-        return (ds_labels){0};
+        return (ds_label_list){0};
     return ds_labels_of_column(labels, dim.model->record->id, dim.model->fit->dims[dim.dim].hash);
 }
 
-const ds_label_record *ds_labels_by(const ds_labels *of_dim, const char *rater, ds_trial_kind trial)
+const ds_label_record *ds_labels_by(const ds_label_list *of_dim, const char *rater, ds_trial_kind trial)
 {
     uint64_t slot = ds_label_slot(rater, trial);
     for (size_t i = 0; i < of_dim->count; i++)
@@ -72,9 +72,9 @@ const ds_label_record *ds_labels_by(const ds_labels *of_dim, const char *rater, 
     return NULL;
 }
 
-ds_verdict ds_labels_verdict(const ds_labels *labels, ds_address dim)
+ds_verdict ds_labels_verdict(const ds_label_list *labels, ds_address dim)
 {
-    ds_labels own = ds_labels_of(labels, dim);
+    ds_label_list own = ds_labels_of(labels, dim);
     ds_verdict verdict = {.class = DS_NO_CLASS, .note = ""};
     uint64_t latest[DS_CLASS_COUNT] = {0}, note_time = 0;
     for (size_t i = 0; i < own.count; i++) {
@@ -112,7 +112,7 @@ const char *ds_default_rater(void)
     return user ? user->pw_name : "unknown";
 }
 
-uint64_t ds_labels_hash(const ds_labels *labels)
+uint64_t ds_labels_hash(const ds_label_list *labels)
 {
     uint64_t hash = 0;
     for (size_t i = 0; i < labels->count; i++) {

@@ -15,20 +15,21 @@
 typedef struct {
     size_t count;
     ds_label_record *records; /* of every rank, in key order */
-} ds_labels;
+} ds_label_list;
+#define ds_labels ds_label_list
 
 /* Reads small records only. */
-bool ds_labels_load(const ds_study *study, ds_arena *arena, ds_labels *labels, ds_error *err);
+bool ds_labels_load(const ds_study *study, ds_arena *arena, ds_label_list *labels, ds_error *err);
 /* How many go with a model, at any rank: what removing it would drop. */
 bool ds_labels_count(ds_store *store, uint64_t model, size_t *count, ds_error *err);
 
 /* Those on one dimension, as a part of `labels`. Takes logarithmic time. */
-ds_labels ds_labels_of(const ds_labels *labels, ds_address dim);
+ds_label_list ds_labels_of(const ds_label_list *labels, ds_address dim);
 /* Likewise by a model's id and a column's hash. Catch grids are under the id 0. */
-ds_labels ds_labels_of_model(const ds_labels *labels, uint64_t model);
-ds_labels ds_labels_of_column(const ds_labels *labels, uint64_t model, uint64_t column);
+ds_label_list ds_labels_of_model(const ds_label_list *labels, uint64_t model);
+ds_label_list ds_labels_of_column(const ds_label_list *labels, uint64_t model, uint64_t column);
 /* Among those of one dimension. NULL if there is none. */
-const ds_label_record *ds_labels_by(const ds_labels *of_dim, const char *rater, ds_trial_kind trial);
+const ds_label_record *ds_labels_by(const ds_label_list *of_dim, const char *rater, ds_trial_kind trial);
 
 /* What the raters of one dimension say together. */
 typedef struct {
@@ -39,7 +40,7 @@ typedef struct {
 } ds_verdict;
 
 /* The `label` column is ds_label_class_name(ds_labels_verdict(&labels, dim).class). */
-ds_verdict ds_labels_verdict(const ds_labels *labels, ds_address dim);
+ds_verdict ds_labels_verdict(const ds_label_list *labels, ds_address dim);
 
 /* $DIMSCOPE_RATER, else the login name. */
 const char *ds_default_rater(void);
@@ -56,8 +57,8 @@ typedef struct {
 } ds_offer;
 
 /* One for each such label of the model at the study's rank. Reads W only if there are any. */
-bool ds_labels_offers(const ds_study *study, const ds_labels *labels, const ds_model *model, ds_arena *arena,
-                      ds_offer **offers, size_t *count, ds_error *err);
+bool ds_labels_offers(const ds_study *study, const ds_label_list *labels, const ds_model *model,
+                      ds_arena *arena, ds_offer **offers, size_t *count, ds_error *err);
 
 /* model, dim, label, note, rater, state (current, offered, superseded or unplaced), cos2, old_dim,
  * difficulty, trial, time and more: the labels at the study's rank, of one model or, for NULL, of all. */

@@ -107,13 +107,13 @@ static bool is_outranked(const ds_offer *offers, size_t count, size_t index)
     return false;
 }
 
-static void withdraw_superseded(const ds_labels *labels, const ds_model *model, ds_offer *offers,
+static void withdraw_superseded(const ds_label_list *labels, const ds_model *model, ds_offer *offers,
                                 size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (offers[i].dim == DS_NONE)
             continue;
-        ds_labels since = ds_labels_of(labels, (ds_address){model, offers[i].dim});
+        ds_label_list since = ds_labels_of(labels, (ds_address){model, offers[i].dim});
         offers[i].superseded = ds_labels_by(&since, offers[i].label->rater, offers[i].label->trial) ||
                                is_outranked(offers, count, i);
     }
@@ -122,10 +122,10 @@ static void withdraw_superseded(const ds_labels *labels, const ds_model *model, 
             offers[i].dim = DS_NONE;
 }
 
-bool ds_labels_offers(const ds_study *study, const ds_labels *labels, const ds_model *model, ds_arena *arena,
-                      ds_offer **offers, size_t *count, ds_error *err)
+bool ds_labels_offers(const ds_study *study, const ds_label_list *labels, const ds_model *model,
+                      ds_arena *arena, ds_offer **offers, size_t *count, ds_error *err)
 {
-    ds_labels own = ds_labels_of_model(labels, model->record->id);
+    ds_label_list own = ds_labels_of_model(labels, model->record->id);
     *count = 0;
     if (!(*offers = ds_new(arena, ds_offer, own.count, err)))
         return false;

@@ -12,7 +12,7 @@ enum { LEAST_REPEAT_GAP = 3, GRID_NUMBERS = 1000000000 };
 
 typedef struct {
     double place;
-    ds_trial trial;
+    ds_rating_trial trial;
 } placed;
 
 static int compare_places(const void *left, const void *right)
@@ -50,15 +50,15 @@ static size_t share_of(size_t count, double share)
     return share > 0 ? (size_t)lround(fmin(share, 1) * (double)count) : 0;
 }
 
-static ds_label_class answer_to(const ds_labels *labels, const ds_trial *trial, const char *rater)
+static ds_label_class answer_to(const ds_label_list *labels, const ds_rating_trial *trial, const char *rater)
 {
-    ds_labels own = trial->kind == DS_TRIAL_CATCH ? ds_labels_of_column(labels, 0, trial->grid)
-                                                  : ds_labels_of(labels, trial->dim);
+    ds_label_list own = trial->kind == DS_TRIAL_CATCH ? ds_labels_of_column(labels, 0, trial->grid)
+                                                      : ds_labels_of(labels, trial->dim);
     const ds_label_record *label = ds_labels_by(&own, rater, trial->kind);
     return label ? label->class : DS_NO_CLASS;
 }
 
-bool ds_rating_plan_make(const ds_labels *labels, const ds_address *dims, size_t count,
+bool ds_rating_plan_make(const ds_label_list *labels, const ds_address *dims, size_t count,
                          const ds_rating_options *options, ds_arena *arena, ds_rating_plan *plan,
                          ds_error *err)
 {
@@ -81,7 +81,7 @@ bool ds_rating_plan_make(const ds_labels *labels, const ds_address *dims, size_t
             (placed){(double)live * ds_random_uniform(&random), {.kind = DS_TRIAL_CATCH, .grid = grid}};
     }
     qsort(items, total, sizeof *items, compare_places);
-    *plan = (ds_rating_plan){ds_new(arena, ds_trial, total, err), total, total};
+    *plan = (ds_rating_plan){ds_new(arena, ds_rating_trial, total, err), total, total};
     for (size_t i = total; plan->trials && i-- > 0;) {
         plan->trials[i] = items[i].trial;
         plan->trials[i].answer = answer_to(labels, &items[i].trial, options->rater);

@@ -17,17 +17,17 @@ typedef struct {
     ds_address dim;        /* not for a catch grid */
     uint32_t grid;         /* of a catch grid */
     ds_label_class answer; /* what this rater has said already, or DS_NO_CLASS */
-} ds_trial;
+} ds_rating_trial;
 
 typedef struct {
-    ds_trial *trials;
+    ds_rating_trial *trials;
     size_t count;
     size_t next; /* the first without an answer, where a session resumes; `count` if all are done */
 } ds_rating_plan;
 
 /* The order depends on the seed, the rater and the set of dimensions, but not on their order or on the
  * answers. Dead dimensions are left out. */
-bool ds_rating_plan_make(const ds_labels *labels, const ds_address *dims, size_t count,
+bool ds_rating_plan_make(const ds_label_list *labels, const ds_address *dims, size_t count,
                          const ds_rating_options *options, ds_arena *arena, ds_rating_plan *plan,
                          ds_error *err);
 /* Random images, to be shown like a dimension's top ones. The right answer is `neither`. */
@@ -42,11 +42,13 @@ typedef struct {
         *raters;    /* rater, rated, compared, agreement, repeats, consistency, catches, caught, difficulty */
     ds_table *dims; /* model, dim, label, raters, agreement, split_half, difficulty, and votes by class */
     ds_table *confusion; /* label, dissents, and the share of them that went to each class */
-} ds_agreement;
+} ds_rater_agreement;
+#define ds_agreement ds_rater_agreement
+#define ds_agreement_make ds_rater_agreement_make
 
-bool ds_agreement_make(const ds_study *study, const ds_labels *labels, ds_arena *arena,
-                       ds_agreement *agreement, ds_error *err);
+bool ds_rater_agreement_make(const ds_study *study, const ds_label_list *labels, ds_arena *arena,
+                             ds_rater_agreement *agreement, ds_error *err);
 /* For results that depend on the labels. */
-uint64_t ds_labels_hash(const ds_labels *labels);
+uint64_t ds_labels_hash(const ds_label_list *labels);
 
 #endif

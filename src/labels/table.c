@@ -98,14 +98,14 @@ typedef struct {
     const ds_study *study;
     bool for_export;
     ds_arena scratch;
-    ds_labels labels;
+    ds_label_list labels;
     line *lines;
     size_t count;
 } listing;
 
 static bool list_at_rank(listing *l, const ds_model *model, ds_error *err)
 {
-    ds_labels own = ds_labels_of_model(&l->labels, model->record->id);
+    ds_label_list own = ds_labels_of_model(&l->labels, model->record->id);
     for (size_t i = 0; i < own.count; i++) {
         size_t dim = ds_label_dim(&own.records[i], model->fit);
         if (dim != DS_NONE)
@@ -125,7 +125,7 @@ static bool list_at_rank(listing *l, const ds_model *model, ds_error *err)
 /* An offer's dimension is left empty, so that nobody who joins on `dim` takes it for a label of that one. */
 static bool list_all_ranks(listing *l, const ds_model *model, ds_error *err)
 {
-    ds_labels own = ds_labels_of_model(&l->labels, model->record->id);
+    ds_label_list own = ds_labels_of_model(&l->labels, model->record->id);
     ds_fit_record *fits = NULL;
     size_t fit_count = 0;
     if (own.count && !ds_record_list(l->study->store, &ds_fit_type, DS_KEY(model->record->id), 1, &l->scratch,
@@ -151,7 +151,7 @@ static bool list(listing *l, const ds_model *only, ds_error *err)
     for (const ds_model *model = l->study->models; model < l->study->models + l->study->model_count; model++)
         if ((!only || model == only) && !(l->for_export ? list_all_ranks : list_at_rank)(l, model, err))
             return false;
-    ds_labels catches = ds_labels_of_model(&l->labels, 0);
+    ds_label_list catches = ds_labels_of_model(&l->labels, 0);
     for (size_t i = 0; !only && i < catches.count; i++)
         l->lines[l->count++] = (line){&catches.records[i], "", "current", DS_NONE, NAN, false};
     qsort(l->lines, l->count, sizeof *l->lines, compare_lines);

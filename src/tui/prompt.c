@@ -7,7 +7,7 @@
 static void suggest_note(ui_app *app, ds_buffer *out)
 {
     ds_address dim;
-    ds_labels labels;
+    ds_label_list labels;
     ds_error ignored;
     if (!ui_need_address(app, true, &dim, &ignored) ||
         !ds_labels_load(app->study, &app->scratch, &labels, &ignored))

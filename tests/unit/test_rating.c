@@ -23,7 +23,7 @@ static int release(void **state)
     return 0;
 }
 
-static ds_rating_plan plan_for(const char *rater, uint64_t seed, bool reversed, ds_labels labels)
+static ds_rating_plan plan_for(const char *rater, uint64_t seed, bool reversed, ds_label_list labels)
 {
     ds_address dims[WIDTH];
     for (size_t k = 0; k < WIDTH; k++) {
@@ -49,10 +49,10 @@ static void shows_each_live_dimension_once_and_repeats_later(void **state)
 {
     (void)state;
     for (uint64_t seed = 0; seed < 50; seed++) {
-        ds_rating_plan plan = plan_for("ada", seed, false, (ds_labels){0});
+        ds_rating_plan plan = plan_for("ada", seed, false, (ds_label_list){0});
         size_t shown_at[WIDTH] = {0}, kinds[3] = {0};
         for (size_t i = 0; i < plan.count; i++) {
-            ds_trial trial = plan.trials[i];
+            ds_rating_trial trial = plan.trials[i];
             kinds[trial.kind]++;
             if (trial.kind == DS_TRIAL_REPEAT)
                 assert_in_range(shown_at[trial.dim.dim], 1, i - 2);
@@ -69,7 +69,7 @@ static void shows_each_live_dimension_once_and_repeats_later(void **state)
 static void order_follows_seed_and_rater_only(void **state)
 {
     (void)state;
-    ds_labels none = {0};
+    ds_label_list none = {0};
     ds_rating_plan plan = plan_for("ada", 1, false, none);
     assert_true(same_order(plan, plan_for("ada", 1, true, none)));
     assert_false(same_order(plan, plan_for("ada", 2, false, none)));
@@ -79,13 +79,13 @@ static void order_follows_seed_and_rater_only(void **state)
 static void resumes_after_the_raters_own_answers(void **state)
 {
     (void)state;
-    ds_rating_plan fresh = plan_for("ada", 1, false, (ds_labels){0});
+    ds_rating_plan fresh = plan_for("ada", 1, false, (ds_label_list){0});
     assert_int_equal(fresh.trials[0].kind, DS_TRIAL_FIRST);
     ds_label_record label = {.key = {{1, summaries[fresh.trials[0].dim.dim].hash}}, .class = DS_BOTH};
     label.slot = ds_label_slot("bo", DS_TRIAL_FIRST);
-    assert_int_equal(plan_for("ada", 1, false, (ds_labels){1, &label}).next, 0);
+    assert_int_equal(plan_for("ada", 1, false, (ds_label_list){1, &label}).next, 0);
     label.slot = ds_label_slot("ada", DS_TRIAL_FIRST);
-    ds_rating_plan resumed = plan_for("ada", 1, false, (ds_labels){1, &label});
+    ds_rating_plan resumed = plan_for("ada", 1, false, (ds_label_list){1, &label});
     assert_int_equal(resumed.next, 1);
     assert_int_equal(resumed.trials[0].answer, DS_BOTH);
     assert_true(same_order(fresh, resumed));

@@ -37,7 +37,7 @@ static void add_scores(ds_buffer *out, ds_address dim)
 
 static bool add_labels(ui_app *app, ds_buffer *out, ds_address dim, ds_arena *arena, ds_error *err)
 {
-    ds_labels labels;
+    ds_label_list labels;
     ds_offer *offers;
     size_t count;
     if (!ds_labels_load(app->study, arena, &labels, err) ||

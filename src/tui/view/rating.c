@@ -33,7 +33,7 @@ static bool make_plan(ui_app *app, ui_view *view, ds_error *err)
         if (model && model->fit && model->fit->w.hash == kept[i].fit)
             dims[count++] = (ds_address){model, kept[i].dim};
     }
-    ds_labels labels;
+    ds_label_list labels;
     return dims && ds_labels_load(app->study, &view->arena, &labels, err) &&
            ds_rating_plan_make(&labels, dims, count, &s->options, &view->arena, &s->plan, err);
 }
@@ -56,7 +56,7 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
     s->started = true;
     if (s->position == s->plan.count)
         return show_end(app, view, err);
-    const ds_trial *trial = &s->plan.trials[s->position];
+    const ds_rating_trial *trial = &s->plan.trials[s->position];
     ds_top_list top;
     if (trial->kind == DS_TRIAL_CATCH)
         ds_catch_grid(app->study, trial->grid, &top);
@@ -86,7 +86,7 @@ static bool record(ui_app *app, ui_view *view, ui_action class, int difficulty, 
     session *s = view->own;
     if (s->position == s->plan.count)
         return true;
-    const ds_trial *trial = &s->plan.trials[s->position];
+    const ds_rating_trial *trial = &s->plan.trials[s->position];
     ui_command command = {.subject = trial->kind == DS_TRIAL_CATCH
                                          ? ui_dim_key("", trial->grid)
                                          : ui_dim_key(trial->dim.model->name, trial->dim.dim)};
