@@ -26,7 +26,7 @@ struct ds_store {
     MDB_dbi dbi;
     MDB_txn *reader; /* reset between uses, which keeps its slot */
     MDB_txn *txn;    /* the running one, or NULL */
-    bool writing, changed, map_full;
+    bool writing, changed, records_changed, map_full;
 };
 
 /* store.c */

@@ -11,6 +11,7 @@ typedef enum {
     DS_USAGE,     /* the request itself is wrong: exit status 2 */
     DS_CANCELLED, /* the user asked to stop */
     DS_DAMAGED,   /* stored bytes are not what was written */
+    DS_IN_USE,    /* another host has the store open; a later try may succeed */
 } ds_error_kind;
 
 typedef struct {
