@@ -1,11 +1,13 @@
-/* The analyses: what each is and needs, and whether its stored result still holds. Nothing here computes.
- * To add one, declare it in study/analyses.def and write its function (see pipeline/analysis.h). */
+/* The analyses: what each is and needs, how it is shown, and whether its stored result still holds. Nothing
+ * here computes; run.h does. */
 #ifndef DIMSCOPE_ANALYSIS_ANALYSIS_H
 #define DIMSCOPE_ANALYSIS_ANALYSIS_H
 
 #include "base/option.h"
+#include "base/small.h"
 #include "store/result.h"
 #include "study/study.h"
+#include "table/query.h"
 
 /* What an analysis reads. A change to any of it makes a result stale. */
 enum {
@@ -47,24 +49,65 @@ typedef struct {
     const char *remedy; /* the command that supplies it, or NULL */
 } ds_inputs;
 
+/* For inputs that depend on options, or have no bit. Must not need BLAS. */
+typedef bool ds_refine(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena,
+                       ds_error *err);
+
+typedef enum {
+    DS_QUESTION_SHARED,
+    DS_QUESTION_MEANING,
+    DS_QUESTION_STANDING,
+    DS_QUESTION_ROBUST,
+    DS_QUESTION_BRAINS,
+} ds_question;
+
+const char *ds_question_text(ds_question question);
+
+typedef struct {
+    const char *text;
+    size_t place; /* among the panels, from 0; places may be left empty */
+} ds_panel_caption;
+
+/* A figure of pictures, with a panel for each row of one table: the top images of its `model` and `dim`. */
+typedef struct {
+    const char *name, *title;
+    const char *table;
+    const char *pictures; /* NULL, or a table that lists each `concept`'s images, to show in their place */
+    size_t across;        /* panels in a line; 0 is automatic */
+    /* Of rows.rows[index]. */
+    ds_panel_caption (*caption)(const ds_table *table, ds_selection rows, size_t index, ds_arena *arena);
+} ds_result_montage;
+
 struct ds_analysis {
     const char *name;
-    const char *group;   /* "content", "validity", "causes", "biology", "factors", "atlas"; a group's members
-                            are adjacent */
+    ds_question question;
+    bool is_main;        /* most studies need it */
+    const char *group;   /* "content", "validity", "causes", "biology", "factors" or "atlas" */
+    const char *paper;   /* that --as-published follows, or NULL */
     const char *summary; /* one line */
     const char *details; /* paragraphs, as a command's */
-    const ds_option *options; /* may be NULL */
+    const ds_option *options;
+
     unsigned needs, uses;
     size_t least_models;
-    bool is_long;    /* reads embeddings or features, and so runs as a job */
-    uint32_t method; /* raise it when a change to the program changes the results */
-    /* NULL, or for inputs that depend on options or have no bit. Must not need BLAS. */
-    bool (*refine)(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena,
-                   ds_error *err);
+    ds_refine *refine; /* may be NULL */
+    bool is_long;      /* reads embeddings or features, and so runs as a job */
+    uint32_t method;   /* raise it when a change to the program changes the results */
+
+    /* How it is shown, besides its tables and charts. Each may be left out. */
+    const ds_result_montage *montage;
+    bool tables_first;
+    const char *hidden_tables; /* "a|b": the explorer shows these in other ways */
+    bool has_concepts;      /* its tables `top`, `members` and `map` describe them, so they can be opened */
+    const char *dim_suffix; /* its first table's columns that end so are columns of `list dims` too */
 };
 
-/* In the order to list them. */
-extern const ds_analysis ds_analyses[];
+#define ANALYSIS(name) extern const ds_analysis ds_analysis_##name;
+#include "analysis/analyses.def"
+#undef ANALYSIS
+
+/* In the order to list them: by question, the main ones first. */
+extern const ds_analysis *const ds_analyses[];
 extern const size_t ds_analysis_count;
 
 /* Fails with DS_USAGE and the names that there are. */
@@ -75,8 +118,9 @@ const char *ds_request_text(const ds_request *request, const char *option);
 /* The same for a number; NaN if it has no value. */
 double ds_request_number(const ds_request *request, const char *option);
 /* The same for a list such as "a,b", in `arena`; empty if it has no value. */
-const char **ds_request_list(const ds_request *request, const char *option, size_t *count, ds_arena *arena,
-                             ds_error *err);
+const char **ds_request_list(const ds_request *request, const char *option, size_t *count, ds_arena *arena);
+/* Whether --as-published was given. */
+bool ds_request_is_as_published(const ds_request *request);
 /* Fails with DS_USAGE for an option that the analysis lacks or requires, or a value that it does not take. */
 bool ds_request_check(const ds_request *request, ds_error *err);
 /* The request that made a result; it points into the result. */
@@ -87,12 +131,13 @@ const char **ds_request_words(const ds_request *request, ds_arena *arena, ds_err
 ds_key ds_request_key(const ds_study *study, const ds_request *request);
 
 /* The metadata columns that any model has a value in, in order of first appearance. */
-const char **ds_metadata_columns(const ds_study *study, size_t *count, ds_arena *arena, ds_error *err);
+const char **ds_metadata_columns(const ds_study *study, size_t *count, ds_arena *arena);
 /* Whether a metadata column defines a controlled comparison: compare_*. */
-bool ds_is_contrast(const char *column);
+bool ds_is_comparison_column(const char *column);
 
-/* Ends the name of each column of `analyze sensitivity` that ds_dims_table has too. */
-#define DS_SHARE_SUFFIX "_share"
+/* A result's cells, by the name of their column. */
+double ds_get_number(const ds_table *table, size_t row, const char *column);
+const char *ds_get_text(const ds_table *table, size_t row, const char *column);
 
 /* Where a request stands. */
 typedef struct {
@@ -116,7 +161,7 @@ ds_analysis_status *ds_analyses_status(const ds_study *study, ds_arena *arena, d
 bool ds_analysis_results(const ds_study *study, const ds_analysis *analysis, ds_analysis_status **statuses,
                          size_t *count, ds_arena *arena, ds_error *err);
 
-/* analysis, group, state, needs, summary. Row i is statuses[i], from ds_analyses_status. */
+/* analysis, group, state, needs, summary, question, main. Row i is statuses[i], from ds_analyses_status. */
 ds_table *ds_analyses_table(const ds_analysis_status *statuses, ds_arena *arena, ds_error *err);
 
 #endif

@@ -4,24 +4,12 @@
 #include "analysis/analysis.h"
 #include "base/hash.h"
 
-const ds_analysis *ds_analysis_find(const char *name, ds_error *err)
-{
-    for (size_t i = 0; i < ds_analysis_count; i++)
-        if (strcmp(ds_analyses[i].name, name) == 0)
-            return &ds_analyses[i];
-    ds_buffer names = {0};
-    for (size_t i = 0; i < ds_analysis_count; i++)
-        ds_buffer_format(&names, "%s%s", i ? ", " : "", ds_analyses[i].name);
-    ds_error_set(err, DS_USAGE, "no analysis is named '%s'; there are: %s", name, ds_buffer_string(&names));
-    ds_buffer_free(&names);
-    return NULL;
-}
-
 const char *ds_request_text(const ds_request *request, const char *option)
 {
     for (size_t i = request->setting_count; i-- > 0;)
         if (strcmp(request->settings[i].name, option) == 0)
             return request->settings[i].value;
+
     const ds_option *declared = ds_option_find(request->analysis->options, option);
     return declared ? declared->fallback : NULL;
 }
@@ -33,16 +21,24 @@ double ds_request_number(const ds_request *request, const char *option)
     return text && ds_parse_number(text, &value) ? value : NAN;
 }
 
-const char **ds_request_list(const ds_request *request, const char *option, size_t *count, ds_arena *arena,
-                             ds_error *err)
+const char **ds_request_list(const ds_request *request, const char *option, size_t *count, ds_arena *arena)
 {
     const char *text = ds_request_text(request, option);
-    char *copy = ds_arena_text(arena, text ? text : "", err), *rest = NULL;
-    const char **items = copy ? ds_new(arena, const char *, strlen(copy), err) : NULL;
+    char *rest = ds_copy_text(arena, text ? text : "");
+
+    const char **items = ds_few(arena, const char *, strlen(rest));
     *count = 0;
-    for (char *item = items ? strtok_r(copy, ",", &rest) : NULL; item; item = strtok_r(NULL, ",", &rest))
-        items[(*count)++] = item + strspn(item, " ");
+    while (rest) {
+        const char *item = strsep(&rest, ",");
+        if (*item)
+            items[(*count)++] = item + strspn(item, " ");
+    }
     return items;
+}
+
+bool ds_request_is_as_published(const ds_request *request)
+{
+    return ds_request_text(request, "as-published") != NULL;
 }
 
 static bool check_option(const ds_request *request, const ds_option *option, ds_error *err)
@@ -53,6 +49,7 @@ static bool check_option(const ds_request *request, const ds_option *option, ds_
                              option->value, option->help);
     if (!text || !option->value)
         return true;
+
     if (!*text)
         return ds_fail_usage(err, "--%s takes %s, not ''", option->name, option->value);
     return ds_option_check(option, text, err);
@@ -65,7 +62,8 @@ bool ds_request_check(const ds_request *request, ds_error *err)
         if (!ds_option_find(analysis->options, request->settings[i].name))
             return ds_fail_usage(err, "analyze %s has no option --%s; see `dimscope analyze %s --help`",
                                  analysis->name, request->settings[i].name, analysis->name);
-    for (const ds_option *option = analysis->options; option && option->name; option++)
+
+    for (const ds_option *option = analysis->options; option->name; option++)
         if (!check_option(request, option, err))
             return false;
     return true;
@@ -88,16 +86,20 @@ const char **ds_request_words(const ds_request *request, ds_arena *arena, ds_err
     const char **words = ds_new(arena, const char *, 2 * request->setting_count + 5, err);
     if (!words)
         return NULL;
+
     size_t count = 0;
     words[count++] = "analyze";
     words[count++] = request->analysis->name;
-    for (const ds_option *option = request->analysis->options; option && option->name; option++) {
+
+    for (const ds_option *option = request->analysis->options; option->name; option++) {
         const char *text = departure(request, option);
-        if (text && !(words[count++] = ds_arena_format(arena, err, "--%s", option->name)))
-            return NULL;
-        if (text && option->value)
+        if (!text)
+            continue;
+        words[count++] = ds_format(arena, "--%s", option->name);
+        if (option->value)
             words[count++] = text;
     }
+
     if (request->where && *request->where) {
         words[count++] = "--where";
         words[count] = request->where;
@@ -108,7 +110,7 @@ const char **ds_request_words(const ds_request *request, ds_arena *arena, ds_err
 ds_key ds_request_key(const ds_study *study, const ds_request *request)
 {
     uint64_t hash = ds_hash_text(0, request->where ? request->where : "");
-    for (const ds_option *option = request->analysis->options; option && option->name; option++) {
+    for (const ds_option *option = request->analysis->options; option->name; option++) {
         const char *text = departure(request, option);
         if (text && !option->is_action)
             hash = ds_hash_text(ds_hash_text(hash, option->name), text);

@@ -1,10 +1,10 @@
-/* Running analyses. Each one of study/analyses.def is a function ds_analyze_NAME in src/pipeline/analysis/,
- * which is handed a ds_run and adds tables, charts and notes to it. Storing and staleness are not its
- * concern. */
+/* Running analyses. Each is a function ds_analyze_NAME, which is handed a ds_run and adds tables, charts and
+ * findings to it. Storing and staleness are not its concern. Worker only. */
 #ifndef DIMSCOPE_ANALYSIS_RUN_H
 #define DIMSCOPE_ANALYSIS_RUN_H
 
 #include "analysis/analysis.h"
+#include "analysis/findings.h"
 #include "dimscope/base/pool.h"
 #include "math/inference.h"
 
@@ -21,7 +21,7 @@ typedef struct {
     ds_result result;
     size_t note_count;
     const char **notes;
-} ds_findings;
+} ds_analysis_outcome;
 
 /* Whether ds_analysis_obtain would only read the stored result. */
 bool ds_analysis_is_reusable(const ds_analysis_status *status, bool again);
@@ -29,14 +29,15 @@ bool ds_analysis_is_reusable(const ds_analysis_status *status, bool again);
 bool ds_analysis_check_needs(const ds_analysis_status *status, ds_error *err);
 /* The stored result if it holds; otherwise computes and stores it. All is in `arena`. */
 bool ds_analysis_obtain(const ds_study *study, const ds_analysis_status *status,
-                        const ds_analysis_resources *resources, ds_findings *findings, ds_arena *arena,
+                        const ds_analysis_resources *resources, ds_analysis_outcome *outcome, ds_arena *arena,
                         ds_error *err);
 
 /* The rest is for the analyses themselves. */
 
-typedef struct {
+struct ds_run {
     const ds_study *study;
     const ds_request *request; /* checked against the declaration */
+    bool as_published;
     ds_analysis_resources resources;
     ds_arena *arena; /* lives as long as the result */
     ds_error *err;
@@ -48,25 +49,26 @@ typedef struct {
     size_t *network_of; /* per model */
     size_t network_count;
 
-    /* Private. Adding a note, a measure or a chart returns nothing: a failure is remembered here. */
-    ds_findings findings;
-    ds_table *correlations, *summary;
-    bool failed;
-} ds_run;
+    /* Private. */
+    ds_analysis_outcome outcome;
+    size_t finding_count;
+    ds_finding *findings;
+    ds_table *correlations;
+};
 
-#define ANALYSIS(name, ...) bool ds_analyze_##name(ds_run *run);
+#define ANALYSIS(name) bool ds_analyze_##name(ds_run *run);
 #include "analysis/analyses.def"
 #undef ANALYSIS
 
 /* The result of another analysis on the same models, stored or computed now. `settings` ends with {0}; one
  * whose value is NULL takes the value that this request gives to the option of that name, if any. */
-bool ds_run_other(ds_run *run, const char *name, const ds_setting *settings, const ds_progress *progress,
-                  ds_result *result);
+bool ds_run_other(ds_run *run, const ds_analysis *analysis, const ds_setting *settings,
+                  const ds_progress *progress, ds_result *result);
 /* The position of a model among the run's, or DS_NONE. */
 size_t ds_run_find_model(const ds_run *run, const char *name);
 /* Fails at once if `bytes` is over the budget; `way_out` is added to the message. */
 bool ds_run_check_memory(const ds_run *run, double bytes, const char *way_out);
-/* From --seed. */
+/* From --seed; 0 for an analysis without it. */
 uint64_t ds_run_seed(const ds_run *run);
 
 /* Tables. The first one that is added is the one that `analyze` prints. */
@@ -93,14 +95,13 @@ ds_table *ds_run_models_table(ds_run *run, const char *name, const char *title, 
 ds_table *ds_run_dims_table(ds_run *run, const char *name, const char *title, const ds_column *columns,
                             size_t count);
 /* One that was built elsewhere, in the run's arena. */
-bool ds_run_add_table(ds_run *run, const char *name, const char *title, const ds_table *table);
+void ds_run_add_table(ds_run *run, const char *name, const char *title, const ds_table *table);
 /* Go on filling the newest row. */
 void ds_put_numbers(ds_table *table, const double *numbers, size_t count);
 #define DS_PUT_NUMBERS(table, ...)                                                                           \
     ds_put_numbers(table, (const double[]){__VA_ARGS__}, DS_COUNT(((const double[]){__VA_ARGS__})))
 /* By the column's name. */
 void ds_set_number(ds_table *table, size_t row, const char *column, double number);
-double ds_get_number(const ds_table *table, size_t row, const char *column);
 /* A copy of a column, in the run's arena. */
 double *ds_run_numbers(ds_run *run, const ds_table *table, const char *column);
 
@@ -108,53 +109,12 @@ double *ds_run_numbers(ds_run *run, const ds_table *table, const char *column);
 void ds_run_chart(ds_run *run, const char *name, const ds_table *table, ds_chart chart);
 /* Gives a level to the chart of that name, if there is one, and says in its note what that stands for. */
 void ds_run_level(ds_run *run, const char *name, const char *meaning, double at, double spread);
+/* Adds to the line under a chart's title. */
+void ds_run_remark(ds_run *run, ds_chart *chart, const char *remark);
 const char *ds_run_text(ds_run *run, const char *format, ...) DS_PRINTF(2);
-/* A sentence for people. Pass numbers that may be NaN through ds_shown. */
-void ds_run_note(ds_run *run, const char *format, ...) DS_PRINTF(2);
-/* A single figure for scripts: a row of the table `summary`. */
-void ds_run_measure(ds_run *run, const char *name, double value, const char *help);
-
-/* Three decimals, a whole percentage, and "p = 0.065" or "p < 0.001"; each says "undefined" for NaN. */
-ds_short_text ds_shown(double value);
-ds_short_text ds_shown_percent(double share);
-ds_short_text ds_shown_p(double p);
-
-/* Statistics across models, in which the models of one network count as one. */
 
 /* U, or NaN if the model's scores are missing or are of an earlier fit. */
 double ds_current_universality(const ds_model *model);
-/* "models", or "networks" if some have several. */
-const char *ds_run_unit(const ds_run *run);
-/* Whether `other` is in the reference set, and of another network than model m. */
-bool ds_run_is_peer(const ds_run *run, size_t m, size_t other);
-/* Fails unless some model has a peer. */
-bool ds_run_need_peers(const ds_run *run);
-/* Per network, the mean of its models' values, or NaN; in the run's arena. */
-double *ds_run_network_means(ds_run *run, const double *per_model);
-/* The weight of each model in a mean over those peers of model m that `allowed` (which may be NULL) admits,
- * with each network weighing the same. False if it has none. */
-bool ds_run_peer_weights(const ds_run *run, size_t m, const bool *allowed, double *weights);
-
-typedef struct {
-    size_t count;
-    double pearson, pearson_p, spearman, spearman_p;
-} ds_relation;
-
-#define DS_RELATION_COLUMNS                                                                                  \
-    DS_INTEGER("n", "the number of points"), DS_NUMBER("rho", "Spearman's rank correlation"),                \
-        DS_SMALL_NUMBER("rho_p", "its two-sided p"), DS_NUMBER("r", "Pearson's correlation"),                \
-        DS_SMALL_NUMBER("r_p", "its two-sided p")
-/* Goes on filling the newest row with those columns. */
-void ds_put_relation(ds_table *table, const ds_relation *relation);
-
-/* Over the pairs that have both values. All but the count is NaN for fewer than three. */
-bool ds_relate(const double *x, const double *y, size_t count, ds_relation *relation, ds_error *err);
-/* The same for a value per model, over networks. */
-bool ds_run_relate_models(ds_run *run, const double *x, const double *y, ds_relation *relation);
-/* Sets a column against `universality` in a table from ds_run_models_table or ds_run_dims_table: a row in
- * the table `correlations`, a note, and a scatter plot named after the column. `label` names the column for
- * people. Does nothing if fewer than three rows have both. */
-bool ds_run_against_universality(ds_run *run, const ds_table *table, const char *column, const char *label);
 
 /* Work that is shared out among threads. */
 

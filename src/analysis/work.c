@@ -21,12 +21,18 @@ static void run_task(void *context, size_t index, size_t thread)
     task_list *list = context;
     if (list->failed)
         return;
-    ds_arena arena = {0};
+
     ds_error err;
-    bool ok = (thread || ds_progress_report(list->progress, (double)index / (double)list->count, &err, "%s",
-                                            list->activity)) &&
-              list->task(list->context, index, &arena, &err);
+    bool ok = true;
+    if (thread == 0)
+        ok = ds_progress_report(list->progress, (double)index / (double)list->count, &err, "%s",
+                                list->activity);
+
+    ds_arena arena = {0};
+    if (ok)
+        ok = list->task(list->context, index, &arena, &err);
     ds_arena_free(&arena);
+
     if (!ok && !atomic_exchange(&list->failed, true))
         *list->err = err;
 }
@@ -43,8 +49,11 @@ bool ds_read_feature_rows(ds_store *store, const ds_features_record *features, c
                           size_t count, double *out, ds_error *err)
 {
     for (size_t i = 0, length; i < count; i += length) {
-        for (length = 1; i + length < count && rows[i + length] == rows[i] + length;)
+        /* Neighbours are read at once. */
+        length = 1;
+        while (i + length < count && rows[i + length] == rows[i] + length)
             length++;
+
         if (!ds_features_read(store, features, rows[i], length, out + i * features->columns, err))
             return false;
     }
@@ -91,9 +100,12 @@ static bool compute_model(void *context, size_t index, ds_arena *arena, ds_error
 static ds_partial_record partial_of(const ds_run *run, const ds_model_numbers *work, size_t m)
 {
     const ds_analysis *analysis = run->request->analysis;
+    uint64_t subject = ds_hash_text(ds_hash_text(0, analysis->name), work->subject);
+    if (run->as_published)
+        subject = ds_hash_text(subject, "as published");
+
     return (ds_partial_record){
-        .key = DS_KEY(run->models[m]->record->id, run->study->rank,
-                      ds_hash_text(ds_hash_text(0, analysis->name), work->subject)),
+        .key = DS_KEY(run->models[m]->record->id, run->study->rank, subject),
         .inputs = ds_hash_number(work->inputs[m], analysis->method),
         .count = work->count,
     };
@@ -105,64 +117,107 @@ static bool put_partial(ds_store *store, void *context, ds_error *err)
     const ds_partial_record *partial = context;
     ds_arena arena = {0};
     ds_model_record *model;
-    bool ok = ds_record_get(store, &ds_model_type, DS_KEY(partial->model), &arena, &model, err) &&
-              (!model || ds_record_put(store, &ds_partial_type, partial, err));
+    bool ok = ds_record_get(store, &ds_model_type, DS_KEY(partial->model), &arena, &model, err);
+    if (ok && model)
+        ok = ds_record_put(store, &ds_partial_type, partial, err);
     ds_arena_free(&arena);
     return ok;
+}
+
+static bool keep_batch(const ds_run *run, const batch *b, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        ds_partial_record partial = partial_of(run, b->work, b->models[i]);
+        partial.values = b->values[b->models[i]];
+        if (!ds_store_write(run->study->store, put_partial, &partial, run->err))
+            return false;
+    }
+    return true;
 }
 
 static bool run_batch(ds_run *run, batch *b, size_t count, const ds_progress *progress, ds_arena *arena)
 {
     const ds_model_numbers *work = b->work;
-    if (!ds_progress_report(progress, 0, run->err, "%s", work->subject) ||
-        !(b->loaded = ds_new(arena, void *, count, run->err)))
+    if (!ds_progress_report(progress, 0, run->err, "%s", work->subject))
         return false;
-    for (size_t i = 0; i < count; i++)
-        if (!(b->loaded[i] = work->load(work->context, b->models[i], arena, run->err)))
+
+    b->loaded = ds_few(arena, void *, count);
+    for (size_t i = 0; i < count; i++) {
+        b->loaded[i] = work->load(work->context, b->models[i], arena, run->err);
+        if (!b->loaded[i])
             return false;
-    bool ok = count > 1 ? ds_run_tasks(run, count, compute_model, b, progress, work->subject)
-                        : compute_on(b, 0, run->resources.pool, arena, run->err);
-    for (size_t i = 0; ok && run->resources.may_write && i < count; i++) {
-        ds_partial_record partial = partial_of(run, work, b->models[i]);
-        partial.values = b->values[b->models[i]];
-        ok = ds_store_write(run->study->store, put_partial, &partial, run->err);
     }
+
+    /* A model that is alone has all the threads. */
+    bool ok;
+    if (count > 1)
+        ok = ds_run_tasks(run, count, compute_model, b, progress, work->subject);
+    else
+        ok = compute_on(b, 0, run->resources.pool, arena, run->err);
+
+    if (ok && run->resources.may_write)
+        return keep_batch(run, b, count);
     return ok;
+}
+
+/* *values stays NULL unless the model's numbers are stored, and still hold. */
+static bool reuse_numbers(const ds_run *run, const ds_model_numbers *work, size_t m, double **values)
+{
+    if (run->resources.again)
+        return true;
+
+    ds_partial_record wanted = partial_of(run, work, m);
+    ds_partial_record *stored;
+    if (!ds_record_get(run->study->store, &ds_partial_type, wanted.key, run->arena, &stored, run->err))
+        return false;
+
+    if (stored && stored->inputs == wanted.inputs && stored->count == wanted.count)
+        *values = stored->values;
+    return true;
+}
+
+/* As many side by side as there are threads, and memory, for. */
+static bool compute_in_batches(ds_run *run, batch pending, size_t count, const ds_progress *progress)
+{
+    if (!ds_run_check_memory(run, pending.work->bytes, "leave the widest models out with --where"))
+        return false;
+    double fitting = (double)run->resources.memory / DS_MAX(pending.work->bytes, 1.0);
+    size_t size = (size_t)DS_MIN((double)ds_pool_threads(run->resources.pool), fitting);
+
+    for (size_t first = 0; first < count; first += size) {
+        size_t end = DS_MIN(first + size, count);
+        batch next = {pending.work, pending.models + first, NULL, pending.values};
+        ds_progress part =
+            ds_progress_part(progress, (double)first / (double)count, (double)end / (double)count);
+        part.subject = run->models[next.models[0]]->name;
+
+        ds_arena arena = {0};
+        bool ok = run_batch(run, &next, end - first, &part, &arena);
+        ds_arena_free(&arena);
+        if (!ok)
+            return false;
+    }
+    return true;
 }
 
 double **ds_run_each_model(ds_run *run, const ds_model_numbers *work, const ds_progress *progress)
 {
-    double **values = ds_new(run->arena, double *, run->model_count, run->err);
-    size_t *pending = values ? ds_new(run->arena, size_t, run->model_count, run->err) : NULL, count = 0;
-    if (!pending)
-        return NULL;
+    double **values = ds_few(run->arena, double *, run->model_count);
+    size_t *pending = ds_few(run->arena, size_t, run->model_count);
+    size_t count = 0;
     for (size_t m = 0; m < run->model_count; m++) {
-        ds_partial_record wanted = partial_of(run, work, m), *stored = NULL;
-        if (!run->resources.again &&
-            !ds_record_get(run->study->store, &ds_partial_type, wanted.key, run->arena, &stored, run->err))
+        if (!reuse_numbers(run, work, m, &values[m]))
             return NULL;
-        if (stored && stored->inputs == wanted.inputs && stored->count == wanted.count)
-            values[m] = stored->values;
-        else if ((values[m] = ds_new(run->arena, double, work->count, run->err)))
-            pending[count++] = m;
-        else
-            return NULL;
-    }
-    if (count && !ds_run_check_memory(run, work->bytes, "leave the widest models out with --where"))
-        return NULL;
+        if (values[m])
+            continue;
 
-    double fitting = (double)run->resources.memory / DS_MAX(work->bytes, 1.0);
-    size_t size = (size_t)DS_MIN((double)ds_pool_threads(run->resources.pool), fitting);
-    for (size_t first = 0; first < count; first += size) {
-        size_t end = DS_MIN(first + size, count);
-        ds_progress part =
-            ds_progress_part(progress, (double)first / (double)count, (double)end / (double)count);
-        part.subject = run->models[pending[first]]->name;
-        ds_arena arena = {0};
-        bool ok = run_batch(run, &(batch){work, pending + first, NULL, values}, end - first, &part, &arena);
-        ds_arena_free(&arena);
-        if (!ok)
+        values[m] = ds_new(run->arena, double, work->count, run->err);
+        if (!values[m])
             return NULL;
+        pending[count++] = m;
     }
+
+    if (count && !compute_in_batches(run, (batch){work, pending, NULL, values}, count, progress))
+        return NULL;
     return values;
 }

@@ -24,11 +24,11 @@ static void put_dim(ds_table *table, const ds_study *study, const ds_labels *lab
 #undef COLUMN
 }
 
-/* The columns of `analyze sensitivity`, while its result holds. `first_row` is per model, or DS_NONE. */
-static bool add_shares(ds_table *table, const ds_study *study, const size_t *first_row, ds_arena *scratch,
-                       ds_error *err)
+/* The columns that an analysis lends, while its result holds. `first_row` is per model, or DS_NONE. */
+static bool add_lent_columns(ds_table *table, const ds_study *study, const ds_analysis *analysis,
+                             const size_t *first_row, ds_arena *scratch, ds_error *err)
 {
-    ds_request request = {.analysis = ds_analysis_find("sensitivity", err)};
+    ds_request request = {.analysis = analysis};
     ds_analysis_status status;
     ds_result result;
     if (!ds_request_status(study, &request, &status, scratch, err))
@@ -38,7 +38,7 @@ static bool add_shares(ds_table *table, const ds_study *study, const size_t *fir
         return true;
     const ds_table *shares = result.tables->table;
     for (size_t from = 0; from < shares->column_count; from++) {
-        if (!ds_text_ends(shares->columns[from].name, DS_SHARE_SUFFIX))
+        if (!ds_text_ends(shares->columns[from].name, analysis->dim_suffix))
             continue;
         size_t to = ds_table_add_column(table, &shares->columns[from]);
         for (size_t row = 0; row < shares->row_count; row++) {
@@ -68,8 +68,10 @@ ds_table *ds_dims_table(const ds_study *study, const ds_model *model, bool with_
             model_of_row[rows++] = i;
         }
     }
-    ok = ok && (!study->scene_set || add_shares(table, study, first_row, &scratch, err)) &&
-         (!with_metadata || ds_add_metadata_columns(table, study, model_of_row, err));
+    for (size_t i = 0; ok && i < ds_analysis_count; i++)
+        if (ds_analyses[i]->dim_suffix)
+            ok = add_lent_columns(table, study, ds_analyses[i], first_row, &scratch, err);
+    ok = ok && (!with_metadata || ds_add_metadata_columns(table, study, model_of_row, err));
     ds_arena_free(&scratch);
     return ok ? ds_table_finished(table, err) : NULL;
 }

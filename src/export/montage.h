@@ -2,6 +2,7 @@
 #ifndef DIMSCOPE_EXPORT_MONTAGE_H
 #define DIMSCOPE_EXPORT_MONTAGE_H
 
+#include "analysis/analysis.h"
 #include "export/stamp.h"
 #include "export/tile.h"
 #include "render/font.h"
@@ -36,17 +37,7 @@ bool ds_montage_sheet(const ds_study *study, const ds_address *dims, size_t coun
 bool ds_montage_matches(const ds_study *study, ds_address dim, const ds_table *matches, ds_selection rows,
                         bool capped, ds_montage *montage, ds_arena *arena, ds_error *err);
 
-/* A montage that an analysis's result gives, besides its charts. */
-typedef struct {
-    const char *analysis, *name, *title;
-    const char *table; /* whose rows are the panels */
-    bool (*fill)(const ds_study *study, const ds_result *result, const ds_table *table, ds_selection rows,
-                 ds_montage *montage, ds_arena *arena, ds_error *err);
-} ds_result_montage;
-
 enum { DS_USUAL_PANELS = 24 };
-/* NULL if the analysis has none. */
-const ds_result_montage *ds_result_montage_of(const char *analysis);
 /* Of the first `limit` rows for which `filter` holds. The result must not be stale. */
 bool ds_montage_of_result(const ds_study *study, const ds_result_montage *kind, const ds_result *result,
                           const char *filter, size_t limit, ds_montage *montage, ds_arena *arena,

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "store/label.h"
 #include "study/tables.h"
 
 /* Such as ", u = 0.48", and nothing for a missing value. */
@@ -22,21 +21,11 @@ static ds_short_text universality(ds_address dim)
     return score("u", dim.model->scores ? dim.model->scores->universality[dim.dim] : NAN);
 }
 
-static double number_in(const ds_table *table, size_t row, const char *column)
-{
-    return ds_table_number(table, row, ds_table_find(table, column));
-}
-
-static const char *text_in(const ds_table *table, size_t row, const char *column)
-{
-    return ds_table_text(table, row, ds_table_find(table, column));
-}
-
 static bool address_in(const ds_study *study, const ds_table *table, size_t row, ds_address *dim,
                        ds_error *err)
 {
-    double number = number_in(table, row, "dim");
-    dim->model = ds_study_model(study, text_in(table, row, "model"), err);
+    double number = ds_get_number(table, row, "dim");
+    dim->model = ds_study_model(study, ds_get_text(table, row, "model"), err);
     if (!dim->model || !ds_study_need_fit(study, dim->model, err))
         return false;
     if (!(number >= 0 && number < (double)dim->model->fit->width))
@@ -118,7 +107,7 @@ bool ds_montage_matches(const ds_study *study, ds_address dim, const ds_table *m
     for (size_t i = 0; i < rows.count; i++) {
         ds_address match;
         if (!address_in(study, matches, rows.rows[i], &match, err) ||
-            !fill_panel(study, match, score("cos²", number_in(matches, rows.rows[i], "cos2")), capped,
+            !fill_panel(study, match, score("cos²", ds_get_number(matches, rows.rows[i], "cos2")), capped,
                         &montage->panels[i + 1], arena, err))
             return false;
     }
@@ -128,122 +117,94 @@ bool ds_montage_matches(const ds_study *study, ds_address dim, const ds_table *m
     return montage->title && montage->note;
 }
 
-static bool representatives(const ds_study *study, const ds_result *result, const ds_table *table,
-                            ds_selection rows, ds_montage *montage, ds_arena *arena, ds_error *err)
+static bool fill_dim_panel(const ds_study *study, const ds_table *table, size_t row, const char *caption,
+                           ds_panel *panel, ds_arena *arena, ds_error *err)
 {
-    (void)result;
-    for (size_t i = 0; i < rows.count; i++) {
-        ds_address dim;
-        ds_panel *panel = &montage->panels[i];
-        if (!address_in(study, table, rows.rows[i], &dim, err) ||
-            !fill_panel(study, dim, (ds_short_text){""}, true, panel, arena, err))
-            return false;
-        double models = number_in(table, rows.rows[i], "models");
-        panel->lines[0] =
-            ds_arena_format(arena, err, "cluster %.0f, in %.0f model%s",
-                            number_in(table, rows.rows[i], "cluster"), models, models == 1 ? "" : "s");
-        panel->lines[1] = ds_arena_format(arena, err, "%s:%zu", dim.model->name, dim.dim);
-        if (!panel->lines[0] || !panel->lines[1])
-            return false;
-    }
-    return true;
-}
-
-static bool concepts(const ds_study *study, const ds_result *result, const ds_table *table, ds_selection rows,
-                     ds_montage *montage, ds_arena *arena, ds_error *err)
-{
-    const ds_result_table *top = ds_result_find_table(result, "top", err);
-    if (!top)
+    ds_address dim;
+    if (!address_in(study, table, row, &dim, err))
         return false;
-    size_t concept_column = ds_table_find(top->table, "concept");
-    for (size_t i = 0; i < rows.count; i++) {
-        ds_panel *panel = &montage->panels[i];
-        double concept = number_in(table, rows.rows[i], "concept"),
-               models = number_in(table, rows.rows[i], "models");
-        panel->lines[1] = ds_arena_format(arena, err, "concept %.0f, in %.0f model%s", concept, models,
-                                          models == 1 ? "" : "s");
-        panel->lines[2] = text_in(table, rows.rows[i], "name");
-        if (!panel->lines[1])
-            return false;
-        for (size_t row = 0; row < top->table->row_count && panel->top.count < DS_STORED_TOP; row++) {
-            if (ds_table_number(top->table, row, concept_column) != concept)
-                continue;
-            double image = number_in(top->table, row, "row");
-            if (image >= 0 && image < (double)study->images->count)
-                panel->top.rows[panel->top.count++] = (uint32_t)image;
-        }
-    }
-    return true;
-}
-
-static size_t column_of(const char *label)
-{
-    size_t column = 0;
-    while (column + 1 < DS_CLASS_COUNT && strcmp(ds_label_class_name((ds_label_class)column), label) != 0)
-        column++;
-    return column;
-}
-
-/* A row for each level of universality and a column for each label, with a gap where there is no example. */
-static bool examples(const ds_study *study, const ds_result *result, const ds_table *table, ds_selection rows,
-                     ds_montage *montage, ds_arena *arena, ds_error *err)
-{
-    (void)result;
-    if (!start(montage, rows.count * DS_CLASS_COUNT, arena, err))
+    if (!fill_panel(study, dim, (ds_short_text){""}, true, panel, arena, err))
         return false;
-    montage->across = DS_CLASS_COUNT;
-    montage->panel_count = 0;
-    for (size_t i = 0; i < rows.count; i++) {
-        const char *group = text_in(table, rows.rows[i], "group"),
-                   *label = text_in(table, rows.rows[i], "label");
-        if (!i || strcmp(group, text_in(table, rows.rows[i - 1], "group")) != 0)
-            montage->panel_count += DS_CLASS_COUNT;
-        ds_panel *panel = &montage->panels[montage->panel_count - DS_CLASS_COUNT + column_of(label)];
-        ds_address dim;
-        if (!address_in(study, table, rows.rows[i], &dim, err) ||
-            !fill_panel(study, dim, (ds_short_text){""}, true, panel, arena, err))
-            return false;
-        panel->lines[0] = ds_arena_format(arena, err, "%s, %s", label, group);
-        panel->lines[1] =
-            ds_arena_format(arena, err, "%s:%zu%s", dim.model->name, dim.dim, universality(dim).text);
-        if (!panel->lines[0] || !panel->lines[1])
-            return false;
-    }
+
+    panel->lines[0] = caption;
+    panel->lines[1] = ds_format(arena, "%s:%zu%s", dim.model->name, dim.dim, universality(dim).text);
     return true;
 }
 
-const ds_result_montage *ds_result_montage_of(const char *analysis)
+static void fill_concept_panel(const ds_study *study, const ds_table *table, size_t row, const char *caption,
+                               const ds_table *pictures, ds_panel *panel)
 {
-    static const ds_result_montage kinds[] = {
-        {"labels", "montage", "Examples of each label, by universality", "montage", examples},
-        {"clusters", "representatives", "The representatives of clusters", "clusters", representatives},
-        {"atlas", "concepts", "The consensus of each concept", "concepts", concepts},
-    };
-    for (size_t i = 0; i < DS_COUNT(kinds); i++) {
-        if (!strcmp(kinds[i].analysis, analysis))
-            return &kinds[i];
+    panel->lines[1] = caption;
+    panel->lines[2] = ds_get_text(table, row, "name");
+
+    double concept = ds_get_number(table, row, "concept");
+    size_t concepts = ds_table_find(pictures, "concept");
+    for (size_t i = 0; i < pictures->row_count && panel->top.count < DS_STORED_TOP; i++) {
+        if (ds_table_number(pictures, i, concepts) != concept)
+            continue;
+
+        double image = ds_get_number(pictures, i, "row");
+        if (image >= 0 && image < (double)study->images->count)
+            panel->top.rows[panel->top.count++] = (uint32_t)image;
     }
-    return NULL;
+}
+
+static bool fill_result_panels(const ds_study *study, const ds_result_montage *kind, const ds_result *result,
+                               const ds_table *table, ds_selection rows, ds_montage *montage, ds_arena *arena,
+                               ds_error *err)
+{
+    const ds_result_table *pictures = NULL;
+    if (kind->pictures) {
+        pictures = ds_result_find_table(result, kind->pictures, err);
+        if (!pictures)
+            return false;
+    }
+
+    ds_panel_caption *captions = ds_few(arena, ds_panel_caption, rows.count);
+    size_t places = 0;
+    for (size_t i = 0; i < rows.count; i++) {
+        captions[i] = kind->caption(table, rows, i, arena);
+        places = DS_MAX(places, captions[i].place + 1);
+    }
+    if (kind->across)
+        places = (places + kind->across - 1) / kind->across * kind->across;
+    if (!start(montage, places, arena, err))
+        return false;
+    montage->across = kind->across;
+
+    for (size_t i = 0; i < rows.count; i++) {
+        ds_panel *panel = &montage->panels[captions[i].place];
+        if (pictures)
+            fill_concept_panel(study, table, rows.rows[i], captions[i].text, pictures->table, panel);
+        else if (!fill_dim_panel(study, table, rows.rows[i], captions[i].text, panel, arena, err))
+            return false;
+    }
+    return true;
 }
 
 bool ds_montage_of_result(const ds_study *study, const ds_result_montage *kind, const ds_result *result,
                           const char *filter, size_t limit, ds_montage *montage, ds_arena *arena,
                           ds_error *err)
 {
-    const ds_result_table *table = ds_result_find_table(result, kind->table, err);
+    const ds_result_table *found = ds_result_find_table(result, kind->table, err);
+    if (!found)
+        return false;
+    const ds_table *table = found->table;
+
     ds_selection rows;
-    if (!table || !ds_select(&rows, table->table, filter, NULL, arena, err))
+    if (!ds_select(&rows, table, filter, NULL, arena, err))
         return false;
     if (!rows.count)
         return ds_fail(err, "there is nothing to show: no row of the table %s is left", kind->table);
     rows.count = DS_MIN(rows.count, limit);
-    if (!start(montage, rows.count, arena, err) ||
-        !kind->fill(study, result, table->table, rows, montage, arena, err))
+
+    if (!fill_result_panels(study, kind, result, table, rows, montage, arena, err))
         return false;
+
     montage->title = kind->title;
-    montage->note = rows.count < table->table->row_count
-                        ? ds_arena_format(arena, err, "rank %zu, %zu of %s", study->rank, rows.count,
-                                          ds_count_text(table->table->row_count).text)
-                        : ds_arena_format(arena, err, "rank %zu", study->rank);
-    return montage->note;
+    montage->note = ds_format(arena, "rank %zu", study->rank);
+    if (rows.count < table->row_count)
+        montage->note = ds_format(arena, "%s, %zu of %s", montage->note, rows.count,
+                                  ds_count_text(table->row_count).text);
+    return true;
 }

@@ -175,7 +175,7 @@ static bool start_part(const ds_page *page, const finding *of, const char *comma
 
 static bool add_result_montage(ds_page *page, const finding *of, ds_error *err)
 {
-    const ds_result_montage *kind = ds_result_montage_of(of->status->request.analysis->name);
+    const ds_result_montage *kind = of->status->request.analysis->montage;
     if (!kind || !page->tiles.study || of->status->state != DS_READY)
         return true;
     const ds_result_table *table = ds_result_find_table(&of->result, kind->table, err);
@@ -271,7 +271,7 @@ static bool add_analysis(ds_page *page, const ds_analysis_status *newest, ds_err
 static bool is_first_shown(const ds_analysis_status *statuses, size_t index)
 {
     for (size_t i = 0; i < index; i++) {
-        if (statuses[i].result && !strcmp(ds_analyses[i].group, ds_analyses[index].group))
+        if (statuses[i].result && ds_analyses[i]->question == ds_analyses[index]->question)
             return false;
     }
     return statuses[index].result;
@@ -282,13 +282,14 @@ static bool add_groups(ds_page *page, const ds_analysis_status *statuses, bool a
                        const ds_progress *progress, ds_error *err)
 {
     for (size_t i = 0; i < ds_analysis_count; i++) {
-        const char *group = ds_analyses[i].group;
+        ds_question question = ds_analyses[i]->question;
         if (is_first_shown(statuses, i))
             ds_buffer_format(&page->html,
-                             as_links ? "<a href=\"#%s\">%c%s</a>\n" : "<h2 id=\"%s\">%c%s</h2>\n", group,
-                             *group - 'a' + 'A', group + 1);
+                             as_links ? "<a href=\"#question%d\">%s</a>\n"
+                                      : "<h2 id=\"question%d\">%s</h2>\n",
+                             (int)question, ds_question_text(question));
         if (!as_links && (!ds_progress_report(progress, (double)i / (double)ds_analysis_count, err, "%s",
-                                              ds_analyses[i].name) ||
+                                              ds_analyses[i]->name) ||
                           !add_analysis(page, &statuses[i], err)))
             return false;
     }

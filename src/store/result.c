@@ -5,7 +5,7 @@
 /* Per analysis and rank, each for other options. */
 enum { KEPT_RESULTS = 24 };
 
-static void code_findings(ds_codec *codec, ds_result_record *result)
+static void code_heading(ds_codec *codec, ds_result_record *result)
 {
     ds_code_provenance(codec, &result->made);
     ds_code_u64(codec, &result->order);
@@ -22,7 +22,7 @@ static void code_findings(ds_codec *codec, ds_result_record *result)
 static void code_result(ds_codec *codec, void *record)
 {
     ds_result_record *result = record;
-    code_findings(codec, result);
+    code_heading(codec, result);
     ds_code_blob(codec, &result->content);
 }
 
@@ -146,7 +146,7 @@ static void code_content(ds_codec *codec, ds_result *result)
         ds_code_text(codec, &chart->name);
         code_chart(codec, &chart->chart);
     }
-    for (size_t c = 0; c < result->chart_count && ds_code_has_more(codec); c++) {
+    for (size_t c = 0; c < result->chart_count; c++) {
         ds_chart_level *level = &result->charts[c].chart.level;
         ds_code_bool(codec, &level->drawn);
         ds_code_double(codec, &level->at);
@@ -172,7 +172,7 @@ bool ds_result_read(ds_store *store, const ds_result_record *record, ds_result *
 bool ds_result_pack(ds_buffer *out, ds_result_record record, ds_result result, ds_error *err)
 {
     ds_codec codec = {.out = out, .err = err};
-    code_findings(&codec, &record);
+    code_heading(&codec, &record);
     code_content(&codec, &result);
     return !codec.failed && ds_buffer_check(out, err);
 }
@@ -183,7 +183,7 @@ ds_result_record *ds_result_unpack(const char *bytes, size_t size, ds_arena *are
     if (!record)
         return NULL;
     ds_codec codec = {.in = bytes, .left = size, .arena = arena, .err = err};
-    code_findings(&codec, record);
+    code_heading(&codec, record);
     record->unstored = codec.in;
     record->content.size = codec.left;
     return codec.failed ? NULL : record;

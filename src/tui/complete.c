@@ -90,12 +90,11 @@ static void offer_arguments(search *s, ui_action action)
     const ds_table *table = ui_focused(s->app)->content.table;
     const ds_labelling *categories = &s->app->study->images->categories;
     const char *kind = ui_actions[action].argument ? ui_actions[action].argument : "";
-    ds_error ignored;
     if (action == UI_X_AXIS || action == UI_Y_AXIS)
         table = ui_top(s->app)->panes[0].content.table;
     if (action == UI_COLOR && ui_atlas_holder(ui_top(s->app)) == ui_top(s->app)) {
         size_t count = 0;
-        const char **columns = ds_metadata_columns(s->app->study, &count, &s->app->scratch, &ignored);
+        const char **columns = ds_metadata_columns(s->app->study, &count, &s->app->scratch);
         for (size_t i = 0; columns && i < count; i++)
             offer(s, columns[i]);
     } else if (strstr(kind, "COLUMN")) {
@@ -114,7 +113,7 @@ static void offer_arguments(search *s, ui_action action)
         offer_ranks(s);
     if (action == UI_ANALYZE)
         for (size_t i = 0; i < ds_analysis_count; i++)
-            offer(s, ds_analyses[i].name);
+            offer(s, ds_analyses[i]->name);
     if (!*s->argument)
         offer_choices(s, action == UI_LABEL    ? UI_LABEL_CLASSES
                          : action == UI_EXPORT ? UI_EXPORT_KINDS

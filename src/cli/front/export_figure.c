@@ -104,7 +104,7 @@ static bool choose_of_analysis(figure_job *job, ds_error *err)
     if (!ds_call_analysis(call, 0, &job->source, &job->stamp, err))
         return false;
     const ds_result *result = &job->source.result;
-    const ds_result_montage *montage = ds_result_montage_of(name);
+    const ds_result_montage *montage = job->source.analysis->montage;
     ds_buffer names = {0};
     for (size_t i = 0; i < result->chart_count + (montage != NULL); i++) {
         const char *each = i < result->chart_count ? result->charts[i].name : montage->name;

@@ -53,7 +53,7 @@ static bool run(ds_call *call, ds_error *err)
     ds_analysis_status *unstored = ds_new(&call->arena, ds_analysis_status, ds_analysis_count, err);
     bool ok = unstored && ds_make_directories(folder, err);
     for (size_t i = 0; ok && computes && i < ds_analysis_count; i++)
-        ok = bring_up_to_date(call, &ds_analyses[i], &unstored[i], err);
+        ok = bring_up_to_date(call, ds_analyses[i], &unstored[i], err);
     ok = ok && ds_report_write(call->study, unstored, folder, call->progress, err);
     if (ok)
         ds_call_wrote(call, page);

@@ -26,7 +26,7 @@ static void print_all_analyses(FILE *out, ds_arena *arena, ds_error *err)
         ds_print_option(out, option);
     fputs("\nAnalyses:\n", out);
     for (size_t i = 0; i < ds_analysis_count; i++)
-        fprintf(out, "  %-14s %s\n", ds_analyses[i].name, ds_analyses[i].summary);
+        fprintf(out, "  %-14s %s\n", ds_analyses[i]->name, ds_analyses[i]->summary);
 }
 
 static void print_analysis(FILE *out, const ds_analysis *analysis, ds_arena *arena, ds_error *err)
@@ -63,7 +63,7 @@ static bool list_analyses(ds_call *call, ds_error *err)
     return table && ds_call_print(call, table, err);
 }
 
-static bool print_findings(ds_call *call, const ds_findings *findings, ds_error *err)
+static bool print_findings(ds_call *call, const ds_analysis_outcome *findings, ds_error *err)
 {
     const ds_result *result = &findings->result;
     const ds_result_table *table = ds_result_find_table(result, ds_call_text(call, "table"), err);
@@ -108,7 +108,7 @@ static bool hand_over(ds_call *call, const ds_analysis_status *status, ds_analys
 {
     size_t descriptor = 0;
     ds_buffer packed = {0};
-    ds_findings findings;
+    ds_analysis_outcome findings;
     resources.packed = &packed;
     /* A stored result would not be packed. */
     resources.again |= status->state == DS_READY;
@@ -150,7 +150,7 @@ static bool run(ds_call *call, ds_error *err)
         if (!(study = assess(call, &request, access, &status, err)))
             return false;
     }
-    ds_findings findings;
+    ds_analysis_outcome findings;
     return ds_analysis_obtain(study, &status, &resources, &findings, &call->arena, err) &&
            (ds_call_has(call, "quiet") || print_findings(call, &findings, err));
 }

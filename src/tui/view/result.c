@@ -18,8 +18,7 @@ typedef struct {
 
 static bool is_atlas(const ui_view *view)
 {
-    return view->type == &ui_result_view &&
-           strcmp(((result_state *)view->own)->request.analysis->name, "atlas") == 0;
+    return view->type == &ui_result_view && ((result_state *)view->own)->request.analysis->has_concepts;
 }
 
 ui_view *ui_result_holder(ui_view *view)
@@ -193,8 +192,8 @@ static bool show_tables(ui_view *view, const ds_result *result, ui_pane **pane, 
 {
     for (size_t i = 0; i < result->table_count && *pane < view->panes + ABOUT; i++) {
         const ds_result_table *table = &result->tables[i];
-        /* The atlas shows these as pictures and as its chart. */
-        if (is_atlas(view) && ui_choice_index("top|presence", table->name) >= 0)
+        const char *hidden = ((const result_state *)view->own)->request.analysis->hidden_tables;
+        if (hidden && ds_choice_position(hidden, table->name) != DS_NONE)
             continue;
         ui_content content = {.type = &ui_list_pane, .table = table->table, .name = table->name};
         for (size_t c = 0; c < result->chart_count; c++)
@@ -239,7 +238,7 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
     if (waited)
         view->focus = view->lead = 0;
     ui_pane *pane = view->panes;
-    bool tables_first = strcmp(state->request.analysis->group, "atlas") == 0;
+    bool tables_first = state->request.analysis->tables_first;
     if (!(state->result = read_result(app, view, status.result, err)) ||
         !(tables_first ? show_tables : show_charts)(view, state->result, &pane, err) ||
         !(tables_first ? show_charts : show_tables)(view, state->result, &pane, err))

@@ -1,0 +1,34 @@
+#include "analysis/needs.h"
+
+static ds_panel_caption caption(const ds_table *table, ds_selection rows, size_t index, ds_arena *arena)
+{
+    size_t row = rows.rows[index];
+    size_t concept = (size_t)ds_get_number(table, row, "concept");
+    size_t models = (size_t)ds_get_number(table, row, "models");
+    return (ds_panel_caption){ds_format(arena, "concept %zu, in %zu model%s", concept, models, ds_plural(models)), index};
+}
+
+static const ds_result_montage MONTAGE = {
+    .name = "concepts",
+    .title = "The consensus of each concept",
+    .table = "concepts",
+    .pictures = "top",
+    .caption = caption,
+};
+
+const ds_analysis ds_analysis_atlas = {
+.name = "atlas", .question = DS_QUESTION_SHARED, .is_main = true, .group = "atlas", .method = 1, .is_long = true,
+    .summary = "the concepts that models share",
+    .details = "Each cluster of dimensions as one concept. Its consensus is the mean of its members' loadings, and "
+               "gives it a name and top images.",
+    .options = DS_OPTIONS(DS_OPTION_CUT,
+                       {"least", "N", "only concepts that this many networks have", .fallback = "1", DS_WHOLE(1, 1e6)},
+                       {"by", "COLUMN", "group the models by this metadata column"},
+                       {"embedding", "FILE", "also write the consensus, images by concepts, as .npy", .is_action = true}),
+    .needs = DS_INPUT_FIT, .uses = DS_INPUT_SCORES | DS_INPUT_CATEGORIES, .least_models = 2,
+    .refine = ds_refine_metadata,
+.montage = &MONTAGE,
+.tables_first = true,
+.hidden_tables = "top|presence",
+.has_concepts = true,
+};

@@ -1,0 +1,42 @@
+#include <string.h>
+
+#include "analysis/needs.h"
+#include "store/label.h"
+
+static size_t column_of(const char *label)
+{
+    size_t column = 0;
+    while (column + 1 < DS_CLASS_COUNT && strcmp(ds_label_class_name((ds_label_class)column), label) != 0)
+        column++;
+    return column;
+}
+
+/* A line for each level of universality and a column for each label, with a gap where there is no example. */
+static ds_panel_caption caption(const ds_table *table, ds_selection rows, size_t index, ds_arena *arena)
+{
+    size_t line = 0;
+    for (size_t i = 1; i <= index; i++)
+        line += strcmp(ds_get_text(table, rows.rows[i], "group"), ds_get_text(table, rows.rows[i - 1], "group")) != 0;
+
+    const char *label = ds_get_text(table, rows.rows[index], "label");
+    const char *group = ds_get_text(table, rows.rows[index], "group");
+    return (ds_panel_caption){ds_format(arena, "%s, %s", label, group), line * DS_CLASS_COUNT + column_of(label)};
+}
+
+static const ds_result_montage MONTAGE = {
+    .name = "montage",
+    .title = "Examples of each label, by universality",
+    .table = "montage",
+    .across = DS_CLASS_COUNT,
+    .caption = caption,
+};
+
+const ds_analysis ds_analysis_labels = {
+.name = "labels", .question = DS_QUESTION_MEANING, .is_main = true, .paper = DS_MAHNER_2026, .group = "content", .method = 1,
+    .summary = "what raters see, by universality",
+    .details = "The share of dimensions labelled semantic, visual, both and neither in quantile bins of u over "
+               "the labelled dimensions, with Wilson's 95% intervals.",
+    .options = DS_OPTIONS({"bins", "N", "the number of bins", .fallback = "7", DS_WHOLE(1, 100)}),
+    .needs = DS_INPUT_SCORES | DS_INPUT_LABELS, .least_models = 1,
+.montage = &MONTAGE,
+};
