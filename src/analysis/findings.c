@@ -60,7 +60,8 @@ static const char *word_finding(const ds_finding *finding, ds_arena *arena)
         details = add_detail(arena, details, ds_shown_p(finding->p).text);
     /* A chance level of 0 goes without saying. */
     if (isfinite(finding->chance) && finding->chance != 0)
-        details = add_detail(arena, details, ds_format(arena, "chance %s", show_as(style, finding->chance).text));
+        details =
+            add_detail(arena, details, ds_format(arena, "chance %s", show_as(style, finding->chance).text));
 
     if (!*details)
         return ds_copy_text(arena, show_as(style, finding->value).text);
@@ -76,7 +77,8 @@ ds_finding ds_finding_of(const char *measure, double value, const char *meaning)
 static bool is_listed(const ds_run *run, const ds_finding *finding)
 {
     for (size_t i = 0; i < run->finding_count; i++)
-        if (strcmp(run->findings[i].measure, finding->measure) == 0 && run->findings[i].value == finding->value)
+        if (strcmp(run->findings[i].measure, finding->measure) == 0 &&
+            run->findings[i].value == finding->value)
             return true;
     return false;
 }

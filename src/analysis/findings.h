@@ -1,5 +1,5 @@
-/* What an analysis claims. Every number in its sentences is first a row of the table `findings`, and is worded
- * from that row, so the two cannot disagree. */
+/* What an analysis claims. Every number in its sentences is first a row of the table `findings`, and is
+ * worded from that row, so the two cannot disagree. */
 #ifndef DIMSCOPE_ANALYSIS_FINDINGS_H
 #define DIMSCOPE_ANALYSIS_FINDINGS_H
 

@@ -108,7 +108,7 @@ static bool hash_metadata(const ds_study *study, uint64_t *hash, ds_arena *arena
 
 static bool hash_labels(const ds_study *study, uint64_t *hash, ds_arena *arena, ds_error *err)
 {
-    ds_labels labels;
+    ds_label_list labels;
     if (!ds_labels_load(study, arena, &labels, err))
         return false;
 
@@ -162,7 +162,8 @@ static bool hash_scenes(const ds_study *study, uint64_t *hash, ds_arena *arena, 
     for (size_t m = 0; m < study->model_count; m++) {
         const ds_model *model = &study->models[m];
         if (model->scene_features)
-            *hash = ds_hash_features(ds_hash_text(*hash ^ study->scene_set, model->name), model->scene_features);
+            *hash =
+                ds_hash_features(ds_hash_text(*hash ^ study->scene_set, model->name), model->scene_features);
     }
     return true;
 }

@@ -112,7 +112,7 @@ static bool draw_tiles(ds_canvas *canvas, const layout *at, ds_xy corner, const 
     return ok;
 }
 
-static bool draw_panel(ds_canvas *canvas, const layout *at, size_t position, const ds_panel *panel,
+static bool draw_panel(ds_canvas *canvas, const layout *at, size_t position, const ds_montage_panel *panel,
                        ds_tiles *tiles, ds_error *err)
 {
     size_t row = position / at->format.across, column = position % at->format.across;

@@ -17,12 +17,12 @@ typedef struct {
     ds_top_list top;
     const ds_model *model; /* whose fit it shows, or NULL */
     bool framed;
-} ds_panel;
+} ds_montage_panel;
 
 typedef struct {
     const char *title, *note;
     size_t panel_count;
-    ds_panel *panels;
+    ds_montage_panel *panels;
     size_t across; /* panels in a row; 0 is automatic */
     bool is_grid;  /* a single panel, with a caption under each picture */
 } ds_montage;

@@ -36,14 +36,14 @@ static bool address_in(const ds_study *study, const ds_table *table, size_t row,
 
 static bool start(ds_montage *montage, size_t count, ds_arena *arena, ds_error *err)
 {
-    *montage = (ds_montage){.panel_count = count, .panels = ds_new(arena, ds_panel, count, err)};
+    *montage = (ds_montage){.panel_count = count, .panels = ds_new(arena, ds_montage_panel, count, err)};
     return montage->panels;
 }
 
 static bool fill_panel(const ds_study *study, ds_address dim, ds_short_text scores, bool capped,
-                       ds_panel *panel, ds_arena *arena, ds_error *err)
+                       ds_montage_panel *panel, ds_arena *arena, ds_error *err)
 {
-    *panel = (ds_panel){.model = dim.model};
+    *panel = (ds_montage_panel){.model = dim.model};
     panel->lines[0] = dim.model->name;
     panel->lines[1] = ds_arena_format(arena, err, "dim %zu%s", dim.dim, scores.text);
     panel->lines[2] =
@@ -59,13 +59,13 @@ static const char *stale_mark(const ds_model *model)
 bool ds_montage_grid(const ds_study *study, ds_address dim, bool capped, ds_montage *montage, ds_arena *arena,
                      ds_error *err)
 {
-    ds_panel panel;
+    ds_montage_panel panel;
     if (!start(montage, 1, arena, err) ||
         !fill_panel(study, dim, (ds_short_text){""}, capped, &panel, arena, err))
         return false;
     const char *name = panel.lines[2];
     montage->is_grid = true;
-    montage->panels[0] = (ds_panel){.top = panel.top, .model = dim.model};
+    montage->panels[0] = (ds_montage_panel){.top = panel.top, .model = dim.model};
     montage->title =
         ds_arena_format(arena, err, "%s:%zu%s%s", dim.model->name, dim.dim, *name ? " · " : "", name);
     montage->note = ds_arena_format(
@@ -118,7 +118,7 @@ bool ds_montage_matches(const ds_study *study, ds_address dim, const ds_table *m
 }
 
 static bool fill_dim_panel(const ds_study *study, const ds_table *table, size_t row, const char *caption,
-                           ds_panel *panel, ds_arena *arena, ds_error *err)
+                           ds_montage_panel *panel, ds_arena *arena, ds_error *err)
 {
     ds_address dim;
     if (!address_in(study, table, row, &dim, err))
@@ -132,7 +132,7 @@ static bool fill_dim_panel(const ds_study *study, const ds_table *table, size_t 
 }
 
 static void fill_concept_panel(const ds_study *study, const ds_table *table, size_t row, const char *caption,
-                               const ds_table *pictures, ds_panel *panel)
+                               const ds_table *pictures, ds_montage_panel *panel)
 {
     panel->lines[1] = caption;
     panel->lines[2] = ds_get_text(table, row, "name");
@@ -173,7 +173,7 @@ static bool fill_result_panels(const ds_study *study, const ds_result_montage *k
     montage->across = kind->across;
 
     for (size_t i = 0; i < rows.count; i++) {
-        ds_panel *panel = &montage->panels[captions[i].place];
+        ds_montage_panel *panel = &montage->panels[captions[i].place];
         if (pictures)
             fill_concept_panel(study, table, rows.rows[i], captions[i].text, pictures->table, panel);
         else if (!fill_dim_panel(study, table, rows.rows[i], captions[i].text, panel, arena, err))

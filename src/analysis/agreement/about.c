@@ -3,7 +3,7 @@
 #include "analysis/needs.h"
 #include "labels/labels.h"
 
-static bool has_second_rater(const ds_labels *labels)
+static bool has_second_rater(const ds_label_list *labels)
 {
     for (size_t i = 0; i < labels->count; i++) {
         const ds_label_record *label = &labels->records[i];
@@ -18,10 +18,11 @@ static bool has_second_rater(const ds_labels *labels)
     return false;
 }
 
-static bool refine(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena, ds_error *err)
+static bool refine(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena,
+                   ds_error *err)
 {
     (void)request;
-    ds_labels labels;
+    ds_label_list labels;
     if (!ds_labels_load(study, arena, &labels, err))
         return false;
 
@@ -31,10 +32,17 @@ static bool refine(const ds_study *study, const ds_request *request, ds_inputs *
 }
 
 const ds_analysis ds_analysis_agreement = {
-.name = "agreement", .question = DS_QUESTION_MEANING, .paper = DS_MAHNER_2026, .group = "content", .method = 1,
+    .name = "agreement",
+    .question = DS_QUESTION_MEANING,
+    .paper = DS_MAHNER_2026,
+    .group = "content",
+    .method = 1,
     .summary = "how well raters agree",
-    .details = "Agreement with the majority and split-half agreement, over the dimensions that two or more raters "
-               "have labelled, and each rater's consistency on repeats and catch grids.",
+    .details =
+        "Agreement with the majority and split-half agreement, over the dimensions that two or more raters "
+        "have labelled, and each rater's consistency on repeats and catch grids.",
     .options = DS_NO_OPTIONS,
-    .needs = DS_INPUT_FIT | DS_INPUT_LABELS, .least_models = 1, .refine = refine,
+    .needs = DS_INPUT_FIT | DS_INPUT_LABELS,
+    .least_models = 1,
+    .refine = refine,
 };

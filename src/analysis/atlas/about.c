@@ -5,7 +5,8 @@ static ds_panel_caption caption(const ds_table *table, ds_selection rows, size_t
     size_t row = rows.rows[index];
     size_t concept = (size_t)ds_get_number(table, row, "concept");
     size_t models = (size_t)ds_get_number(table, row, "models");
-    return (ds_panel_caption){ds_format(arena, "concept %zu, in %zu model%s", concept, models, ds_plural(models)), index};
+    return (ds_panel_caption){
+        ds_format(arena, "concept %zu, in %zu model%s", concept, models, ds_plural(models)), index};
 }
 
 static const ds_result_montage MONTAGE = {
@@ -17,18 +18,27 @@ static const ds_result_montage MONTAGE = {
 };
 
 const ds_analysis ds_analysis_atlas = {
-.name = "atlas", .question = DS_QUESTION_SHARED, .is_main = true, .group = "atlas", .method = 1, .is_long = true,
+    .name = "atlas",
+    .question = DS_QUESTION_SHARED,
+    .is_main = true,
+    .group = "atlas",
+    .method = 1,
+    .is_long = true,
     .summary = "the concepts that models share",
-    .details = "Each cluster of dimensions as one concept. Its consensus is the mean of its members' loadings, and "
-               "gives it a name and top images.",
-    .options = DS_OPTIONS(DS_OPTION_CUT,
-                       {"least", "N", "only concepts that this many networks have", .fallback = "1", DS_WHOLE(1, 1e6)},
-                       {"by", "COLUMN", "group the models by this metadata column"},
-                       {"embedding", "FILE", "also write the consensus, images by concepts, as .npy", .is_action = true}),
-    .needs = DS_INPUT_FIT, .uses = DS_INPUT_SCORES | DS_INPUT_CATEGORIES, .least_models = 2,
+    .details =
+        "Each cluster of dimensions as one concept. Its consensus is the mean of its members' loadings, and "
+        "gives it a name and top images.",
+    .options = DS_OPTIONS(
+        DS_OPTION_CUT,
+        {"least", "N", "only concepts that this many networks have", .fallback = "1", DS_WHOLE(1, 1e6)},
+        {"by", "COLUMN", "group the models by this metadata column"},
+        {"embedding", "FILE", "also write the consensus, images by concepts, as .npy", .is_action = true}),
+    .needs = DS_INPUT_FIT,
+    .uses = DS_INPUT_SCORES | DS_INPUT_CATEGORIES,
+    .least_models = 2,
     .refine = ds_refine_metadata,
-.montage = &MONTAGE,
-.tables_first = true,
-.hidden_tables = "top|presence",
-.has_concepts = true,
+    .montage = &MONTAGE,
+    .tables_first = true,
+    .hidden_tables = "top|presence",
+    .has_concepts = true,
 };

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/clusters/concepts.h"
 #include "analysis/common/across.h"
 #include "analysis/common/metadata.h"
-#include "analysis/clusters/concepts.h"
 #include "format/npy.h"
 #include "method/describe.h"
 

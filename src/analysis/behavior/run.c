@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "analysis/common/across.h"
-#include "table/stats.h"
 #include "analysis/common/groupings.h"
 #include "base/hash.h"
 #include "method/signature.h"
+#include "table/stats.h"
 
 /* A model's numbers. Its I1 for each tested image comes last. */
 enum { I1_SCORE, I2_SCORE, ACCURACY, I1_VALUES };

@@ -1,6 +1,7 @@
 #include "analysis/needs.h"
 
-static bool refine(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena, ds_error *err)
+static bool refine(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena,
+                   ds_error *err)
 {
     (void)err;
     ds_need_scored_model(study, ds_request_text(request, "model"), inputs, arena);
@@ -8,11 +9,21 @@ static bool refine(const ds_study *study, const ds_request *request, ds_inputs *
 }
 
 const ds_analysis ds_analysis_card = {
-.name = "card", .question = DS_QUESTION_STANDING, .is_main = true, .group = "atlas", .method = 2, .is_long = true,
+    .name = "card",
+    .question = DS_QUESTION_STANDING,
+    .is_main = true,
+    .group = "atlas",
+    .method = 2,
+    .is_long = true,
     .summary = "one model's report card",
-    .details = "Where a model stands among the reference set, the models nearest to it, the universal concepts "
-               "that it lacks, and the dimensions that cluster with those of no other network.",
-    .options = DS_OPTIONS({"model", "MODEL", "the model to report on", .required = true}, DS_OPTION_CUT, DS_OPTION_UNIVERSAL),
-    .needs = DS_INPUT_SCORES, .uses = DS_INPUT_CATEGORIES, .least_models = 2, .refine = refine,
-.tables_first = true,
+    .details =
+        "Where a model stands among the reference set, the models nearest to it, the universal concepts "
+        "that it lacks, and the dimensions that cluster with those of no other network.",
+    .options = DS_OPTIONS({"model", "MODEL", "the model to report on", .required = true}, DS_OPTION_CUT,
+                          DS_OPTION_UNIVERSAL),
+    .needs = DS_INPUT_SCORES,
+    .uses = DS_INPUT_CATEGORIES,
+    .least_models = 2,
+    .refine = refine,
+    .tables_first = true,
 };

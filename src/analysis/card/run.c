@@ -3,14 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/clusters/concepts.h"
 #include "analysis/common/across.h"
 #include "analysis/common/binning.h"
 #include "analysis/common/pairs.h"
-#include "analysis/clusters/concepts.h"
-#include "table/stats.h"
 #include "base/order.h"
 #include "study/tables.h"
 #include "table/query.h"
+#include "table/stats.h"
 
 /* How one model stands to its peers. */
 typedef struct {

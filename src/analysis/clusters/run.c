@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/clusters/concepts.h"
 #include "analysis/common/across.h"
 #include "analysis/common/pairs.h"
-#include "analysis/clusters/concepts.h"
 #include "base/order.h"
 #include "math/linkage.h"
 #include "study/tables.h"
@@ -201,7 +201,8 @@ size_t ds_count_networks(const ds_run *run, const bool *has, const bool *counted
 bool ds_run_concepts(ds_run *run, const ds_progress *progress, ds_concepts *concepts)
 {
     ds_result result;
-    if (!ds_run_other(run, &ds_analysis_clusters, (const ds_setting[]){{"cut", NULL}, {0}}, progress, &result))
+    if (!ds_run_other(run, &ds_analysis_clusters, (const ds_setting[]){{"cut", NULL}, {0}}, progress,
+                      &result))
         return false;
     const ds_table *clusters = result.tables[0].table, *members = result.tables[1].table;
     *concepts = (ds_concepts){clusters->row_count, clusters, members,

@@ -109,8 +109,7 @@ static ds_grouping *all_groupings(ds_run *run, size_t *count)
     const ds_images_record *images = run->study->images;
     size_t columns = 0;
     const ds_grouping *of_scenes = ds_run_scene_groupings(run, count);
-    const char **names =
-        of_scenes ? ds_request_list(run->request, "by", &columns, run->arena) : NULL;
+    const char **names = of_scenes ? ds_request_list(run->request, "by", &columns, run->arena) : NULL;
     ds_grouping *all = names ? ds_new(run->arena, ds_grouping, *count + columns, run->err) : NULL;
     if (all && *count)
         memcpy(all, of_scenes, *count * sizeof *all);

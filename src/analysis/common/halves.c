@@ -1,9 +1,9 @@
 #include <math.h>
 
-#include "analysis/common/halves.h"
 #include "analysis/common/across.h"
-#include "table/stats.h"
+#include "analysis/common/halves.h"
 #include "base/hash.h"
+#include "table/stats.h"
 
 typedef enum { UNIVERSAL, MIDDLE, SPECIFIC } half;
 

@@ -5,9 +5,9 @@
 #include "analysis/common/across.h"
 #include "analysis/common/binning.h"
 #include "analysis/common/metadata.h"
-#include "table/stats.h"
 #include "base/hash.h"
 #include "base/random.h"
+#include "table/stats.h"
 
 enum { RESAMPLES = 10000 };
 

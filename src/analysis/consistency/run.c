@@ -4,8 +4,8 @@
 
 #include "analysis/common/across.h"
 #include "analysis/common/binning.h"
-#include "table/stats.h"
 #include "method/describe.h"
+#include "table/stats.h"
 
 enum { DECILES = 10 };
 

@@ -15,7 +15,8 @@ static bool is_covariate(const ds_study *study, const char *column)
     return count >= LEAST_VALUES && !ds_is_comparison_column(column);
 }
 
-static bool refine(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena, ds_error *err)
+static bool refine(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena,
+                   ds_error *err)
 {
     (void)err;
     ds_need_metadata_that(is_covariate, "a metadata column of numbers", study, request, inputs, arena);
@@ -23,10 +24,16 @@ static bool refine(const ds_study *study, const ds_request *request, ds_inputs *
 }
 
 const ds_analysis ds_analysis_covariates = {
-.name = "covariates", .question = DS_QUESTION_STANDING, .paper = DS_MAHNER_2026, .group = "causes", .method = 2,
+    .name = "covariates",
+    .question = DS_QUESTION_STANDING,
+    .paper = DS_MAHNER_2026,
+    .group = "causes",
+    .method = 2,
     .summary = "universality against size, accuracy and more",
     .details = "Pearson's r and Spearman's rho of U and each numeric metadata column. A column of sizes with "
                "'param' in its name is taken on log10, without any model that has 0.",
     .options = DS_OPTIONS({"by", "COLUMNS", "only these metadata columns"}),
-    .needs = DS_INPUT_SCORES | DS_INPUT_METADATA, .least_models = 3, .refine = refine,
+    .needs = DS_INPUT_SCORES | DS_INPUT_METADATA,
+    .least_models = 3,
+    .refine = refine,
 };

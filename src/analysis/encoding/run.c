@@ -3,14 +3,14 @@
 #include <string.h>
 #include <strings.h>
 
-#include "analysis/common/halves.h"
 #include "analysis/common/across.h"
 #include "analysis/common/binning.h"
-#include "table/stats.h"
+#include "analysis/common/halves.h"
 #include "base/hash.h"
 #include "math/components.h"
 #include "method/encoding.h"
 #include "store/recording.h"
+#include "table/stats.h"
 
 enum { PARTS = 3, COMPONENTS = 300, RESAMPLES = DS_ENCODING_RESAMPLES };
 static const char *const PART_COLUMNS[PARTS] = {"score", "universal_half", "specific_half"};

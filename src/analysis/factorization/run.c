@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "table/stats.h"
 #include "analysis/common/groupings.h"
+#include "table/stats.h"
 
 #define METRIC_COLUMNS                                                                                       \
     DS_NUMBER("factorization", "the share of the variance within groups that lies outside their subspace"),  \

@@ -3,7 +3,8 @@
 #include "analysis/needs.h"
 #include "base/hash.h"
 
-static bool refine(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena, ds_error *err)
+static bool refine(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena,
+                   ds_error *err)
 {
     (void)request, (void)arena, (void)err;
 
@@ -20,10 +21,17 @@ static bool refine(const ds_study *study, const ds_request *request, ds_inputs *
 }
 
 const ds_analysis ds_analysis_importance = {
-.name = "importance", .question = DS_QUESTION_SHARED, .paper = DS_MAHNER_2026, .group = "content", .method = 1,
+    .name = "importance",
+    .question = DS_QUESTION_SHARED,
+    .paper = DS_MAHNER_2026,
+    .group = "content",
+    .method = 1,
     .summary = "reconstruction against universality",
-    .details = "Spearman's rho of u and delta R2, the explained variance that is lost without a dimension, pooled "
-               "and within each model. Only models that have features can have delta R2.",
+    .details =
+        "Spearman's rho of u and delta R2, the explained variance that is lost without a dimension, pooled "
+        "and within each model. Only models that have features can have delta R2.",
     .options = DS_NO_OPTIONS,
-    .needs = DS_INPUT_FEATURES | DS_INPUT_SCORES, .least_models = 1, .refine = refine,
+    .needs = DS_INPUT_FEATURES | DS_INPUT_SCORES,
+    .least_models = 1,
+    .refine = refine,
 };

@@ -16,11 +16,13 @@ static ds_panel_caption caption(const ds_table *table, ds_selection rows, size_t
 {
     size_t line = 0;
     for (size_t i = 1; i <= index; i++)
-        line += strcmp(ds_get_text(table, rows.rows[i], "group"), ds_get_text(table, rows.rows[i - 1], "group")) != 0;
+        line += strcmp(ds_get_text(table, rows.rows[i], "group"),
+                       ds_get_text(table, rows.rows[i - 1], "group")) != 0;
 
     const char *label = ds_get_text(table, rows.rows[index], "label");
     const char *group = ds_get_text(table, rows.rows[index], "group");
-    return (ds_panel_caption){ds_format(arena, "%s, %s", label, group), line * DS_CLASS_COUNT + column_of(label)};
+    return (ds_panel_caption){ds_format(arena, "%s, %s", label, group),
+                              line * DS_CLASS_COUNT + column_of(label)};
 }
 
 static const ds_result_montage MONTAGE = {
@@ -32,11 +34,18 @@ static const ds_result_montage MONTAGE = {
 };
 
 const ds_analysis ds_analysis_labels = {
-.name = "labels", .question = DS_QUESTION_MEANING, .is_main = true, .paper = DS_MAHNER_2026, .group = "content", .method = 1,
+    .name = "labels",
+    .question = DS_QUESTION_MEANING,
+    .is_main = true,
+    .paper = DS_MAHNER_2026,
+    .group = "content",
+    .method = 1,
     .summary = "what raters see, by universality",
-    .details = "The share of dimensions labelled semantic, visual, both and neither in quantile bins of u over "
-               "the labelled dimensions, with Wilson's 95% intervals.",
+    .details =
+        "The share of dimensions labelled semantic, visual, both and neither in quantile bins of u over "
+        "the labelled dimensions, with Wilson's 95% intervals.",
     .options = DS_OPTIONS({"bins", "N", "the number of bins", .fallback = "7", DS_WHOLE(1, 100)}),
-    .needs = DS_INPUT_SCORES | DS_INPUT_LABELS, .least_models = 1,
-.montage = &MONTAGE,
+    .needs = DS_INPUT_SCORES | DS_INPUT_LABELS,
+    .least_models = 1,
+    .montage = &MONTAGE,
 };

@@ -12,7 +12,7 @@ typedef struct {
 /* Row i of the table has the class classes[i]. */
 static ds_table *list_labelled(ds_run *run, ds_label_class *classes, size_t *tied)
 {
-    ds_labels labels;
+    ds_label_list labels;
     ds_table *dims = ds_run_table(run, "dims", "The labelled dimensions",
                                   DS_COLUMNS(DS_MODEL_COLUMN, DS_DIM_COLUMN, DS_UNIVERSALITY_COLUMN,
                                              DS_TEXT("label", "the raters' commonest"),
@@ -141,7 +141,7 @@ bool ds_analyze_labels(ds_run *run)
 }
 
 /* Keeps the labels of the run's models, and catch trials, which have none. */
-static void narrow_labels(const ds_run *run, ds_labels *labels)
+static void narrow_labels(const ds_run *run, ds_label_list *labels)
 {
     size_t kept = 0;
     for (size_t i = 0; i < labels->count; i++) {
@@ -156,12 +156,12 @@ static void narrow_labels(const ds_run *run, ds_labels *labels)
 
 bool ds_analyze_agreement(ds_run *run)
 {
-    ds_labels labels;
-    ds_agreement agreement;
+    ds_label_list labels;
+    ds_rater_agreement agreement;
     if (!ds_labels_load(run->study, run->arena, &labels, run->err))
         return false;
     narrow_labels(run, &labels);
-    if (!ds_agreement_make(run->study, &labels, run->arena, &agreement, run->err))
+    if (!ds_rater_agreement_make(run->study, &labels, run->arena, &agreement, run->err))
         return false;
     if (!agreement.dims->row_count)
         return ds_fail(run->err,
@@ -181,8 +181,8 @@ bool ds_analyze_agreement(ds_run *run)
                                 .title = "Raters' agreement with the majority",
                                 .x = {"agreement", "Agreement", 0, 1}});
     ds_run_add_table(run, "classes", "Agreement by label", agreement.classes);
-           ds_run_add_table(run, "raters", "Each rater", agreement.raters);
-           ds_run_add_table(run, "dims", "Each dimension", agreement.dims);
-           ds_run_add_table(run, "confusion", "Where dissenting votes went", agreement.confusion);
+    ds_run_add_table(run, "raters", "Each rater", agreement.raters);
+    ds_run_add_table(run, "dims", "Each dimension", agreement.dims);
+    ds_run_add_table(run, "confusion", "Where dissenting votes went", agreement.confusion);
     return true;
 }

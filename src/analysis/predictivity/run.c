@@ -4,11 +4,11 @@
 
 #include "analysis/common/across.h"
 #include "analysis/common/binning.h"
-#include "table/stats.h"
 #include "analysis/common/groupings.h"
 #include "base/random.h"
 #include "store/behavior.h"
 #include "store/recording.h"
+#include "table/stats.h"
 
 enum { RESAMPLES = 1000, SPLITS = 100, LEAST_TESTED = 3, LEAST_TRAINING = 4, STEPS = 5 };
 enum { SCORE, METRIC, ACCURACY, SIDES };
@@ -222,7 +222,9 @@ static const ds_table *first_table(ds_run *run, const char *analysis, const ds_s
     ds_progress part =
         ds_progress_part(run->resources.progress, (double)step / STEPS, (double)(step + 1) / STEPS);
     ds_result result;
-    return ds_run_other(run, ds_analysis_find(analysis, run->err), settings, &part, &result) ? result.tables->table : NULL;
+    return ds_run_other(run, ds_analysis_find(analysis, run->err), settings, &part, &result)
+               ? result.tables->table
+               : NULL;
 }
 
 static bool add_recordings(const survey *s, const char *analysis, const char *column, const ds_table *table)

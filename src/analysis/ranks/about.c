@@ -1,9 +1,15 @@
 #include "analysis/needs.h"
 
 const ds_analysis ds_analysis_ranks = {
-.name = "ranks", .question = DS_QUESTION_ROBUST, .is_main = true, .paper = DS_MAHNER_2026, .group = "validity", .method = 2,
+    .name = "ranks",
+    .question = DS_QUESTION_ROBUST,
+    .is_main = true,
+    .paper = DS_MAHNER_2026,
+    .group = "validity",
+    .method = 2,
     .summary = "agreement between ranks",
     .details = "Spearman's rho of U at this rank and at each other one, over the models that have both.",
     .options = DS_NO_OPTIONS,
-    .needs = DS_INPUT_SCORES | DS_INPUT_OTHER_RANKS, .least_models = 3,
+    .needs = DS_INPUT_SCORES | DS_INPUT_OTHER_RANKS,
+    .least_models = 3,
 };

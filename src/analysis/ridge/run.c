@@ -4,11 +4,11 @@
 
 #include "analysis/common/across.h"
 #include "analysis/common/pairs.h"
-#include "table/stats.h"
 #include "base/hash.h"
 #include "math/linkage.h"
 #include "math/nnls.h"
 #include "math/ridge.h"
+#include "table/stats.h"
 
 /* The tables and chart of a score of each dimension. */
 static bool report(ds_run *run, const ds_column *column, const char *label, const double *scores)

@@ -4,11 +4,11 @@
 #include <strings.h>
 
 #include "analysis/common/across.h"
-#include "table/stats.h"
 #include "analysis/common/groupings.h"
 #include "base/hash.h"
 #include "math/blas.h"
 #include "store/recording.h"
+#include "table/stats.h"
 
 enum { LEAST_IMAGES = 3 };
 

@@ -76,9 +76,9 @@ bool ds_analyze_sensitivity(ds_run *run)
     if (!columns)
         return false;
     for (size_t p = 0; p < s.count; p++)
-        columns[p] =
-            (ds_column)DS_NUMBER(ds_run_text(run, "%s%s", s.groupings[p].name, ds_analysis_sensitivity.dim_suffix),
-                                 "the share of its variance over the scenes that this parameter makes");
+        columns[p] = (ds_column)DS_NUMBER(
+            ds_run_text(run, "%s%s", s.groupings[p].name, ds_analysis_sensitivity.dim_suffix),
+            "the share of its variance over the scenes that this parameter makes");
     columns[s.count] =
         (ds_column)DS_NUMBER("reach", "its mean loading on the scenes, over that on the store's images");
     ds_table *table = ds_run_table(run, "dims", "Each dimension's variance from each scene parameter",

@@ -1,6 +1,6 @@
 /* What factorization does for learning from few examples. */
-#include "method/simulation.h"
 #include "analysis/common/groupings.h"
+#include "method/simulation.h"
 
 enum { ALIGNMENTS = 6, SIZES = 7, CELLS = ALIGNMENTS * SIZES };
 _Static_assert(1 << (SIZES - 1) == DS_MOST_EXAMPLES, "the sizes double up to the most");

@@ -1,6 +1,7 @@
 #include "analysis/needs.h"
 
-static bool refine(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena, ds_error *err)
+static bool refine(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena,
+                   ds_error *err)
 {
     (void)study, (void)request, (void)arena, (void)err;
     inputs->never_reused = true;
@@ -8,10 +9,17 @@ static bool refine(const ds_study *study, const ds_request *request, ds_inputs *
 }
 
 const ds_analysis ds_analysis_stores = {
-.name = "stores", .question = DS_QUESTION_ROBUST, .paper = DS_MAHNER_2026, .group = "validity", .method = 2,
+    .name = "stores",
+    .question = DS_QUESTION_ROBUST,
+    .paper = DS_MAHNER_2026,
+    .group = "validity",
+    .method = 2,
     .summary = "agreement with another store's images",
-    .details = "Spearman's rho of U here and in another store, over the models that have the same name in both. "
-               "The other store is read at this rank or, if it lacks that, at its default.",
+    .details =
+        "Spearman's rho of U here and in another store, over the models that have the same name in both. "
+        "The other store is read at this rank or, if it lacks that, at its default.",
     .options = DS_OPTIONS({"with", "STORE", "the other store", .required = true}),
-    .needs = DS_INPUT_SCORES, .least_models = 3, .refine = refine,
+    .needs = DS_INPUT_SCORES,
+    .least_models = 3,
+    .refine = refine,
 };

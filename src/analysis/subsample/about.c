@@ -1,11 +1,18 @@
 #include "analysis/needs.h"
 
 const ds_analysis ds_analysis_subsample = {
-.name = "subsample", .question = DS_QUESTION_ROBUST, .paper = DS_MAHNER_2026, .group = "validity", .method = 1,
+    .name = "subsample",
+    .question = DS_QUESTION_ROBUST,
+    .paper = DS_MAHNER_2026,
+    .group = "validity",
+    .method = 1,
     .summary = "universality among fewer models",
-    .details = "Draws a share of the models (at least 3) without replacement, works out U inside the draw with "
-               "the null thresholds kept, and gives Spearman's rho with the full U.",
+    .details =
+        "Draws a share of the models (at least 3) without replacement, works out U inside the draw with "
+        "the null thresholds kept, and gives Spearman's rho with the full U.",
     .options = DS_OPTIONS({"share", "FRACTION", "of the models in each draw", .fallback = "0.2", .most = 1},
-                       {"draws", "N", "the number of draws", .fallback = "1000", DS_WHOLE(1, 1e5)}, DS_OPTION_SEED),
-    .needs = DS_INPUT_SCORES, .least_models = 4,
+                          {"draws", "N", "the number of draws", .fallback = "1000", DS_WHOLE(1, 1e5)},
+                          DS_OPTION_SEED),
+    .needs = DS_INPUT_SCORES,
+    .least_models = 4,
 };

@@ -6,9 +6,9 @@
 #include "analysis/common/across.h"
 #include "analysis/common/binning.h"
 #include "analysis/common/pairs.h"
-#include "table/stats.h"
 #include "base/file.h"
 #include "base/random.h"
+#include "table/stats.h"
 
 typedef struct {
     double *likeness; /* models × models */
@@ -297,7 +297,8 @@ bool ds_analyze_stores(ds_run *run)
     }
     ds_table *overall, *models;
     bool ok = other && start_comparison(run, &overall, &models) &&
-              compare_studies(run, other, "other_store", ds_run_text(run, "in %s", path), overall, models);
+              compare_studies(run, other, "other_store", ds_run_text(run, "in %s", ds_real_name(path).text),
+                              overall, models);
     ds_study_free(other);
     ds_store_close(store);
     return ok;

@@ -17,7 +17,8 @@ static bool has_two_steps(const ds_study *study, const char *wanted)
     return false;
 }
 
-static bool refine(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena, ds_error *err)
+static bool refine(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena,
+                   ds_error *err)
 {
     (void)err;
     const char *along = ds_request_text(request, "along");
@@ -35,14 +36,21 @@ static bool refine(const ds_study *study, const ds_request *request, ds_inputs *
 }
 
 const ds_analysis ds_analysis_trajectory = {
-.name = "trajectory", .question = DS_QUESTION_STANDING, .group = "atlas", .method = 2, .is_long = true,
+    .name = "trajectory",
+    .question = DS_QUESTION_STANDING,
+    .group = "atlas",
+    .method = 2,
+    .is_long = true,
     .summary = "report cards along layers or checkpoints",
-    .details = "The report card of each model of a network, which the metadata column `network` names, in order, "
-               "with the universal concepts that each step gains and loses.",
+    .details =
+        "The report card of each model of a network, which the metadata column `network` names, in order, "
+        "with the universal concepts that each step gains and loses.",
     .options = DS_OPTIONS({"network", "NAME", "only this network"},
-                       {"along", "COLUMN", "order by this metadata column, not by depth and name"},
-                       DS_OPTION_CUT, DS_OPTION_UNIVERSAL),
-    .needs = DS_INPUT_SCORES, .uses = DS_INPUT_CATEGORIES | DS_INPUT_METADATA, .least_models = 2,
+                          {"along", "COLUMN", "order by this metadata column, not by depth and name"},
+                          DS_OPTION_CUT, DS_OPTION_UNIVERSAL),
+    .needs = DS_INPUT_SCORES,
+    .uses = DS_INPUT_CATEGORIES | DS_INPUT_METADATA,
+    .least_models = 2,
     .refine = refine,
-.tables_first = true,
+    .tables_first = true,
 };

@@ -1,8 +1,8 @@
 /* How often a model's cosines pick the odd one out that people picked. */
 #include <math.h>
 
-#include "analysis/common/halves.h"
 #include "analysis/common/across.h"
+#include "analysis/common/halves.h"
 #include "math/lanes.h"
 #include "store/triplets.h"
 

@@ -1,10 +1,17 @@
 #include "analysis/needs.h"
 
 const ds_analysis ds_analysis_variance = {
-.name = "variance", .question = DS_QUESTION_SHARED, .paper = DS_MAHNER_2026, .group = "content", .method = 1,
+    .name = "variance",
+    .question = DS_QUESTION_SHARED,
+    .paper = DS_MAHNER_2026,
+    .group = "content",
+    .method = 1,
     .summary = "between and within categories, by decile",
-    .details = "The mean share of loading variance between categories (eta2) and within them (1 - eta2), in each "
-               "decile of u pooled over models.",
+    .details =
+        "The mean share of loading variance between categories (eta2) and within them (1 - eta2), in each "
+        "decile of u pooled over models.",
     .options = DS_OPTIONS(DS_OPTION_BY_LABEL),
-    .needs = DS_INPUT_SCORES, .least_models = 2, .refine = ds_refine_labelling,
+    .needs = DS_INPUT_SCORES,
+    .least_models = 2,
+    .refine = ds_refine_labelling,
 };
