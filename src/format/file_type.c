@@ -1,6 +1,7 @@
 #include "format/file_type.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "dimscope/base/memory.h"
@@ -29,38 +30,61 @@ static const struct {
 static ds_file_type zip_type(const unsigned char *head, size_t size)
 {
     enum { LENGTH_AT = 26, NAME_AT = 30 };
-    static const struct {
-        const char *part;
-        ds_file_type type;
-    } members[] = {
-        {"/data.pkl", DS_FILE_PICKLE},        {"[Content_Types].xml", DS_FILE_SPREADSHEET},
-        {"_rels/.rels", DS_FILE_SPREADSHEET}, {"docProps/", DS_FILE_SPREADSHEET},
-        {"xl/work", DS_FILE_SPREADSHEET},     {"xl/_rels/", DS_FILE_SPREADSHEET},
-        {"mimetype", DS_FILE_SPREADSHEET},
-    };
+    static const char torch_member[] = "/data.pkl";
+    static const char *const workbook_members[] = {
+        "[Content_Types].xml", "_rels/.rels", "docProps/", "xl/work", "xl/_rels/", "mimetype"};
     if (size < NAME_AT)
         return DS_FILE_ZIP;
+
+    const unsigned char *name = head + NAME_AT;
     size_t length = DS_MIN(head[LENGTH_AT] + 256U * head[LENGTH_AT + 1], size - NAME_AT);
-    for (size_t i = 0; i < DS_COUNT(members); i++) {
-        const void *found = memmem(head + NAME_AT, length, members[i].part, strlen(members[i].part));
-        if (found && (found == head + NAME_AT || members[i].type == DS_FILE_PICKLE))
-            return members[i].type;
-    }
+    if (memmem(name, length, torch_member, strlen(torch_member)))
+        return DS_FILE_TORCH;
+
+    for (size_t i = 0; i < DS_COUNT(workbook_members); i++)
+        if (memmem(name, length, workbook_members[i], strlen(workbook_members[i])) == name)
+            return DS_FILE_SPREADSHEET;
     return DS_FILE_ZIP;
+}
+
+/* Such a file starts with the header of its first matrix, and then that matrix's name. */
+static bool is_matlab4(const unsigned char *head, size_t size)
+{
+    enum { LAST_LITTLE_ENDIAN_TYPE = 52, LONGEST_NAME = 64 };
+    struct {
+        uint32_t type, rows, columns, is_complex, name_size;
+    } header;
+    if (size < sizeof header)
+        return false;
+
+    memcpy(&header, head, sizeof header);
+    if (header.type > LAST_LITTLE_ENDIAN_TYPE || header.is_complex > 1)
+        return false;
+    if (header.name_size < 2 || header.name_size > DS_MIN(LONGEST_NAME, size - sizeof header))
+        return false;
+
+    const char *name = (const char *)head + sizeof header;
+    return strnlen(name, header.name_size) == header.name_size - 1;
 }
 
 ds_file_type ds_file_type_of(const void *head, size_t size)
 {
     if (!size)
         return DS_FILE_EMPTY;
+
     size = DS_MIN(size, DS_FILE_HEAD);
     bool binary = memchr(head, 0, size);
     for (size_t i = 0; i < DS_COUNT(signatures); i++) {
-        if (signatures[i].offset + signatures[i].size <= size && (binary || !signatures[i].binary_only) &&
-            !memcmp((const char *)head + signatures[i].offset, signatures[i].bytes, signatures[i].size))
-            return signatures[i].type == DS_FILE_ZIP ? zip_type(head, size) : signatures[i].type;
+        if (signatures[i].offset + signatures[i].size > size || (signatures[i].binary_only && !binary))
+            continue;
+        if (memcmp((const char *)head + signatures[i].offset, signatures[i].bytes, signatures[i].size) != 0)
+            continue;
+        return signatures[i].type == DS_FILE_ZIP ? zip_type(head, size) : signatures[i].type;
     }
-    return binary ? DS_FILE_UNKNOWN : DS_FILE_TEXT;
+
+    if (!binary)
+        return DS_FILE_TEXT;
+    return is_matlab4(head, size) ? DS_FILE_MATLAB4 : DS_FILE_UNKNOWN;
 }
 
 const char *ds_file_type_name(ds_file_type type)

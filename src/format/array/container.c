@@ -21,6 +21,8 @@ static const struct {
 static bool find_reader(ds_container *container, ds_error *err)
 {
     ds_file_type type = ds_source_type(container->source);
+    if (type == DS_FILE_TORCH)
+        type = DS_FILE_PICKLE;
     for (size_t i = 0; i < DS_COUNT(formats); i++) {
         if (formats[i].type != type)
             continue;
