@@ -59,7 +59,7 @@ EXTRA_DIST = \
 	LICENSE README.md bootstrap include man/dimscope-keys.7.in man/dimscope.1.in man/make-keys-page.sh \
 	man/make-page.sh share/demo/pack.py share/demo/rebuild share/packaging/control.in \
 	share/packaging/copyright share/packaging/dimscope.pc.in share/packaging/make-deb.sh tests/bench \
-	tests/cli tests/slurm.sh tests/stores tests/fuzz/inputs tests/fuzz/main.c \
+	tests/calibrate tests/cli tests/slurm.sh tests/stores tests/fuzz/inputs tests/fuzz/main.c \
 	tests/unit/make_statistics_reference.py tests/unit/statistics_reference.h
 
 CLEANFILES = \
@@ -169,6 +169,11 @@ bench: all
 	$(MAKE) $(AM_MAKEFLAGS) tests/bench/rates
 	DIMSCOPE_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
 		$(TEST_PYTHON) -u '$(abs_srcdir)/tests/bench/run.py' $(BENCH_FLAGS)
+
+.PHONY: calibrate
+calibrate: all
+	DIMSCOPE_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 PYTHONPATH='$(abs_srcdir)/tests/cli' OPENBLAS_NUM_THREADS=1 \
+		$(TEST_PYTHON) -u '$(abs_srcdir)/tests/calibrate/run.py' $(CALIBRATE_FLAGS)
 
 tests_unit_test_fuzz_inputs_SOURCES = tests/unit/test_fuzz_inputs.c tests/fuzz/targets.c tests/fuzz/targets.h \
 	src/tui/action.c src/tui/settings.c
