@@ -79,6 +79,9 @@ dist_man_MANS = man/dimscope-formats.5
 extractdir = $(pkgdatadir)/extract
 dist_extract_DATA = $(wildcard $(srcdir)/share/extract/*.*)
 
+convertdir = $(pkgdatadir)/convert
+dist_convert_DATA = $(wildcard $(srcdir)/share/convert/*.*)
+
 demodir = $(pkgdatadir)/demo
 dist_demo_DATA = \
 	share/demo/CREDITS \

@@ -12,7 +12,7 @@ STUDIES_AFTER_A_MISS = 1000
 
 
 def report(experiment: Experiment, models: int, planted: bool, count: int, pool: Executor) -> bool:
-    """A miss adds studies to those it had. Trying other seeds in their place would pass anything in the end."""
+    """A miss adds studies to those it had. Other seeds in their place would pass anything in the end."""
     run = functools.partial(run_study, experiment, models, planted)
     studies = list(pool.map(run, range(count)))
     first = tally(studies)
