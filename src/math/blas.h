@@ -1,4 +1,5 @@
-/* Row-major matrices over OpenBLAS. Each call runs on the calling thread, and any thread may call. */
+/* Row-major matrices over OpenBLAS. Each call runs on the calling thread, and any thread may call.
+ * Some builds of OpenBLAS allow one call at a time, so nothing else may call it, not even through GSL. */
 #ifndef DIMSCOPE_MATH_BLAS_H
 #define DIMSCOPE_MATH_BLAS_H
 
@@ -19,6 +20,10 @@ void ds_dgemm(ds_product_form form, size_t m, size_t n, size_t k, double alpha, 
 /* `values` gets the eigenvalues of a symmetric n×n matrix, rising, and row i of `matrix` becomes the unit
  * eigenvector of values[i]. Only the lower triangle is read. */
 bool ds_symmetric_eigen(size_t n, double *matrix, double *values, ds_error *err);
+
+/* Replaces each of the `count` rows b by the x with matrix·x = b. Reads the lower triangle of the n×n matrix,
+ * and overwrites it. False if it is not positive definite. */
+bool ds_solve_positive(size_t n, double *matrix, size_t count, double *rows);
 
 /* Call once, before any product: OpenBLAS's own threads would make results depend on their number. */
 void ds_blas_use_one_thread(void);
