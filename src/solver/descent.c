@@ -7,17 +7,22 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/small.h"
+#include "solver/plan.h"
+
 enum { CHUNK_PANELS = 8, DAMPED_STEPS = 10 };
 
 /* Near a minimum the curvature is at most 2G, and steps with momentum stay stable down to ¾ of that. */
-static const float curvature = 1.6F;
+static const float CURVATURE = 1.6F;
+/* A row or column at exactly 0 would never return. */
+static const float TINY = 1e-9F;
 
 /* Some seeds at the same point of a step. A task is one seed, or one chunk of one seed. */
 typedef struct {
     const ds_descent *descent;
     const ds_vectors *vectors;
     ds_seed *seeds;
-    size_t rank, chunks;
+    size_t count, rank, chunks;
 } group;
 
 static ds_panels chunk_of(ds_panels matrix, size_t chunk)
@@ -25,29 +30,42 @@ static ds_panels chunk_of(ds_panels matrix, size_t chunk)
     return ds_panels_part(matrix, chunk * CHUNK_PANELS, CHUNK_PANELS);
 }
 
-/* The rows of `weights` and `crossed`: F, then E, then Y. */
-static size_t gram_row(const group *job, const ds_seed *seed)
+static bool has_sketch(const ds_descent *descent)
+{
+    return descent->factor.width > 0;
+}
+
+/* Of F and E together. In `weights` and `crossed` their rows come first, and then those of G. */
+static size_t sketch_width(const group *job, const ds_seed *seed)
 {
     return job->descent->factor.width + seed->correction.width;
 }
 
+static float *gram_of(const group *job, const ds_seed *seed)
+{
+    return seed->weights + sketch_width(job, seed) * job->rank;
+}
+
+/* Makes a chunk of Y, and its part of FᵀY, EᵀY and G. */
 static void look_ahead(void *context, size_t index, size_t thread)
 {
     (void)thread;
-    /* A row or column at exactly 0 would never return. */
-    const float tiny = 1e-9F;
     const group *job = context;
     const ds_seed *seed = &job->seeds[index / job->chunks];
-    size_t chunk = index % job->chunks, rank = job->rank;
-    ds_panels ahead = chunk_of(seed->ahead, chunk), w = chunk_of(seed->w, chunk);
+    size_t chunk = index % job->chunks;
+    size_t rank = job->rank;
+
+    ds_panels ahead = chunk_of(seed->ahead, chunk);
+    ds_panels w = chunk_of(seed->w, chunk);
     float momentum = (float)seed->momentum_steps / (float)(seed->momentum_steps + 3);
     for (size_t i = 0; i < ahead.count; i++)
-        job->vectors->extrapolate(ds_panel(ahead, i), ds_panel(w, i), rank, momentum, tiny);
-    float *crossed = seed->crossed + chunk * (gram_row(job, seed) + rank) * rank;
-    job->vectors->cross(crossed, chunk_of(job->descent->factor, chunk), ahead, false);
-    job->vectors->cross(crossed + job->descent->factor.width * rank, chunk_of(seed->correction, chunk), ahead,
-                        false);
-    job->vectors->cross(crossed + gram_row(job, seed) * rank, ahead, ahead, true);
+        job->vectors->extrapolate(ds_panel(ahead, i), ds_panel(w, i), rank, momentum, TINY);
+
+    ds_panels factor = chunk_of(job->descent->factor, chunk);
+    float *crossed = seed->crossed + chunk * (sketch_width(job, seed) + rank) * rank;
+    job->vectors->cross(crossed, factor, ahead, false);
+    job->vectors->cross(crossed + factor.width * rank, chunk_of(seed->correction, chunk), ahead, false);
+    job->vectors->cross(crossed + sketch_width(job, seed) * rank, ahead, ahead, true);
 }
 
 /* Adds up the chunks, a line of weights at a time. */
@@ -56,19 +74,49 @@ static void gather_weights(void *context, size_t index, size_t thread)
     (void)thread;
     const group *job = context;
     const ds_seed *seed = &job->seeds[index];
-    size_t rank = job->rank, negative = gram_row(job, seed) * rank, cells = negative + rank * rank;
+    size_t rank = job->rank;
+    size_t negative = sketch_width(job, seed) * rank;
+    size_t cells = negative + rank * rank;
+
     for (size_t first = 0; first < cells; first += DS_LANES) {
         double sums[DS_LANES] = {0};
         for (size_t chunk = 0; chunk < job->chunks; chunk++)
             for (size_t i = 0; i < DS_LANES; i++)
                 sums[i] += seed->crossed[chunk * cells + first + i];
+
         for (size_t i = 0; i < DS_LANES; i++)
             seed->weights[first + i] = (float)(first + i < negative ? -sums[i] : sums[i]);
     }
-    float *gram = seed->weights + negative;
+
+    float *gram = gram_of(job, seed);
     for (size_t i = 0; i < rank; i++)
         for (size_t j = 0; j < i; j++)
             gram[j * rank + i] = gram[i * rank + j];
+}
+
+/* g = −F·FᵀY − E·EᵀY + YG */
+static void gradient_from_sketch(const group *job, const ds_seed *seed, size_t panel)
+{
+    const ds_panels parts[] = {job->descent->factor, seed->correction, seed->ahead};
+    float *out = ds_panel(seed->gradient, panel);
+    ds_weights weights = {seed->weights, 1, job->rank};
+
+    for (size_t i = 0; i < DS_COUNT(parts); i++) {
+        if (parts[i].width > 0)
+            job->vectors->combine(out, job->rank, ds_panel(parts[i], panel), parts[i].width, weights, i > 0);
+        weights.values += parts[i].width * job->rank;
+    }
+}
+
+/* g = −SY + YG, where `gradient` holds SY. */
+static void gradient_from_product(const group *job, const ds_seed *seed, size_t panel)
+{
+    float *out = ds_panel(seed->gradient, panel);
+    for (size_t i = 0; i < job->rank * DS_LANES; i++)
+        out[i] = -out[i];
+
+    ds_weights gram = {gram_of(job, seed), 1, job->rank};
+    job->vectors->combine(out, job->rank, ds_panel(seed->ahead, panel), job->rank, gram, true);
 }
 
 static void find_gradient(void *context, size_t index, size_t thread)
@@ -76,49 +124,57 @@ static void find_gradient(void *context, size_t index, size_t thread)
     (void)thread;
     const group *job = context;
     const ds_seed *seed = &job->seeds[index / job->chunks];
-    size_t chunk = index % job->chunks, rank = job->rank;
-    ds_panels gradient = chunk_of(seed->gradient, chunk);
-    const ds_panels parts[] = {job->descent->factor, seed->correction, seed->ahead};
-    double *sums = memset(seed->by_column + chunk * 2 * rank, 0, 2 * rank * sizeof(double));
-    for (size_t i = 0; i < gradient.count; i++) {
-        float *out = ds_panel(gradient, i);
-        ds_weights weights = {seed->weights, 1, rank};
-        /* With no sketch, `out` holds SY. */
-        for (size_t j = 0; parts[0].width == 0 && j < rank * DS_LANES; j++)
-            out[j] = -out[j];
-        for (size_t p = 0; p < DS_COUNT(parts); p++) {
-            if (parts[p].width)
-                job->vectors->combine(out, rank, ds_panel(chunk_of(parts[p], chunk), i), parts[p].width,
-                                      weights, p > 0);
-            weights.values += parts[p].width * rank;
-        }
-        job->vectors->pair(sums, out, ds_panel(chunk_of(seed->ahead, chunk), i), rank);
-        job->vectors->pair(sums + rank, out, out, rank);
+    size_t chunk = index % job->chunks;
+    size_t rank = job->rank;
+
+    double *sums = seed->by_column + chunk * 2 * rank;
+    memset(sums, 0, 2 * rank * sizeof *sums);
+
+    size_t first = chunk * CHUNK_PANELS;
+    for (size_t panel = first; panel < first + chunk_of(seed->w, chunk).count; panel++) {
+        if (has_sketch(job->descent))
+            gradient_from_sketch(job, seed, panel);
+        else
+            gradient_from_product(job, seed, panel);
+
+        const float *gradient = ds_panel(seed->gradient, panel);
+        job->vectors->pair(sums, gradient, ds_panel(seed->ahead, panel), rank);
+        job->vectors->pair(sums + rank, gradient, gradient, rank);
     }
 }
 
-static double column_total(const group *job, const ds_seed *seed, size_t column)
+static double total_of_chunks(const group *job, const ds_seed *seed, size_t entry)
 {
     double sum = 0;
     for (size_t chunk = 0; chunk < job->chunks; chunk++)
-        sum += seed->by_column[chunk * 2 * job->rank + column];
+        sum += seed->by_column[chunk * 2 * job->rank + entry];
     return sum;
 }
 
 static void make_hessian(const group *job, const ds_seed *seed)
 {
+    const double least_curvature = 1e-9;
+    const double lengths_per_step = 0.25;
     size_t rank = job->rank;
-    const float *gram = seed->weights + gram_row(job, seed) * rank;
+    const float *gram = gram_of(job, seed);
+
     for (size_t i = 0; i < rank * rank; i++)
-        seed->hessian[i] = curvature * gram[i];
+        seed->hessian[i] = CURVATURE * gram[i];
+
     for (size_t j = 0; j < rank; j++) {
-        double squares = gram[j * rank + j], diagonal = curvature * squares + 1e-9;
+        double squares = gram[j * rank + j];
+        double diagonal = CURVATURE * squares + least_curvature;
+
         /* A column that moves far beside its own length diverges when the rank is above that of S. */
-        if (seed->steps > 0)
-            diagonal = fmax(diagonal, 4 * sqrt(column_total(job, seed, rank + j) / squares));
+        if (seed->steps > 0) {
+            double pull = sqrt(total_of_chunks(job, seed, rank + j) / squares);
+            diagonal = fmax(diagonal, pull / lengths_per_step);
+        }
+
         /* Full steps from a random start leave dead columns. */
         if (seed->steps < DAMPED_STEPS)
             diagonal += squares * (double)(DAMPED_STEPS - seed->steps) / 2;
+
         seed->hessian[j * rank + j] = (float)diagonal;
     }
 }
@@ -127,33 +183,112 @@ static void move_chunk(void *context, size_t index, size_t thread)
 {
     const group *job = context;
     const ds_seed *seed = &job->seeds[index / job->chunks];
-    size_t chunk = index % job->chunks, rank = job->rank, first = chunk * CHUNK_PANELS;
+    size_t chunk = index % job->chunks;
+    size_t first = chunk * CHUNK_PANELS;
+
     double uphill = 0;
     for (size_t i = first; i < first + chunk_of(seed->w, chunk).count; i++) {
-        ds_descent_panel panel = {ds_panel(seed->w, i), ds_panel(seed->ahead, i), ds_panel(seed->gradient, i),
-                                  job->descent->scratch + thread * 2 * rank * DS_LANES};
-        uphill += job->vectors->relax(panel, seed->hessian, rank);
+        ds_descent_panel panel = {
+            .w = ds_panel(seed->w, i),
+            .ahead = ds_panel(seed->ahead, i),
+            .gradient = ds_panel(seed->gradient, i),
+            .scratch = job->descent->scratch + thread * 2 * job->rank * DS_LANES,
+        };
+        uphill += job->vectors->relax(panel, seed->hessian, job->rank);
     }
     seed->uphill[chunk] = uphill;
 }
 
+/* ‖S − YYᵀ‖² = ‖S‖² + 2g·Y − ‖G‖² */
+static double residual_ahead(const group *job, const ds_seed *seed)
+{
+    const float *gram = gram_of(job, seed);
+    double residual = job->descent->kernel->moments.squares;
+
+    for (size_t j = 0; j < job->rank; j++)
+        residual += 2 * total_of_chunks(job, seed, j);
+    for (size_t i = 0; i < job->rank * job->rank; i++)
+        residual -= (double)gram[i] * gram[i];
+    return residual;
+}
+
 static void end_step(const group *job, ds_seed *seed)
 {
-    size_t rank = job->rank;
-    const float *gram = seed->weights + gram_row(job, seed) * rank;
-    /* ‖S − YYᵀ‖² = ‖S‖² + 2g·Y − ‖G‖² */
-    const ds_rbf *kernel = job->descent->kernel;
-    double residual = kernel->squares, uphill = 0;
-    for (size_t j = 0; j < rank; j++)
-        residual += 2 * column_total(job, seed, j);
-    for (size_t i = 0; i < rank * rank; i++)
-        residual -= (double)gram[i] * gram[i];
-    seed->explained = 1 - residual / kernel->variation;
+    seed->explained = 1 - residual_ahead(job, seed) / job->descent->kernel->moments.variation;
+
+    double uphill = 0;
     for (size_t chunk = 0; chunk < job->chunks; chunk++)
         uphill += seed->uphill[chunk];
-    bool restart = seed->steps < DAMPED_STEPS || uphill > 0;
-    seed->momentum_steps = restart ? 0 : seed->momentum_steps + 1;
+
+    if (seed->steps < DAMPED_STEPS || uphill > 0)
+        seed->momentum_steps = 0;
+    else
+        seed->momentum_steps++;
     seed->steps++;
+}
+
+static bool multiply_ahead(const group *job, ds_error *err)
+{
+    ds_panels in[DS_MAX_SEEDS], out[DS_MAX_SEEDS];
+    for (size_t i = 0; i < job->count; i++) {
+        in[i] = job->seeds[i].ahead;
+        out[i] = job->seeds[i].gradient;
+    }
+    return ds_operator_multiply(job->descent->kernel, job->count, out, in, err);
+}
+
+static bool step_group(group *job, ds_error *err)
+{
+    const ds_operator *kernel = job->descent->kernel;
+    size_t tasks = job->count * job->chunks;
+
+    ds_pool_run(kernel->pool, tasks, look_ahead, job);
+    ds_pool_run(kernel->pool, job->count, gather_weights, job);
+    if (!has_sketch(job->descent) && !multiply_ahead(job, err))
+        return false;
+    ds_pool_run(kernel->pool, tasks, find_gradient, job);
+
+    for (size_t i = 0; i < job->count; i++)
+        make_hessian(job, &job->seeds[i]);
+    ds_pool_run(kernel->pool, tasks, move_chunk, job);
+    for (size_t i = 0; i < job->count; i++)
+        end_step(job, &job->seeds[i]);
+
+    double work = ds_plan_step_work(job->seeds->w.count * DS_LANES, job->rank, sketch_width(job, job->seeds));
+    return ds_meter_spend(kernel->meter, (double)job->count * work, err);
+}
+
+/* One seed alone stays in the cache. Several go together to share S, or to give every thread work. */
+static size_t seeds_in_group(const ds_descent *descent, size_t chunks)
+{
+    const size_t chunks_per_thread = 8;
+    size_t threads = ds_pool_threads(descent->kernel->pool);
+
+    if (!has_sketch(descent))
+        return descent->count;
+    if (threads > 1 && chunks < chunks_per_thread * threads)
+        return descent->count;
+    return 1;
+}
+
+bool ds_descent_advance(ds_descent *descent, size_t steps, ds_error *err)
+{
+    ds_panels shape = descent->seeds->w;
+    group job = {
+        .descent = descent,
+        .vectors = descent->kernel->vectors,
+        .rank = shape.width,
+        .chunks = ds_pieces(shape.count, CHUNK_PANELS),
+    };
+    job.count = seeds_in_group(descent, job.chunks);
+
+    for (size_t first = 0; first < descent->count; first += job.count) {
+        job.seeds = descent->seeds + first;
+        for (size_t step = 0; step < steps; step++)
+            if (!step_group(&job, err))
+                return false;
+    }
+    return true;
 }
 
 double ds_descent_explained(const ds_descent *descent)
@@ -164,72 +299,51 @@ double ds_descent_explained(const ds_descent *descent)
     return sum / (double)descent->count;
 }
 
-bool ds_descent_multiply(ds_descent *descent, bool ahead, ds_error *err)
+bool ds_descent_multiply(const ds_descent *descent, ds_error *err)
 {
     ds_panels in[DS_MAX_SEEDS], out[DS_MAX_SEEDS];
     for (size_t i = 0; i < descent->count; i++) {
-        in[i] = ahead ? descent->seeds[i].ahead : descent->seeds[i].w;
+        in[i] = descent->seeds[i].w;
         out[i] = descent->seeds[i].gradient;
     }
-    return ds_rbf_multiply(descent->kernel, descent->count, out, in, err);
+    return ds_operator_multiply(descent->kernel, descent->count, out, in, err);
 }
 
-static bool step_group(ds_descent *descent, group *job, size_t count, ds_error *err)
+static bool allocate_seed(ds_seed *seed, size_t factor_width, ds_arena *arena, ds_error *err)
 {
-    ds_pool *pool = descent->kernel->distances->pool;
-    ds_pool_run(pool, count * job->chunks, look_ahead, job);
-    ds_pool_run(pool, count, gather_weights, job);
-    if (descent->factor.width == 0 && !ds_descent_multiply(descent, true, err))
+    size_t rank = seed->w.width;
+    size_t chunks = ds_pieces(seed->w.count, CHUNK_PANELS);
+
+    const ds_panels *like_w = ds_panels_new_set(3, seed->w.count * DS_LANES, rank, arena, err);
+    if (!like_w)
         return false;
-    ds_pool_run(pool, count * job->chunks, find_gradient, job);
-    for (size_t i = 0; i < count; i++)
-        make_hessian(job, &job->seeds[i]);
-    ds_pool_run(pool, count * job->chunks, move_chunk, job);
-    for (size_t i = 0; i < count; i++)
-        end_step(job, &job->seeds[i]);
-    double work = ds_plan_step_work(job->seeds->w.count * DS_LANES, job->rank, gram_row(job, job->seeds));
-    return ds_rbf_spend(descent->kernel, (double)count * work, err);
-}
+    seed->ahead = like_w[0];
+    seed->gradient = like_w[1];
+    seed->correction = like_w[2];
+    seed->correction.width = 0;
 
-bool ds_descent_advance(ds_descent *descent, size_t steps, ds_error *err)
-{
-    const ds_distances *distances = descent->kernel->distances;
-    ds_panels shape = descent->seeds->w;
-    group job = {descent, distances->vectors, NULL, shape.width, ds_pieces(shape.count, CHUNK_PANELS)};
-    /* One seed alone stays in the cache. Several go together to share S, or to give every thread work. */
-    size_t threads = ds_pool_threads(distances->pool);
-    bool alone = descent->factor.width > 0 && (threads == 1 || job.chunks >= 8 * threads);
-    size_t together = alone ? 1 : descent->count;
-    for (size_t first = 0; first < descent->count; first += together) {
-        job.seeds = descent->seeds + first;
-        for (size_t step = 0; step < steps; step++)
-            if (!step_group(descent, &job, together, err))
-                return false;
-    }
-    return true;
+    /* Weights are gathered in whole lines, which reach past their end. */
+    size_t cells = (factor_width + 2 * rank) * rank;
+    seed->crossed = ds_new(arena, float, (chunks * cells + DS_LANES), err);
+    seed->weights = ds_new(arena, float, cells + DS_LANES, err);
+    seed->hessian = ds_new(arena, float, (rank * rank), err);
+    seed->by_column = ds_new(arena, double, (2 * rank * chunks), err);
+    seed->uphill = ds_new(arena, double, chunks, err);
+    return seed->crossed && seed->weights && seed->hessian && seed->by_column && seed->uphill;
 }
 
 bool ds_descent_start(ds_descent *descent, const ds_panels *w, size_t steps, ds_arena *arena, ds_error *err)
 {
-    size_t rank = w->width, rows = w->count * DS_LANES, chunks = ds_pieces(w->count, CHUNK_PANELS);
-    size_t cells = (descent->factor.width + 2 * rank) * rank, count = descent->count;
-    size_t threads = ds_pool_threads(descent->kernel->distances->pool);
-    if (!(descent->seeds = ds_new(arena, ds_seed, count, err)) ||
-        !(descent->scratch = ds_new(arena, float, threads * 2 * rank * DS_LANES, err)))
+    size_t threads = ds_pool_threads(descent->kernel->pool);
+    descent->scratch = ds_new(arena, float, (threads * 2 * w->width * DS_LANES), err);
+    if (!descent->scratch)
         return false;
-    for (size_t i = 0; i < count; i++) {
-        ds_seed *seed = &descent->seeds[i];
-        *seed = (ds_seed){.w = w[i], .steps = steps};
-        if (!ds_panels_new(&seed->ahead, rows, rank, arena, err) ||
-            !ds_panels_new(&seed->gradient, rows, rank, arena, err) ||
-            !ds_panels_new(&seed->correction, rows, rank, arena, err) ||
-            !(seed->crossed = ds_new(arena, float, (chunks * cells) + DS_LANES, err)) ||
-            !(seed->weights = ds_new(arena, float, cells + DS_LANES, err)) ||
-            !(seed->hessian = ds_new(arena, float, (rank * rank), err)) ||
-            !(seed->by_column = ds_new(arena, double, 2 * rank * chunks, err)) ||
-            !(seed->uphill = ds_new(arena, double, chunks, err)))
+
+    descent->seeds = ds_few(arena, ds_seed, descent->count);
+    for (size_t i = 0; i < descent->count; i++) {
+        descent->seeds[i] = (ds_seed){.w = w[i], .steps = steps};
+        if (!allocate_seed(&descent->seeds[i], descent->factor.width, arena, err))
             return false;
-        seed->correction.width = 0;
     }
     return true;
 }

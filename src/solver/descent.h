@@ -2,26 +2,27 @@
 #ifndef DIMSCOPE_SOLVER_DESCENT_H
 #define DIMSCOPE_SOLVER_DESCENT_H
 
-#include "solver/rbf.h"
+#include "solver/operator.h"
 
+/* One seed on its way down. Sums over images are taken a chunk of them at a time, and then added in order. */
 typedef struct {
     ds_panels w;
-    ds_panels ahead;      /* between steps, the last change in w */
+    ds_panels ahead;      /* Y during a step; between steps, the last change in w */
     ds_panels gradient;   /* free for other use between steps */
     ds_panels correction; /* E, of width 0 until the caller makes one */
     size_t steps;
     double explained; /* variance, at the start of the last step, as far as the sketch tells */
 
     size_t momentum_steps;
-    float *crossed;    /* for each chunk, the columns of F, E and `ahead` against those of `ahead` */
+    float *crossed;    /* for each chunk, the columns of F, E and Y against those of Y */
     float *weights;    /* their sum over chunks, signed as in the gradient */
     float *hessian;    /* rank×rank */
-    double *by_column; /* for each chunk, the gradient's product with `ahead`, then with itself, by column */
+    double *by_column; /* for each chunk, the gradient's product with Y, then with itself, by column */
     double *uphill;    /* for each chunk */
 } ds_seed;
 
 typedef struct {
-    ds_rbf *kernel;
+    const ds_operator *kernel;
     ds_panels factor; /* F; S is taken to be FFᵀ + EEᵀ, unless this has width 0 and S itself is used */
     size_t count;
 
@@ -35,7 +36,7 @@ bool ds_descent_start(ds_descent *descent, const ds_panels *w, size_t steps, ds_
 bool ds_descent_advance(ds_descent *descent, size_t steps, ds_error *err);
 /* The seeds' mean of `explained`. */
 double ds_descent_explained(const ds_descent *descent);
-/* Sets each seed's `gradient` to S times its `w`, or with `ahead` its `ahead`. */
-bool ds_descent_multiply(ds_descent *descent, bool ahead, ds_error *err);
+/* Sets each seed's `gradient` to S times its `w`. */
+bool ds_descent_multiply(const ds_descent *descent, ds_error *err);
 
 #endif

@@ -1,82 +1,73 @@
-#include <math.h>
+#include "solver/distances.h"
+
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "base/small.h"
 #include "base/text.h"
 #include "math/blas.h"
-#include "solver/tiles.h"
+#include "solver/centre.h"
+#include "solver/plan.h"
 
-static size_t tile_index(size_t down, size_t across)
-{
-    return across * (across + 1) / 2 + down;
-}
+/* ‖a‖² + ‖b‖² − 2a·b loses the digits of a pair that is far closer together than to the origin. */
+static const float CLOSE_SHARE = 1.0F / 256;
 
-/* `a` and `b` are the features of the two blocks. */
-static void compute_tile(const ds_distances *distances, size_t down, const float *a, size_t across,
-                         const float *b, float *tile)
+/* `down` and `across` are the features of the two blocks. */
+static void compute_tile(const ds_distances *distances, ds_tile_place place, const float *down,
+                         const float *across, float *tile)
 {
-    /* The Gram trick loses the digits of a pair that is far closer together than to the centre. */
-    const float close = 1.0F / 256;
-    size_t m = ds_block_rows(distances, down), n = ds_block_rows(distances, across), k = distances->columns;
-    const float *a_norms = distances->norms + down * DS_TILE, *b_norms = distances->norms + across * DS_TILE;
-    ds_sgemm(DS_A_BT, m, n, k, -2, a, k, b, k, 0, tile, DS_TILE);
-    for (size_t i = 0; i < m; i++) {
+    size_t height = ds_block_rows(distances->rows, place.down);
+    size_t width = ds_block_rows(distances->rows, place.across);
+    size_t columns = distances->columns;
+    const float *down_norms = distances->norms + place.down * DS_TILE;
+    const float *across_norms = distances->norms + place.across * DS_TILE;
+
+    ds_sgemm(DS_A_BT, height, width, columns, -2, down, columns, across, columns, 0, tile, DS_TILE);
+
+    for (size_t i = 0; i < height; i++) {
         float *row = tile + i * DS_TILE;
-        size_t first = down == across ? i : 0;
-        for (size_t j = 0; j < first; j++)
+
+        size_t mirrored = ds_tile_is_diagonal(place) ? i : 0;
+        for (size_t j = 0; j < mirrored; j++)
             row[j] = tile[j * DS_TILE + i];
-        for (size_t j = first; j < n; j++) {
-            float norms = a_norms[i] + b_norms[j];
+
+        for (size_t j = mirrored; j < width; j++) {
+            float norms = down_norms[i] + across_norms[j];
             row[j] += norms;
-            if (row[j] <= close * norms)
-                row[j] = distances->vectors->squared_distance(a + i * k, b + j * k, k);
+            if (row[j] <= CLOSE_SHARE * norms)
+                row[j] =
+                    distances->vectors->squared_distance(down + i * columns, across + j * columns, columns);
         }
     }
-    for (size_t i = 0; i < ds_pieces(m, DS_LANES) * DS_LANES; i++)
-        for (size_t j = i < m ? n : 0; j < ds_pieces(n, DS_LANES) * DS_LANES; j++)
-            tile[i * DS_TILE + j] = INFINITY;
+
+    ds_tile_pad(tile, distances->rows, place);
 }
 
-const float *ds_distances_tile(const ds_distances *distances, size_t down, size_t across, size_t thread)
+const float *ds_distances_tile(const ds_distances *distances, ds_tile_place place, size_t thread)
 {
-    if (tile_index(down, across) < distances->kept)
-        return distances->tiles + tile_index(down, across) * DS_TILE_CELLS;
-    float *tile = distances->spare + thread * DS_TILE_CELLS;
+    if (ds_tile_index(place) < distances->kept)
+        return distances->tiles + ds_tile_index(place) * DS_TILE_CELLS;
+
     size_t block = DS_TILE * distances->columns;
-    compute_tile(distances, down, distances->features + down * block, across,
-                 distances->features + across * block, tile);
+    float *tile = distances->spare + thread * DS_TILE_CELLS;
+    compute_tile(distances, place, distances->features + place.down * block,
+                 distances->features + place.across * block, tile);
     return tile;
 }
 
-typedef struct {
-    size_t blocks, round;
-    ds_tile_task *task;
-    void *context;
-} tile_round;
-
-static void visit_tile(void *context, size_t down, size_t thread)
-{
-    const tile_round *job = context;
-    size_t across = (job->round + job->blocks - down) % job->blocks;
-    if (down <= across)
-        job->task(job->context, down, across, thread);
-}
-
-void ds_distances_round(const ds_distances *distances, size_t round, ds_tile_task *task, void *context)
-{
-    tile_round job = {distances->blocks, round, task, context};
-    ds_pool_run(distances->pool, distances->blocks, visit_tile, &job);
-}
-
+/* The kept tiles are made a band of blocks at a time, so that wide features need not all be in memory. */
 typedef struct {
     ds_distances *distances;
     const ds_feature_source *source;
     const ds_progress *progress;
     ds_tile_plan plan;
-    double *run, *means;
+    ds_feature_frame frame;
+    double *run; /* rows as they are read */
     size_t tiles_done;
-    float *band; /* the features of the blocks from `first` on */
-    size_t first, across;
+
+    size_t first; /* the band's first block */
+    float *band;  /* the features of its blocks, and room for one more */
+    size_t across;
     const float *across_features;
 } builder;
 
@@ -86,55 +77,23 @@ static bool report(const builder *build, ds_error *err)
     return ds_progress_report(build->progress, fraction, err, "distances");
 }
 
-static bool find_centre(builder *build, ds_arena *arena, ds_error *err)
-{
-    size_t rows = build->source->rows, columns = build->source->columns;
-    double *lows = ds_new(arena, double, 2 * columns, err);
-    if (!lows)
-        return false;
-    double *highs = lows + columns, share = 1 / (double)rows;
-    for (size_t first = 0; first < rows; first += build->plan.read_run) {
-        size_t count = DS_MIN(build->plan.read_run, rows - first);
-        if (!report(build, err) ||
-            !build->source->read(build->source->context, first, count, build->run, err))
-            return false;
-        for (size_t i = 0; i < count; i++) {
-            for (size_t j = 0; j < columns; j++) {
-                double value = build->run[i * columns + j];
-                build->means[j] += value * share;
-                lows[j] = first + i == 0 ? value : DS_MIN(lows[j], value);
-                highs[j] = first + i == 0 ? value : DS_MAX(highs[j], value);
-            }
-        }
-    }
-    double half_range = 0;
-    for (size_t j = 0; j < columns; j++) {
-        /* Whatever the rounding, a constant column must become exactly 0. */
-        build->means[j] = fmin(fmax(build->means[j], lows[j]), highs[j]);
-        half_range = fmax(half_range, highs[j] / 2 - lows[j] / 2);
-    }
-    if (half_range > 1e300)
-        return ds_fail(err, "the features are too large to measure distances between; rescale them");
-    (void)frexp(fmax(half_range, 1e-300), &build->distances->exponent);
-    return true;
-}
-
 static bool load_blocks(const builder *build, size_t block, size_t blocks, float *out, ds_error *err)
 {
-    size_t columns = build->source->columns, end = DS_MIN(build->source->rows, (block + blocks) * DS_TILE);
-    double scale = ldexp(1, -build->distances->exponent);
+    const ds_feature_source *source = build->source;
+    size_t columns = source->columns;
+    size_t end = DS_MIN(source->rows, (block + blocks) * DS_TILE);
+
     for (size_t first = block * DS_TILE; first < end; first += build->plan.read_run) {
         size_t count = DS_MIN(build->plan.read_run, end - first);
-        if (!report(build, err) ||
-            !build->source->read(build->source->context, first, count, build->run, err))
+        if (!report(build, err))
             return false;
-        for (size_t i = 0; i < count; i++, out += columns) {
-            double norm = 0;
-            for (size_t j = 0; j < columns; j++) {
-                out[j] = (float)((build->run[i * columns + j] - build->means[j]) * scale);
-                norm += (double)out[j] * out[j];
-            }
-            build->distances->norms[first + i] = (float)norm;
+        if (!source->read(source->context, first, count, build->run, err))
+            return false;
+
+        for (size_t i = 0; i < count; i++) {
+            const double *row = build->run + i * columns;
+            build->distances->norms[first + i] = ds_feature_frame_apply(&build->frame, columns, row, out);
+            out += columns;
         }
     }
     return true;
@@ -145,28 +104,36 @@ static void keep_tile(void *context, size_t index, size_t thread)
     (void)thread;
     const builder *build = context;
     const ds_distances *distances = build->distances;
-    size_t down = build->first + index;
-    compute_tile(distances, down, build->band + index * DS_TILE * distances->columns, build->across,
-                 build->across_features, distances->tiles + tile_index(down, build->across) * DS_TILE_CELLS);
+    ds_tile_place place = {build->first + index, build->across};
+
+    compute_tile(distances, place, build->band + index * DS_TILE * distances->columns, build->across_features,
+                 distances->tiles + ds_tile_index(place) * DS_TILE_CELLS);
 }
 
-/* The kept tiles in the rows of one band. Blocks beyond the band pass through one more block of memory. */
+/* The kept tiles in the rows of one band. */
 static bool keep_band(builder *build, ds_error *err)
 {
     const ds_distances *distances = build->distances;
-    size_t band = build->plan.band, block = DS_TILE * distances->columns;
+    size_t band = build->plan.band;
+
     if (!load_blocks(build, build->first, band, build->band, err))
         return false;
-    for (build->across = build->first; build->across < distances->blocks; build->across++) {
-        size_t offset = build->across - build->first, start = tile_index(build->first, build->across);
-        if (start >= distances->kept)
+
+    for (size_t across = build->first; across < ds_block_count(distances->rows); across++) {
+        size_t first_tile = ds_tile_index((ds_tile_place){build->first, across});
+        if (first_tile >= distances->kept)
             break;
-        float *features = build->band + DS_MIN(offset, band) * block;
-        if (offset >= band && !load_blocks(build, build->across, 1, features, err))
+
+        size_t offset = across - build->first;
+        float *features = build->band + DS_MIN(offset, band) * DS_TILE * distances->columns;
+        if (offset >= band && !load_blocks(build, across, 1, features, err))
             return false;
-        size_t count = DS_MIN(DS_MIN(offset + 1, band), distances->kept - start);
+
+        size_t count = DS_MIN(DS_MIN(offset + 1, band), distances->kept - first_tile);
+        build->across = across;
         build->across_features = features;
         ds_pool_run(distances->pool, count, keep_tile, build);
+
         build->tiles_done += count;
         if (!report(build, err))
             return false;
@@ -178,29 +145,49 @@ static bool keep_band(builder *build, ds_error *err)
 static void ask_for_large_pages(float *values, size_t count)
 {
     const size_t page = 2 << 20;
-    size_t skipped = -(uintptr_t)values % page, bytes = count * sizeof *values;
+    size_t skipped = -(uintptr_t)values % page;
+    size_t bytes = count * sizeof *values;
+
     if (bytes > skipped + page)
         (void)madvise((char *)values + skipped, (bytes - skipped) / page * page, MADV_HUGEPAGE);
+}
+
+static bool allocate(builder *build, ds_arena *scratch, ds_error *err)
+{
+    ds_distances *distances = build->distances;
+    ds_arena *own = &distances->arena;
+    size_t band_rows = DS_MIN(distances->rows, (build->plan.band + 1) * DS_TILE);
+    size_t band_values = band_rows * distances->columns;
+
+    /* Tiles that are not kept need all the features, which then are the one band. */
+    if (build->plan.kept == build->plan.tiles) {
+        build->band = ds_new(scratch, float, band_values, err);
+    } else {
+        distances->features = ds_new(own, float, band_values, err);
+        build->band = distances->features;
+    }
+
+    build->run = ds_new(scratch, double, (build->plan.read_run * distances->columns), err);
+    distances->norms = ds_new(own, float, distances->rows, err);
+    distances->spare = ds_new(own, float, (ds_pool_threads(distances->pool) * DS_TILE_CELLS), err);
+    distances->tiles = ds_new(own, float, (distances->kept * DS_TILE_CELLS), err);
+    return build->band && build->run && distances->norms && distances->spare && distances->tiles;
 }
 
 static bool build_tiles(builder *build, ds_arena *scratch, ds_error *err)
 {
     ds_distances *distances = build->distances;
-    ds_arena *own = &distances->arena;
-    bool all_kept = build->plan.kept == build->plan.tiles;
-    size_t columns = distances->columns,
-           band_rows = DS_MIN(distances->rows, (build->plan.band + 1) * DS_TILE);
-    if (!(build->run = ds_new(scratch, double, build->plan.read_run *columns, err)) ||
-        !(build->means = ds_new(scratch, double, columns, err)) ||
-        !(build->band = ds_new(all_kept ? scratch : own, float, band_rows *columns, err)) ||
-        !(distances->norms = ds_new(own, float, distances->rows, err)) ||
-        !(distances->spare = ds_new(own, float, ds_pool_threads(distances->pool) * DS_TILE_CELLS, err)) ||
-        !(distances->tiles = ds_new(own, float, distances->kept *DS_TILE_CELLS, err)) ||
-        !find_centre(build, scratch, err))
+    ds_progress at_start = ds_progress_part(build->progress, 0, 0);
+
+    if (!ds_feature_frame_find(&build->frame, build->source, build->plan.read_run, &at_start, scratch, err))
+        return false;
+    distances->exponent = build->frame.exponent;
+
+    if (!allocate(build, scratch, err))
         return false;
     ask_for_large_pages(distances->tiles, distances->kept * DS_TILE_CELLS);
-    distances->features = all_kept ? NULL : build->band;
-    for (; build->first < distances->blocks; build->first += build->plan.band)
+
+    for (; build->first < ds_block_count(distances->rows); build->first += build->plan.band)
         if (!keep_band(build, err))
             return false;
     return true;
@@ -222,27 +209,30 @@ ds_distances *ds_distances_new(const ds_feature_source *features, uint64_t memor
                                const ds_progress *progress, ds_error *err)
 {
     ds_tile_plan plan = ds_plan_tiles(features->rows, features->columns, ds_pool_threads(pool), memory);
-    ds_arena own = {0}, scratch = {0};
-    ds_distances *distances =
-        check_request(features, plan, memory, err) ? ds_new(&own, ds_distances, 1, err) : NULL;
-    if (!distances)
+    if (!check_request(features, plan, memory, err))
         return NULL;
+
+    ds_arena own = {0};
+    ds_distances *distances = ds_one(&own, ds_distances);
     *distances = (ds_distances){
         .arena = own,
         .pool = pool,
         .vectors = ds_vectors_choose(),
         .rows = features->rows,
         .columns = features->columns,
-        .blocks = ds_pieces(features->rows, DS_TILE),
         .kept = plan.kept,
     };
+
+    ds_arena scratch = {0};
     builder build = {.distances = distances, .source = features, .progress = progress, .plan = plan};
     bool ok = build_tiles(&build, &scratch, err);
     ds_arena_free(&scratch);
-    if (ok)
-        return distances;
-    ds_distances_free(distances);
-    return NULL;
+
+    if (!ok) {
+        ds_distances_free(distances);
+        return NULL;
+    }
+    return distances;
 }
 
 void ds_distances_free(ds_distances *distances)

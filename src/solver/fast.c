@@ -3,98 +3,148 @@
 #include <math.h>
 
 #include "solver/descent.h"
+#include "solver/plan.h"
 #include "solver/sample.h"
-#include "solver/solvers.h"
+#include "solver/trial.h"
 
-static bool search(ds_alpha_trial *trial, const ds_sketch *sketch, ds_descent *descent, ds_arena *arena,
-                   ds_error *err)
+/* In shares of the kernel's variance. */
+static const double LITTLE_GAIN = 2e-5;
+static const double LITTLE_GAIN_IF_TRAILING = 2e-4;
+/* Where the sketch lacks less than this, a round would add about a hundredth of what it lacks. */
+static const double LITTLE_UNSEEN = 1e-2;
+
+typedef struct {
+    ds_kernel_trial *trial;
+    const ds_sketch *sketch;
+    ds_descent descent;
+    ds_arena arena;
+} solving;
+
+static bool search_on_sketch(solving *job, ds_error *err)
 {
-    ds_search_plan plan = ds_plan_search(trial->kernel.distances->rows, trial->options->rank);
-    size_t done = 0;
-    for (size_t i = 0; i + 1 < plan.stages; i++) {
-        ds_sample_stage stage = {plan.rows[i], plan.steps[i], done};
-        if (!ds_sample_fit(&trial->kernel, sketch, stage, descent->count, trial->w, err))
+    const ds_kernel_trial *trial = job->trial;
+    ds_search_plan plan = ds_plan_search(trial->kernel->rows, trial->options->rank);
+    size_t last = plan.stages - 1;
+
+    size_t steps_done = 0;
+    for (size_t i = 0; i < last; i++) {
+        ds_sample_stage stage = {plan.rows[i], plan.steps[i], steps_done};
+        if (!ds_sample_fit(trial->kernel, job->sketch, stage, job->descent.count, trial->w, err))
             return false;
-        done += stage.steps;
+        steps_done += stage.steps;
     }
-    descent->factor = sketch->factor;
-    return ds_descent_start(descent, trial->w, done, arena, err) &&
-           ds_descent_advance(descent, plan.steps[plan.stages - 1], err);
+
+    job->descent.factor = job->sketch->factor;
+    if (!ds_descent_start(&job->descent, trial->w, steps_done, &job->arena, err))
+        return false;
+    return ds_descent_advance(&job->descent, plan.steps[last], err);
 }
 
-static bool refresh(ds_descent *descent, const ds_sketch *sketch, ds_error *err)
+static bool search_on_kernel(solving *job, ds_error *err)
 {
-    if (!ds_descent_multiply(descent, false, err))
+    const ds_kernel_trial *trial = job->trial;
+    const ds_operator *kernel = trial->kernel;
+    ds_meter_expect(kernel->meter, ds_plan_flat_work(kernel->rows, kernel->entry_work, trial->options));
+
+    if (!ds_descent_start(&job->descent, trial->w, 0, &job->arena, err))
         return false;
-    for (size_t i = 0; i < descent->count; i++) {
-        ds_seed *seed = &descent->seeds[i];
-        if (!ds_sketch_correct(sketch, seed->w, seed->gradient, &seed->correction,
-                               descent->kernel->distances->pool, err))
+    return ds_descent_advance(&job->descent, DS_FLAT_SEARCH_STEPS, err);
+}
+
+/* Makes each seed's sketch exact at its W. */
+static bool correct_sketch(solving *job, ds_error *err)
+{
+    if (!ds_descent_multiply(&job->descent, err))
+        return false;
+
+    for (size_t i = 0; i < job->descent.count; i++) {
+        ds_seed *seed = &job->descent.seeds[i];
+        if (!ds_sketch_correct(job->sketch, seed->w, seed->gradient, &seed->correction,
+                               job->trial->kernel->pool, err))
             return false;
     }
     return true;
 }
 
-/* Whether the bandwidth would lose even if its seeds came to agree a good deal better. */
-static bool find_trailing(const ds_alpha_trial *trial, const ds_descent *descent, bool *trailing,
-                          ds_error *err)
+/* Whether the trial would lose even if its seeds came to agree a good deal better. */
+static bool find_trailing(const solving *job, bool *trailing, ds_error *err)
 {
     const double stability_margin = 0.05;
+    const ds_kernel_trial *trial = job->trial;
     if (trial->to_beat <= 0)
         return true;
-    const ds_distances *distances = trial->kernel.distances;
+
     ds_arena arena = {0};
     ds_seed_agreement agreement;
-    bool ok = ds_agreement_measure(&agreement, distances->rows, descent->count, trial->w, distances->pool,
-                                   &arena, err);
-    *trailing = ok && ds_harmonic_mean(fmin(1, agreement.stability + stability_margin),
-                                       ds_descent_explained(descent)) < trial->to_beat;
+    bool ok = ds_agreement_measure(&agreement, trial->kernel->rows, job->descent.count, trial->w,
+                                   trial->kernel->pool, &arena, err);
+    if (ok) {
+        double hoped = fmin(1, agreement.stability + stability_margin);
+        *trailing = ds_harmonic_mean(hoped, ds_descent_explained(&job->descent)) < trial->to_beat;
+    }
+
     ds_arena_free(&arena);
     return ok;
 }
 
-static bool polish(ds_alpha_trial *trial, const ds_sketch *sketch, ds_descent *descent, ds_error *err)
+static bool run_round(solving *job, size_t steps, double *gain, ds_error *err)
 {
-    /* In shares of the kernel's variance. */
-    const double little_gain = 2e-5, little_gain_if_trailing = 2e-4, little_unseen = 1e-2;
-    bool trailing = false;
-    /* Where the sketch lacks little, a round would add about a hundredth of that. */
-    if (!sketch->flat && sketch->unseen < little_unseen && !find_trailing(trial, descent, &trailing, err))
+    if (!job->sketch->flat && !correct_sketch(job, err))
         return false;
-    if (trailing)
-        return true;
-    size_t run = ds_plan_round_steps(trial->kernel.distances->rows);
-    for (size_t done = 0; done < DS_MOST_POLISH_STEPS; done += run) {
-        if (!(sketch->flat || refresh(descent, sketch, err)) || !ds_descent_advance(descent, 1, err))
+
+    /* A step tells the explained variance at its start. */
+    if (!ds_descent_advance(&job->descent, 1, err))
+        return false;
+    double before = ds_descent_explained(&job->descent);
+
+    if (!ds_descent_advance(&job->descent, steps - 1, err))
+        return false;
+    *gain = fabs(ds_descent_explained(&job->descent) - before);
+    return true;
+}
+
+static bool polish(solving *job, ds_error *err)
+{
+    bool trailing = false;
+    bool sketch_is_close = !job->sketch->flat && job->sketch->unseen < LITTLE_UNSEEN;
+    if (sketch_is_close && !find_trailing(job, &trailing, err))
+        return false;
+
+    size_t steps = ds_plan_round_steps(job->trial->kernel->rows);
+    for (size_t done = 0; done < DS_MOST_POLISH_STEPS && !trailing; done += steps) {
+        double gain = 0;
+        if (!run_round(job, steps, &gain, err))
             return false;
-        double before = ds_descent_explained(descent);
-        if (!ds_descent_advance(descent, run - 1, err))
-            return false;
-        double gain = fabs(ds_descent_explained(descent) - before);
-        if (gain < little_gain)
+
+        if (gain < LITTLE_GAIN)
             break;
-        if (gain < little_gain_if_trailing && !find_trailing(trial, descent, &trailing, err))
+        if (gain < LITTLE_GAIN_IF_TRAILING && !find_trailing(job, &trailing, err))
             return false;
-        if (gain < little_gain_if_trailing && trailing)
-            break;
     }
     return true;
 }
 
-bool ds_solve_fast(ds_alpha_trial *trial, const ds_sketch *sketch, ds_error *err)
+static bool solve(solving *job, ds_error *err)
 {
-    const ds_distances *distances = trial->kernel.distances;
-    if (sketch->flat)
-        ds_rbf_expect(&trial->kernel, ds_plan_solve_work(distances->rows, distances->columns, distances->kept,
-                                                         trial->options, true, DS_TYPICAL_ROUNDS));
-    ds_arena arena = {0};
-    ds_descent descent = {.kernel = &trial->kernel, .count = trial->options->seeds};
-    bool ok = sketch->flat ? ds_descent_start(&descent, trial->w, 0, &arena, err) &&
-                                 ds_descent_advance(&descent, DS_FLAT_SEARCH_STEPS, err)
-                           : search(trial, sketch, &descent, &arena, err);
-    ok = ok && polish(trial, sketch, &descent, err);
-    if (ok)
-        trial->result.steps = (double)descent.seeds->steps;
-    ds_arena_free(&arena);
+    bool found = job->sketch->flat ? search_on_kernel(job, err) : search_on_sketch(job, err);
+    if (!found)
+        return false;
+    if (!polish(job, err))
+        return false;
+
+    job->trial->result.steps = (double)job->descent.seeds->steps;
+    return true;
+}
+
+bool ds_solve_fast(ds_kernel_trial *trial, const ds_sketch *sketch, ds_error *err)
+{
+    solving job = {
+        .trial = trial,
+        .sketch = sketch,
+        .descent = {.kernel = trial->kernel, .count = trial->options->seeds},
+    };
+    bool ok = solve(&job, err);
+
+    ds_arena_free(&job.arena);
     return ok;
 }

@@ -3,22 +3,27 @@
 #include <math.h>
 #include <string.h>
 
-#include "solver/tiles.h"
+#include "solver/distances.h"
 
 enum { LOW_BITS = 15, LOW_BINS = 1 << LOW_BITS, HIGH_BINS = 1 << (31 - LOW_BITS) };
+/* An even count has two values in the middle. */
+enum { MIDDLES = 2 };
 
 typedef struct {
-    uint64_t high[HIGH_BINS], low[2][LOW_BINS], histogram[DS_DISTANCE_BINS + 1];
+    uint64_t high[HIGH_BINS];
     uint64_t zeros;
     uint32_t largest;
+
+    uint64_t low[MIDDLES][LOW_BINS];
+    uint64_t histogram[DS_DISTANCE_BINS + 1]; /* the last is for the largest value alone */
 } tally;
 
 typedef struct {
     const ds_distances *distances;
     tally *tallies; /* one for each thread */
-    uint32_t middle[2];
-    float bins_per_unit;
     bool second_pass;
+    uint32_t middle[MIDDLES]; /* their high bits */
+    float bins_per_unit;
 } census;
 
 static uint32_t to_bits(float value)
@@ -37,13 +42,16 @@ static float from_bits(uint32_t bits)
 
 static void count_high(tally *counts, const float *values, size_t count)
 {
-    uint32_t largest = counts->largest, zeros = 0;
+    uint32_t largest = counts->largest;
+    uint32_t zeros = 0;
+
     for (size_t i = 0; i < count; i++) {
         uint32_t bits = to_bits(values[i]);
         counts->high[bits >> LOW_BITS]++;
         zeros += bits == 0;
         largest = DS_MAX(largest, bits);
     }
+
     counts->largest = largest;
     counts->zeros += zeros;
 }
@@ -51,30 +59,34 @@ static void count_high(tally *counts, const float *values, size_t count)
 static void count_low(const census *job, tally *counts, const float *values, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        uint32_t bits = to_bits(values[i]), high = bits >> LOW_BITS;
+        uint32_t bits = to_bits(values[i]);
         counts->histogram[(int)(sqrtf(values[i]) * job->bins_per_unit)]++;
-        if (high == job->middle[0])
-            counts->low[0][bits % LOW_BINS]++;
-        if (high == job->middle[1])
-            counts->low[1][bits % LOW_BINS]++;
+
+        for (size_t k = 0; k < MIDDLES; k++)
+            if (bits >> LOW_BITS == job->middle[k])
+                counts->low[k][bits % LOW_BINS]++;
     }
 }
 
-static void count_tile(void *context, size_t down, size_t across, size_t thread)
+static void count_tile(void *context, ds_tile_place place, size_t thread)
 {
     const census *job = context;
-    const float *tile = ds_distances_tile(job->distances, down, across, thread);
-    size_t rows = ds_block_rows(job->distances, down), columns = ds_block_rows(job->distances, across);
-    for (size_t i = 0; i < rows; i++) {
-        size_t first = down == across ? i + 1 : 0;
+    const float *tile = ds_distances_tile(job->distances, place, thread);
+    size_t height = ds_block_rows(job->distances->rows, place.down);
+    size_t width = ds_block_rows(job->distances->rows, place.across);
+
+    for (size_t i = 0; i < height; i++) {
+        size_t first = ds_tile_is_diagonal(place) ? i + 1 : 0;
+        const float *values = tile + i * DS_TILE + first;
+
         if (job->second_pass)
-            count_low(job, &job->tallies[thread], tile + i * DS_TILE + first, columns - first);
+            count_low(job, &job->tallies[thread], values, width - first);
         else
-            count_high(&job->tallies[thread], tile + i * DS_TILE + first, columns - first);
+            count_high(&job->tallies[thread], values, width - first);
     }
 }
 
-static void add_counts(uint64_t *to, uint64_t *from, size_t count)
+static void move_counts(uint64_t *to, uint64_t *from, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         to[i] += from[i];
@@ -82,26 +94,32 @@ static void add_counts(uint64_t *to, uint64_t *from, size_t count)
     }
 }
 
+static void move_tally(tally *to, tally *from)
+{
+    move_counts(to->high, from->high, HIGH_BINS);
+    move_counts(&to->zeros, &from->zeros, 1);
+    to->largest = DS_MAX(to->largest, from->largest);
+
+    for (size_t k = 0; k < MIDDLES; k++)
+        move_counts(to->low[k], from->low[k], LOW_BINS);
+    move_counts(to->histogram, from->histogram, DS_DISTANCE_BINS + 1);
+}
+
 /* Leaves the totals in the first tally. */
 static bool count_all(census *job, const ds_progress *progress, ds_error *err)
 {
-    size_t rounds = job->distances->blocks;
+    const ds_distances *distances = job->distances;
+    size_t rounds = ds_block_count(distances->rows);
+
     for (size_t round = 0; round < rounds; round++) {
-        double fraction = (job->second_pass + (double)round / (double)rounds) / 2;
-        if (!ds_progress_report(progress, fraction, err, "median distance"))
+        double passes_done = job->second_pass + (double)round / (double)rounds;
+        if (!ds_progress_report(progress, passes_done / 2, err, "median distance"))
             return false;
-        ds_distances_round(job->distances, round, count_tile, job);
+        ds_tiles_round(distances->rows, round, distances->pool, count_tile, job);
     }
-    tally *all = job->tallies;
-    for (size_t thread = 1; thread < ds_pool_threads(job->distances->pool); thread++) {
-        tally *own = &job->tallies[thread];
-        add_counts(all->high, own->high, HIGH_BINS);
-        add_counts(all->low[0], own->low[0], LOW_BINS);
-        add_counts(all->low[1], own->low[1], LOW_BINS);
-        add_counts(all->histogram, own->histogram, DS_DISTANCE_BINS + 1);
-        add_counts(&all->zeros, &own->zeros, 1);
-        all->largest = DS_MAX(all->largest, own->largest);
-    }
+
+    for (size_t thread = 1; thread < ds_pool_threads(distances->pool); thread++)
+        move_tally(&job->tallies[0], &job->tallies[thread]);
     return true;
 }
 
@@ -109,38 +127,56 @@ static bool count_all(census *job, const ds_progress *progress, ds_error *err)
 static uint32_t find_bin(const uint64_t *counts, uint64_t *place)
 {
     uint32_t bin = 0;
-    while (*place >= counts[bin])
-        *place -= counts[bin++];
+
+    while (*place >= counts[bin]) {
+        *place -= counts[bin];
+        bin++;
+    }
     return bin;
+}
+
+static void write_summary(ds_distance_summary *summary, const census *job, uint64_t places[MIDDLES])
+{
+    const tally *all = job->tallies;
+    int exponent = job->distances->exponent;
+
+    *summary = (ds_distance_summary){
+        .largest = ldexp(sqrtf(from_bits(all->largest)), exponent),
+        .identical_pairs = all->zeros,
+    };
+
+    for (size_t k = 0; k < MIDDLES; k++) {
+        double squared = from_bits(job->middle[k] << LOW_BITS | find_bin(all->low[k], &places[k]));
+        summary->median += ldexp(sqrt(squared) / MIDDLES, exponent);
+    }
+
+    memcpy(summary->histogram, all->histogram, sizeof summary->histogram);
+    summary->histogram[0] -= all->zeros;
+    summary->histogram[DS_DISTANCE_BINS - 1] += all->histogram[DS_DISTANCE_BINS];
 }
 
 static bool summarise(census *job, ds_distance_summary *summary, const ds_progress *progress, ds_error *err)
 {
+    const tally *all = job->tallies;
     if (!count_all(job, progress, err))
         return false;
-    tally *all = job->tallies;
-    uint64_t rows = job->distances->rows, differing = rows * (rows - 1) / 2 - all->zeros;
+
+    uint64_t rows = job->distances->rows;
+    uint64_t differing = rows * (rows - 1) / 2 - all->zeros;
     if (differing == 0)
         return ds_fail(err, "all rows of the features are identical, so there are no distances to fit; "
                             "check how they were extracted");
-    uint64_t places[2] = {all->zeros + (differing - 1) / 2, all->zeros + differing / 2};
-    for (size_t i = 0; i < 2; i++)
-        job->middle[i] = find_bin(all->high, &places[i]);
-    float largest = sqrtf(from_bits(all->largest));
-    job->bins_per_unit = DS_DISTANCE_BINS / largest;
+
+    uint64_t places[MIDDLES] = {all->zeros + (differing - 1) / 2, all->zeros + differing / 2};
+    for (size_t k = 0; k < MIDDLES; k++)
+        job->middle[k] = find_bin(all->high, &places[k]);
+
+    job->bins_per_unit = DS_DISTANCE_BINS / sqrtf(from_bits(all->largest));
     job->second_pass = true;
     if (!count_all(job, progress, err))
         return false;
 
-    int exponent = job->distances->exponent;
-    *summary = (ds_distance_summary){.largest = ldexp(largest, exponent), .identical_pairs = all->zeros};
-    for (size_t i = 0; i < 2; i++) {
-        double squared = from_bits(job->middle[i] << LOW_BITS | find_bin(all->low[i], &places[i]));
-        summary->median += ldexp(sqrt(squared) / 2, exponent);
-    }
-    all->histogram[0] -= all->zeros;
-    all->histogram[DS_DISTANCE_BINS - 1] += all->histogram[DS_DISTANCE_BINS];
-    memcpy(summary->histogram, all->histogram, sizeof summary->histogram);
+    write_summary(summary, job, places);
     return true;
 }
 
@@ -148,9 +184,12 @@ bool ds_distances_summarise(ds_distances *distances, ds_distance_summary *summar
                             const ds_progress *progress, ds_error *err)
 {
     ds_arena arena = {0};
-    census job = {.distances = distances,
-                  .tallies = ds_new(&arena, tally, ds_pool_threads(distances->pool), err)};
-    bool ok = job.tallies && summarise(&job, summary, progress, err);
+    census job = {.distances = distances};
+    job.tallies = ds_new(&arena, tally, ds_pool_threads(distances->pool), err);
+    if (!job.tallies)
+        return false;
+
+    bool ok = summarise(&job, summary, progress, err);
     ds_arena_free(&arena);
     return ok;
 }

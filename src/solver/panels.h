@@ -6,9 +6,16 @@
 #include "dimscope/base/pool.h"
 #include "solver/vectors.h"
 
+/* How many pieces of this size it takes to hold `count`. */
 static inline size_t ds_pieces(size_t count, size_t piece)
 {
     return (count + piece - 1) / piece;
+}
+
+/* `count`, rounded up to a multiple of DS_LANES. */
+static inline size_t ds_whole_lines(size_t count)
+{
+    return ds_pieces(count, DS_LANES) * DS_LANES;
 }
 
 static inline float *ds_panel(ds_panels matrix, size_t index)
@@ -24,12 +31,18 @@ static inline float *ds_panels_at(ds_panels matrix, size_t row, size_t column)
 /* A view of the panels from `first` on, `most` at most. */
 static inline ds_panels ds_panels_part(ds_panels matrix, size_t first, size_t most)
 {
-    return (ds_panels){ds_panel(matrix, first), DS_MIN(most, matrix.count - first), matrix.width,
-                       matrix.stride};
+    matrix.values = ds_panel(matrix, first);
+    matrix.count = DS_MIN(most, matrix.count - first);
+    return matrix;
 }
 
+/* All zero. The width may be lowered later, and raised again up to this. */
 bool ds_panels_new(ds_panels *matrix, size_t rows, size_t width, ds_arena *arena, ds_error *err);
+/* `count` such matrices. */
+ds_panels *ds_panels_new_set(size_t count, size_t rows, size_t width, ds_arena *arena, ds_error *err);
 void ds_panels_clear(ds_panels matrix);
+/* Fills the first `rows` rows from an array that holds one row after the other. */
+void ds_panels_load(ds_panels matrix, const float *values, size_t rows);
 
 /* out (a.width×b.width) = aᵀb, summed in double. */
 bool ds_panels_cross(double *out, ds_panels a, ds_panels b, ds_pool *pool, ds_error *err);

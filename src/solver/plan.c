@@ -1,31 +1,52 @@
 #include "solver/plan.h"
 
-#include "solver/panels.h"
+#include "solver/centre.h"
+#include "solver/tiles.h"
 
-enum { MIB = 1 << 20 };
+enum { MIB = 1 << 20, VALUES_READ_AT_ONCE = 1 << 19, TYPICAL_ROUNDS = 3 };
 
+static const uint64_t TILE_BYTES = DS_TILE_CELLS * sizeof(float);
+
+/* What distances take besides their tiles and the features. */
+static uint64_t fixed_bytes(size_t rows, size_t columns, size_t threads, size_t read_run)
+{
+    const size_t rows_of_statistics = 4;
+    size_t wide_rows = DS_MAX(read_run, (size_t)DS_BULK_PROBES) + rows_of_statistics;
+
+    return wide_rows * columns * sizeof(double) + rows * sizeof(float) + threads * TILE_BYTES;
+}
+
+/* Either the whole triangle is kept, which can be made from two blocks of features at a time, or all features
+ * are, with any number of tiles. */
 ds_tile_plan ds_plan_tiles(size_t rows, size_t columns, size_t threads, uint64_t memory)
 {
-    const uint64_t tile = DS_TILE_CELLS * sizeof(float), roomy_band = 768ULL * MIB;
-    size_t blocks = ds_pieces(rows, DS_TILE);
-    ds_tile_plan plan = {.tiles = blocks * (blocks + 1) / 2, .band = blocks};
-    plan.read_run = DS_MIN(rows, ds_pieces(MIB / 2, columns + 1));
-    uint64_t row = columns * sizeof(float), features = rows * row, block = DS_TILE * row + 1;
-    uint64_t fixed = (plan.read_run + 3) * columns * sizeof(double) + rows * sizeof(float) + threads * tile;
-    /* Either the whole triangle, made from two blocks of features at a time, or all features and any tiles.
-     */
-    uint64_t triangle = fixed + plan.tiles * tile, streamed = triangle + DS_MIN(features, 2 * block);
-    plan.least_bytes = DS_MIN(streamed, fixed + features);
+    const uint64_t roomy_band = 768ULL * MIB;
+    ds_tile_plan plan = {
+        .tiles = ds_tile_count(rows),
+        .band = ds_block_count(rows),
+        .read_run = DS_MIN(rows, ds_pieces(VALUES_READ_AT_ONCE, columns + 1)),
+    };
+
+    uint64_t fixed = fixed_bytes(rows, columns, threads, plan.read_run);
+    uint64_t features = rows * columns * sizeof(float);
+    uint64_t block = DS_TILE * DS_MAX(columns, 1) * sizeof(float);
+    uint64_t triangle = fixed + plan.tiles * TILE_BYTES;
+    uint64_t least_with_triangle = triangle + DS_MIN(features, 2 * block);
+
+    plan.least_bytes = DS_MIN(least_with_triangle, fixed + features);
     memory = DS_MAX(memory, plan.least_bytes);
-    if (memory >= streamed) {
-        uint64_t room = DS_MIN(memory - triangle, DS_MAX(roomy_band, 2 * block));
-        plan.kept = plan.tiles;
-        plan.band = room >= features ? blocks : room / block - 1;
-        plan.bytes = triangle + DS_MIN(features, (plan.band + 1) * block);
-    } else {
-        plan.kept = (memory - fixed - features) / tile;
-        plan.bytes = fixed + features + plan.kept * tile;
+
+    if (memory < least_with_triangle) {
+        plan.kept = (memory - fixed - features) / TILE_BYTES;
+        plan.bytes = fixed + features + plan.kept * TILE_BYTES;
+        return plan;
     }
+
+    uint64_t room = DS_MIN(memory - triangle, DS_MAX(roomy_band, 2 * block));
+    if (room < features)
+        plan.band = room / block - 1;
+    plan.kept = plan.tiles;
+    plan.bytes = triangle + DS_MIN(features, (plan.band + 1) * block);
     return plan;
 }
 
@@ -36,15 +57,22 @@ size_t ds_plan_sketch_width(size_t images, size_t rank)
 
 ds_search_plan ds_plan_search(size_t images, size_t rank)
 {
-    const size_t growth = 3, fewest_rows = DS_MAX(1000, 30 * rank);
-    const size_t from_random = 350, on_next_sample = 100, on_all = 30;
+    enum { GROWTH = 3, STEPS_FROM_RANDOM = 350, STEPS_ON_NEXT_SAMPLE = 100, STEPS_ON_ALL = 30 };
+    const size_t fewest_rows = DS_MAX(1000, 30 * rank);
+
     ds_search_plan plan = {.stages = 1};
-    for (size_t rows = images / growth; rows >= fewest_rows && plan.stages < DS_MOST_STAGES; rows /= growth)
+    for (size_t rows = images / GROWTH; rows >= fewest_rows && plan.stages < DS_MOST_STAGES; rows /= GROWTH)
         plan.stages++;
-    for (size_t i = plan.stages, rows = images; i-- > 0; rows /= growth) {
-        plan.rows[i] = rows;
-        plan.steps[i] = i == 0 ? from_random : rows < images ? on_next_sample : on_all;
+
+    size_t rows = images;
+    for (size_t i = plan.stages; i > 0; i--) {
+        plan.rows[i - 1] = rows;
+        plan.steps[i - 1] = STEPS_ON_NEXT_SAMPLE;
+        rows /= GROWTH;
     }
+
+    plan.steps[plan.stages - 1] = STEPS_ON_ALL;
+    plan.steps[0] = STEPS_FROM_RANDOM;
     return plan;
 }
 
@@ -54,56 +82,88 @@ size_t ds_plan_round_steps(size_t images)
     return DS_MIN(25 + images / 500, 100);
 }
 
-double ds_plan_pass_work(size_t rows, size_t columns, size_t kept, double vectors)
+double ds_plan_entry_work(size_t rows, size_t columns, size_t kept)
 {
     const double exponential = 60, distance = 200;
-    size_t blocks = ds_pieces(rows, DS_TILE), tiles = blocks * (blocks + 1) / 2;
-    double recomputed = 1 - (double)kept / (double)tiles;
-    return (double)rows * (double)rows *
-           (exponential + 2 * vectors + recomputed * ((double)columns + distance));
+    double recomputed = 1 - (double)kept / (double)ds_tile_count(rows);
+
+    return exponential + recomputed * ((double)columns + distance);
+}
+
+double ds_plan_pass_work(size_t rows, double entry_work, double vectors)
+{
+    return (double)rows * (double)rows * (entry_work + 2 * vectors);
 }
 
 double ds_plan_step_work(size_t rows, size_t rank, size_t width)
 {
-    return (double)rows * (double)rank * (4.0 * (double)width + 9.0 * (double)rank + 200);
+    const double per_entry = 200;
+    return (double)rows * (double)rank * (4.0 * (double)width + 9.0 * (double)rank + per_entry);
 }
 
-double ds_plan_sweep_work(size_t rows, size_t columns, size_t kept, size_t rank)
+double ds_plan_sweep_work(size_t rows, double entry_work, size_t rank)
 {
-    const double root = 3000;
-    return 2 * ds_plan_pass_work(rows, columns, kept, (double)rank / 2) +
-           (double)rows * (double)rank * (root + 40.0 * (double)rank);
+    const double root = 3000, per_column = 40;
+    double products = 2 * ds_plan_pass_work(rows, entry_work, (double)rank / 2);
+
+    return products + (double)rows * (double)rank * (root + per_column * (double)rank);
 }
 
-double ds_plan_solve_work(size_t rows, size_t columns, size_t kept, const ds_fit_options *options, bool flat,
-                          double rounds)
+/* A product with all seeds, or with a share of one. */
+static double look_work(size_t rows, double entry_work, const ds_fit_options *options, double share)
 {
-    size_t rank = options->rank, width = ds_plan_sketch_width(rows, rank);
-    double seeds = (double)options->seeds, steps = rounds * (double)ds_plan_round_steps(rows);
-    double look = ds_plan_pass_work(rows, columns, kept, seeds * (double)rank);
-    double work = ds_plan_pass_work(rows, columns, kept, seeds * (double)rank / 2);
-    if (flat)
-        return work + (DS_FLAT_SEARCH_STEPS + steps) * (look + seeds * ds_plan_step_work(rows, rank, 0));
+    return ds_plan_pass_work(rows, entry_work, share * (double)(options->seeds * options->rank));
+}
+
+double ds_plan_flat_work(size_t rows, double entry_work, const ds_fit_options *options)
+{
+    double steps = DS_FLAT_SEARCH_STEPS + TYPICAL_ROUNDS * (double)ds_plan_round_steps(rows);
+    double step = (double)options->seeds * ds_plan_step_work(rows, options->rank, 0);
+
+    return steps * (step + look_work(rows, entry_work, options, 1)) +
+           look_work(rows, entry_work, options, 0.5);
+}
+
+/* What the fast solver takes once it has its sketch, if it polishes for this many rounds. */
+static double sketched_work(size_t rows, double entry_work, const ds_fit_options *options, double rounds)
+{
+    size_t rank = options->rank;
+    size_t width = ds_plan_sketch_width(rows, rank);
+
     ds_search_plan search = ds_plan_search(rows, rank);
+    double per_seed =
+        rounds * (double)ds_plan_round_steps(rows) * ds_plan_step_work(rows, rank, width + rank);
     for (size_t i = 0; i < search.stages; i++)
-        work += seeds * (double)search.steps[i] * ds_plan_step_work(search.rows[i], rank, width);
-    return work + rounds * look + seeds * steps * ds_plan_step_work(rows, rank, width + rank);
+        per_seed += (double)search.steps[i] * ds_plan_step_work(search.rows[i], rank, width);
+
+    double looks =
+        rounds * look_work(rows, entry_work, options, 1) + look_work(rows, entry_work, options, 0.5);
+    return (double)options->seeds * per_seed + looks;
 }
 
 /* On the networks tried, the spectrum is flat up to α = 0.2, the default grid skips up to 0.3, and it stops
  * early from 0.6. */
-double ds_plan_alpha_work(size_t rows, size_t columns, size_t kept, const ds_fit_options *options,
-                          double alpha)
+double ds_plan_alpha_work(size_t rows, double entry_work, const ds_fit_options *options, double alpha)
 {
-    size_t rank = options->rank;
-    if (options->solver == DS_SOLVER_BSUM)
-        return (double)options->seeds * (alpha < 0.35 ? 200 : 1800) *
-               ds_plan_sweep_work(rows, columns, kept, rank);
-    double sums = ds_plan_pass_work(rows, columns, kept, 0);
-    double sketch = (alpha > DS_SHARED_ALPHA ? 1 : 1 + DS_POWER_STEPS) *
-                    ds_plan_pass_work(rows, columns, kept, (double)ds_plan_sketch_width(rows, rank));
-    if (options->may_skip && alpha < 0.35)
-        return sums + (alpha < 0.25 ? 0 : sketch);
-    double rounds = options->may_skip && alpha > 0.55 ? 0.5 : DS_TYPICAL_ROUNDS;
-    return sums + sketch + ds_plan_solve_work(rows, columns, kept, options, alpha < 0.25, rounds);
+    bool flat = alpha < 0.25, narrow = alpha<0.35, wide = alpha> 0.55;
+
+    if (options->solver == DS_SOLVER_BSUM) {
+        double sweeps = narrow ? 200 : 1800;
+        return (double)options->seeds * sweeps * ds_plan_sweep_work(rows, entry_work, options->rank);
+    }
+
+    double moments = ds_plan_pass_work(rows, entry_work, 0);
+    if (options->may_skip && flat)
+        return moments;
+
+    double passes = alpha > DS_SHARED_ALPHA ? 1 : 1 + DS_POWER_STEPS;
+    double width = (double)ds_plan_sketch_width(rows, options->rank);
+    double sketched = moments + passes * ds_plan_pass_work(rows, entry_work, width);
+    if (options->may_skip && narrow)
+        return sketched;
+    if (flat)
+        return sketched + ds_plan_flat_work(rows, entry_work, options);
+
+    double rounds = options->may_skip && wide ? 0.5 : TYPICAL_ROUNDS;
+    return sketched + sketched_work(rows, entry_work, options, rounds);
 }

@@ -4,8 +4,6 @@
 
 #include "dimscope/method/fit_options.h"
 
-enum { DS_TILE = 256, DS_TILE_CELLS = DS_TILE * DS_TILE };
-
 /* How a budget is spent on distances. */
 typedef struct {
     size_t tiles, kept;
@@ -18,7 +16,6 @@ typedef struct {
 ds_tile_plan ds_plan_tiles(size_t rows, size_t columns, size_t threads, uint64_t memory);
 
 enum { DS_POWER_STEPS = 2, DS_FLAT_SEARCH_STEPS = 75, DS_MOST_POLISH_STEPS = 600, DS_MOST_STAGES = 6 };
-enum { DS_TYPICAL_ROUNDS = 3 };
 /* The sketches of bandwidths from this one up start from its basis. */
 #define DS_SHARED_ALPHA 0.5
 
@@ -35,17 +32,17 @@ size_t ds_plan_round_steps(size_t images);
 
 /* Work is counted in floating-point operations, or in as many as would take the same time. */
 
-/* One pass over the kernel that multiplies it with `vectors` columns, when `kept` tiles are in memory. */
-double ds_plan_pass_work(size_t rows, size_t columns, size_t kept, double vectors);
+/* Making one entry of an RBF kernel, when `kept` tiles of distances are in memory. */
+double ds_plan_entry_work(size_t rows, size_t columns, size_t kept);
+/* One pass over a kernel that multiplies it with `vectors` columns. */
+double ds_plan_pass_work(size_t rows, double entry_work, double vectors);
 /* One step of one seed, on a sketch and its correction that are `width` wide together. */
 double ds_plan_step_work(size_t rows, size_t rank, size_t width);
 /* One sweep of one seed by the paper's solver. */
-double ds_plan_sweep_work(size_t rows, size_t columns, size_t kept, size_t rank);
-/* What the fast solver takes once it has its sketch, if it polishes for this many rounds. */
-double ds_plan_solve_work(size_t rows, size_t columns, size_t kept, const ds_fit_options *options, bool flat,
-                          double rounds);
+double ds_plan_sweep_work(size_t rows, double entry_work, size_t rank);
+/* What the fast solver typically takes for a kernel that no sketch can stand in for. */
+double ds_plan_flat_work(size_t rows, double entry_work, const ds_fit_options *options);
 /* What one bandwidth of a fit typically takes. */
-double ds_plan_alpha_work(size_t rows, size_t columns, size_t kept, const ds_fit_options *options,
-                          double alpha);
+double ds_plan_alpha_work(size_t rows, double entry_work, const ds_fit_options *options, double alpha);
 
 #endif

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/random.h"
+#include "base/small.h"
 #include "math/blas.h"
 #include "solver/descent.h"
 
@@ -22,35 +23,45 @@ static double find_leverage(const ds_sketch *sketch, size_t rank, double *levera
 {
     ds_panels factor = sketch->factor;
     double sum = 0;
+
     for (size_t panel = 0; panel < factor.count; panel++) {
+        double *of_panel = leverage + panel * DS_LANES;
+
         for (size_t j = 0; j < factor.width; j++) {
-            const float *line = ds_panels_at(factor, panel * DS_LANES, j);
+            const float *line = ds_panel(factor, panel) + j * DS_LANES;
             double weight = 1 / (sketch->values[j] + sketch->values[rank - 1]);
             for (size_t i = 0; i < DS_LANES; i++)
-                leverage[panel * DS_LANES + i] += weight * line[i] * line[i];
+                of_panel[i] += weight * line[i] * line[i];
         }
+
         for (size_t i = 0; i < DS_LANES; i++)
-            sum += leverage[panel * DS_LANES + i];
+            sum += of_panel[i];
     }
     return sum;
 }
 
-/* The draws are the same at every call, so a larger sample contains a smaller one. */
+/* Half by leverage and half evenly. The draws are the same at every call, so a larger sample contains a
+ * smaller one. */
 static bool draw_rows(sample *drawn, const ds_sketch *sketch, size_t images, size_t rank, size_t wanted,
                       ds_error *err)
 {
-    double *leverage = ds_new(&drawn->arena, double, (sketch->factor.count * DS_LANES), err);
-    if (!leverage || !(drawn->rows = ds_new(&drawn->arena, size_t, images, err)) ||
-        !(drawn->scales = ds_new(&drawn->arena, float, images, err)))
+    double *leverage = ds_new(&drawn->arena, double, ds_whole_lines(images), err);
+    drawn->rows = ds_new(&drawn->arena, size_t, images, err);
+    drawn->scales = ds_new(&drawn->arena, float, images, err);
+    if (!leverage || !drawn->rows || !drawn->scales)
         return false;
+
     double all = find_leverage(sketch, rank, leverage);
     ds_random random = ds_random_start(0, 1);
+
     for (size_t row = 0; row < images; row++) {
         double chance = fmin(1, (double)wanted * (leverage[row] / all + 1 / (double)images) / 2);
-        if (ds_random_uniform(&random) < chance) {
-            drawn->rows[drawn->size] = row;
-            drawn->scales[drawn->size++] = (float)(1 / sqrt(chance));
-        }
+        if (ds_random_uniform(&random) >= chance)
+            continue;
+
+        drawn->rows[drawn->size] = row;
+        drawn->scales[drawn->size] = (float)(1 / sqrt(chance));
+        drawn->size++;
     }
     return true;
 }
@@ -59,6 +70,7 @@ static bool gather(sample *drawn, ds_panels *out, ds_panels in, ds_error *err)
 {
     if (!ds_panels_new(out, drawn->size, in.width, &drawn->arena, err))
         return false;
+
     for (size_t i = 0; i < drawn->size; i++)
         for (size_t j = 0; j < in.width; j++)
             *ds_panels_at(*out, i, j) = drawn->scales[i] * *ds_panels_at(in, drawn->rows[i], j);
@@ -70,15 +82,25 @@ static bool extend(sample *drawn, ds_panels factor, size_t count, const ds_panel
                    ds_error *err)
 {
     const double resolved_share = 1e-9;
-    size_t width = factor.width, rank = w->width, kept = 0;
-    double *root = ds_new(&drawn->arena, double, (width + 2 * rank) * width, err);
-    if (!root || !ds_panels_cross(root, drawn->factor, drawn->factor, pool, err) ||
-        !ds_inverse_root(root, width, 0, resolved_share, &kept, err))
+    size_t width = factor.width;
+    size_t rank = w->width;
+
+    double *root = ds_new(&drawn->arena, double, (width * width), err);
+    double *weights = ds_new(&drawn->arena, double, (rank * width), err);
+    double *half = ds_new(&drawn->arena, double, (rank * width), err);
+    if (!root || !weights || !half)
         return false;
-    double *weights = root + width * width, *half = weights + rank * width;
+
+    size_t kept = 0;
+    if (!ds_panels_cross(root, drawn->factor, drawn->factor, pool, err))
+        return false;
+    if (!ds_inverse_root(root, width, 0, resolved_share, &kept, err))
+        return false;
+
     for (size_t i = 0; i < count; i++) {
         if (!ds_panels_cross(weights, drawn->w[i], drawn->factor, pool, err))
             return false;
+
         ds_dgemm(DS_A_BT, rank, kept, width, 1, weights, width, root, width, 0, half, kept);
         ds_dgemm(DS_A_B, rank, width, kept, 1, half, kept, root, width, 0, weights, width);
         if (!ds_panels_mix(w[i], factor, weights, false, pool, err))
@@ -87,19 +109,34 @@ static bool extend(sample *drawn, ds_panels factor, size_t count, const ds_panel
     return true;
 }
 
-bool ds_sample_fit(ds_rbf *kernel, const ds_sketch *sketch, ds_sample_stage stage, size_t count,
+static bool fit_sample(sample *drawn, const ds_operator *kernel, const ds_sketch *sketch,
+                       ds_sample_stage stage, size_t count, const ds_panels *w, ds_error *err)
+{
+    if (!draw_rows(drawn, sketch, kernel->rows, w->width, stage.rows, err))
+        return false;
+
+    if (!gather(drawn, &drawn->factor, sketch->factor, err))
+        return false;
+    drawn->w = ds_few(&drawn->arena, ds_panels, count);
+    for (size_t i = 0; i < count; i++)
+        if (!gather(drawn, &drawn->w[i], w[i], err))
+            return false;
+
+    ds_descent descent = {.kernel = kernel, .factor = drawn->factor, .count = count};
+    if (!ds_descent_start(&descent, drawn->w, stage.steps_before, &drawn->arena, err))
+        return false;
+    if (!ds_descent_advance(&descent, stage.steps, err))
+        return false;
+
+    return extend(drawn, sketch->factor, count, w, kernel->pool, err);
+}
+
+bool ds_sample_fit(const ds_operator *kernel, const ds_sketch *sketch, ds_sample_stage stage, size_t count,
                    const ds_panels *w, ds_error *err)
 {
     sample drawn = {0};
-    bool ok = draw_rows(&drawn, sketch, kernel->distances->rows, w->width, stage.rows, err) &&
-              gather(&drawn, &drawn.factor, sketch->factor, err) &&
-              (drawn.w = ds_new(&drawn.arena, ds_panels, count, err));
-    for (size_t i = 0; ok && i < count; i++)
-        ok = gather(&drawn, &drawn.w[i], w[i], err);
-    ds_descent descent = {.kernel = kernel, .factor = drawn.factor, .count = count};
-    ok = ok && ds_descent_start(&descent, drawn.w, stage.steps_before, &drawn.arena, err) &&
-         ds_descent_advance(&descent, stage.steps, err) &&
-         extend(&drawn, sketch->factor, count, w, kernel->distances->pool, err);
+    bool ok = fit_sample(&drawn, kernel, sketch, stage, count, w, err);
+
     ds_arena_free(&drawn.arena);
     return ok;
 }

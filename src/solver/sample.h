@@ -12,7 +12,7 @@ typedef struct {
 } ds_sample_stage;
 
 /* Fits the sketch on one sample for all `count` matrices, and extends each result to every image. */
-bool ds_sample_fit(ds_rbf *kernel, const ds_sketch *sketch, ds_sample_stage stage, size_t count,
+bool ds_sample_fit(const ds_operator *kernel, const ds_sketch *sketch, ds_sample_stage stage, size_t count,
                    const ds_panels *w, ds_error *err);
 
 #endif

@@ -3,139 +3,229 @@
 #include <math.h>
 
 #include "base/random.h"
+#include "base/small.h"
 #include "math/blas.h"
+#include "solver/plan.h"
 
-static const double trusted_share = 1e-6;
+/* Of the largest eigenvalue. */
+static const double TRUSTED_SHARE = 1e-6;
 
-/* `basis` becomes an orthonormal basis of S·basis. */
-static bool power_step(ds_rbf *kernel, ds_panels *basis, ds_panels product, double *gram, ds_error *err)
+typedef struct {
+    ds_panels product;          /* as wide as the sketch */
+    double *root, *gram, *half; /* squares of that width */
+} workspace;
+
+static bool make_workspace(workspace *work, size_t rows, size_t width, ds_arena *arena, ds_error *err)
 {
-    ds_pool *pool = kernel->distances->pool;
-    product.width = basis->width;
-    return ds_rbf_multiply(kernel, 1, &product, basis, err) &&
-           ds_panels_cross(gram, product, product, pool, err) &&
-           ds_inverse_root(gram, product.width, 0, trusted_share * trusted_share, &basis->width, err) &&
-           ds_panels_mix(*basis, product, gram, false, pool, err);
+    size_t cells = width * width;
+    work->root = ds_new(arena, double, 3 * cells, err);
+    if (!work->root)
+        return false;
+
+    work->gram = work->root + cells;
+    work->half = work->gram + cells;
+    return ds_panels_new(&work->product, rows, width, arena, err);
 }
 
-/* The leading directions of the kernel of bandwidth `alpha`, from a random start. */
-static bool find_basis(ds_panels *basis, ds_rbf *kernel, double alpha, ds_panels product, double *gram,
-                       ds_error *err)
+/* `basis` becomes an orthonormal basis of S·basis. */
+static bool power_step(const ds_operator *kernel, ds_panels *basis, workspace work, ds_error *err)
+{
+    work.product.width = basis->width;
+    if (!ds_operator_multiply(kernel, 1, &work.product, basis, err))
+        return false;
+
+    if (!ds_panels_cross(work.gram, work.product, work.product, kernel->pool, err))
+        return false;
+    if (!ds_inverse_root(work.gram, work.product.width, 0, TRUSTED_SHARE * TRUSTED_SHARE, &basis->width, err))
+        return false;
+    return ds_panels_mix(*basis, work.product, work.gram, false, kernel->pool, err);
+}
+
+static bool find_basis(const ds_operator *kernel, ds_panels *basis, workspace work, ds_error *err)
 {
     ds_random random = ds_random_start(0, 0);
-    for (size_t row = 0; row < kernel->distances->rows; row++)
+    for (size_t row = 0; row < kernel->rows; row++)
         for (size_t j = 0; j < basis->width; j++)
             *ds_panels_at(*basis, row, j) = (float)(ds_random_uniform(&random) - 0.5);
-    float own_scale = kernel->scale;
-    kernel->scale = ds_rbf_scale(kernel->distances, alpha * kernel->median);
-    bool ok = true;
-    for (size_t step = 0; ok && step < DS_POWER_STEPS; step++)
-        ok = power_step(kernel, basis, product, gram, err);
-    kernel->scale = own_scale;
-    return ok;
+
+    for (size_t step = 0; step < DS_POWER_STEPS; step++)
+        if (!power_step(kernel, basis, work, err))
+            return false;
+    return true;
+}
+
+static bool find_shared_basis(ds_shared_basis *shared, workspace work, ds_error *err)
+{
+    if (shared->columns.values)
+        return true;
+
+    if (!ds_panels_new(&shared->columns, shared->guide->rows, work.product.width, &shared->arena, err))
+        return false;
+    return find_basis(shared->guide, &shared->columns, work, err);
 }
 
 /* F = SQ·(QᵀSQ)^−½ for a basis Q, turned so that its columns are orthogonal. */
-static bool finish_sketch(ds_sketch *sketch, ds_rbf *kernel, ds_panels basis, ds_panels product,
-                          double *squares, ds_error *err)
+static bool find_factor(ds_sketch *sketch, const ds_operator *kernel, ds_panels basis, workspace work,
+                        ds_error *err)
 {
-    ds_pool *pool = kernel->distances->pool;
-    size_t n = product.width = basis.width, kept = 0;
-    double *root = squares, *gram = root + n * n, *half = gram + n * n;
-    if (!ds_rbf_multiply(kernel, 1, &product, &basis, err) ||
-        !ds_panels_cross(root, basis, product, pool, err) ||
-        !ds_inverse_root(root, n, 0, trusted_share, &kept, err) ||
-        !ds_panels_cross(gram, product, product, pool, err))
+    size_t n = basis.width;
+    work.product.width = n;
+    if (!ds_operator_multiply(kernel, 1, &work.product, &basis, err))
         return false;
-    /* Negated, so that its rising eigenvalues are the wanted ones falling. */
-    ds_dgemm(DS_A_B, kept, n, n, 1, root, n, gram, n, 0, half, n);
-    ds_dgemm(DS_A_BT, kept, kept, n, -1, half, n, root, n, 0, gram, kept);
-    if (!ds_symmetric_eigen(kept, gram, sketch->values, err))
+
+    size_t kept = 0;
+    if (!ds_panels_cross(work.root, basis, work.product, kernel->pool, err))
         return false;
+    if (!ds_inverse_root(work.root, n, 0, TRUSTED_SHARE, &kept, err))
+        return false;
+
+    /* −FᵀF before the turn, whose rising eigenvalues are the wanted ones falling. */
+    if (!ds_panels_cross(work.gram, work.product, work.product, kernel->pool, err))
+        return false;
+    ds_dgemm(DS_A_B, kept, n, n, 1, work.root, n, work.gram, n, 0, work.half, n);
+    ds_dgemm(DS_A_BT, kept, kept, n, -1, work.half, n, work.root, n, 0, work.gram, kept);
+    if (!ds_symmetric_eigen(kept, work.gram, sketch->values, err))
+        return false;
+
     for (size_t i = 0; i < kept; i++)
         sketch->values[i] = -sketch->values[i];
-    sketch->noise = trusted_share * sketch->values[0];
+    sketch->noise = TRUSTED_SHARE * sketch->values[0];
+
     sketch->factor.width = kept;
-    ds_dgemm(DS_A_B, kept, n, kept, 1, gram, kept, root, n, 0, half, n);
-    return ds_panels_mix(sketch->factor, product, half, false, pool, err);
+    ds_dgemm(DS_A_B, kept, n, kept, 1, work.gram, kept, work.root, n, 0, work.half, n);
+    return ds_panels_mix(sketch->factor, work.product, work.half, false, kernel->pool, err);
 }
 
 /* Every step pays for every column of F, and the corrections make up for faint ones. */
-static void trim_sketch(ds_sketch *sketch, const ds_rbf *kernel, size_t rank)
+static void trim(ds_sketch *sketch, const ds_moments *moments, size_t rank)
 {
     const double faint_share = 0.15;
     const double *values = sketch->values;
-    sketch->flat = values[sketch->width - 1] > values[rank - 1] / 2 + sketch->noise;
-    while (values[sketch->factor.width - 1] < faint_share * values[rank - 1])
+    double last_needed = values[rank - 1];
+
+    sketch->flat = values[sketch->width - 1] > last_needed / 2 + sketch->noise;
+
+    while (values[sketch->factor.width - 1] < faint_share * last_needed)
         sketch->factor.width--;
+
     double seen = 0;
     for (size_t j = 0; j < sketch->factor.width; j++)
         seen += values[j] * values[j];
-    sketch->unseen = (kernel->squares - seen) / kernel->variation;
+    sketch->unseen = (moments->squares - seen) / moments->variation;
 }
 
-bool ds_sketch_make(ds_sketch *sketch, ds_rbf *kernel, size_t rank, ds_shared_basis *shared, ds_arena *arena,
-                    ds_error *err)
+static bool fill_sketch(ds_sketch *sketch, const ds_operator *kernel, ds_shared_basis *shared,
+                        ds_arena *scratch, ds_error *err)
 {
-    size_t rows = kernel->distances->rows, width = ds_plan_sketch_width(rows, rank);
-    *sketch = (ds_sketch){.width = width};
+    workspace work;
+    if (!make_workspace(&work, kernel->rows, sketch->width, scratch, err))
+        return false;
+
+    if (shared) {
+        if (!find_shared_basis(shared, work, err))
+            return false;
+        return find_factor(sketch, kernel, shared->columns, work, err);
+    }
+
+    /* The basis is done with before F takes its place. */
+    if (!find_basis(kernel, &sketch->factor, work, err))
+        return false;
+    return find_factor(sketch, kernel, sketch->factor, work, err);
+}
+
+bool ds_sketch_make(ds_sketch *sketch, const ds_operator *kernel, size_t rank, ds_shared_basis *shared,
+                    ds_arena *arena, ds_error *err)
+{
+    size_t width = ds_plan_sketch_width(kernel->rows, rank);
+    *sketch = (ds_sketch){.width = width, .values = ds_few(arena, double, width)};
+    if (!ds_panels_new(&sketch->factor, kernel->rows, width, arena, err))
+        return false;
+
     ds_arena scratch = {0};
-    ds_panels product;
-    double *squares = NULL;
-    bool ok = (sketch->values = ds_new(arena, double, width, err)) &&
-              ds_panels_new(&sketch->factor, rows, width, arena, err) &&
-              ds_panels_new(&product, rows, width, &scratch, err) &&
-              (squares = ds_new(&scratch, double, 3 * width * width, err));
-    bool sharing = kernel->alpha >= DS_SHARED_ALPHA;
-    ds_panels *basis = sharing ? &shared->columns : &sketch->factor;
-    if (!sharing)
-        ok = ok && find_basis(basis, kernel, kernel->alpha, product, squares, err);
-    else if (!basis->values)
-        ok = ok && ds_panels_new(basis, rows, width, &shared->arena, err) &&
-             find_basis(basis, kernel, DS_SHARED_ALPHA, product, squares, err);
-    ok = ok && finish_sketch(sketch, kernel, *basis, product, squares, err);
-    if (ok)
-        trim_sketch(sketch, kernel, rank);
+    bool ok = fill_sketch(sketch, kernel, shared, &scratch, err);
     ds_arena_free(&scratch);
+
+    if (ok)
+        trim(sketch, &kernel->moments, rank);
     return ok;
 }
 
-/* The error of the best matrix of rank r is the sum of the squares of all later eigenvalues. Both figures
- * here are at most that sum: the sketch's eigenvalues are below the kernel's, and the first r of the kernel's
- * add up to no more than r + √(r·‖S − I‖²), out of a trace of N. */
-double ds_variance_bound(const ds_rbf *kernel, const ds_sketch *sketch, size_t rank)
+/* With c the diagonal's mean, the first r eigenvalues add up to no more than rc + √(r·‖S − cI‖²). That leaves
+ * at least this much in the squares of the others. */
+static double tail_from_trace(const ds_operator *kernel, size_t rank)
 {
-    double n = (double)kernel->distances->rows, r = (double)rank, tail = 0;
-    for (size_t i = rank; sketch && i < sketch->width; i++)
-        tail += sketch->values[i] * sketch->values[i];
-    tail = fmax(tail, n - r - 2 * sqrt(r * fmax(kernel->squares - n, 0)));
-    return fmax(0, 1 - tail / kernel->variation);
+    double n = (double)kernel->rows;
+    double r = (double)rank;
+
+    double trace = 0;
+    for (size_t row = 0; row < kernel->rows; row++)
+        trace += kernel->diagonal[row];
+
+    double c = trace / n;
+    double off_identity = fmax(kernel->moments.squares - n * c * c, 0);
+    return (n - r) * c * c - 2 * c * sqrt(r * off_identity);
 }
 
-/* The Nyström approximation of S − FFᵀ on the span of w. The remainder is shifted by the noise level, since
- * rounding leaves it slightly indefinite. */
+/* The error of the best matrix of rank r is the sum of the squares of all later eigenvalues, and those of the
+ * sketch are below the kernel's. */
+double ds_variance_bound(const ds_operator *kernel, const ds_sketch *sketch, size_t rank)
+{
+    double tail = 0;
+    for (size_t i = rank; sketch && i < sketch->width; i++)
+        tail += sketch->values[i] * sketch->values[i];
+
+    tail = fmax(tail, tail_from_trace(kernel, rank));
+    return fmax(0, 1 - tail / kernel->moments.variation);
+}
+
+/* Adds shift·w to `product`, and returns ‖w‖². */
+static double add_shift(ds_panels product, ds_panels w, double shift)
+{
+    double squares = 0;
+
+    for (size_t i = 0; i < w.count; i++) {
+        for (size_t j = 0; j < w.width * DS_LANES; j++) {
+            double value = ds_panel(w, i)[j];
+            ds_panel(product, i)[j] += (float)(shift * value);
+            squares += value * value;
+        }
+    }
+    return squares;
+}
+
+/* The Nyström approximation of S − FFᵀ on the span of w. */
+static bool sketch_remainder(const ds_sketch *sketch, ds_panels w, ds_panels product, ds_panels *correction,
+                             double *weights, ds_pool *pool, ds_error *err)
+{
+    const double resolved_share = 1e-4;
+
+    if (!ds_panels_cross(weights, w, sketch->factor, pool, err))
+        return false;
+    for (size_t i = 0; i < w.width * sketch->factor.width; i++)
+        weights[i] = -weights[i];
+    if (!ds_panels_mix(product, sketch->factor, weights, true, pool, err))
+        return false;
+
+    /* Rounding leaves the remainder slightly indefinite. */
+    double squares = add_shift(product, w, sketch->noise);
+    double unresolved = resolved_share * sketch->noise * squares;
+
+    if (!ds_panels_cross(weights, w, product, pool, err))
+        return false;
+    if (!ds_inverse_root(weights, w.width, unresolved, 0, &correction->width, err))
+        return false;
+    return ds_panels_mix(*correction, product, weights, false, pool, err);
+}
+
 bool ds_sketch_correct(const ds_sketch *sketch, ds_panels w, ds_panels product, ds_panels *correction,
                        ds_pool *pool, ds_error *err)
 {
-    const double resolved_share = 1e-4;
-    size_t rank = w.width, width = sketch->factor.width;
     ds_arena arena = {0};
-    double *weights = ds_new(&arena, double, (rank * DS_MAX(rank, width)), err), length = 0;
-    bool ok = weights && ds_panels_cross(weights, w, sketch->factor, pool, err);
-    for (size_t i = 0; ok && i < rank * width; i++)
-        weights[i] = -weights[i];
-    ok = ok && ds_panels_mix(product, sketch->factor, weights, true, pool, err);
-    for (size_t i = 0; ok && i < w.count; i++) {
-        for (size_t j = 0; j < rank * DS_LANES; j++) {
-            double value = ds_panel(w, i)[j];
-            ds_panel(product, i)[j] += (float)(sketch->noise * value);
-            length += value * value;
-        }
-    }
-    ok =
-        ok && ds_panels_cross(weights, w, product, pool, err) &&
-        ds_inverse_root(weights, rank, resolved_share * sketch->noise * length, 0, &correction->width, err) &&
-        ds_panels_mix(*correction, product, weights, false, pool, err);
+    double *weights = ds_new(&arena, double, (w.width * DS_MAX(w.width, sketch->factor.width)), err);
+    if (!weights)
+        return false;
+
+    bool ok = sketch_remainder(sketch, w, product, correction, weights, pool, err);
     ds_arena_free(&arena);
     return ok;
 }

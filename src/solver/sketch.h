@@ -2,7 +2,7 @@
 #ifndef DIMSCOPE_SOLVER_SKETCH_H
 #define DIMSCOPE_SOLVER_SKETCH_H
 
-#include "solver/rbf.h"
+#include "solver/operator.h"
 
 /* S ≈ FFᵀ, and S − FFᵀ is positive semidefinite. */
 typedef struct {
@@ -14,18 +14,20 @@ typedef struct {
     bool flat;        /* the spectrum falls too slowly for F to tell the leading directions from the rest */
 } ds_sketch;
 
-/* Wide kernels have much the same leading directions, so their sketches share one search for them. Start with
- * {0}, and free the arena. */
+/* The leading directions of one kernel, which serve the sketches of all kernels that are much like it. They
+ * are found when the first sketch asks. Start with the guide alone, and free the arena. */
 typedef struct {
+    const ds_operator *guide;
     ds_arena arena;
     ds_panels columns;
 } ds_shared_basis;
 
-bool ds_sketch_make(ds_sketch *sketch, ds_rbf *kernel, size_t rank, ds_shared_basis *shared, ds_arena *arena,
-                    ds_error *err);
+/* The kernel has its moments. With a NULL `shared`, it finds its own directions. */
+bool ds_sketch_make(ds_sketch *sketch, const ds_operator *kernel, size_t rank, ds_shared_basis *shared,
+                    ds_arena *arena, ds_error *err);
 
 /* No embedding of this rank explains more of the variance. `sketch` may be NULL, for a looser bound. */
-double ds_variance_bound(const ds_rbf *kernel, const ds_sketch *sketch, size_t rank);
+double ds_variance_bound(const ds_operator *kernel, const ds_sketch *sketch, size_t rank);
 
 /* Makes `correction`, with room for w.width columns, an E for which (FFᵀ + EEᵀ)·w = S·w. `product` holds S·w,
  * and is overwritten. */

@@ -1,43 +1,55 @@
-/* The upper triangle of squared distances, cut into square tiles. */
+/* A symmetric matrix with a row for each image is cut into square tiles, and only its upper triangle is used.
+ * A block is the run of images along one side of a tile. */
 #ifndef DIMSCOPE_SOLVER_TILES_H
 #define DIMSCOPE_SOLVER_TILES_H
 
-#include "dimscope/method/kernel.h"
 #include "solver/panels.h"
-#include "solver/plan.h"
 
-struct ds_distances {
-    ds_arena arena;
-    ds_pool *pool;
-    const ds_vectors *vectors;
-    size_t rows, columns;
-    size_t blocks; /* tiles along a side */
-    int exponent;  /* the features were divided by 2 to this power, to suit float32 */
-    size_t kept;   /* how many tiles `tiles` holds; the others come from `features` */
-    float *tiles;
-    float *features; /* centred and scaled; NULL when every tile is kept */
-    float *norms;    /* the rows' sums of squares */
-    float *spare;    /* a tile for each thread */
-};
+enum { DS_TILE = 256, DS_TILE_CELLS = DS_TILE * DS_TILE, DS_TILE_PANELS = DS_TILE / DS_LANES };
 
-/* How many images a block has. */
-static inline size_t ds_block_rows(const ds_distances *distances, size_t block)
+/* The two blocks of a tile. */
+typedef struct {
+    size_t down, across;
+} ds_tile_place;
+
+static inline size_t ds_block_count(size_t rows)
 {
-    return DS_MIN(DS_TILE, distances->rows - block * DS_TILE);
+    return ds_pieces(rows, DS_TILE);
+}
+
+static inline size_t ds_block_rows(size_t rows, size_t block)
+{
+    return DS_MIN(DS_TILE, rows - block * DS_TILE);
 }
 
 static inline ds_panels ds_block_of(ds_panels matrix, size_t block)
 {
-    return ds_panels_part(matrix, block * (DS_TILE / DS_LANES), DS_TILE / DS_LANES);
+    return ds_panels_part(matrix, block * DS_TILE_PANELS, DS_TILE_PANELS);
 }
 
-/* For down ≤ across: rows DS_TILE floats apart, filled up to whole panels with infinity. Exactly the pairs of
- * identical images are 0. Valid until the thread's next call. */
-const float *ds_distances_tile(const ds_distances *distances, size_t down, size_t across, size_t thread);
+static inline bool ds_tile_is_diagonal(ds_tile_place place)
+{
+    return place.down == place.across;
+}
 
-/* The tiles come in `blocks` rounds, within which no two tiles share a block. So a task may add to the rows
- * of both its blocks, and the order of those additions is fixed. */
-typedef void ds_tile_task(void *context, size_t down, size_t across, size_t thread);
-void ds_distances_round(const ds_distances *distances, size_t round, ds_tile_task *task, void *context);
+/* For down ≤ across. */
+static inline size_t ds_tile_index(ds_tile_place place)
+{
+    return place.across * (place.across + 1) / 2 + place.down;
+}
+
+static inline size_t ds_tile_count(size_t rows)
+{
+    return ds_tile_index((ds_tile_place){0, ds_block_count(rows)});
+}
+
+/* A stored tile has rows DS_TILE floats apart. This fills it up to whole panels with infinity, which stands
+ * for "no such pair". */
+void ds_tile_pad(float *cells, size_t rows, ds_tile_place place);
+
+/* The upper triangle comes in as many rounds as there are blocks, and within a round no two tiles share a
+ * block. So a task may add to the rows of both its blocks, and the order of those additions is fixed. */
+typedef void ds_tile_task(void *context, ds_tile_place place, size_t thread);
+void ds_tiles_round(size_t rows, size_t round, ds_pool *pool, ds_tile_task *task, void *context);
 
 #endif

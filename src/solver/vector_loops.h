@@ -18,7 +18,7 @@
 #define UNROLL _Pragma("GCC unroll 16")
 #endif
 
-enum { DOWN = 5, PER_LINE = DS_LANES / WIDTH };
+enum { FRACTION_BITS = 23, DOWN = 5, PER_LINE = DS_LANES / WIDTH };
 
 typedef int32_t mask __attribute__((vector_size(sizeof(vector))));
 typedef uint32_t bits __attribute__((vector_size(sizeof(vector))));
@@ -52,14 +52,17 @@ INLINE float total(vector value)
         vector whole;
         quad parts[WIDTH / 4];
     } split = {value};
+
     quad sum = split.parts[0];
     UNROLL
     for (size_t i = 1; i < WIDTH / 4; i++)
         sum += split.parts[i];
+
     sum += __builtin_shufflevector(sum, sum, 2, 3, 0, 1);
     return sum[0] + sum[1];
 }
 
+/* Part of `down` output lines, whose sums stay in registers. */
 INLINE void combine_block(size_t down, float *out, const float *in, size_t inputs, ds_weights weights,
                           bool add)
 {
@@ -70,11 +73,13 @@ INLINE void combine_block(size_t down, float *out, const float *in, size_t input
         for (size_t v = 0; v < ACROSS; v++)
             sums[j][v] = splat(0);
     }
+
     for (size_t k = 0; k < inputs; k++) {
         vector line[ACROSS];
         UNROLL
         for (size_t v = 0; v < ACROSS; v++)
             line[v] = load(in + k * DS_LANES + v * WIDTH);
+
         UNROLL
         for (size_t j = 0; j < down; j++) {
             vector weight = splat(weights.values[j * weights.per_output + k * weights.per_input]);
@@ -83,6 +88,7 @@ INLINE void combine_block(size_t down, float *out, const float *in, size_t input
                 sums[j][v] = fused(weight, line[v], sums[j][v]);
         }
     }
+
     UNROLL
     for (size_t j = 0; j < down; j++) {
         UNROLL
@@ -104,11 +110,13 @@ TARGET static void combine(float *out, size_t outputs, const float *in, size_t i
             else
                 combine_block(1, out + j * DS_LANES + lane, in + lane, inputs, weights, add);
         }
+
         j += down;
         weights.values += down * weights.per_output;
     }
 }
 
+/* The products of the first `across` columns of a with the first `down` of b. */
 INLINE void cross_block(size_t across, size_t down, float *out, ds_panels a, ds_panels b)
 {
     vector sums[ACROSS][DOWN];
@@ -118,13 +126,17 @@ INLINE void cross_block(size_t across, size_t down, float *out, ds_panels a, ds_
         for (size_t j = 0; j < down; j++)
             sums[k][j] = splat(0);
     }
+
     for (size_t panel = 0; panel < a.count; panel++) {
-        const float *left = a.values + panel * a.stride, *right = b.values + panel * b.stride;
+        const float *left = a.values + panel * a.stride;
+        const float *right = b.values + panel * b.stride;
+
         for (size_t lane = 0; lane < DS_LANES; lane += WIDTH) {
             vector lines[ACROSS];
             UNROLL
             for (size_t k = 0; k < across; k++)
                 lines[k] = load(left + k * DS_LANES + lane);
+
             UNROLL
             for (size_t j = 0; j < down; j++) {
                 vector line = load(right + j * DS_LANES + lane);
@@ -134,6 +146,7 @@ INLINE void cross_block(size_t across, size_t down, float *out, ds_panels a, ds_
             }
         }
     }
+
     UNROLL
     for (size_t k = 0; k < across; k++) {
         UNROLL
@@ -150,6 +163,7 @@ INLINE void cross_rows(size_t across, float *out, ds_panels a, ds_panels b, size
             cross_block(across, DOWN, out + j, a, b);
         else
             cross_block(across, 1, out + j, a, b);
+
         j += down;
         b.values += down * DS_LANES;
     }
@@ -164,6 +178,7 @@ TARGET static void cross(float *out, ds_panels a, ds_panels b, bool symmetric)
             cross_rows(ACROSS, out + k * b.width, a, b, wanted);
         else
             cross_rows(1, out + k * b.width, a, b, wanted);
+
         k += across;
         a.values += across * DS_LANES;
     }
@@ -197,11 +212,15 @@ INLINE void add_line(vector sums[PER_LINE], float weight, const float *line)
  * visited is left from the pass before, so a pass costs half a product with the Hessian. */
 INLINE void relax_pass(bool backward, ds_descent_panel panel, const float *hessian, size_t rank)
 {
-    float *steps = panel.scratch, *slopes = panel.scratch + rank * DS_LANES;
+    float *steps = panel.scratch;
+    float *slopes = panel.scratch + rank * DS_LANES;
+
     for (size_t i = 0; i < rank; i++) {
         size_t j = backward ? rank - 1 - i : i;
         const float *row = hessian + j * rank;
-        vector visited[PER_LINE], reach = splat(-1 / row[j]);
+        vector reach = splat(-1 / row[j]);
+
+        vector visited[PER_LINE];
         UNROLL
         for (size_t v = 0; v < PER_LINE; v++)
             visited[v] = splat(0);
@@ -209,10 +228,12 @@ INLINE void relax_pass(bool backward, ds_descent_panel panel, const float *hessi
             size_t k = backward ? rank - 1 - n : n;
             add_line(visited, row[k], steps + k * DS_LANES);
         }
+
         UNROLL
         for (size_t v = 0; v < PER_LINE; v++) {
             size_t at = j * DS_LANES + v * WIDTH;
-            store(steps + at, larger((visited[v] + load(slopes + at)) * reach, -load(panel.ahead + at)));
+            vector free_step = (visited[v] + load(slopes + at)) * reach;
+            store(steps + at, larger(free_step, -load(panel.ahead + at)));
             store(slopes + at, visited[v] + load(panel.gradient + at));
         }
     }
@@ -221,14 +242,18 @@ INLINE void relax_pass(bool backward, ds_descent_panel panel, const float *hessi
 TARGET static double relax(ds_descent_panel panel, const float *hessian, size_t rank)
 {
     enum { ROUND_TRIPS = 2 };
+
     memcpy(panel.scratch + rank * DS_LANES, panel.gradient, rank * DS_LANES * sizeof(float));
     for (size_t trip = 0; trip < ROUND_TRIPS; trip++) {
         relax_pass(false, panel, hessian, rank);
         relax_pass(true, panel, hessian, rank);
     }
+
     vector uphill = splat(0);
     for (size_t at = 0; at < rank * DS_LANES; at += WIDTH) {
-        vector next = load(panel.ahead + at) + load(panel.scratch + at), change = next - load(panel.w + at);
+        vector next = load(panel.ahead + at) + load(panel.scratch + at);
+        vector change = next - load(panel.w + at);
+
         store(panel.w + at, next);
         store(panel.ahead + at, change);
         uphill += where(next > splat(0), change) * load(panel.gradient + at);
@@ -242,26 +267,34 @@ INLINE vector power_of_two(vector x)
     static const float series[] = {1.52527338e-5F, 1.54035304e-4F, 1.33335581e-3F, 9.61812911e-3F,
                                    5.55041087e-2F, 2.40226507e-1F, 6.93147181e-1F, 1};
     const vector negligible = splat(-60), rounder = splat(0x1.8p23F);
+
     x = larger(x, negligible);
     vector rounded = x + rounder; /* its low bits are now the nearest integer */
-    vector fraction = x - (rounded - rounder), power = splat(series[0]);
+    vector fraction = x - (rounded - rounder);
+
+    vector power = splat(series[0]);
     UNROLL
     for (size_t i = 1; i < sizeof series / sizeof *series; i++)
         power = fused(power, fraction, splat(series[i]));
-    return where(x > negligible, (vector)((bits)power + ((bits)rounded << 23)));
+
+    /* Adding that integer to the exponent's bits multiplies by its power of two. */
+    vector whole = (vector)((bits)power + ((bits)rounded << FRACTION_BITS));
+    return where(x > negligible, whole);
 }
 
 TARGET static void decay(float *out, const float *in, size_t lines, size_t stride, float scale, float shift,
                          ds_sums *sums)
 {
     enum { LINES_AHEAD = 8, CACHE_LINE = 16 };
+
     for (size_t j = 0; j < lines; j++) {
-        vector sum = splat(0), squares = splat(0);
         if (j + LINES_AHEAD < lines) {
             UNROLL
             for (size_t lane = 0; lane < DS_LANES; lane += CACHE_LINE)
                 __builtin_prefetch(in + (j + LINES_AHEAD) * stride + lane);
         }
+
+        vector sum = splat(0), squares = splat(0);
         UNROLL
         for (size_t v = 0; v < PER_LINE; v++) {
             vector x = load(in + j * stride + v * WIDTH);
@@ -270,6 +303,7 @@ TARGET static void decay(float *out, const float *in, size_t lines, size_t strid
             sum += value;
             squares = fused(value, value, squares);
         }
+
         if (sums) {
             sums->sum += total(sum);
             sums->squares += total(squares);
@@ -277,6 +311,7 @@ TARGET static void decay(float *out, const float *in, size_t lines, size_t strid
     }
 }
 
+/* In squares of four by four, each of which two rounds of interleaving transpose. */
 TARGET static void transpose(float *out, const float *in)
 {
     for (size_t i = 0; i < DS_LANES; i += 4) {
@@ -285,6 +320,7 @@ TARGET static void transpose(float *out, const float *in)
             UNROLL
             for (size_t k = 0; k < 4; k++)
                 memcpy(&rows[k], in + (i + k) * DS_LANES + j, sizeof(quad));
+
             UNROLL
             for (size_t round = 0; round < 2; round++) {
                 quad a = rows[0], b = rows[1], c = rows[2], d = rows[3];
@@ -293,6 +329,7 @@ TARGET static void transpose(float *out, const float *in)
                 rows[2] = __builtin_shufflevector(b, d, 0, 4, 1, 5);
                 rows[3] = __builtin_shufflevector(b, d, 2, 6, 3, 7);
             }
+
             UNROLL
             for (size_t k = 0; k < 4; k++)
                 memcpy(out + (j + k) * DS_LANES + i, &rows[k], sizeof(quad));
@@ -308,6 +345,7 @@ TARGET static float squared_distance(const float *a, const float *b, size_t coun
         vector difference = load(a + i) - load(b + i);
         sums = fused(difference, difference, sums);
     }
+
     float sum = total(sums);
     for (; i < count; i++)
         sum += (a[i] - b[i]) * (a[i] - b[i]);

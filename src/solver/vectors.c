@@ -25,11 +25,13 @@ const ds_vectors *ds_vectors_choose(void)
 {
 #ifdef __x86_64__
     const char *limit = getenv("DIMSCOPE_VECTORS");
-    bool portable = limit && strcmp(limit, ds_vectors_portable.name) == 0;
-    bool avx2 = limit && strcmp(limit, ds_vectors_avx2.name) == 0;
-    if (!portable && !avx2 && __builtin_cpu_supports("avx512f"))
+    if (limit && strcmp(limit, ds_vectors_portable.name) == 0)
+        return &ds_vectors_portable;
+
+    bool at_most_avx2 = limit && strcmp(limit, ds_vectors_avx2.name) == 0;
+    if (!at_most_avx2 && __builtin_cpu_supports("avx512f"))
         return &ds_vectors_avx512;
-    if (!portable && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return &ds_vectors_avx2;
 #endif
     return &ds_vectors_portable;

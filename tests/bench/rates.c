@@ -5,6 +5,8 @@
 #include "base/random.h"
 #include "math/blas.h"
 #include "solver/descent.h"
+#include "solver/plan.h"
+#include "solver/rbf.h"
 
 enum { ROWS = 7424, COLUMNS = 64, RANK = 50, SEEDS = 5, STEPS = 100, PRODUCTS = 3 };
 
@@ -37,12 +39,15 @@ static void print_rate(const char *what, double operations, clock_t start, doubl
 
 static bool measure(ds_distances *distances, ds_arena *arena, ds_error *err)
 {
-    ds_rbf kernel = {distances, .alpha = 0.5, .median = 3, .work_expected = 1};
-    ds_descent descent = {.kernel = &kernel, .count = SEEDS};
+    ds_operator *kernel = ds_rbf_new(distances, 0.5, 3, NULL, arena, err);
+    if (!kernel || !ds_operator_find_moments(kernel, err))
+        return false;
+
+    ds_descent descent = {.kernel = kernel, .count = SEEDS};
     ds_random random = ds_random_start(1, 0);
     ds_panels w[SEEDS];
     size_t width = ds_plan_sketch_width(ROWS, RANK);
-    bool ok = ds_rbf_start(&kernel, arena, err) && new_noise(&descent.factor, width, &random, arena, err);
+    bool ok = new_noise(&descent.factor, width, &random, arena, err);
     for (size_t i = 0; ok && i < SEEDS; i++)
         ok = new_noise(&w[i], RANK, &random, arena, err);
     if (!ok || !ds_descent_start(&descent, w, 0, arena, err))
@@ -52,7 +57,7 @@ static bool measure(ds_distances *distances, ds_arena *arena, ds_error *err)
            distances->vectors->name, sgemm / 1e9);
     clock_t start = clock();
     for (size_t i = 0; i < PRODUCTS; i++)
-        if (!ds_descent_multiply(&descent, false, err))
+        if (!ds_descent_multiply(&descent, err))
             return false;
     print_rate("product with the kernel, its exponentials not counted", PRODUCTS * cells * 2 * ROWS, start,
                sgemm);

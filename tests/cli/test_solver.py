@@ -1,15 +1,17 @@
 """Stages 1 and 2, against NumPy and SciPy, and against the authors' solver on the shared data."""
 
+import os
 import platform
 import re
 import resource
+from pathlib import Path
 
 import harness
 import numpy as np
 import pandas as pd
 import pytest
 from fitting import bandwidths, explained, fit, kernel, matched_cos2, store_with
-from scipy.optimize import minimize
+from scipy.optimize import minimize, nnls
 from scipy.spatial.distance import pdist
 
 real_models = pytest.mark.skipif(harness.SANITIZED, reason="too slow with sanitizers")
@@ -128,6 +130,23 @@ def test_same_bits_at_any_threads_and_memory(tmp_path, rows, options):
     assert results[0] == results[1] == results[2]
 
 
+@pytest.mark.parametrize("build", ["serial", "pthread", "openmp"])
+def test_every_build_of_openblas(tmp_path, build):
+    folders = list(Path(os.environ.get("DIMSCOPE_BLAS_ROOT", "/")).glob(f"usr/lib/*/openblas-{build}"))
+    if not folders:
+        pytest.skip(f"needs libopenblas0-{build}")
+    x = harness.make_features(0, rows=1100, columns=300)
+    results = []
+    for threads in 1, 4:
+        dimscope = store_with(tmp_path / str(threads), x)
+        dimscope.env |= {"LD_LIBRARY_PATH": str(folders[0]), "OMP_NUM_THREADS": "3"}
+        model, w = fit(dimscope, "--rank", 6, "--alpha", 0.5, "--seeds", 2, "--threads", threads)
+        results.append((model["median_distance"], model["stability"], w.tobytes()))
+    assert results[0] == results[1]
+    assert model["median_distance"] == pytest.approx(np.median(pdist(x)), rel=1e-6)
+    assert model["explained_variance"] == pytest.approx(explained(kernel(x, 0.5), w), abs=1e-5)
+
+
 @pytest.mark.skipif(harness.SANITIZED, reason="ASan needs terabytes of address space")
 def test_threads_and_memory_fit_the_address_space(tmp_path):
     dimscope = store_with(tmp_path, normal(1500, 300))
@@ -153,12 +172,22 @@ def with_duplicates(x, distinct):
     return x[np.minimum(np.arange(len(x)), distinct - 1)]
 
 
+def with_value(at, value):
+    x = harness.make_features(0, 120)
+    x[at] = value
+    return x
+
+
 HARD_CASES = {
     "two columns": (lambda: normal(400, 2), 10, 0.5),
     "one column": (lambda: normal(200, 1), 10, 1.0),
     "most rows identical": (lambda: with_duplicates(normal(400, 8), 40), 10, 0.5),
     "rank above that of the kernel": (lambda: np.tile(normal(4, 8), (30, 1)), 10, 0.5),
     "an outlier": (lambda: np.vstack([harness.make_features(0, 299), np.full((1, 12), 1e6)]), 6, 0.5),
+    "a cell of 1e20": (lambda: with_value((7, 3), 1e20), 6, 0.5),
+    "a fill value in a tenth of a column": (lambda: with_value(np.s_[::10, 3], -1e20), 6, 0.5),
+    "a first row of 1e12": (lambda: with_value(0, 1e12), 6, 0.5),
+    "one huge column": (lambda: with_value(np.s_[:, 3], 1e30 * normal(120)), 6, 0.5),
     "narrow kernel": (lambda: harness.make_features(0, 300), 6, 0.1),
     "wide kernel": (lambda: harness.make_features(0, 300), 6, 3.0),
     "tiny values": (lambda: harness.make_features(0).astype("f8") * 1e-60, 6, 0.5),
@@ -177,6 +206,21 @@ def test_hard_case_is_fitted_as_well_as_by_scipy(tmp_path, case):
     assert model["median_distance"] == pytest.approx(np.median(distances[distances > 0]), rel=1e-5)
     assert w.min() >= 0 and np.isfinite(model["stability"])
     assert explained(s, w) >= explained_by_scipy(s, rank) - 2e-3
+
+
+def test_a_value_beyond_the_range_of_the_others_is_named(tmp_path):
+    dimscope = store_with(tmp_path, with_value((7, 3), 9.97e36))
+    assert "row 7, column 3 of the features (counting from 0) is 9.97e+36" in dimscope.fails("compute")
+
+
+@pytest.mark.parametrize("value", [1e9, 1e20])
+def test_a_huge_cell_does_not_disturb_a_projection(tmp_path, value):
+    x = with_value((0, 3), value)
+    dimscope = store_with(tmp_path, x)
+    _, w = fit(dimscope, "--rank", 6, "--alpha", 0.5, "--seeds", 1)
+    dimscope("project", "m", "m.npy", "-o", "loadings.npy")
+    expected = [nnls(w, row)[0] for row in kernel(x, 0.5)]
+    np.testing.assert_allclose(np.load(dimscope.folder / "loadings.npy"), expected, atol=1e-4)
 
 
 @real_models

@@ -1,0 +1,25 @@
+/* The upper triangle of squared distances between a model's images. */
+#ifndef DIMSCOPE_SOLVER_DISTANCES_H
+#define DIMSCOPE_SOLVER_DISTANCES_H
+
+#include "dimscope/method/kernel.h"
+#include "solver/tiles.h"
+
+struct ds_distances {
+    ds_arena arena;
+    ds_pool *pool;
+    const ds_vectors *vectors;
+    size_t rows, columns;
+    int exponent; /* distances are divided by 2 to this power, to suit float32 */
+    size_t kept;  /* how many tiles `tiles` holds; the others come from `features` */
+    float *tiles;
+    float *features; /* centred and scaled; NULL when every tile is kept */
+    float *norms;    /* the rows' sums of squares */
+    float *spare;    /* a tile for each thread */
+};
+
+/* A padded tile, for down ≤ across. Exactly the pairs of identical images are 0. Valid until the thread's
+ * next call. */
+const float *ds_distances_tile(const ds_distances *distances, ds_tile_place place, size_t thread);
+
+#endif

@@ -1,0 +1,16 @@
+/* How much of a kernel some embeddings explain, as a whole and column by column. */
+#ifndef DIMSCOPE_SOLVER_QUALITY_H
+#define DIMSCOPE_SOLVER_QUALITY_H
+
+#include "solver/operator.h"
+
+typedef struct {
+    double explained; /* variance: the mean over the embeddings */
+    double *delta_r2; /* count×rank; NaN if all pairs are equally similar */
+} ds_quality;
+
+/* Takes one pass over a kernel that has its moments. `delta_r2` goes in `arena`. */
+bool ds_quality_measure(ds_quality *quality, const ds_operator *kernel, size_t count, const ds_panels *w,
+                        ds_arena *arena, ds_error *err);
+
+#endif
