@@ -56,7 +56,7 @@ include src/cli/module.am
 include tests/unit/module.am
 
 EXTRA_DIST = \
-	LICENSE README.md bootstrap include man/dimscope-keys.7.in man/dimscope.1.in man/make-keys-page.sh \
+	LICENSE README.md pyproject.toml share/python bootstrap include man/dimscope-keys.7.in man/dimscope.1.in man/make-keys-page.sh \
 	man/make-page.sh share/demo/pack.py share/demo/rebuild share/packaging/control.in \
 	share/packaging/copyright share/packaging/dimscope.pc.in share/packaging/make-deb.sh tests/bench \
 	tests/calibrate tests/cli tests/slurm.sh tests/stores tests/fuzz/inputs tests/fuzz/main.c \
@@ -109,7 +109,7 @@ dist_demofeatures_DATA = \
 
 dist_doc_DATA = $(wildcard $(srcdir)/docs/*.*)
 examplesdir = $(docdir)/examples
-dist_examples_DATA = share/examples/read_results.R share/examples/read_results.py share/examples/universality.c
+dist_examples_DATA = share/examples/read_results.R share/examples/universality.c
 
 completiondir = $(pkgdatadir)/completion
 dist_completion_SCRIPTS = share/completion/candidates.bash

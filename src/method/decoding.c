@@ -1,7 +1,6 @@
 /* Linear discriminant analysis with equal priors, and the covariance shrunk towards a sphere. */
-#include <gsl/gsl_blas.h>
-#include <gsl/gsl_linalg.h>
 #include <math.h>
+#include <string.h>
 
 #include "math/blas.h"
 #include "method/factorization.h"
@@ -47,14 +46,11 @@ static bool train(const discriminant *d, uint32_t fold, ds_error *err)
     size_t axes = d->r->axes, groups = d->r->groups;
     ds_group_means(d->r, d->fold_of, fold, d->means, d->sizes);
     fill_covariance(d, fold);
-    gsl_matrix_view factor = gsl_matrix_view_array(d->covariance, axes, axes),
-                    weights = gsl_matrix_view_array(d->weights, groups, axes),
-                    means = gsl_matrix_view_array(d->means, groups, axes);
-    if (gsl_linalg_cholesky_decomp1(&factor.matrix))
+
+    memcpy(d->weights, d->means, groups * axes * sizeof *d->weights);
+    if (!ds_solve_positive(axes, d->covariance, groups, d->weights))
         return ds_fail(err, "the responses are too large or too small to decode; rescale them");
-    gsl_matrix_memcpy(&weights.matrix, &means.matrix);
-    gsl_blas_dtrsm(CblasRight, CblasLower, CblasTrans, CblasNonUnit, 1, &factor.matrix, &weights.matrix);
-    gsl_blas_dtrsm(CblasRight, CblasLower, CblasNoTrans, CblasNonUnit, 1, &factor.matrix, &weights.matrix);
+
     for (size_t group = 0; group < groups; group++) {
         d->offsets[group] = d->sizes[group] > 0 ? 0 : -INFINITY;
         for (size_t k = 0; k < axes; k++)

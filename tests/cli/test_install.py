@@ -151,7 +151,7 @@ def test_the_library_example_gives_the_numbers_of_the_program(dimscope, prefix):
 
 
 @pytest.mark.parametrize(
-    "program, script", [(sys.executable, "read_results.py"), ("Rscript", "read_results.R")]
+    "program, script", [("Rscript", "read_results.R")]
 )
 def test_a_script_reads_the_results(user, prefix, program, script):
     if not shutil.which(program):

@@ -106,8 +106,8 @@ class Study:
             path = Path(folder, "features.npy")
             np.save(path, np.asarray(features), allow_pickle=False)
             if rows is not None:
-                options["rows"] = Path(folder, "rows.json")
-                options["rows"].write_text(json.dumps([str(row) for row in rows]))
+                options["rows"] = Path(folder, "rows.csv")
+                pd.DataFrame({"filename": [str(row) for row in rows]}).to_csv(options["rows"], index=False)
             self.run("import features", path, name=name, **options)
 
     def compute(self, *models: str, **options: Any) -> None:
