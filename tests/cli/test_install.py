@@ -6,7 +6,6 @@ import shlex
 import shutil
 import signal
 import subprocess
-import sys
 
 import harness
 import numpy as np
@@ -150,9 +149,7 @@ def test_the_library_example_gives_the_numbers_of_the_program(dimscope, prefix):
     assert min(expected.values()) > 0.5
 
 
-@pytest.mark.parametrize(
-    "program, script", [("Rscript", "read_results.R")]
-)
+@pytest.mark.parametrize("program, script", [("Rscript", "read_results.R")])
 def test_a_script_reads_the_results(user, prefix, program, script):
     if not shutil.which(program):
         pytest.skip(f"needs {program}")

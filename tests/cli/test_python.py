@@ -25,7 +25,9 @@ def study_of(dimscope):
 def test_tables_arrays_and_pictures(computed):
     study = study_of(computed)
     dims = study.dims("ant", sort="-universality")
-    assert list(dims.dim) == [row["dim"] for row in computed.table("list", "dims", "ant", "--sort=-universality")]
+    assert list(dims.dim) == [
+        row["dim"] for row in computed.table("list", "dims", "ant", "--sort=-universality")
+    ]
     assert list(study.models().model) == harness.MODELS
     assert list(study.dims(where="universality > 2", columns=["model", "dim"])) == ["model", "dim"]
 

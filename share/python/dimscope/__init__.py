@@ -16,7 +16,9 @@ def open(store: str | os.PathLike[str], *, rank: int | None = None, program: str
     return study
 
 
-def create(store: str | os.PathLike[str], images: str | os.PathLike[str], *, program: str | None = None) -> Study:
+def create(
+    store: str | os.PathLike[str], images: str | os.PathLike[str], *, program: str | None = None
+) -> Study:
     """A new study of the pictures in a folder, a zip or a table."""
     study = Study(store, program=program)
     study.run("import images", images)

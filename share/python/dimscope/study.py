@@ -31,7 +31,9 @@ def spell_options(options: dict[str, Any]) -> list[str]:
 class Study:
     """One store. Each method takes its command's options as keywords: where="eta2 > 0.5", no_cap=True."""
 
-    def __init__(self, store: str | os.PathLike[str], *, rank: int | None = None, program: str | None = None) -> None:
+    def __init__(
+        self, store: str | os.PathLike[str], *, rank: int | None = None, program: str | None = None
+    ) -> None:
         self.store = Path(store).expanduser().absolute()
         self.rank = rank
         self._program = find_program(program)
@@ -39,7 +41,9 @@ class Study:
     def __repr__(self) -> str:
         return f"Study({str(self.store)!r}, rank={self.rank})"
 
-    def _run(self, command: str, operands: Iterable[object], options: dict[str, Any]) -> tuple[str, list[str]]:
+    def _run(
+        self, command: str, operands: Iterable[object], options: dict[str, Any]
+    ) -> tuple[str, list[str]]:
         spelled = spell_options({"store": self.store, "rank": self.rank, **options})
         return run([self._program, *command.split(), *spelled, "--", *map(str, operands)])
 
@@ -97,9 +101,15 @@ class Study:
             self.run(f"export {kind}", *operands, output=path, **options)
             return path.read_bytes()
 
-    def add(self, name: str, features: npt.ArrayLike, rows: Iterable[object] | None = None, **options: Any) -> None:
+    def add(
+        self, name: str, features: npt.ArrayLike, rows: Iterable[object] | None = None, **options: Any
+    ) -> None:
         """Adds a model. `rows` names the image of each row; so does a DataFrame's own index."""
-        if rows is None and isinstance(features, pd.DataFrame) and not features.index.equals(pd.RangeIndex(len(features))):
+        if (
+            rows is None
+            and isinstance(features, pd.DataFrame)
+            and not features.index.equals(pd.RangeIndex(len(features)))
+        ):
             rows = features.index
 
         with tempfile.TemporaryDirectory() as folder:
