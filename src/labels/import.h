@@ -13,6 +13,7 @@
 typedef struct {
     const char *model; /* its name; NULL for a catch grid */
     ds_label_record record;
+    const ds_label_record *seen; /* the label that it was merged with, or NULL */
 } ds_rating;
 
 typedef struct {
@@ -29,7 +30,8 @@ typedef bool ds_fit_finder(void *context, const char *model, size_t rank, const 
 bool ds_ratings_stage(ds_store *store, const ds_sheet *sheet, const char *rater, ds_fit_finder *find,
                       void *context, const ds_progress *progress, ds_arena *arena, ds_ratings *ratings,
                       ds_error *err);
-/* The models must be in the store by now. May be part of a larger transaction. */
+/* The models must be in the store by now. A label that has changed since the staging stays. May be part of a
+ * larger transaction. */
 bool ds_ratings_publish(ds_store *store, const ds_ratings *ratings, ds_error *err);
 
 /* Both steps, for the fits in a store. Rows that give no rank are of the study's. */

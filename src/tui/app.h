@@ -3,6 +3,7 @@
 #define DIMSCOPE_TUI_APP_H
 
 #include "export/figures.h"
+#include "labels/edit.h"
 #include "tui/explorer.h"
 #include "tui/prompt.h"
 #include "tui/term/pictures.h"
@@ -23,6 +24,8 @@ struct ui_app {
     ds_progress progress;
     ds_arena cache;                       /* lives as long as the study */
     ds_figure figures[UI_CACHED_FIGURES]; /* of the whole study, once asked for */
+    ds_shown_column shown;                /* the dimension that a prompt is, or last was, about */
+    ds_arena shown_arena;
     ds_arena result_arena;
     uint64_t result_hash; /* of the last result that was read */
     ds_result result;
@@ -78,7 +81,6 @@ bool ui_perform(ui_app *app, ui_action action, const char *argument, ds_error *e
 bool ui_is_motion(ui_action action);
 
 /* work.c */
-#define UI_LABEL_CLASSES "semantic|visual|both|neither|none"
 /* A command of the program's, being put together. Start with {0}. */
 typedef struct {
     ds_buffer words;  /* each ends with a zero byte */
@@ -96,6 +98,14 @@ bool ui_need_writable(const ui_app *app, ds_error *err);
 /* The dimension, or the model, that the user means. */
 bool ui_need_address(const ui_app *app, bool need_dim, ds_address *address, ds_error *err);
 ui_reply ui_work(ui_app *app, ui_action action, const char *argument, ds_error *err);
+
+/* label.c */
+/* As a prompt opens: keeps the dimension under the cursor, which a refit may replace during the typing. */
+void ui_keep_shown_column(ui_app *app);
+/* The start of a class's name will do, and the marked dimensions come before the one under the cursor. */
+bool ui_label(ui_app *app, const char *text, ds_error *err);
+bool ui_note(ui_app *app, const char *text, ds_error *err);
+bool ui_accept_offers(ui_app *app, ds_error *err);
 
 /* export.c */
 #define UI_EXPORT_KINDS "grid|sheet|matches|chart|table"

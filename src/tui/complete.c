@@ -28,8 +28,8 @@ static void offer(search *s, const char *word)
 
 static void offer_choices(search *s, const char *choices)
 {
-    for (int i = 0; *ui_choice_at(choices, i).text; i++)
-        offer(s, ui_choice_at(choices, i).text);
+    for (size_t i = 0; choices && *ds_choice_at(choices, i).text; i++)
+        offer(s, ds_choice_at(choices, i).text);
 }
 
 static void offer_models(search *s)
@@ -63,7 +63,7 @@ static void offer_in_filter(search *s, const ds_table *table)
             offer(s, ds_table_text(table, row, column));
     else if (column != DS_NONE)
         offer_choices(s, "=|!=|<|<=|>|>=|~|in|is");
-    else if (*previous && ui_choice_index("and|or|not", previous) < 0)
+    else if (*previous && ds_choice_position("and|or|not", ui_lower_case(previous).text) == DS_NONE)
         offer_choices(s, strcasecmp(previous, "is") == 0 ? "missing|not" : "and|or");
     else
         offer_columns(s, table);
@@ -115,7 +115,7 @@ static void offer_arguments(search *s, ui_action action)
         for (size_t i = 0; i < ds_analysis_count; i++)
             offer(s, ds_analyses[i]->name);
     if (!*s->argument)
-        offer_choices(s, action == UI_LABEL    ? UI_LABEL_CLASSES
+        offer_choices(s, action == UI_LABEL    ? DS_LABEL_CLASSES
                          : action == UI_EXPORT ? UI_EXPORT_KINDS
                          : action == UI_LOG    ? UI_LOG_AXES
                                                : NULL);

@@ -55,7 +55,7 @@ static void name_file(const ui_app *app, export_kind kind, char *name, size_t si
 {
     ds_address address = address_for(app, kind);
     const ui_pane *pane = kind == CHART && chart_pane(app) ? chart_pane(app) : ui_focused(app);
-    ds_short_text word = ui_choice_at(UI_EXPORT_KINDS, (int)kind);
+    ds_short_text word = ds_choice_at(UI_EXPORT_KINDS, kind);
     const char *what = kind >= CHART && pane->content.name ? pane->content.name : word.text;
     if (kind == GRID && concept_meant(app) != DS_NONE)
         snprintf(name, size, "concept%zu", concept_meant(app));
@@ -79,7 +79,7 @@ void ui_export_suggestion(const ui_app *app, const char *word, ds_buffer *out)
     snprintf(path, sizeof path, "%s.%s", name, extension);
     for (unsigned number = 2; access(path, F_OK) == 0; number++)
         snprintf(path, sizeof path, "%s-%u.%s", name, number, extension);
-    ds_buffer_format(out, "%s %s", ui_choice_at(UI_EXPORT_KINDS, (int)kind).text, path);
+    ds_buffer_format(out, "%s %s", ds_choice_at(UI_EXPORT_KINDS, kind).text, path);
 }
 
 static void add_option(ui_command *command, const char *name, const char *value)

@@ -28,6 +28,9 @@ void ui_prompt_open(ui_app *app, ui_action action)
         suggest_note(app, &start);
     else if (action == UI_EXPORT)
         ui_export_suggestion(app, NULL, &start);
+    if (action == UI_NOTE || action == UI_LABEL || action == UI_PROMPT)
+        ui_keep_shown_column(app);
+
     bool would_be_cut = action == UI_NOTE && start.size >= sizeof prompt->line.text;
     ui_line_set(&prompt->line, ds_buffer_string(&start));
     ds_buffer_free(&start);
@@ -69,15 +72,15 @@ static bool cycle_export(ui_app *app)
 {
     ds_buffer text = {0};
     bool found = false;
-    for (int i = 0; !found && *ui_choice_at(UI_EXPORT_KINDS, i).text; i++) {
+    for (size_t i = 0; !found && *ds_choice_at(UI_EXPORT_KINDS, i).text; i++) {
         ds_buffer_clear(&text);
-        ui_export_suggestion(app, ui_choice_at(UI_EXPORT_KINDS, i).text, &text);
+        ui_export_suggestion(app, ds_choice_at(UI_EXPORT_KINDS, i).text, &text);
         found = strcmp(ds_buffer_string(&text), app->prompt.line.text) == 0;
         if (!found)
             continue;
-        ds_short_text next = ui_choice_at(UI_EXPORT_KINDS, i + 1);
+        ds_short_text next = ds_choice_at(UI_EXPORT_KINDS, i + 1);
         ds_buffer_clear(&text);
-        ui_export_suggestion(app, *next.text ? next.text : ui_choice_at(UI_EXPORT_KINDS, 0).text, &text);
+        ui_export_suggestion(app, *next.text ? next.text : ds_choice_at(UI_EXPORT_KINDS, 0).text, &text);
         ui_line_set(&app->prompt.line, ds_buffer_string(&text));
     }
     ds_buffer_free(&text);

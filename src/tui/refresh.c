@@ -22,6 +22,7 @@ void ui_close_study(ui_app *app)
     drop_study(app);
     ds_arena_free(&app->job_arena);
     ds_arena_free(&app->result_arena);
+    ds_arena_free(&app->shown_arena);
     if (app->store)
         ds_store_close(app->store);
 }

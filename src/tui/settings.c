@@ -25,33 +25,54 @@ static const struct {
     {"mouse", "off|on", 0, offsetof(ui_settings, mouse)},
 };
 
-ds_short_text ui_choice_at(const char *choices, int index)
+ds_short_text ui_lower_case(const char *word)
 {
-    for (; choices && index > 0; index--)
-        if ((choices = strchr(choices, '|')))
-            choices++;
-    ds_short_text choice = {""};
-    if (choices)
-        snprintf(choice.text, sizeof choice.text, "%.*s", (int)strcspn(choices, "|"), choices);
-    return choice;
+    ds_short_text lower = {""};
+    for (size_t i = 0; word[i] && i + 1 < sizeof lower.text; i++)
+        lower.text[i] = (char)tolower((unsigned char)word[i]);
+    return lower;
 }
 
 int ui_choice_index(const char *choices, const char *word)
 {
-    for (int i = 0; *ui_choice_at(choices, i).text; i++)
-        if (strcasecmp(ui_choice_at(choices, i).text, word) == 0)
-            return i;
-    return -1;
+    return (int)ds_choice_position(choices, word);
 }
 
 const char *ui_setting_choices(const char *name)
 {
     if (!name)
         return "charset|images|colors|mouse|rater";
-    for (size_t i = 0; i < DS_COUNT(switches); i++)
+
+    for (size_t i = 0; i < DS_COUNT(switches); i++) {
         if (strcasecmp(switches[i].name, name) == 0)
             return switches[i].choices;
+    }
     return NULL;
+}
+
+static bool is_rgb(const char *word)
+{
+    enum { DIGITS = 6 };
+    return *word == '#' && strlen(word + 1) == DIGITS && strspn(word + 1, "0123456789abcdefABCDEF") == DIGITS;
+}
+
+static bool apply_pen_word(const char *word, ds_glyph *pen, ds_error *err)
+{
+    ds_short_text lower = ui_lower_case(word);
+    size_t attribute = ds_choice_position(attributes, lower.text);
+    size_t ink = ds_choice_position(inks, lower.text);
+
+    if (attribute != DS_NONE)
+        pen->attributes |= 1U << attribute;
+    else if (ink != DS_NONE)
+        pen->fore = (ds_ink)ink;
+    else if (is_rgb(word))
+        pen->fore = UI_RGB + (ds_ink)strtol(word + 1, NULL, 16);
+    else if (strcmp(lower.text, "default") == 0)
+        pen->fore = DS_NO_INK;
+    else
+        return ds_fail(err, "\"%s\" is not one of default|%s|#RRGGBB|%s", word, inks, attributes);
+    return true;
 }
 
 static bool parse_pen(const char *value, ds_glyph *pen, ds_error *err)
@@ -59,15 +80,28 @@ static bool parse_pen(const char *value, ds_glyph *pen, ds_error *err)
     ds_glyph made = {' ', DS_NO_INK, DS_NO_INK, 0};
     char word[32];
     for (int used = 0; sscanf(value, "%31s%n", word, &used) == 1; value += used) {
-        if (ui_choice_index(attributes, word) >= 0)
-            made.attributes |= 1U << ui_choice_index(attributes, word);
-        else if (*word == '#' && strlen(word) == 7 && strspn(word + 1, "0123456789abcdefABCDEF") == 6)
-            made.fore = UI_RGB + (ds_ink)strtol(word + 1, NULL, 16);
-        else if ((made.fore = ui_choice_index(inks, word)) < 0 && strcasecmp(word, "default") != 0)
-            return ds_fail(err, "\"%s\" is not one of default|%s|#RRGGBB|%s", word, inks, attributes);
+        if (!apply_pen_word(word, &made, err))
+            return false;
     }
+
     *pen = made;
     return true;
+}
+
+static bool set_color(ui_settings *settings, const char *name, const char *value, ds_error *err)
+{
+    size_t role = ds_choice_position(roles, ui_lower_case(name + strlen("color.")).text);
+    if (role == DS_NONE)
+        return ds_fail_usage(err, "there is no %s; the roles are %s", name, roles);
+    return parse_pen(value, &settings->pens[role], err);
+}
+
+static bool set_key(ui_settings *settings, const char *name, const char *value, ds_error *err)
+{
+    ui_action action = ui_action_find(name + strlen("key."));
+    if (!action && strcmp(name, "key.none") != 0)
+        return ds_fail_usage(err, "there is no %s; the help screen lists the actions", name);
+    return ui_bind(&settings->bindings, value, action, err);
 }
 
 bool ui_settings_set(ui_settings *settings, const char *name, const char *value, ds_error *err)
@@ -75,27 +109,24 @@ bool ui_settings_set(ui_settings *settings, const char *name, const char *value,
     for (size_t i = 0; i < DS_COUNT(switches); i++) {
         if (strcasecmp(switches[i].name, name) != 0)
             continue;
-        int index = ui_choice_index(switches[i].choices, value);
-        if (index < 0)
+
+        size_t position = ds_choice_position(switches[i].choices, ui_lower_case(value).text);
+        if (position == DS_NONE)
             return ds_fail_usage(err, "%s takes %s, not \"%s\"", name, switches[i].choices, value);
-        *(int *)((char *)settings + switches[i].offset) = switches[i].first + index;
+
+        *(int *)((char *)settings + switches[i].offset) = switches[i].first + (int)position;
         return true;
     }
+
     if (strcasecmp(name, "rater") == 0) {
         snprintf(settings->rater, sizeof settings->rater, "%s", *value ? value : ds_default_rater());
         return true;
     }
-    if (ds_text_starts(name, "color.")) {
-        int role = ui_choice_index(roles, name + strlen("color."));
-        return role >= 0 ? parse_pen(value, &settings->pens[role], err)
-                         : ds_fail_usage(err, "there is no %s; the roles are %s", name, roles);
-    }
-    if (ds_text_starts(name, "key.")) {
-        ui_action action = ui_action_find(name + strlen("key."));
-        return action || strcmp(name, "key.none") == 0
-                   ? ui_bind(&settings->bindings, value, action, err)
-                   : ds_fail_usage(err, "there is no %s; the help screen lists the actions", name);
-    }
+    if (ds_text_starts(name, "color."))
+        return set_color(settings, name, value, err);
+    if (ds_text_starts(name, "key."))
+        return set_key(settings, name, value, err);
+
     return ds_fail_usage(err, "there is no setting \"%s\"; there are %s, color.ROLE and key.ACTION", name,
                          ui_setting_choices(NULL));
 }
@@ -132,30 +163,54 @@ static char *trimmed(char *text)
 
 static bool apply_line(ui_settings *settings, char *line, ds_error *err)
 {
-    line = trimmed(line + (ds_text_starts(line, "\xEF\xBB\xBF") ? 3 : 0));
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    if (ds_text_starts(line, byte_order_mark))
+        line += strlen(byte_order_mark);
+
+    line = trimmed(line);
     if (!*line || *line == '#')
         return true;
+
     char *equals = strchr(line, '=');
     if (!equals)
         return ds_fail(err, "expected NAME = VALUE");
+
     *equals = 0;
     return ui_settings_set(settings, trimmed(line), trimmed(equals + 1), err);
 }
 
+/* The first mistake is reported, and the lines after it still count. */
+static bool apply_lines(ui_settings *settings, FILE *file, const char *path, ds_error *err)
+{
+    bool ok = true;
+    char line[1024];
+    for (size_t number = 1; fgets(line, sizeof line, file); number++) {
+        ds_error mistake;
+        if (apply_line(settings, line, &mistake) || !ok)
+            continue;
+
+        *err = mistake;
+        ok = ds_fail_in(err, "%s, line %zu", path, number);
+    }
+    return ok;
+}
+
 bool ui_settings_read(ui_settings *settings, ds_error *err)
 {
-    char folder[PATH_MAX], path[PATH_MAX], line[1024];
-    if (!ds_user_directory(folder, "XDG_CONFIG_HOME", ".config", err) ||
-        !ds_path_join(path, folder, "settings", err))
+    char folder[PATH_MAX];
+    char path[PATH_MAX];
+    if (!ds_user_directory(folder, "XDG_CONFIG_HOME", ".config", err))
         return true; /* no home, so no file */
+    if (!ds_path_join(path, folder, "settings", err))
+        return true;
+
     FILE *file = fopen(path, "r");
+    if (!file && errno == ENOENT)
+        return true;
     if (!file)
-        return errno == ENOENT || ds_fail_errno(err, "cannot read %s", path);
-    bool ok = true;
-    ds_error later;
-    for (size_t number = 1; fgets(line, sizeof line, file); number++)
-        if (!apply_line(settings, line, ok ? err : &later) && ok)
-            ok = ds_fail_in(err, "%s, line %zu", path, number);
+        return ds_fail_errno(err, "cannot read %s", path);
+
+    bool ok = apply_lines(settings, file, path, err);
     fclose(file);
     return ok;
 }

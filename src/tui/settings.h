@@ -2,6 +2,7 @@
 #ifndef DIMSCOPE_TUI_SETTINGS_H
 #define DIMSCOPE_TUI_SETTINGS_H
 
+#include "base/option.h"
 #include "render/cells.h"
 #include "tui/action.h"
 
@@ -45,9 +46,8 @@ bool ui_settings_set(ui_settings *settings, const char *name, const char *value,
 /* The values that a setting takes, as "a|b", or NULL. For a NULL name, the settings. */
 const char *ui_setting_choices(const char *name);
 
-/* The position of `word` in choices such as "a|b", in any letter case, or -1. */
+/* For finding a typed word among choices, in any letter case. */
+ds_short_text ui_lower_case(const char *word);
 int ui_choice_index(const char *choices, const char *word);
-/* Empty past the last. */
-ds_short_text ui_choice_at(const char *choices, int index);
 
 #endif

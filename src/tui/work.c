@@ -4,8 +4,6 @@
 
 #include "tui/app.h"
 
-enum { MOST_LABELLED_AT_ONCE = 32 };
-
 void ui_word(ui_command *command, const char *format, ...)
 {
     char word[2 * UI_TEXT_MAX];
@@ -72,61 +70,6 @@ bool ui_need_address(const ui_app *app, bool need_dim, ds_address *address, ds_e
     return ds_fail(err, "put the cursor on a %s first", need_dim ? "dimension" : "model");
 }
 
-static bool label_one(ui_app *app, ds_address dim, ui_action action, const char *text, ds_error *err)
-{
-    ui_command command = {.subject = ui_dim_key(dim.model->name, dim.dim)};
-    ui_word(&command, "label");
-    ui_address_word(&command, dim);
-    ui_word(&command, "%s%s", action == UI_NOTE ? "--note=" : "", text);
-    ui_word(&command, "--rater=%s", app->settings.rater);
-    char done[256];
-    snprintf(done, sizeof done, "%s:%zu: %s%s", dim.model->name, dim.dim,
-             action == UI_NOTE ? "" : "labelled ",
-             action != UI_NOTE ? text
-             : *text           ? "note saved"
-                               : "note removed");
-    return ui_start_writing(app, &command, done, err);
-}
-
-/* The start of a class's name will do, and the marked dimensions come before the one under the cursor. */
-static bool label(ui_app *app, const char *text, ds_error *err)
-{
-    ds_short_text class = {""};
-    for (int i = 0; *text && !*class.text && *ui_choice_at(UI_LABEL_CLASSES, i).text; i++)
-        if (ds_text_starts(ui_choice_at(UI_LABEL_CLASSES, i).text, text))
-            class = ui_choice_at(UI_LABEL_CLASSES, i);
-    if (!*class.text)
-        return ds_fail_usage(err, "a label is one of %s", UI_LABEL_CLASSES);
-    ds_address *dims, current = {0};
-    size_t count;
-    if (!ui_view_marked(app, ui_top(app), false, &dims, &count, &app->scratch, err) ||
-        (!count && !ui_need_address(app, true, &current, err)))
-        return false;
-    if (count > MOST_LABELLED_AT_ONCE)
-        return ds_fail(err, "at most %d marked dimensions are labelled at once; `import ratings` takes more",
-                       MOST_LABELLED_AT_ONCE);
-    for (size_t i = 0; i < count; i++)
-        if (dims[i].dim == DS_NONE)
-            return ds_fail(err, "the marked row of %s is not of a dimension that it has now",
-                           dims[i].model->name);
-    for (size_t i = 0; i < count; i++)
-        if (!label_one(app, dims[i], UI_LABEL, class.text, err))
-            return false;
-    return count || label_one(app, current, UI_LABEL, class.text, err);
-}
-
-static bool accept_offers(ui_app *app, ds_error *err)
-{
-    ds_address address;
-    if (!ui_need_address(app, false, &address, err))
-        return false;
-    ui_command command = {0};
-    ui_word(&command, "label");
-    ui_address_word(&command, address);
-    ui_word(&command, "--accept");
-    return ui_start_writing(app, &command, "", err);
-}
-
 static bool copy(ui_app *app, ds_error *err)
 {
     ui_subject subject = ui_view_subject(app, ui_top(app));
@@ -146,14 +89,13 @@ static bool copy(ui_app *app, ds_error *err)
 
 ui_reply ui_work(ui_app *app, ui_action action, const char *argument, ds_error *err)
 {
-    ds_address dim;
     switch (action) {
     case UI_LABEL:
-        return label(app, argument, err);
+        return ui_label(app, argument, err);
     case UI_NOTE:
-        return ui_need_address(app, true, &dim, err) && label_one(app, dim, action, argument, err);
+        return ui_note(app, argument, err);
     case UI_ACCEPT:
-        return accept_offers(app, err);
+        return ui_accept_offers(app, err);
     case UI_EXPORT:
         return ui_export(app, argument, err);
     case UI_COPY:

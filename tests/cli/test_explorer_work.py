@@ -78,6 +78,21 @@ def test_a_label_follows_its_dimension_through_a_refit(explore, store):
     assert store.table("list", "dims", "ant")[became]["label"] == "semantic"
 
 
+@pytest.mark.parametrize(
+    ("keys", "column", "value"), [("acareful", "note", "careful"), ("Lvisual", "label", "visual")]
+)
+def test_what_is_typed_during_a_refit_lands_on_the_column_that_was_shown(explore, store, keys, column, value):
+    np.save(store.folder / "ant.npy", 2 * store.embedding("ant")[:, ::-1])
+    (store.folder / "tmp").mkdir()
+    tmux = explore(store, "ant:0", TMPDIR=str(store.folder / "tmp"))
+    tmux.press(keys).shows(f"{column}: {value}")
+    store("import", "embedding", "ant.npy", "--replace")
+    tmux.press("Enter")
+    (label,) = harness.wait_for(lambda: store.table("list", "labels"))
+    assert [label[name] for name in (column, "state", "old_dim", "dim")] == [value, "offered", 0, 3]
+    assert not list((store.folder / "tmp").iterdir())
+
+
 def test_the_cursor_and_marks_follow_a_refit(explore, store):
     np.save(store.folder / "ant.npy", store.embedding("ant")[:, [2, 3, 1, 0]])
     tmux = explore(store, "ant")

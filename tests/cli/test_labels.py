@@ -4,6 +4,8 @@ import collections
 import csv
 import io
 import itertools
+import os
+import pty
 
 import harness
 import numpy as np
@@ -175,6 +177,65 @@ def test_an_import_keeps_what_is_newer_or_not_in_the_table(study):
     study("label", "m:1", "visual")
     load(study, "dim_id,label,time\nm:0,both,\nm:1,both,2020-01-01T00:00:00Z\n")
     assert labels(study, "label", "note") == [("both", "mine"), ("visual", None)]
+
+
+def test_an_empty_cell_erases_nothing(study):
+    study("label", "m:0", "semantic", "--note", "careful", "--difficulty", 2)
+    study("label", "m:1", "both", "--note", "old")
+    study("label", "m:2", "both")
+    load(study, "dim_id,label,note,difficulty\nm:0,visual,,\nm:1,,new,\nm:2,none,unsure,\n")
+    assert labels(study, "label", "note", "difficulty") == [
+        ("visual", "careful", 2),
+        ("both", "new", None),
+        (None, "unsure", None),
+    ]
+
+
+def filled_in(study):
+    """A sheet from `export table`, labelled and then sorted, so that its stamp is in the last row."""
+    study("export", "table", "dims", "m", "--columns", "model,dim,label", "-o", "sheet.csv")
+    header, *rows = (study.folder / "sheet.csv").read_text().splitlines(keepends=True)
+    return header + "".join(row.replace(",,", ",visual,", 1) for row in reversed(rows))
+
+
+def test_a_sheet_is_tied_to_the_fit_that_it_showed(study):
+    before = filled_in(study)
+    refit(study, W[:, ::-1] + 0.1)
+    assert "which is gone" in load(study, before, status=1)
+    assert "names no fit" in load(study, "model,dim,label\nm,0,both\n", status=1)
+
+    after = filled_in(study)
+    assert "which is gone" in load(study, after + before.split("\n", 1)[1], status=1)
+    assert labels(study) == []
+    load(study, after)
+    assert shown(study) == ["visual"] * 4
+
+
+def test_a_slow_import_undoes_no_faster_label(study):
+    study("label", "m:2", "both")
+    os.mkfifo(study.folder / "slow.csv")
+    with study.start("import", "ratings", "slow.csv") as slow:
+        with (study.folder / "slow.csv").open("w") as pipe:
+            study("label", "m:0", "semantic", "--note", "typed meanwhile")
+            study("label", "m:2", "none")
+            pipe.write("dim_id,label\nm:0,visual\nm:1,visual\nm:2,visual\n")
+        assert "kept 2 labels" in slow.communicate()[1]
+    assert labels(study, "dim", "label", "note") == [(0, "semantic", "typed meanwhile"), (1, "visual", None)]
+
+
+def test_a_label_that_changes_while_discard_asks_is_kept(study):
+    study("label", "m:0", "both")
+    refit(study, W + 0.1)
+    keyboard, terminal = pty.openpty()
+    with study.start("label", "m", "--discard", stdin=terminal) as discard:
+        assert discard.stderr.read(10) == "This drops"
+        refit(study, W)
+        study("label", "m:0", "--note", "wanted after all")
+        os.write(keyboard, b"y\n")
+        assert "changed meanwhile" in discard.communicate()[1]
+    os.close(keyboard)
+    os.close(terminal)
+    assert labels(study, "note") == [("wanted after all",)]
 
 
 def test_bad_ratings_change_nothing(study):

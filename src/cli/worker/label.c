@@ -1,90 +1,141 @@
+#include "base/small.h"
 #include "cli/call.h"
 #include "labels/edit.h"
 
-static bool accept_offers(ds_call *call, ds_address where, ds_error *err)
+static bool accept_offers(ds_call *call, const ds_leftover_labels *leftovers, ds_error *err)
 {
     size_t count = 0;
-    if (!ds_labels_accept(call->study, where, ds_call_text(call, "rater"), &count, err))
+    if (!ds_leftover_labels_accept(call->store, leftovers, &count, err))
         return false;
     if (!count)
         return ds_fail(err, "no label is on offer for %s; see `dimscope list labels %s`", call->operands[0],
-                       where.model->name);
+                       leftovers->model->name);
+
     ds_note(call->progress, "accepted %zu label%s", count, ds_plural(count));
     return true;
 }
 
-static bool discard_offers(ds_call *call, ds_address where, ds_error *err)
+static bool discard_offers(ds_call *call, const ds_leftover_labels *leftovers, ds_error *err)
 {
-    ds_offer *offers = NULL;
-    size_t count = 0;
-    if (!ds_labels_left_over(call->study, where, ds_call_text(call, "rater"), &call->arena, &offers, &count,
-                             err))
-        return false;
+    size_t count = leftovers->count;
     if (!count)
         return ds_fail(err, "%s has no labels from an earlier fit", call->operands[0]);
-    char question[128];
-    snprintf(question, sizeof question, "This drops %zu label%s of earlier fits for good.", count,
-             ds_plural(count));
-    if (!ds_call_confirm(call, question, err) || !ds_labels_discard(call->store, offers, count, err))
+
+    const char *question =
+        ds_format(&call->arena, "This drops %zu label%s of earlier fits for good.", count, ds_plural(count));
+    if (!ds_call_confirm(call, question, err))
         return false;
+    if (!ds_leftover_labels_discard(call->store, leftovers, err))
+        return false;
+
     ds_note(call->progress, "dropped %zu label%s", count, ds_plural(count));
     return true;
 }
 
+static bool asks_for_an_edit(const ds_call *call)
+{
+    static const char *const options[] = {"note", "difficulty", "repeat", "catch"};
+    for (size_t i = 0; i < DS_COUNT(options); i++) {
+        if (ds_call_has(call, options[i]))
+            return true;
+    }
+    return call->operand_count > 1;
+}
+
 static bool settle_offers(ds_call *call, ds_error *err)
 {
-    static const char *const others[] = {"note", "difficulty", "repeat", "catch"};
-    bool accept = ds_call_has(call, "accept"),
-         mixed = call->operand_count > 1 || (accept && ds_call_has(call, "discard"));
-    for (size_t i = 0; i < DS_COUNT(others); i++)
-        mixed |= ds_call_has(call, others[i]);
-    if (mixed)
+    bool accepts = ds_call_has(call, "accept");
+    if (asks_for_an_edit(call) || (accepts && ds_call_has(call, "discard")))
         return ds_fail_usage(err,
                              "--accept and --discard each take only a model or a dimension, and --rater");
+
     ds_address where;
-    return ds_call_study(call, DS_WRITE, err) &&
-           ds_address_parse(call->study, call->operands[0], &where, err) &&
-           (accept ? accept_offers : discard_offers)(call, where, err);
+    if (!ds_call_study(call, DS_WRITE, err))
+        return false;
+    if (!ds_address_parse(call->study, call->operands[0], &where, err))
+        return false;
+
+    ds_leftover_labels leftovers;
+    if (!ds_leftover_labels_find(call->study, where, ds_call_text(call, "rater"), &call->arena, &leftovers,
+                                 err))
+        return false;
+
+    if (accepts)
+        return accept_offers(call, &leftovers, err);
+    return discard_offers(call, &leftovers, err);
+}
+
+static bool read_trial(const ds_call *call, ds_label_edit *edit, ds_error *err)
+{
+    if (ds_call_has(call, "repeat"))
+        edit->trial = DS_TRIAL_REPEAT;
+    if (!ds_call_has(call, "catch"))
+        return true;
+
+    if (edit->trial == DS_TRIAL_REPEAT || call->operand_count > 1)
+        return ds_fail_usage(err, "--catch takes a class alone, as in `dimscope label neither --catch 7`");
+
+    size_t grid = 0;
+    if (!ds_call_count(call, "catch", 0, UINT32_MAX, &grid, err))
+        return false;
+
+    edit->trial = DS_TRIAL_CATCH;
+    edit->grid = (uint32_t)grid;
+    return true;
 }
 
 static bool read_edit(const ds_call *call, ds_label_edit *edit, ds_error *err)
 {
-    bool catch = ds_call_has(call, "catch"), repeat = ds_call_has(call, "repeat");
-    size_t difficulty = 0, grid = 0;
-    if (catch && (repeat || call->operand_count > 1))
-        return ds_fail_usage(err, "--catch takes a class alone, as in `dimscope label neither --catch 7`");
-    if (!ds_call_count(call, "difficulty", 1, DS_HARDEST, &difficulty, err) ||
-        !ds_call_count(call, "catch", 0, UINT32_MAX, &grid, err))
+    *edit = (ds_label_edit){.rater = ds_call_text(call, "rater"), .note = ds_call_text(call, "note")};
+    if (!read_trial(call, edit, err))
         return false;
-    *edit = (ds_label_edit){.trial = catch    ? DS_TRIAL_CATCH
-                                     : repeat ? DS_TRIAL_REPEAT
-                                              : DS_TRIAL_FIRST,
-                            .grid = (uint32_t)grid,
-                            .rater =
-                                ds_call_has(call, "rater") ? ds_call_text(call, "rater") : ds_default_rater(),
-                            .sets_class = catch || call->operand_count > 1,
-                            .note = ds_call_text(call, "note"),
-                            .difficulty = (uint32_t)difficulty};
-    if (edit->sets_class &&
-        !ds_label_class_parse(call->operands[call->operand_count - 1], &edit->class, err)) {
+
+    size_t difficulty = 0;
+    if (!ds_call_count(call, "difficulty", 1, DS_HARDEST, &difficulty, err))
+        return false;
+    edit->difficulty = (uint32_t)difficulty;
+
+    const char *last = call->operands[call->operand_count - 1];
+    edit->sets_class = edit->trial == DS_TRIAL_CATCH || call->operand_count > 1;
+    if (edit->sets_class && !ds_label_class_parse(last, &edit->class, err)) {
         err->kind = DS_USAGE;
         return false;
     }
-    return edit->sets_class || edit->note || difficulty ||
-           ds_fail_usage(err,
-                         "give a class (semantic, visual, both or neither) or --note TEXT; `dimscope list "
-                         "labels` shows what there is");
+
+    if (!edit->sets_class && !edit->note && !edit->difficulty)
+        return ds_fail_usage(err, "give a class (semantic, visual, both or neither) or --note TEXT; "
+                                  "`dimscope list labels` shows what there is");
+    return true;
+}
+
+static bool read_column(ds_call *call, ds_shown_column *column, ds_error *err)
+{
+    const char *handed_over = ds_call_text(call, "shown");
+    if (handed_over)
+        return ds_shown_column_take_over(handed_over, &call->arena, column, err);
+
+    ds_address dim;
+    if (!ds_call_study(call, DS_WRITE, err))
+        return false;
+    if (!ds_address_parse_dim(call->study, call->operands[0], &dim, err))
+        return false;
+    return ds_shown_column_read(call->study, dim, &call->arena, column, err);
 }
 
 static bool run(ds_call *call, ds_error *err)
 {
     if (ds_call_has(call, "accept") || ds_call_has(call, "discard"))
         return settle_offers(call, err);
+
     ds_label_edit edit;
-    return read_edit(call, &edit, err) && ds_call_study(call, DS_WRITE, err) &&
-           (edit.trial == DS_TRIAL_CATCH ||
-            ds_address_parse_dim(call->study, call->operands[0], &edit.dim, err)) &&
-           ds_label_set(call->study, &edit, err);
+    if (!read_edit(call, &edit, err))
+        return false;
+    if (edit.trial != DS_TRIAL_CATCH && !read_column(call, &edit.column, err))
+        return false;
+
+    if (!ds_call_store(call, DS_WRITE, err))
+        return false;
+    return ds_label_set(call->store, &edit, err);
 }
 
 const ds_command ds_command_label = {
@@ -107,6 +158,7 @@ const ds_command ds_command_label = {
             {"discard", NULL, "drop the labels of earlier fits, likewise", 0},
             {"repeat", NULL, "this is a second showing, which tests the rater and is no vote", 0},
             {"catch", "GRID", "the class, given alone, is for this grid of random images", 0},
+            {"shown", "FILE", NULL, 0}, /* the explorer's: see labels/shown.h */
             DS_OPTION_RANK,
             DS_OPTION_YES,
             {0}},

@@ -170,7 +170,7 @@ static ui_reply restyle(ui_pane *pane, ui_action action, const char *argument, d
         break;
     }
     case UI_LOG:
-        if (ui_choice_index(UI_LOG_AXES, argument) < 0)
+        if (ds_choice_position(UI_LOG_AXES, ui_lower_case(argument).text) == DS_NONE)
             return ds_fail_usage(err, "log takes x, y, xy or none");
         snprintf(place->log, sizeof place->log, "%s", argument);
         place->zoom = 0;

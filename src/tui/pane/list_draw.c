@@ -17,7 +17,7 @@ typedef struct {
 static bool has_bar(const ds_column *column)
 {
     return column->type == DS_COLUMN_NUMBER &&
-           ui_choice_index("universality|loading|cos2|progress|z", column->name) >= 0;
+           ds_choice_position("universality|loading|cos2|progress|z", column->name) != DS_NONE;
 }
 
 /* A model's universality is drawn as the histogram of its dimensions'. */
@@ -55,7 +55,7 @@ static int measure(painter *p, size_t index)
         if (size > most)
             most = size, ends[1] = row;
     }
-    content->largest[index] = ui_choice_index("progress|cos2", column->name) >= 0 ? 1 : most;
+    content->largest[index] = ds_choice_position("progress|cos2", column->name) != DS_NONE ? 1 : most;
     int width = 0;
     for (size_t i = 0; count && i < SAMPLED_ROWS + 2; i++) {
         const char *text = cell_text(p, i < 2 ? ends[i] : (i - 2) * count / SAMPLED_ROWS, index);
@@ -136,7 +136,7 @@ static void draw_cell(painter *p, size_t row, size_t index, ds_cell_area cell, i
     const char *text = cell_text(p, row, index);
     if (column->type == DS_COLUMN_TEXT) {
         bool alarming = role == UI_PLAIN && strcmp(column->name, "state") == 0 &&
-                        ui_choice_index("stale|failed|interrupted|offered", text) >= 0;
+                        ds_choice_position("stale|failed|interrupted|offered", text) != DS_NONE;
         if (role == UI_PLAIN && p->pane->content.has_groups && ds_table_is_missing(p->table, row, 1))
             role = UI_ACCENT;
         ui_put(p->app, cell.x, cell.y, DS_MIN(cell.width, room), text, alarming ? UI_WARNING : role);

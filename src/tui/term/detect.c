@@ -61,7 +61,7 @@ static ui_images choose_images(const ui_terminal *terminal, bool multiplexed)
     if (has_placeholders(variable("TERM")))
         return UI_IMAGES_KITTY;
     if (strcmp(variable("LC_TERMINAL"), "iTerm2") == 0 ||
-        ui_choice_index("iTerm.app|WezTerm", variable("TERM_PROGRAM")) >= 0)
+        ds_choice_position("iTerm.app|WezTerm", variable("TERM_PROGRAM")) != DS_NONE)
         return UI_IMAGES_ITERM;
 #ifdef HAVE_SIXEL
     if (terminal->has_sixel && terminal->cell_width)
@@ -74,8 +74,8 @@ static ui_images choose_images(const ui_terminal *terminal, bool multiplexed)
 static bool has_direct_color(const ui_terminal *terminal)
 {
     const char *term = variable("TERM");
-    return ui_choice_index("truecolor|24bit", variable("COLORTERM")) >= 0 || terminal->in_tmux ||
-           has_placeholders(term) || ui_choice_index("foot|alacritty|wezterm", term) >= 0;
+    return ds_choice_position("truecolor|24bit", variable("COLORTERM")) != DS_NONE || terminal->in_tmux ||
+           has_placeholders(term) || ds_choice_position("foot|alacritty|wezterm", term) != DS_NONE;
 }
 
 void ui_terminal_detect(ui_terminal *terminal, int color_count)

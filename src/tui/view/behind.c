@@ -11,8 +11,9 @@ bool ui_is_cluster_list(const ds_table *table)
 
 static bool is_key(const ds_column *column)
 {
-    return column->type == DS_COLUMN_NUMBER ? strcmp(column->name, "alpha") == 0
-                                            : ui_choice_index("model|dim|selected", column->name) < 0;
+    return column->type == DS_COLUMN_NUMBER
+               ? strcmp(column->name, "alpha") == 0
+               : ds_choice_position("model|dim|selected", column->name) == DS_NONE;
 }
 
 static void add_test(ds_buffer *filter, const char *name, const ds_table *table, size_t row, size_t column)

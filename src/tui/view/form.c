@@ -7,7 +7,10 @@ ui_field *ui_form_add(ui_form *form, const char *name, const char *choices, cons
 {
     ui_field *field = &form->fields[form->count++];
     *field = (ui_field){.name = name, .help = help, .choices = choices};
-    ui_line_set(&field->line, value ? value : ui_choice_at(choices, 0).text);
+    if (value)
+        ui_line_set(&field->line, value);
+    else if (choices)
+        ui_line_set(&field->line, ds_choice_at(choices, 0).text);
     return field;
 }
 
@@ -21,8 +24,8 @@ const char *ui_form_value(const ui_form *form, const char *name)
 
 static void draw_choices(ui_app *app, const ui_field *field, int x, int y, int end, bool current)
 {
-    ds_short_text choice;
-    for (int i = 0; *(choice = ui_choice_at(field->choices, i)).text; i++) {
+    for (size_t i = 0; *ds_choice_at(field->choices, i).text; i++) {
+        ds_short_text choice = ds_choice_at(field->choices, i);
         bool chosen = strcmp(choice.text, field->line.text) == 0;
         char text[sizeof choice.text + 2];
         snprintf(text, sizeof text, chosen ? "[%s]" : " %s ", choice.text);
@@ -65,7 +68,7 @@ static bool draw(ui_app *app, ui_pane *pane, ds_cell_area area, bool focused, ds
     }
     ui_take_top(&area, 1);
     area.x += 3, area.width -= 4;
-    if (form->estimate)
+    if (form->estimate || form->start_estimate)
         ui_draw_wrapped(app, area, form->outcome.pid ? form->outcome.text : "estimating...", 0,
                         form->estimating   ? UI_FAINT
                         : form->outcome.ok ? UI_ACCENT
@@ -94,8 +97,19 @@ static const ui_pane_type form_pane = {draw, ignore, describe, NULL};
 static bool estimate(ui_app *app, ui_view *view, ds_error *err)
 {
     ui_form *form = view->own;
-    if (!form->estimate || form->is_estimated || form->estimating)
+    if ((!form->estimate && !form->start_estimate) || form->is_estimated || form->estimating)
         return true;
+
+    if (form->start_estimate) {
+        form->is_estimated = true;
+        form->estimating = form->start_estimate(app, view, err);
+        if (!form->estimating) {
+            form->outcome = (ui_outcome){.pid = -1};
+            snprintf(form->outcome.text, sizeof form->outcome.text, "%s", err->message);
+        }
+        return true;
+    }
+
     ui_command command = {0};
     form->estimate(app, view, &command);
     form->is_estimated = true;
@@ -126,12 +140,13 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
 /* Left, right and Space go round; a letter takes the next choice that starts with it. */
 static bool choose(ui_field *field, int key)
 {
-    int count = 1, now = ui_choice_index(field->choices, field->line.text);
-    while (*ui_choice_at(field->choices, count).text)
+    size_t now = ds_choice_position(field->choices, field->line.text);
+    size_t count = 1;
+    while (*ds_choice_at(field->choices, count).text)
         count++;
-    for (int step = 1; step <= count; step++) {
+    for (size_t step = 1; step <= count; step++) {
         ds_short_text choice =
-            ui_choice_at(field->choices, (now + (key == UI_KEY_LEFT ? count - step : step)) % count);
+            ds_choice_at(field->choices, (now + (key == UI_KEY_LEFT ? count - step : step)) % count);
         if (key == UI_KEY_LEFT || key == UI_KEY_RIGHT || key == ' ' || key == *choice.text) {
             ui_line_set(&field->line, choice.text);
             return true;
@@ -144,7 +159,7 @@ static bool submit(ui_app *app, ui_view *view, ds_error *err)
 {
     ui_form *form = view->own;
     /* What this machine cannot do, a cluster may. */
-    if (form->estimate && !form->estimating && !form->outcome.ok &&
+    if ((form->estimate || form->start_estimate) && !form->estimating && !form->outcome.ok &&
         strcmp(ui_form_value(form, "run"), "slurm") != 0)
         return ds_fail(err, "%s", form->outcome.text);
     view->references++;

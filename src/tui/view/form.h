@@ -22,6 +22,8 @@ struct ui_form {
     bool (*submit)(ui_app *app, ui_view *view, ds_error *err);
     /* NULL, or puts together a command whose last line says what the work would cost. */
     void (*estimate)(const ui_app *app, const ui_view *view, ui_command *command);
+    /* NULL, or starts a child whose last line says what the work would cost. */
+    pid_t (*start_estimate)(ui_app *app, const ui_view *view, ds_error *err);
     const ds_analysis *analysis;
 
     /* Private. */
