@@ -1,4 +1,4 @@
-"""Finds a network's layers, and turns their outputs into one row for each picture."""
+"""Finds a network's layers, and turns their outputs into one row for each item."""
 
 import contextlib
 import difflib
@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 import torch
-from networks import Network, Refusal
+from network import Inputs, Network, Output, Refusal
 
 PENULTIMATE = "penultimate"
 
@@ -19,9 +19,18 @@ PENULTIMATE = "penultimate"
 class Layer:
     name: str
     kind: str
-    shape: tuple[int, ...]  # for one picture
+    shapes: list[tuple[int, ...]]  # of each branch, for one item
     calls: int = 1  # a module that is used several times counts at its last use
     depth: float = 1.0  # the share of the parameters that has been used by then
+    has_head: bool = False
+
+
+@dataclass
+class Tap:
+    """Where a row comes from."""
+
+    layer: Layer
+    pooling: str
 
 
 class Enough(Exception):
@@ -42,8 +51,12 @@ def listening(modules: dict[str, torch.nn.Module], hear: Callable[[str, Any], No
             handle.remove()
 
 
-def survey(network: Network, pictures: torch.Tensor) -> dict[str, Layer]:
-    """The modules that give a vector, tokens or maps for each picture, in the order in which they finish."""
+def survey(network: Network, inputs: Inputs, needs_head: bool) -> dict[str, Layer]:
+    """The modules that give a vector, tokens or maps for each item, in the order in which they finish.
+
+    A head that lacks its weights is passed over, unless `needs_head`.
+    """
+    items = len(next(iter(inputs.values())))
     modules = {name: module for name, module in network.module.named_modules() if name}
     layers: dict[str, Layer] = {}
     calls: Counter[str] = Counter()
@@ -53,16 +66,25 @@ def survey(network: Network, pictures: torch.Tensor) -> dict[str, Layer]:
         calls[name] += 1
         used.update((id(weights), weights.numel()) for weights in modules[name].parameters())
         layers.pop(name, None)
-        if isinstance(output, torch.Tensor) and 2 <= output.ndim <= 4 and len(output) == len(pictures):
+        if isinstance(output, torch.Tensor) and 2 <= output.ndim <= 4 and len(output) == items:
             kind = type(modules[name]).__name__
-            layers[name] = Layer(name, kind, tuple(output.shape[1:]), calls[name], sum(used.values()))
+            layers[name] = Layer(name, kind, [tuple(output.shape[1:])], calls[name], sum(used.values()))
 
     with listening(modules, hear):
-        last = network.trunk(pictures)
+        last = network.forward(inputs)
     for layer in layers.values():
         layer.depth /= max(sum(used.values()), 1)
-    layers[PENULTIMATE] = Layer(PENULTIMATE, "the default", tuple(last.shape[1:]))
+
+    shapes = [tuple(branch.shape[1:]) for branch in last.branches]
+    has_head = last.head is not None
+    if last.head and network.lacking and not needs_head:
+        has_head = bool(last.head().isfinite().all())
+    layers[PENULTIMATE] = Layer(PENULTIMATE, "the default", shapes, has_head=has_head)
     return layers
+
+
+def describe_shape(layer: Layer) -> str:
+    return "+".join("x".join(map(str, shape)) for shape in layer.shapes)
 
 
 def choose(layers: dict[str, Layer], name: str) -> Layer:
@@ -74,52 +96,66 @@ def choose(layers: dict[str, Layer], name: str) -> Layer:
 
 
 def pooling_of(network: Network, layer: Layer, asked: str | None) -> str:
-    if layer.name == PENULTIMATE and network.head and not asked:
+    shape = layer.shapes[0]
+    if layer.has_head and not asked:
         return "head"
-    if len(layer.shape) == 1:
+    if len(shape) == 1:
         return "none"
-    if asked == "first" and len(layer.shape) == 3:
+    if asked == "first" and len(shape) == 3:
         raise Refusal(f"layer {layer.name} gives maps, which have no first token; use --pool mean or flatten")
     if asked:
         return asked
-    # A square number of tokens is the patches alone.
-    tokens = layer.shape[0]
-    return (
-        "first"
-        if len(layer.shape) == 2 and network.class_token and math.isqrt(tokens) ** 2 != tokens
-        else "mean"
-    )
+
+    # In a picture, a square number of tokens is the patches alone.
+    only_patches = not network.reads_text and math.isqrt(shape[0]) ** 2 == shape[0]
+    if len(shape) == 2 and network.class_token and not only_patches:
+        return "first"
+    return "mean"
 
 
-def pool(network: Network, layer: Layer, pooling: str, output: torch.Tensor) -> torch.Tensor:
-    if pooling == "head" and network.head:
-        output = network.head(output)
-    elif pooling == "first":
-        output = output[:, 0]
-    elif pooling == "mean" and output.ndim == 3:
-        output = output.float().mean(1)
-    elif pooling == "mean":
-        # The surveyed picture was square, so the two equal sides are the spatial ones.
-        a, b, c = layer.shape
-        output = output.float().mean((1, 2) if a == b and (b != c or network.channels_last) else (2, 3))
-    # A copy, because the next module may work in place.
-    return output.flatten(1).to("cpu", torch.float32, copy=True)
+def spatial_axes(network: Network, shape: tuple[int, ...]) -> tuple[int, int]:
+    # The surveyed picture was square, so the two equal sides are the spatial ones.
+    first, second, third = shape
+    channels_last = first == second and (second != third or network.channels_last)
+    return (1, 2) if channels_last else (2, 3)
 
 
-def run(network: Network, taps: list[tuple[Layer, str]], pictures: torch.Tensor) -> list[torch.Tensor]:
-    """The rows of each (layer, pooling)."""
-    wanted = {layer.name: (layer, pooling) for layer, pooling in taps}
-    rows: dict[str, torch.Tensor] = {}
+def pool_branch(network: Network, pooling: str, values: torch.Tensor, shape: tuple[int, ...]) -> torch.Tensor:
+    if pooling == "first":
+        return values[:, 0]
+    if pooling == "mean" and values.ndim == 3:
+        return values[:, network.leading_tokens :].float().mean(1)
+    if pooling == "mean":
+        return values.float().mean(spatial_axes(network, shape))
+    return values
+
+
+def pool(network: Network, tap: Tap, output: Output) -> torch.Tensor:
+    if tap.pooling == "head" and output.head:
+        parts = [output.head()]
+    else:
+        branches = zip(output.branches, tap.layer.shapes, strict=True)
+        parts = [pool_branch(network, tap.pooling, values, shape) for values, shape in branches]
+
+    # This makes a copy, which is needed because the next module may work in place.
+    return torch.cat([part.flatten(1) for part in parts], dim=1).to("cpu", torch.float32)
+
+
+def run(network: Network, taps: list[Tap], inputs: Inputs) -> list[torch.Tensor]:
+    """The rows of each tap."""
+    rows: dict[int, torch.Tensor] = {}
     calls: Counter[str] = Counter()
 
-    def hear(name: str, output: torch.Tensor) -> None:
+    def take(name: str, output: Output) -> None:
         calls[name] += 1
-        if name in wanted and calls[name] == wanted[name][0].calls:
-            rows[name] = pool(network, *wanted[name], output)
-        if len(rows) == len(wanted):
+        for index, tap in enumerate(taps):
+            if tap.layer.name == name and tap.layer.calls == calls[name]:
+                rows[index] = pool(network, tap, output)
+        if len(rows) == len(taps):
             raise Enough
 
-    modules = {name: network.module.get_submodule(name) for name in wanted if name != PENULTIMATE}
-    with listening(modules, hear), contextlib.suppress(Enough):
-        hear(PENULTIMATE, network.trunk(pictures))
-    return [rows[layer.name] for layer, _ in taps]
+    inner = {tap.layer.name for tap in taps} - {PENULTIMATE}
+    modules = {name: network.module.get_submodule(name) for name in inner}
+    with listening(modules, lambda name, values: take(name, Output([values]))), contextlib.suppress(Enough):
+        take(PENULTIMATE, network.forward(inputs))
+    return [rows[index] for index in range(len(taps))]

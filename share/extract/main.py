@@ -1,21 +1,22 @@
-"""Runs one network for `dimscope extract`, which starts this with a request in JSON as its argument.
+"""Runs one network for dimscope, which starts this with a request in JSON as its argument.
 
 They talk over descriptor 3. A message from here is a line of JSON. The first describes the network. Then
-batches of pictures come in, each as its width and height (uint32) and RGBA bytes. A batch is answered, once
-the next has been read, by a message and then each layer's rows as float32. One with "error" is the last.
+batches of items come in: a picture as its width and height (uint32) and RGBA bytes, a text as its length
+(uint32) and UTF-8. A batch is answered, once the next has been read, by a message and then each layer's rows
+as float32. Any message may have "warnings". One with "error" is the last.
 """
 
-import itertools
 import json
 import signal
 import socket
 import struct
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeVar
 
 CHANNEL = socket.socket(fileno=3).makefile("rwb")
+Item = TypeVar("Item")
 
 
 def say(**message: Any) -> None:
@@ -25,94 +26,98 @@ def say(**message: Any) -> None:
 
 try:
     import layers
-    import networks
     import torch
+    from extraction import Extraction
+    from network import Inputs, Refusal
     from PIL import Image
 except ImportError as missing:
     say(error=f"{sys.executable} cannot import {missing.name}", environment=True)
     sys.exit(1)
 
+# For each item of a batch, its row at each tap.
+Rows = list[list[torch.Tensor]]
 
-def read_batches(network: networks.Network, request: dict[str, Any]) -> Iterator[list[torch.Tensor]]:
-    """Preprocesses each batch while the network runs on the one before."""
 
-    def prepare(size: tuple[int, int], pixels: bytes) -> torch.Tensor:
-        return network.prepare(Image.frombytes("RGB", size, pixels, "raw", "RGBX"))
+def read_batches(request: dict[str, Any], read_item: Callable[[], Item]) -> Iterator[list[Item]]:
+    """Stays one batch ahead, so that it can be prepared while the network runs."""
+    count, batch = request["items"], request["batch"]
+    waiting: list[Item] = []
+    for first in range(0, count + batch, batch):
+        arrived = [read_item() for _ in range(min(batch, count - first))]
+        if waiting:
+            yield waiting
+        waiting = arrived
+
+
+def picture_rows(extraction: Extraction, request: dict[str, Any]) -> Iterator[Rows]:
+    def prepare(size: tuple[int, int], pixels: bytes) -> Inputs:
+        return extraction.network.prepare(Image.frombytes("RGB", size, pixels, "raw", "RGBX"))
 
     with ThreadPoolExecutor(request["threads"]) as threads:
 
-        def read_picture() -> Future[torch.Tensor]:
-            width, height = struct.unpack("<II", CHANNEL.read(8))
+        def read_picture() -> Future[Inputs]:
+            width, height = struct.unpack("=II", CHANNEL.read(8))
             return threads.submit(prepare, (width, height), CHANNEL.read(4 * width * height))
 
-        waiting: list[Future[torch.Tensor]] = []
-        for first in range(0, request["pictures"] + request["batch"], request["batch"]):
-            arrived = [read_picture() for _ in range(min(request["batch"], request["pictures"] - first))]
-            if waiting:
-                yield [picture.result() for picture in waiting]
-            waiting = arrived
+        for batch in read_batches(request, read_picture):
+            yield extraction.rows([picture.result() for picture in batch])
 
 
-def choose_device(asked: str | None) -> torch.device:
-    return torch.device(asked or ("cuda" if torch.cuda.is_available() else "cpu"))
+def text_rows(extraction: Extraction, request: dict[str, Any]) -> Iterator[Rows]:
+    def read_text() -> str:
+        (length,) = struct.unpack("=I", CHANNEL.read(4))
+        return CHANNEL.read(length).decode(errors="replace")
+
+    # Labels repeat. Each is run once, which also gives all of its rows the same bits.
+    known: dict[str, list[torch.Tensor]] = {}
+    for batch in read_batches(request, read_text):
+        new = [text for text in dict.fromkeys(batch) if text not in known]
+        rows = extraction.rows([extraction.network.prepare(text) for text in new])
+        known.update(zip(new, rows, strict=True))
+        yield [known[text] for text in batch]
 
 
-def describe(
-    network: networks.Network, request: dict[str, Any], layer: layers.Layer, pooling: str
-) -> dict[str, str]:
-    return {
-        "layer": layer.name,
-        "depth": f"{layer.depth:.4g}",
-        "pooling": pooling,
-        "preprocessing": network.preprocessing,
-        "parameters": str(sum(weights.numel() for weights in network.module.parameters())),
-        "trained": "yes" if request["trained"] else "no",
-        "library": network.library,
-    }
+def list_layers(extraction: Extraction) -> None:
+    found = extraction.survey().values()
+    say(layers=[[layer.name, layer.kind, layers.describe_shape(layer), layer.depth] for layer in found])
 
 
-def extract(network: networks.Network, request: dict[str, Any], device: torch.device) -> None:
-    # Two pictures, so that a batch is told from an axis of length 1.
-    blank = torch.stack([network.prepare(Image.new("RGB", (256, 256), "grey"))] * 2).to(device)
-    found = layers.survey(network, blank)
-    if not request["layers"]:
-        say(
-            layers=[
-                [each.name, each.kind, "x".join(map(str, each.shape)), each.depth] for each in found.values()
-            ]
-        )
-        return
-    chosen = [layers.choose(found, name) for name in request["layers"]]
-    taps = [(layer, layers.pooling_of(network, layer, request["pool"])) for layer in chosen]
-    widths = [rows.shape[1] for rows in layers.run(network, taps, blank[:1])]
-    metadata = [describe(network, request, *tap) for tap in taps]
-    say(columns=widths, metadata=metadata, device=str(device), warnings=network.warnings)
-    for batch in read_batches(network, request):
-        # Pictures of different sizes are run apart: padding would make a row depend on its neighbours.
-        alike = itertools.groupby(batch, key=lambda picture: picture.shape)
-        parts = [layers.run(network, taps, torch.stack(list(group)).to(device)) for _, group in alike]
-        if any([rows.shape[1] for rows in part] != widths for part in parts):
-            raise networks.Refusal("its output's size follows the picture's; give --size, or --pool mean")
-        say()
-        for rows in zip(*parts, strict=True):
-            CHANNEL.write(torch.cat(rows).numpy().tobytes())
+def extract(extraction: Extraction, request: dict[str, Any]) -> None:
+    extraction.choose(request["layers"], request["pool"])
+    metadata = [extraction.describe(tap) for tap in extraction.taps]
+    say(columns=extraction.widths, metadata=metadata, device=str(extraction.device))
+
+    warnings = extraction.network.warnings
+    warnings.clear()  # of the probe
+    answer = text_rows if request["text"] else picture_rows
+    for batch in answer(extraction, request):
+        say(warnings=warnings)
+        warnings.clear()
+        for rows in zip(*batch, strict=True):
+            CHANNEL.write(torch.stack(rows).numpy().tobytes())
         CHANNEL.flush()
 
 
+def serve(request: dict[str, Any]) -> None:
+    torch.set_num_threads(request["threads"])
+    # Convolutions on a GPU would otherwise keep only ten bits.
+    torch.backends.cudnn.allow_tf32 = False
+    device = torch.device(request["device"] or ("cuda" if torch.cuda.is_available() else "cpu"))
+    extraction = Extraction(request, device)
+
+    with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, enabled=request["half"]):
+        if request["layers"]:
+            extract(extraction, request)
+        else:
+            list_layers(extraction)
+
+
 def main() -> int:
-    request = json.loads(sys.argv[1])
     # The worker decides what an interrupt means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
-        torch.set_num_threads(request["threads"])
-        device = choose_device(request["device"])
-        network = networks.load(request["network"], request["trained"], request["seed"], request["size"])
-        network.module.to(device)
-        # Convolutions on a GPU would otherwise keep only ten bits.
-        torch.backends.cudnn.allow_tf32 = False
-        with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, enabled=request["half"]):
-            extract(network, request, device)
-    except networks.Refusal as refusal:
+        serve(json.loads(sys.argv[1]))
+    except Refusal as refusal:
         say(error=str(refusal))
     except torch.cuda.OutOfMemoryError:
         say(error="the GPU ran out of memory; lower --batch, or give --device cpu")

@@ -1,5 +1,4 @@
-/* From pictures to features: pretrained networks, run by share/extract in Python, and `pixels`. Worker only.
- */
+/* From pictures or texts to features: networks, run by share/extract in Python, and `pixels`. Worker only. */
 #ifndef DIMSCOPE_EXTRACT_EXTRACT_H
 #define DIMSCOPE_EXTRACT_EXTRACT_H
 
@@ -11,6 +10,8 @@
 #define DS_PIXELS_NETWORK "pixels"
 #define DS_DEFAULT_LAYER "penultimate"
 
+enum { DS_DEFAULT_BATCH = 16 };
+
 typedef struct {
     size_t network_count;
     const char *const *networks; /* hub names, folders or DS_PIXELS_NETWORK */
@@ -21,6 +22,9 @@ typedef struct {
     size_t size;         /* 0 for each network's own preprocessing, or the side to squash pictures to */
     bool untrained, half;
     size_t seed;
+    size_t weight_count;        /* of checkpoints, which are steps of the one network */
+    const char *const *weights; /* FILE or FILE:KEY */
+    const char *text;           /* NULL, or a label column to read in place of the pictures */
 
     const char *images; /* a folder or zip, which needs `output`; NULL for the store's pictures */
     const char *root;   /* NULL, or where the store's pictures have moved to */
@@ -32,6 +36,11 @@ typedef struct {
     size_t batch;
 } ds_extract_request;
 
+/* Whether a word is FILE or FILE:KEY, of a file that exists. */
+bool ds_names_checkpoint(const char *word);
+
+/* Fails with DS_USAGE if parts of the request do not go together. The next two check this too. */
+bool ds_extract_check_usage(const ds_extract_request *request, ds_error *err);
 /* Finds, at once, whatever is wrong short of loading a network. `store` may be NULL with `images`. */
 bool ds_extract_check(ds_store *store, const ds_extract_request *request, ds_error *err);
 /* Each network's models are kept as soon as it ends. Those that were made already are skipped. */

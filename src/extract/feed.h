@@ -1,4 +1,4 @@
-/* The pictures that networks are shown: a store's originals, or those in a folder or zip. */
+/* The items that networks are shown: a store's originals, the pictures in a folder or zip, or texts. */
 #ifndef DIMSCOPE_EXTRACT_FEED_H
 #define DIMSCOPE_EXTRACT_FEED_H
 
@@ -6,12 +6,16 @@
 #include "format/picture.h"
 #include "study/originals.h"
 
-/* Start with {0}, and do not move it. */
+/* Start with {0}, and do not move it. With only `count`, `names` and `texts`, it feeds any list of texts. */
 typedef struct {
     ds_arena arena;
     size_t count;
     const char **names; /* as a row list has them */
     ds_images_record *images;
+
+    const char **texts;      /* NULL for pictures */
+    const char *text_column; /* where they are from */
+
     ds_originals *originals;
     bool *warned;
 } ds_feed;
@@ -20,7 +24,7 @@ bool ds_feed_open(ds_feed *feed, ds_store *store, const ds_extract_request *requ
 /* Also after a failure to open. */
 void ds_feed_close(ds_feed *feed);
 
-/* A hash of the files of an evenly spaced sample of the pictures. */
+/* A hash of all the texts, or of the files of an evenly spaced sample of the pictures. */
 uint64_t ds_feed_fingerprint(const ds_feed *feed);
 
 typedef bool ds_picture_taker(void *context, const ds_picture *picture, ds_error *err);

@@ -3,7 +3,6 @@
 #define DIMSCOPE_EXTRACT_PYTHON_H
 
 #include <jansson.h>
-#include <limits.h>
 #include <stdio.h>
 #include <sys/types.h>
 
@@ -20,9 +19,6 @@ typedef struct {
     double fraction;
 } ds_python;
 
-/* The interpreter, or a failure that says how to get one. */
-bool ds_python_find(char path[PATH_MAX], ds_error *err);
-
 bool ds_python_start(ds_python *python, const char *program, const json_t *request, ds_error *err);
 /* Also for one that never started. */
 void ds_python_stop(ds_python *python);
@@ -30,7 +26,7 @@ void ds_python_stop(ds_python *python);
 /* If the process has ended, these fail with its reason. */
 bool ds_python_send(ds_python *python, const void *bytes, size_t size, ds_error *err);
 bool ds_python_receive(ds_python *python, void *bytes, size_t size, ds_error *err);
-/* The caller releases it. */
+/* The caller releases it. Its warnings have gone to `progress`. */
 json_t *ds_python_message(ds_python *python, ds_error *err);
 
 #endif

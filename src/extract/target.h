@@ -11,26 +11,37 @@
 /* One model to be made. */
 typedef struct {
     const char *name, *layer;
-    const char *recipe;        /* the words that make it; a model with the same has been made already */
-    ds_model_record described; /* only its metadata */
+    const char *recipe; /* the words that make it; a model with the same has been made already */
+    bool replaces, outside;
+    size_t metadata_count;
+    ds_metadatum *metadata;
     size_t columns;
     FILE *rows; /* NULL, or a .npy file without a name, which a kill cannot leave behind */
 } ds_product;
 
+/* Sets a column of its metadata to a copy of the value. */
+void ds_product_describe(ds_product *product, const char *column, const char *value, ds_arena *arena);
+
+/* What has a product's name so far. */
+typedef struct {
+    const ds_model_record *model; /* NULL if there is none */
+    const char *recipe;           /* where its features are from; NULL if it has none */
+} ds_namesake;
+
 typedef struct {
     const ds_extract_request *request;
     ds_store *store;
-    const ds_feed *feed;
+    ds_feed *feed;
     ds_arena *arena;
+    const char *mark; /* see folder.c; NULL until it is needed */
 } ds_target;
 
-/* Fails if the folder's features are of other pictures. */
-bool ds_target_check(const ds_target *target, ds_error *err);
-/* Fails if its name is taken by a model that was made otherwise. */
-bool ds_target_has(const ds_target *target, const ds_product *product, bool *made, ds_error *err);
+/* Fails if the folder's features are of other pictures, or its files are not ours to replace. */
+bool ds_target_check(ds_target *target, ds_error *err);
+bool ds_target_find(ds_target *target, const char *name, ds_namesake *namesake, ds_error *err);
 
 /* Opens product->rows, for the caller to append to and close. */
-bool ds_target_begin(const ds_target *target, ds_product *product, ds_dtype type, ds_error *err);
-bool ds_target_keep(const ds_target *target, ds_product *product, const ds_progress *progress, ds_error *err);
+bool ds_target_begin(ds_target *target, ds_product *product, ds_dtype type, ds_error *err);
+bool ds_target_keep(ds_target *target, ds_product *product, const ds_progress *progress, ds_error *err);
 
 #endif

@@ -1,6 +1,7 @@
 """Stands in for the Python environment, so that the C side of `extract` is tested without torch.
 
 A picture's features are its mean red, green and blue, its width and its height.
+A text's are its length, and the first, the last and the sum of its bytes.
 The network's name picks a fault.
 """
 
@@ -25,7 +26,15 @@ def say(**message):
     channel.flush()
 
 
+def read_text_row():
+    (length,) = struct.unpack("<I", channel.read(4))
+    text = channel.read(length)
+    return [length, text[0], text[-1], sum(text), 0]
+
+
 def read_row():
+    if request["text"]:
+        return read_text_row()
     width, height = struct.unpack("<II", channel.read(8))
     pixels = np.frombuffer(channel.read(4 * width * height), "u1").reshape(-1, 4)
     return [*pixels[:, :3].mean(0), width, np.nan if network == "nan" else height]
@@ -45,8 +54,8 @@ if network == "refuse":
     say(error="no \x1b[31mthanks")
     sys.exit(1)
 waiting = []
-for first in range(0, request["pictures"] + request["batch"], request["batch"]):
-    arrived = [read_row() for _ in range(min(request["batch"], request["pictures"] - first))]
+for first in range(0, request["items"] + request["batch"], request["batch"]):
+    arrived = [read_row() for _ in range(min(request["batch"], request["items"] - first))]
     if waiting:
         say()
         for number in range(len(layers)):

@@ -215,8 +215,107 @@ def test_networks_see_pictures_upright_and_opaque(study):
         ("a/net b/other --name x", "one network"),
         ("a/net --name ../x", "cannot be a name"),
         ("a/net --seed 1", "--untrained"),
+        ("a/net b/net --weights python", "one network"),
+        ("a/net --weights python --untrained", "--untrained"),
+        ("pixels --text category", "cannot read text"),
     ],
 )
 def test_wrong_usage(study, words, reason):
     assert reason in study.fails("extract", *words.split(), status=2)
     assert not started(study)
+
+
+def text_row(text):
+    code = text.encode()
+    return [len(code), code[0], code[-1], sum(code), 0]
+
+
+def test_a_text_model_reads_each_pictures_label(study):
+    study("extract", "hub/words", "--text", "Category", "--batch", 7, "-o", "out")
+    names = (study.folder / "out/file_names.txt").read_text().splitlines()
+    expected = [text_row(name.partition("/")[0]) for name in names]
+    np.testing.assert_array_equal(np.load(study.folder / "out/words.npy"), expected)
+    assert "there are: category" in study.fails("extract", "hub/words", "--text", "colour")
+
+
+def test_text_models_start_outside_only_among_vision_networks(study):
+    study("extract", "hub/first", "--text", "category")
+    study("extract", "hub/second", "--text", "category")
+    study("extract", "pixels")
+    study("extract", "hub/third", "--text", "category")
+    found = {name: (row["text"], row["reference"]) for name, row in models(study).items() if row["text"]}
+    assert found == {"first": ("category", 1), "second": ("category", 1), "third": ("category", 0)}
+
+    study("reference", "add", "third")
+    study("extract", "hub/third", "--text", "category", "--replace")
+    assert models(study)["third"]["reference"] == 1
+
+
+def test_changed_or_missing_texts_are_refused(study):
+    def label(rows):
+        names = sorted(path.relative_to(study.folder / "images") for path in study.folder.glob("images/*/*"))
+        lines = [f"{name},{text}" for name, text in zip(names, rows, strict=True)]
+        (study.folder / "labels.csv").write_text("\n".join(["filename,caption", *lines]))
+        study("import", "images", "labels.csv")
+
+    captions = [f"café {number}" for number in range(harness.IMAGE_COUNT)]
+    label(["", *captions[1:]])
+    assert "apple_00.png has no caption" in study.fails("extract", "hub/words", "--text", "caption")
+    label(captions)
+    study("extract", "hub/words", "--text", "caption")
+    assert "extracted already" in study("extract", "hub/words", "--text", "caption").stderr
+    label(["tea", *captions[1:]])
+    assert "have changed" in study.fails("extract", "hub/words", "--text", "caption")
+
+
+def test_without_pictures_the_names_are_the_texts(study):
+    words = ["tea", "ice cream", "crème brûlée", "soup"]
+    (study.folder / "words.csv").write_text("\n".join(["filename", *words]))
+    shutil.rmtree(study.store)
+    study("import", "images", "words.csv")
+    study("extract", "hub/words", "-o", "out")
+    np.testing.assert_array_equal(np.load(study.folder / "out/words.npy"), [text_row(word) for word in words])
+    assert "no pictures" in study.fails("extract", "pixels")
+
+
+def test_checkpoints_are_steps_of_one_network(study):
+    files = ["epoch2.pt", "epoch10.pth.tar", "step-30/model.safetensors"]
+    (study.folder / "step-30").mkdir()
+    for file in files:
+        (study.folder / file).write_text(file)
+
+    study("extract", "hub/net", "--weights", *files)
+    found = {name: (row["network"], row["checkpoint"]) for name, row in models(study).items()}
+    assert found == {f"net.{step}": ("net.checkpoints", step) for step in ("epoch2", "epoch10", "step-30")}
+    assert study("extract", "--weights", *files, "hub/net").stderr.count("extracted already") == 3
+
+    (study.folder / "epoch2.pt").write_text("trained further")
+    assert "have changed" in study.fails("extract", "hub/net", "--weights", "epoch2.pt")
+    assert "no file epoch3.pt" in study.fails("extract", "hub/net", "--weights", "epoch3.pt")
+
+
+def test_features_of_the_first_revision_are_redone_where_they_differ(study):
+    differing = {"siglip-base": "transformers", "vit_base_patch32_clip_224.openai": "timm"}
+    same = {"dinov2-small": "transformers", "vit_base_patch32_clip_224.openai_ft_in1k": "timm"}
+    libraries = differing | same | {"mine": "transformers"}
+    networks = [f"hub/{name}" for name in libraries]
+    study("extract", *networks, "-o", "out")
+
+    lines = [f"{name},hub/{name},penultimate,{library} 1.0" for name, library in libraries.items()]
+    (study.folder / "out/metadata.csv").write_text("\n".join(["model,extracted,layer,library", *lines]))
+    (study.folder / "started.txt").unlink()
+    study("extract", *networks, "-o", "out")
+    study("extract", *networks, "-o", "out")
+    assert [name for name, _ in started(study)] == [*differing, "mine"]
+
+
+def test_a_folder_keeps_foreign_files_and_modes(study):
+    study("extract", "pixels", "-o", "out")
+    (study.folder / "out/pixels.npy").chmod(0o600)
+    study("extract", "pixels", "-o", "out", "--replace")
+    assert (study.folder / "out/pixels.npy").stat().st_mode & 0o777 == 0o600
+
+    for file, text in (("net.npy", "mine"), ("metadata.csv", "model,year\nnet,2020\n")):
+        (study.folder / "out" / file).write_text(text)
+        assert file in study.fails("extract", "hub/net", "-o", "out", "--replace")
+        assert (study.folder / "out" / file).read_text() == text

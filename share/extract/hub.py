@@ -1,0 +1,47 @@
+"""The files of a network, in a folder or on the Hugging Face hub."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import errors, hf_hub_download
+from network import Refusal
+
+
+def find_file(name: str, file: str) -> Path | None:
+    """None if the network has no such file."""
+    if Path(name).is_dir():
+        path = Path(name) / file
+        return path if path.is_file() else None
+
+    try:
+        return Path(hf_hub_download(name, file))
+    except errors.EntryNotFoundError:
+        return None
+
+
+def read_json(name: str, file: str) -> Any:
+    path = find_file(name, file)
+    return json.loads(path.read_text(encoding="utf-8")) if path else None
+
+
+def read_config(name: str) -> dict[str, Any]:
+    is_folder = Path(name).is_dir()
+    if not is_folder and name.startswith(("/", ".", "~")):
+        raise Refusal("there is no such folder")
+
+    reason = "it has no config.json"
+    try:
+        config = read_json(name, "config.json")
+    except (OSError, errors.HFValidationError) as error:
+        config = None
+        reason = str(error).splitlines()[0]
+
+    if config is not None:
+        return dict(config)
+    if is_folder:
+        raise Refusal("this folder has no config.json; save the network with save_pretrained")
+    raise Refusal(
+        "it is not a folder, and could not be fetched from the Hugging Face hub; check the name "
+        f"(such as timm/resnet18.a1_in1k) and the connection ({reason})"
+    )

@@ -1,0 +1,237 @@
+#include "extract/plan.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/small.h"
+#include "extract/naming.h"
+#include "format/array/convert.h"
+#include "import/arrays/inputs.h"
+#include "study/extraction.h"
+
+/* A hash of the checkpoint and the texts, which can change while the recipe stays the same. */
+#define INPUTS_COLUMN "input_hash"
+
+/* Not every model has these, so one that is replaced could keep them wrongly. */
+static const char *const OPTIONAL_COLUMNS[] = {DS_TEXT_COLUMN, DS_CHECKPOINT_COLUMN, DS_STEP_COLUMN,
+                                               INPUTS_COLUMN};
+
+static bool hash_file(const char *path, uint64_t *hash, ds_error *err)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return ds_fail_errno(err, "cannot read %s", path);
+
+    char piece[1 << 16];
+    while (!feof(file) && !ferror(file)) {
+        size_t size = fread(piece, 1, sizeof piece, file);
+        *hash = ds_hash_bytes(*hash, piece, size);
+    }
+
+    bool failed = ferror(file);
+    if (failed)
+        ds_error_set(err, DS_FAILURE, "cannot read %s", path);
+    fclose(file);
+    return !failed;
+}
+
+/* *text is "" for a published network on pictures. */
+static bool hash_inputs(ds_extract_plan *plan, const char *checkpoint_file, const char **text, ds_error *err)
+{
+    *text = "";
+    if (!checkpoint_file && !plan->feed.texts)
+        return true;
+
+    uint64_t hash = plan->feed.texts ? ds_feed_fingerprint(&plan->feed) : 0;
+    if (checkpoint_file && !hash_file(checkpoint_file, &hash, err))
+        return false;
+
+    /* The letter keeps a spreadsheet from taking it for a number. */
+    *text = ds_format(&plan->arena, "x%016" PRIx64, hash);
+    return true;
+}
+
+static bool claim_name(ds_extract_plan *plan, const char *name, ds_error *err)
+{
+    if (!ds_check_name(name, err))
+        return false;
+
+    for (size_t i = 0; i < plan->name_count; i++)
+        if (!strcmp(plan->names[i], name))
+            return ds_fail_usage(err, "two of the models would be called %s; extract one apart, with --name",
+                                 name);
+
+    ds_append(&plan->arena, plan->names, plan->name_count, name);
+    return true;
+}
+
+/* Decides between keeping the features that have the product's name, redoing them, and refusing. */
+static bool weigh_namesake(ds_extract_plan *plan, ds_product *product, const ds_namesake *namesake,
+                           const char *inputs, bool *is_needed, ds_error *err)
+{
+    *is_needed = true;
+    product->replaces = plan->target.request->replace;
+    if (product->replaces || !namesake->recipe)
+        return true;
+
+    if (strcmp(namesake->recipe, product->recipe) != 0)
+        return ds_fail(err, "there is already a model %s, from `%s`; add --replace, or choose another --name",
+                       product->name, *namesake->recipe ? namesake->recipe : "elsewhere");
+
+    const char *earlier_inputs = ds_model_metadata(namesake->model, INPUTS_COLUMN);
+    if (strcmp(earlier_inputs ? earlier_inputs : "", inputs) != 0)
+        return ds_fail(err,
+                       "the weights or the texts have changed since %s was extracted; add --replace, or "
+                       "choose another --name",
+                       product->name);
+
+    if (ds_extraction_age_of(namesake->model) == DS_EXTRACTION_CURRENT) {
+        ds_note(plan->progress, "%s: extracted already", product->name);
+        *is_needed = false;
+        return true;
+    }
+
+    ds_note(plan->progress, "%s: extracting again, since an earlier version took its features otherwise",
+            product->name);
+    product->replaces = true;
+    return true;
+}
+
+static void describe(ds_extract_plan *plan, const ds_pass *pass, ds_product *product,
+                     const ds_model_record *earlier, const char *inputs)
+{
+    ds_arena *arena = &plan->arena;
+    ds_product_describe(product, "network", ds_network_name_for(plan->target.request, pass, arena), arena);
+
+    for (size_t i = 0; earlier && i < DS_COUNT(OPTIONAL_COLUMNS); i++)
+        if (ds_model_metadata(earlier, OPTIONAL_COLUMNS[i]) && ds_model_metadata(earlier, INPUTS_COLUMN))
+            ds_product_describe(product, OPTIONAL_COLUMNS[i], "", arena);
+
+    if (plan->feed.texts)
+        ds_product_describe(product, DS_TEXT_COLUMN, plan->feed.text_column, arena);
+    if (pass->weights)
+        ds_product_describe(product, DS_CHECKPOINT_COLUMN, ds_checkpoint_name(pass->weights, arena), arena);
+    if (*inputs)
+        ds_product_describe(product, INPUTS_COLUMN, inputs, arena);
+}
+
+static bool plan_product(ds_extract_plan *plan, ds_pass *pass, const char *layer, const char *inputs,
+                         ds_error *err)
+{
+    const ds_extract_request *request = plan->target.request;
+    ds_product product = {
+        .name = ds_model_name_for(request, pass, layer, &plan->arena),
+        .layer = layer,
+        .recipe = ds_recipe_for(request, pass, layer, &plan->arena, err),
+    };
+    if (!product.recipe || !claim_name(plan, product.name, err))
+        return false;
+
+    ds_namesake namesake;
+    if (!ds_target_find(&plan->target, product.name, &namesake, err))
+        return false;
+
+    bool is_needed = false;
+    if (!weigh_namesake(plan, &product, &namesake, inputs, &is_needed, err))
+        return false;
+    if (!is_needed)
+        return true;
+
+    product.outside = request->outside || (plan->newcomers_outside && !namesake.model);
+    describe(plan, pass, &product, namesake.model, inputs);
+    ds_append(&plan->arena, pass->products, pass->count, product);
+    return true;
+}
+
+static bool check_runnable(const ds_extract_plan *plan, const ds_pass *pass, ds_error *err)
+{
+    bool needs_pictures = ds_pass_is_pixels(pass) || plan->target.request->size;
+    if (needs_pictures && plan->feed.texts)
+        return ds_fail(err, "the store has no pictures; attach them with `dimscope import images DIR`");
+
+    char interpreter[PATH_MAX];
+    if (!ds_pass_is_pixels(pass) && !ds_python_interpreter(interpreter, err))
+        return ds_fail_in(err, "networks run in Python");
+    return true;
+}
+
+static bool plan_pass(ds_extract_plan *plan, const char *network, const char *checkpoint, ds_error *err)
+{
+    ds_pass pass = {.network = ds_locate_network(network, &plan->arena)};
+    const char *file = NULL;
+    if (checkpoint) {
+        pass.weights = ds_locate_checkpoint(checkpoint, &file, &plan->arena);
+        if (!pass.weights)
+            return ds_fail(err, "--weights: there is no file %s", checkpoint);
+    }
+
+    const char *inputs = NULL;
+    if (!hash_inputs(plan, file, &inputs, err))
+        return false;
+
+    const ds_extract_request *request = plan->target.request;
+    for (size_t i = 0; i < request->layer_count; i++)
+        if (!plan_product(plan, &pass, request->layers[i], inputs, err))
+            return false;
+    if (!pass.count)
+        return true;
+
+    if (!check_runnable(plan, &pass, err))
+        return false;
+    ds_append(&plan->arena, plan->passes, plan->pass_count, pass);
+    return true;
+}
+
+/* Universality is about vision networks wherever there are any, so text models then start outside. */
+static bool place_text_models(ds_extract_plan *plan, ds_error *err)
+{
+    const ds_extract_request *request = plan->target.request;
+    bool reads_labels_of_pictures = request->text && !request->output;
+    if (!reads_labels_of_pictures)
+        return true;
+
+    ds_model_record *models = NULL;
+    size_t count = 0;
+    if (!ds_record_list(plan->target.store, &ds_model_type, DS_KEY(0), 0, &plan->arena, &models, &count, err))
+        return false;
+
+    for (size_t i = 0; i < count; i++)
+        if (!models[i].outside && !ds_model_metadata(&models[i], DS_TEXT_COLUMN))
+            plan->newcomers_outside = true;
+    return true;
+}
+
+bool ds_extract_plan_make(ds_extract_plan *plan, ds_store *store, const ds_extract_request *request,
+                          const ds_progress *progress, ds_error *err)
+{
+    plan->target =
+        (ds_target){.request = request, .store = store, .feed = &plan->feed, .arena = &plan->arena};
+    plan->progress = progress;
+
+    if (request->name && !ds_check_name(request->name, err))
+        return false;
+    if (!ds_feed_open(&plan->feed, store, request, err))
+        return false;
+    if (!ds_target_check(&plan->target, err))
+        return false;
+    if (!place_text_models(plan, err))
+        return false;
+
+    for (size_t i = 0; i < request->weight_count; i++)
+        if (!plan_pass(plan, request->networks[0], request->weights[i], err))
+            return false;
+    if (request->weight_count)
+        return true;
+
+    for (size_t i = 0; i < request->network_count; i++)
+        if (!plan_pass(plan, request->networks[i], NULL, err))
+            return false;
+    return true;
+}
+
+void ds_extract_plan_free(ds_extract_plan *plan)
+{
+    ds_feed_close(&plan->feed);
+    ds_arena_free(&plan->arena);
+}

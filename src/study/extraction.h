@@ -1,0 +1,24 @@
+/* What a model's metadata says of the way in which `extract` made its features. */
+#ifndef DIMSCOPE_STUDY_EXTRACTION_H
+#define DIMSCOPE_STUDY_EXTRACTION_H
+
+#include "store/model.h"
+
+/* The revision of the rules for what is taken from a network. The first wrote no such column. */
+#define DS_REVISION_COLUMN "revision"
+#define DS_EXTRACT_REVISION "2"
+/* What a text model read: a label column, or the items' names. Other models lack it. */
+#define DS_TEXT_COLUMN "text"
+/* A checkpoint's short name, and how far training had come by then. */
+#define DS_CHECKPOINT_COLUMN "checkpoint"
+#define DS_STEP_COLUMN "step"
+
+typedef enum {
+    DS_EXTRACTION_CURRENT,  /* or it was not extracted at all */
+    DS_EXTRACTION_IN_DOUBT, /* by the first rules, from a network whose family its name does not tell */
+    DS_EXTRACTION_OUTDATED, /* its features are not the network's own representation */
+} ds_extraction_age;
+
+ds_extraction_age ds_extraction_age_of(const ds_model_record *model);
+
+#endif
