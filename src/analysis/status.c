@@ -122,10 +122,11 @@ static bool hash_inputs(const ds_study *study, const ds_inputs *inputs, ds_analy
 
 static bool is_running(const ds_study *study, const ds_analysis *analysis)
 {
-    for (const ds_job_record *job = study->jobs; job < study->jobs + study->job_count; job++)
-        if (ds_job_is_active(job) && job->rank == study->rank && job->word_count > 1 &&
-            strcmp(job->words[0], "analyze") == 0 && strcmp(job->words[1], analysis->name) == 0)
+    for (size_t i = 0; i < study->job_count; i++) {
+        const ds_job_record *job = &study->jobs[i];
+        if (ds_job_is_active(job) && job->rank == study->rank && !strcmp(job->analysis, analysis->name))
             return true;
+    }
     return false;
 }
 

@@ -5,9 +5,8 @@
 #include <unistd.h>
 
 #include "base/machine.h"
+#include "jobs/allowance.h"
 #include "table/write.h"
-
-enum { MOST_THREADS = 1024 };
 
 static const ds_given *last_given(const ds_call *call, const char *name)
 {
@@ -19,7 +18,7 @@ static const ds_given *last_given(const ds_call *call, const char *name)
 
 bool ds_call_has(const ds_call *call, const char *name)
 {
-    return last_given(call, name);
+    return last_given(call, name) != NULL;
 }
 
 const char *ds_call_text(const ds_call *call, const char *name)
@@ -30,9 +29,15 @@ const char *ds_call_text(const ds_call *call, const char *name)
 
 const char *ds_call_nth(const ds_call *call, const char *name, size_t n)
 {
-    for (size_t i = 0; i < call->given_count; i++)
-        if (!strcmp(call->given[i].option->name, name) && n-- == 0)
+    size_t seen = 0;
+
+    for (size_t i = 0; i < call->given_count; i++) {
+        if (strcmp(call->given[i].option->name, name) != 0)
+            continue;
+        if (seen == n)
             return call->given[i].value;
+        seen++;
+    }
     return NULL;
 }
 
@@ -40,35 +45,45 @@ bool ds_call_count(const ds_call *call, const char *name, size_t least, size_t m
                    ds_error *err)
 {
     const char *text = ds_call_text(call, name);
-    uint64_t count = 0;
     if (!text)
         return true;
-    if (!ds_parse_count(text, &count) || count < least || count > most)
-        return most == SIZE_MAX
-                   ? ds_fail_usage(err, "--%s takes a whole number from %zu up, not '%s'", name, least, text)
-                   : ds_fail_usage(err, "--%s takes a whole number from %zu to %zu, not '%s'", name, least,
-                                   most, text);
-    *value = count;
-    return true;
+
+    return ds_read_count(name, text, least, most, value, err);
 }
 
 bool ds_call_number(const ds_call *call, const char *name, double least, double most, double *value,
                     ds_error *err)
 {
     const char *text = ds_call_text(call, name);
-    double number = 0;
     if (!text)
         return true;
+
+    double number = 0;
     if (!ds_parse_number(text, &number) || number < least || number > most)
         return ds_fail_usage(err, "--%s takes a number from %g to %g, not '%s'", name, least, most, text);
+
     *value = number;
+    return true;
+}
+
+bool ds_call_size(const ds_call *call, const char *name, uint64_t *bytes, ds_error *err)
+{
+    const char *text = ds_call_text(call, name);
+    if (!text)
+        return true;
+
+    if (!ds_parse_size(text, bytes) || !*bytes)
+        return ds_fail_usage(err, "--%s takes a size such as 4G or 500M, not '%s'", name, text);
     return true;
 }
 
 size_t ds_call_choice(const ds_call *call, const char *name, size_t fallback)
 {
     const ds_given *given = last_given(call, name);
-    return given ? ds_choice_position(given->option->value, given->value) : fallback;
+    if (!given)
+        return fallback;
+
+    return ds_choice_position(given->option->value, given->value);
 }
 
 ds_store *ds_call_store(ds_call *call, ds_access access, ds_error *err)
@@ -80,69 +95,97 @@ ds_store *ds_call_store(ds_call *call, ds_access access, ds_error *err)
 
 ds_study *ds_call_study(ds_call *call, ds_access access, ds_error *err)
 {
-    size_t rank = 0;
     ds_study_free(call->study);
     call->study = NULL;
-    if (ds_call_count(call, "rank", 1, SIZE_MAX, &rank, err) && ds_call_store(call, access, err))
-        call->study = ds_study_load(call->store, rank, err);
+
+    size_t rank = 0;
+    if (!ds_call_count(call, "rank", 1, SIZE_MAX, &rank, err))
+        return NULL;
+    if (!ds_call_store(call, access, err))
+        return NULL;
+
+    call->study = ds_study_load(call->store, rank, err);
     return call->study;
 }
 
 ds_pool *ds_call_pool(ds_call *call, ds_error *err)
 {
+    if (call->pool)
+        return call->pool;
+
     size_t threads = ds_machine_threads();
-    if (!call->pool && ds_call_count(call, "threads", 1, MOST_THREADS, &threads, err))
-        call->pool = ds_pool_new(threads, err);
+    if (!ds_call_count(call, "threads", 1, DS_MOST_THREADS, &threads, err))
+        return NULL;
+
+    call->pool = ds_pool_new(threads, err);
     return call->pool;
 }
 
 bool ds_call_memory(const ds_call *call, uint64_t *bytes, ds_error *err)
 {
-    const char *text = ds_call_text(call, "memory");
-    size_t threads = ds_pool_threads(call->pool);
-    if (!(*bytes = ds_machine_memory(threads) / 5 * 4))
-        return ds_fail(
-            err, "this needs at least 200 MiB of address space for each of %zu thread%s; raise `ulimit -v`%s",
-            threads, ds_plural(threads), threads > 1 ? ", or lower --threads" : "");
-    return !text || (ds_parse_size(text, bytes) && *bytes) ||
-           ds_fail_usage(err, "--memory takes a size such as 4G or 500M, not '%s'", text);
+    if (!ds_default_memory(ds_pool_threads(call->pool), bytes, err))
+        return false;
+    return ds_call_size(call, "memory", bytes, err);
 }
 
 ds_job_record *ds_call_job_operand(ds_call *call, ds_error *err)
 {
     uint64_t id = 0;
-    if (!call->operand_count || (ds_parse_count(call->operands[0], &id) && id))
-        return ds_job_require(call->store, id, &call->arena, err);
-    ds_error_set(err, DS_USAGE, "'%s' is not a job's number", call->operands[0]);
-    return NULL;
+
+    if (call->operand_count && (!ds_parse_count(call->operands[0], &id) || !id)) {
+        ds_error_set(err, DS_USAGE, "'%s' is not a job's number", call->operands[0]);
+        return NULL;
+    }
+    return ds_job_require(call->store, id, &call->arena, err);
 }
 
-bool ds_call_resume_jobs(ds_call *call, ds_error *err)
+static bool any_lacks_watcher(ds_store *store, bool *any, ds_error *err)
 {
     ds_arena arena = {0};
     ds_job_record *jobs = NULL;
     size_t count = 0;
-    bool ok = ds_call_store(call, DS_READ, err) && ds_jobs_list(call->store, &arena, &jobs, &count, err);
-    bool needed = false;
-    for (size_t i = 0; i < count; i++)
-        needed |= ds_job_lacks_watcher(&jobs[i]);
+
+    bool ok = ds_jobs_list(store, &arena, &jobs, &count, err);
+    for (size_t i = 0; ok && i < count; i++)
+        *any |= ds_job_lacks_watcher(&jobs[i]);
+
     ds_arena_free(&arena);
-    return ok && (!needed || ds_store_is_read_only(call->store) ||
-                  ds_run_command(call->store_path, (const char *[]){"jobs", "resume", NULL}, err));
+    return ok;
+}
+
+bool ds_call_resume_jobs(ds_call *call, ds_error *err)
+{
+    bool needed = false;
+    if (!ds_call_store(call, DS_READ, err))
+        return false;
+    if (!any_lacks_watcher(call->store, &needed, err))
+        return false;
+
+    if (!needed || ds_store_is_read_only(call->store))
+        return true;
+    return ds_run_command(call->store_path, (const char *[]){"jobs", "resume", NULL}, err);
 }
 
 static bool print(ds_call *call, const ds_table *table, const char *where, size_t column_count, ds_error *err)
 {
-    const char *names = ds_call_text(call, "columns");
+    if (!table)
+        return false;
+
     ds_table_format format = DS_TABLE_ALIGNED;
+    if (!ds_table_format_parse(ds_call_text(call, "format"), &format, err))
+        return false;
+
     ds_selection rows;
+    if (!ds_select(&rows, table, where, ds_call_text(call, "sort"), &call->arena, err))
+        return false;
+
+    const char *names = ds_call_text(call, "columns");
     ds_column_choice columns;
-    if (!table || !ds_table_format_parse(ds_call_text(call, "format"), &format, err) ||
-        !ds_select(&rows, table, where, ds_call_text(call, "sort"), &call->arena, err) ||
-        !ds_choose_columns(&columns, table, names, &call->arena, err))
+    if (!ds_choose_columns(&columns, table, names, &call->arena, err))
         return false;
     if (!names)
         columns.count = DS_MIN(columns.count, column_count);
+
     ds_reporter_clear(call->reporter);
     return ds_table_write(stdout, table, &rows, &columns, format, err);
 }
@@ -168,8 +211,10 @@ bool ds_call_confirm(const ds_call *call, const char *question, ds_error *err)
         return true;
     if (!isatty(STDIN_FILENO))
         return ds_fail(err, "%s Nothing was changed; add --yes to go ahead", question);
+
     char answer[16] = "";
     fprintf(stderr, "%s Go ahead? [y/N] ", question);
-    return (fgets(answer, sizeof answer, stdin) && (*answer == 'y' || *answer == 'Y')) ||
-           ds_fail(err, "nothing was changed");
+    if (fgets(answer, sizeof answer, stdin) && (*answer == 'y' || *answer == 'Y'))
+        return true;
+    return ds_fail(err, "nothing was changed");
 }

@@ -7,8 +7,11 @@
 #include "base/parts.h"
 #include "cli/command.h"
 #include "dimscope/base/pool.h"
+#include "jobs/kind.h"
 #include "study/study.h"
 #include "table/table.h"
+
+enum { DS_MOST_THREADS = 1024 };
 
 typedef struct {
     const ds_option *option;
@@ -44,6 +47,7 @@ bool ds_call_count(const ds_call *call, const char *name, size_t least, size_t m
                    ds_error *err);
 bool ds_call_number(const ds_call *call, const char *name, double least, double most, double *value,
                     ds_error *err);
+bool ds_call_size(const ds_call *call, const char *name, uint64_t *bytes, ds_error *err);
 /* The position of the value among the declared choices, or `fallback`. */
 size_t ds_call_choice(const ds_call *call, const char *name, size_t fallback);
 
@@ -66,19 +70,7 @@ bool ds_call_print_first(ds_call *call, const ds_table *table, size_t count, ds_
 /* The same without --where, for a command that gives it another meaning. */
 bool ds_call_print_all_rows(ds_call *call, const ds_table *table, ds_error *err);
 
-/* Worker only. Check the request first, then call this to become a job. With --background it starts a
- * detached worker on the same command and sets *here to false: return true then. Otherwise it waits for
- * earlier jobs and sets *here; take a fresh study and do the work. The command's outcome becomes the job's.
- */
-typedef struct {
-    size_t rank;
-    size_t model_count; /* ids of the models to show as running */
-    uint64_t *models;
-    double seconds;    /* the estimate, or 0 */
-    const char *array; /* with tasks, the Slurm job that has them; such a job is always detached */
-    size_t task_count;
-    uint64_t *tasks;
-} ds_job_plan;
+/* For `extract`, until it makes a request. */
 bool ds_call_become_job(ds_call *call, const ds_job_plan *plan, bool *here, ds_error *err);
 
 /* Has Slurm jobs whose worker has gone watched again, if the store can be written. Opens it to read. */

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/option.h"
+#include "jobs/request.h"
 
 typedef struct ds_call ds_call;
 
@@ -16,7 +17,9 @@ typedef struct {
     const ds_option *options;
     const ds_option *(*more_options)(ds_arena *arena, ds_error *err); /* for those known only at run time */
     void (*more_help)(const ds_call *call, FILE *out);                /* printed after the options */
-    bool (*run)(ds_call *call, ds_error *err);                        /* err is printed by the caller */
+    /* For a command that becomes a job: makes the request from the arguments alone. */
+    bool (*read_job)(ds_call *call, ds_job_request *request, ds_error *err);
+    bool (*run)(ds_call *call, ds_error *err); /* err is printed by the caller */
 } ds_command;
 
 /* For `more_help`, in the layout of the rest. */
@@ -26,6 +29,7 @@ void ds_print_option(FILE *out, const ds_option *option);
 #define FRONT(symbol, name, summary) extern const ds_command ds_command_##symbol;
 #define WORKER FRONT
 #include "cli/commands.def"
+#include "cli/unlisted_commands.def"
 #undef FRONT
 #undef WORKER
 

@@ -4,6 +4,8 @@
 
 #include "cli/call.h"
 
+enum { DS_EXIT_USAGE = 2 };
+
 typedef struct {
     const char *name, *summary;
     const ds_command *command; /* NULL if it runs in the other program */

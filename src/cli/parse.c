@@ -5,7 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_LONG_ONLY = 256 };
+#include "base/small.h"
+
+/* Codes from getopt_long, besides the options' letters. */
+enum { OPERAND = 1, FIRST_LONG_ONLY = 256 };
 
 static const ds_option COMMON_OPTIONS[] = {
     {"store", "STORE", "the study (default: $DIMSCOPE_STORE, else ./study.dims)", 's'},
@@ -13,34 +16,50 @@ static const ds_option COMMON_OPTIONS[] = {
     {"rank", "R", NULL, 0}, /* without help it is not shown; a command that uses it declares it */
 };
 
-/* The first argument from `at` on that is not one of the options that may precede a command. */
-static int skip_common(int argc, char **argv, int at)
+/* How many arguments an option that may precede the command takes up; 0 if the word is not one. */
+static int common_option_length(const char *word)
 {
-    while (at < argc) {
-        const char *word = argv[at];
-        if (!strcmp(word, "-s") || !strcmp(word, "--store") || !strcmp(word, "--rank"))
-            at += 2;
-        else if (ds_text_starts(word, "-s") || ds_text_starts(word, "--store=") ||
-                 ds_text_starts(word, "--rank="))
-            at++;
-        else
-            return at;
-    }
-    return argc;
+    if (!strcmp(word, "-s") || !strcmp(word, "--store") || !strcmp(word, "--rank"))
+        return 2;
+    if (ds_text_starts(word, "-s") || ds_text_starts(word, "--store=") || ds_text_starts(word, "--rank="))
+        return 1;
+    return 0;
+}
+
+static int skip_common_options(int argc, char **argv, int at)
+{
+    while (at < argc && common_option_length(argv[at]))
+        at += common_option_length(argv[at]);
+    return DS_MIN(at, argc);
+}
+
+/* What follows `word` in a command's name: "" or its second word. NULL if it does not start with it. */
+static const char *rest_of_name(const char *name, const char *word)
+{
+    size_t length = strcspn(name, " ");
+    if (strlen(word) != length || strncmp(name, word, length) != 0)
+        return NULL;
+
+    return name + length + strspn(name + length, " ");
 }
 
 ds_found_command ds_find_command(int argc, char **argv)
 {
-    int first = skip_common(argc, argv, 1), second = skip_common(argc, argv, first + 1);
+    int first = skip_common_options(argc, argv, 1);
+    int second = skip_common_options(argc, argv, first + 1);
     ds_found_command found = {&ds_commands[0], 0, 0};
-    for (size_t i = 0; first < argc && i < ds_command_count; i++) {
-        const char *name = ds_commands[i].name;
-        size_t length = strcspn(name, " ");
-        if (strlen(argv[first]) != length || strncmp(name, argv[first], length) != 0)
+    if (first == argc)
+        return found;
+
+    /* A command of two words wins over one of one word, and that over a mere group such as `import`. */
+    for (size_t i = 0; i < ds_command_count; i++) {
+        const char *rest = rest_of_name(ds_commands[i].name, argv[first]);
+        if (!rest)
             continue;
-        if (!name[length])
+
+        if (!*rest)
             found = (ds_found_command){&ds_commands[i], first, 0};
-        else if (second < argc && !strcmp(name + length + 1, argv[second]))
+        else if (second < argc && !strcmp(rest, argv[second]))
             return (ds_found_command){&ds_commands[i], first, second};
         else if (!found.first)
             found = (ds_found_command){NULL, first, 0};
@@ -51,104 +70,153 @@ ds_found_command ds_find_command(int argc, char **argv)
 static size_t count_options(const ds_option *options)
 {
     size_t count = 0;
+
     while (options && options[count].name)
         count++;
     return count;
 }
 
+/* The first declaration of a name wins. */
 static void add_new_options(ds_option *all, const ds_option *more, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        ds_option *place = all;
-        while (place->name && strcmp(place->name, more[i].name) != 0)
-            place++;
-        if (!place->name)
-            *place = more[i];
-    }
+    for (size_t i = 0; i < count; i++)
+        if (!ds_option_find(all, more[i].name))
+            all[count_options(all)] = more[i];
 }
 
 const ds_option *ds_all_options(const ds_command *command, ds_arena *arena, ds_error *err)
 {
-    const ds_option *more = command->more_options ? command->more_options(arena, err) : NULL;
-    if (command->more_options && !more)
-        return NULL;
-    size_t own_count = count_options(command->options), more_count = count_options(more);
-    ds_option *all = ds_new(arena, ds_option, own_count + more_count + DS_COUNT(COMMON_OPTIONS) + 1, err);
-    if (!all)
-        return NULL;
+    const ds_option *more = NULL;
+    if (command->more_options) {
+        more = command->more_options(arena, err);
+        if (!more)
+            return NULL;
+    }
+
+    size_t own_count = count_options(command->options);
+    size_t more_count = count_options(more);
+    ds_option *all = ds_few(arena, ds_option, own_count + more_count + DS_COUNT(COMMON_OPTIONS) + 1);
+
     add_new_options(all, command->options, own_count);
     add_new_options(all, more, more_count);
     add_new_options(all, COMMON_OPTIONS, DS_COUNT(COMMON_OPTIONS));
     return all;
 }
 
-static bool add_given(ds_call *call, const ds_option *option, const char *value, ds_error *err)
+/* The options as getopt_long takes them. */
+typedef struct {
+    const ds_option *options;
+    struct option *longs;
+    char *letters;
+} option_syntax;
+
+static option_syntax make_syntax(const ds_option *options, ds_arena *arena)
 {
-    if (option->value && !ds_option_check(option, value, err))
-        return false;
-    call->given[call->given_count++] = (ds_given){option, value};
+    /* Operands come back in order, and a missing value as ':'. */
+    static const char manner[] = "-:";
+    size_t count = count_options(options);
+    option_syntax syntax = {
+        .options = options,
+        .longs = ds_few(arena, struct option, count + 1),
+        .letters = ds_few(arena, char, sizeof manner + 2 * count),
+    };
+
+    char *end = stpcpy(syntax.letters, manner);
+    for (size_t i = 0; i < count; i++) {
+        const ds_option *option = &options[i];
+        syntax.longs[i] =
+            (struct option){option->name, option->value != NULL, NULL, FIRST_LONG_ONLY + (int)i};
+        if (!option->letter)
+            continue;
+
+        syntax.longs[i].val = (unsigned char)option->letter;
+        *end++ = option->letter;
+        if (option->value)
+            *end++ = ':';
+    }
+    return syntax;
+}
+
+static bool add_given(ds_call *call, const option_syntax *syntax, int code, ds_error *err)
+{
+    size_t at = 0;
+    while (syntax->longs[at].val != code)
+        at++;
+
+    ds_given given = {&syntax->options[at], ""};
+    if (given.option->value) {
+        if (!ds_option_check(given.option, optarg, err))
+            return false;
+        given.value = optarg;
+    }
+
+    ds_append(&call->arena, call->given, call->given_count, given);
     return true;
 }
 
-static bool read_options(ds_call *call, int argc, char **argv, const ds_option *options, ds_error *err)
+static bool read_arguments(ds_call *call, int argc, char **argv, const ds_option *options, ds_error *err)
 {
-    size_t count = count_options(options), letter_count = 2;
-    struct option *longs = ds_new(&call->arena, struct option, count + 1, err);
-    char *letters = ds_new(&call->arena, char, 2 * count + 3, err);
-    if (!longs || !letters)
-        return false;
-    /* Operands come back in order, and a missing value as ':'. */
-    letters[0] = '-';
-    letters[1] = ':';
-    for (size_t i = 0; i < count; i++) {
-        int code = options[i].letter ? options[i].letter : FIRST_LONG_ONLY + (int)i;
-        longs[i] = (struct option){options[i].name, options[i].value != NULL, NULL, code};
-        if (options[i].letter)
-            letters[letter_count++] = options[i].letter;
-        if (options[i].letter && options[i].value)
-            letters[letter_count++] = ':';
-    }
-    for (int code, at = 1; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1; at = optind) {
+    option_syntax syntax = make_syntax(options, &call->arena);
+    call->operands = ds_few(&call->arena, const char *, argc + 1);
+
+    /* Makes getopt_long forget any earlier command line. */
+    optind = 0;
+    for (int at = 1;; at = optind) {
+        int code = getopt_long(argc, argv, syntax.letters, syntax.longs, NULL);
+        if (code == -1)
+            break;
         if (code == ':')
             return ds_fail_usage(err, "%s needs a value", argv[at]);
         if (code == '?')
             return ds_fail_usage(err, "%s has no option %s", call->name, argv[at]);
-        if (code == 1)
+
+        if (code == OPERAND)
             call->operands[call->operand_count++] = optarg;
-        for (size_t i = 0; i < count; i++)
-            if (longs[i].val == code && !add_given(call, &options[i], options[i].value ? optarg : "", err))
-                return false;
+        else if (!add_given(call, &syntax, code, err))
+            return false;
     }
-    while (optind < argc)
-        call->operands[call->operand_count++] = argv[optind++];
+
+    for (int at = optind; at < argc; at++)
+        call->operands[call->operand_count++] = argv[at];
     return true;
+}
+
+static const char *choose_store(const ds_call *call)
+{
+    const char *variable = getenv("DIMSCOPE_STORE");
+
+    if (ds_call_has(call, "store"))
+        return ds_call_text(call, "store");
+    if (variable && *variable)
+        return variable;
+    return "study.dims";
 }
 
 bool ds_parse(ds_call *call, int argc, char **argv, ds_found_command found, ds_error *err)
 {
-    size_t characters = 0;
-    char **rest = ds_new(&call->arena, char *, argc + 1, err);
-    if (!rest)
-        return false;
+    char **rest = ds_few(&call->arena, char *, argc + 1);
     int rest_count = 0;
-    for (int i = 0; i < argc; i++) {
-        characters += strlen(argv[i]) + 1; /* a word of letters may hold several options */
-        if (!i || (i != found.first && i != found.second))
+    rest[rest_count++] = argv[0];
+    for (int i = 1; i < argc; i++)
+        if (i != found.first && i != found.second)
             rest[rest_count++] = argv[i];
-    }
+
     const ds_option *options = ds_all_options(call->command, &call->arena, err);
-    call->operands = ds_new(&call->arena, const char *, argc + 1, err);
-    call->given = ds_new(&call->arena, ds_given, characters, err);
-    if (!options || !call->operands || !call->given || !read_options(call, rest_count, rest, options, err))
+    if (!options)
         return false;
-    const char *given = ds_call_text(call, "store"), *variable = getenv("DIMSCOPE_STORE");
-    call->store_path = given ? given : variable && *variable ? variable : "study.dims";
-    return *call->store_path || ds_fail_usage(err, "--store needs a path");
+    if (!read_arguments(call, rest_count, rest, options, err))
+        return false;
+
+    call->store_path = choose_store(call);
+    if (!*call->store_path)
+        return ds_fail_usage(err, "--store needs a path");
+    return true;
 }
 
 bool ds_check_operands(const ds_call *call, ds_error *err)
 {
     const ds_command *command = call->command;
+
     if (call->operand_count < command->least)
         return ds_fail_usage(err, "%s needs %s", call->name, command->operands);
     if (call->operand_count > command->most)

@@ -5,28 +5,39 @@
 #include <sys/wait.h>
 
 #include "base/process.h"
+#include "base/small.h"
 
-bool ds_run_command(const char *store_path, const char *const *words, ds_error *err)
+static pid_t start_command(const char *store_path, const char *const *words, ds_error *err)
 {
-    size_t count = 0;
-    while (words[count])
-        count++;
     ds_arena arena = {0};
-    const char **argv = ds_new(&arena, const char *, count + 4, err);
-    if (!argv)
-        return false;
-    argv[0] = ds_part_path(DS_FRONT_PROGRAM);
-    argv[1] = "-s";
-    argv[2] = store_path;
-    memcpy(argv + 3, words, count * sizeof *words);
+    const char **argv = NULL;
+    size_t count = 0;
+
+    ds_append(&arena, argv, count, ds_part_path(DS_FRONT_PROGRAM));
+    ds_append(&arena, argv, count, "-s");
+    ds_append(&arena, argv, count, store_path);
+    for (; *words; words++)
+        ds_append(&arena, argv, count, *words);
+    ds_append(&arena, argv, count, NULL);
+
     fflush(stdout);
     pid_t child = ds_process_start(&(ds_program){.argv = argv}, err);
     ds_arena_free(&arena);
+    return child;
+}
+
+bool ds_run_command(const char *store_path, const char *const *words, ds_error *err)
+{
+    pid_t child = start_command(store_path, words, err);
+    if (!child)
+        return false;
+
     int status = 0;
-    if (!child || !ds_process_wait(child, &status, err))
+    if (!ds_process_wait(child, &status, err))
         return false;
     if (WIFSIGNALED(status))
         return ds_fail(err, "`dimscope %s` ended: %s", words[0], strsignal(WTERMSIG(status)));
-    *err = (ds_error){.kind = WEXITSTATUS(status) == 2 ? DS_USAGE : DS_FAILURE};
+
+    *err = (ds_error){.kind = WEXITSTATUS(status) == DS_EXIT_USAGE ? DS_USAGE : DS_FAILURE};
     return WEXITSTATUS(status) == 0;
 }

@@ -3,15 +3,18 @@
 
 #include <locale.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/small.h"
+#include "study/outputs.h"
 
 void ds_print_error(const ds_error *err)
 {
     if (!*err->message)
         return;
+
     ds_buffer line = {0};
     ds_text_printable(&line, err->message);
     fprintf(stderr, "dimscope: %s\n", ds_buffer_string(&line));
@@ -30,8 +33,13 @@ static bool write_text(const char *text)
 static void explain_fault(int number)
 {
     const char *store = ds_store_in_hand();
-    if (store && write_text("dimscope: ") && write_text(store) && write_text(DS_BROKEN_PAGES "\n"))
-        _exit(1);
+    if (store) {
+        write_text("dimscope: ");
+        write_text(store);
+        write_text(DS_BROKEN_PAGES "\n");
+        _exit(EXIT_FAILURE);
+    }
+
     for (size_t i = 0; i < DS_COUNT(FAULTS); i++)
         sigaction(FAULTS[i], &before_faults[i], NULL);
     raise(number);
@@ -41,7 +49,7 @@ static void explain_fault(int number)
 static void give_up_for_memory(void)
 {
     write_text("dimscope: out of memory\n");
-    _exit(1);
+    _exit(EXIT_FAILURE);
 }
 
 static void explain_faults(void)
@@ -51,18 +59,69 @@ static void explain_faults(void)
         sigaction(FAULTS[i], &(struct sigaction){.sa_handler = explain_fault}, &before_faults[i]);
 }
 
+/* So that no output replaces them. The import stands even if this fails. */
+static void remember_inputs(const ds_call *call)
+{
+    if (!ds_text_starts(call->name, "import ") || !call->store || ds_call_has(call, "dry-run"))
+        return;
+
+    ds_error err;
+    bool ok = true;
+    for (size_t i = 0; ok && i < call->operand_count; i++)
+        ok = ds_remember_input(call->store, call->operands[i], &err);
+    for (size_t i = 0; ok && i < call->given_count; i++)
+        ok = ds_remember_input(call->store, call->given[i].value, &err);
+
+    if (!ok)
+        ds_warn(call->progress, "cannot note the imported files: %s", err.message);
+}
+
+static bool print_help(ds_call *call, ds_found_command found, ds_error *err)
+{
+    if (found.first)
+        return ds_print_help(call, found.listed, stdout, err);
+
+    ds_print_overview(NULL, stdout);
+    return true;
+}
+
 static bool perform(ds_call *call, int argc, char **argv, ds_found_command found, ds_call_hooks hooks,
                     ds_error *err)
 {
     if (!ds_parse(call, argc, argv, found, err))
         return false;
-    if (!ds_call_has(call, "help"))
-        return ds_check_operands(call, err) && (!hooks.before || hooks.before(call, err)) &&
-               call->command->run(call, err);
-    if (found.first)
-        return ds_print_help(call, found.listed, stdout, err);
-    ds_print_overview(NULL, stdout);
+    if (ds_call_has(call, "help"))
+        return print_help(call, found, err);
+
+    if (!ds_check_operands(call, err))
+        return false;
+    if (hooks.before && !hooks.before(call, err))
+        return false;
+    if (!call->command->run(call, err))
+        return false;
+
+    remember_inputs(call);
     return true;
+}
+
+static void print_failure(const ds_error *err, ds_found_command found)
+{
+    ds_print_error(err);
+    if (err->kind != DS_USAGE || !*err->message)
+        return;
+
+    if (found.first)
+        fprintf(stderr, "Try `dimscope %s --help`.\n", found.listed->name);
+    else
+        fputs("Try `dimscope --help`.\n", stderr);
+}
+
+static void release(ds_call *call)
+{
+    ds_pool_free(call->pool);
+    ds_study_free(call->study);
+    ds_store_close(call->store);
+    ds_arena_free(&call->arena);
 }
 
 int ds_call_main(int argc, char **argv, ds_found_command found, ds_call_hooks hooks)
@@ -72,31 +131,33 @@ int ds_call_main(int argc, char **argv, ds_found_command found, ds_call_hooks ho
     /* A write past `ulimit -f` then fails like any other. */
     signal(SIGXFSZ, SIG_IGN);
     explain_faults();
+
     ds_reporter reporter;
     ds_reporter_start(&reporter);
     ds_error err = {0};
-    ds_call call = {.name = found.listed->name,
-                    .command = found.listed->command,
-                    .progress = &reporter.progress,
-                    .reporter = &reporter};
+    ds_call call = {
+        .name = found.listed->name,
+        .command = found.listed->command,
+        .progress = &reporter.progress,
+        .reporter = &reporter,
+    };
 
     bool ok = perform(&call, argc, argv, found, hooks, &err);
-    if ((fflush(stdout) || ferror(stdout)) && ok)
+    bool is_written = !fflush(stdout) && !ferror(stdout);
+    if (ok && !is_written)
         ok = ds_fail_errno(&err, "cannot write the output");
+
     ds_reporter_clear(&reporter);
     if (hooks.after)
         hooks.after(&call, ok, &err);
     if (!ok)
-        ds_print_error(&err);
-    if (!ok && err.kind == DS_USAGE && *err.message)
-        fprintf(stderr, "Try `dimscope %s%s--help`.\n", found.first ? call.name : "", found.first ? " " : "");
+        print_failure(&err, found);
+    release(&call);
+    if (ok)
+        return EXIT_SUCCESS;
 
-    ds_pool_free(call.pool);
-    ds_study_free(call.study);
-    ds_store_close(call.store);
-    ds_arena_free(&call.arena);
     /* A shell stops its loop only for a child that died of the interrupt. */
-    if (!ok && ds_caught_signal() == SIGINT)
+    if (ds_caught_signal() == SIGINT)
         raise(SIGINT);
-    return ok ? 0 : err.kind == DS_USAGE ? 2 : 1;
+    return err.kind == DS_USAGE ? DS_EXIT_USAGE : EXIT_FAILURE;
 }

@@ -34,6 +34,7 @@ typedef struct {
     ds_model_work *work;
     size_t again_count; /* ids of the models whose matches are made anew */
     uint64_t *again;
+    size_t kept_imported; /* embeddings that a repeated stage leaves alone, as no model was named */
     bool match;
     ds_match_recipe recipe;
     uint64_t memory;
@@ -41,6 +42,9 @@ typedef struct {
     double measure_seconds;        /* of that last part, for imported embeddings that have got features */
     uint64_t peak_bytes;
 } ds_compute_plan;
+
+/* Fails with the commands that add some. */
+bool ds_compute_need_models(const ds_study *study, ds_error *err);
 
 /* Changes nothing. The plan is in `arena`, and points into the study. */
 bool ds_compute_plan_make(ds_compute_plan *plan, const ds_study *study, const ds_compute_request *request,
@@ -51,7 +55,8 @@ bool ds_compute_plan_match(ds_compute_plan *plan, const ds_study *study, const d
                            ds_arena *arena, ds_error *err);
 
 /* Publishes each stage of each model as it ends, and resumes a fit after its last finished α. A model that
- * cannot be fitted does not stop the others, but the run fails at its end. */
+ * cannot be fitted does not stop the others, but the run fails at its end. One that is removed is left out.
+ */
 bool ds_compute_run(const ds_study *study, const ds_compute_plan *plan, ds_pool *pool,
                     const ds_progress *progress, ds_error *err);
 
@@ -68,6 +73,8 @@ ds_feature_source ds_stored_features_source(ds_stored_features *source);
 /* Publishes the finished stages that the work asked for. */
 bool ds_model_work_publish(const ds_study *study, const ds_model_work *work, const ds_fitting *fitting,
                            const ds_progress *progress, ds_error *err);
+/* Whether it has been removed since its study was loaded. */
+bool ds_model_is_gone(ds_store *store, const ds_model *model);
 /* The last stage, on whatever the store holds by now. */
 bool ds_compute_match(ds_store *store, size_t rank, const ds_compute_plan *plan, ds_pool *pool,
                       const ds_progress *progress, ds_error *err);

@@ -4,82 +4,125 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/small.h"
 
 static const char *const SOLVERS[] = {[DS_SOLVER_FAST] = "fast", [DS_SOLVER_BSUM] = "bsum"};
 
 ds_fit_recipe ds_recipe_of(const ds_fit_options *options)
 {
-    return (ds_fit_recipe){options->may_skip ? 0 : options->alpha_count, (double *)options->alphas,
-                           options->seeds, options->seed, SOLVERS[options->solver]};
+    return (ds_fit_recipe){
+        .alpha_count = options->may_skip ? 0 : options->alpha_count,
+        .alphas = (double *)options->alphas,
+        .seeds = options->seeds,
+        .seed = options->seed,
+        .solver = SOLVERS[options->solver],
+    };
 }
 
 static uint64_t options_hash(const ds_fit_options *options)
 {
     uint64_t hash = ds_hash_bytes(options->may_skip, options->alphas, options->alpha_count * sizeof(double));
     const uint64_t numbers[] = {options->rank, options->seeds, options->seed, options->solver};
+
     return ds_hash_bytes(hash, numbers, sizeof numbers);
 }
 
 uint64_t ds_model_work_inputs(const ds_model_work *work)
 {
-    const uint64_t parts[] = {work->model->features->values.hash, DS_KERNEL_METHOD, DS_FIT_METHOD,
-                              work->fit ? options_hash(&work->options) : 0};
+    uint64_t options = work->fit ? options_hash(&work->options) : 0;
+    const uint64_t parts[] = {work->model->features->values.hash, DS_KERNEL_METHOD, DS_FIT_METHOD, options};
+
     return ds_hash_bytes(0, parts, sizeof parts);
 }
 
-static void apply_recipe(ds_fit_options *options, const ds_fit_recipe *recipe, bool alphas, bool seed)
+/* A recipe with no α means the paper's grid, of which the hopeless part may be skipped. */
+static void apply_alphas(ds_fit_options *options, const ds_fit_recipe *recipe)
 {
-    if (alphas) {
-        ds_fit_options grid = ds_fit_defaults();
-        options->may_skip = !recipe->alpha_count;
-        options->alpha_count = options->may_skip ? grid.alpha_count : recipe->alpha_count;
-        memcpy(options->alphas, options->may_skip ? grid.alphas : recipe->alphas,
-               DS_MIN(options->alpha_count, (size_t)DS_MAX_ALPHAS) * sizeof(double));
+    ds_fit_options grid = ds_fit_defaults();
+    const double *alphas = recipe->alphas;
+
+    options->may_skip = !recipe->alpha_count;
+    options->alpha_count = recipe->alpha_count;
+    if (options->may_skip) {
+        options->alpha_count = grid.alpha_count;
+        alphas = grid.alphas;
     }
-    if (seed)
-        options->seed = recipe->seed;
+
+    memcpy(options->alphas, alphas, DS_MIN(options->alpha_count, (size_t)DS_MAX_ALPHAS) * sizeof *alphas);
+}
+
+static void apply_seeds_and_solver(ds_fit_options *options, const ds_fit_recipe *recipe)
+{
     if (recipe->seeds)
         options->seeds = recipe->seeds;
     if (recipe->solver)
         options->solver = strcmp(recipe->solver, SOLVERS[DS_SOLVER_BSUM]) ? DS_SOLVER_FAST : DS_SOLVER_BSUM;
 }
 
+/* What the model was fitted with, else the defaults. */
+static ds_fit_options present_options(const ds_model *model, size_t rank)
+{
+    ds_fit_options options = ds_fit_defaults();
+    options.rank = rank;
+    if (!model->fit || model->fit->imported)
+        return options;
+
+    apply_alphas(&options, &model->fit->recipe);
+    apply_seeds_and_solver(&options, &model->fit->recipe);
+    options.seed = model->fit->recipe.seed;
+    return options;
+}
+
+static ds_fit_options requested_options(ds_fit_options options, const ds_compute_request *request)
+{
+    if (request->alphas_given)
+        apply_alphas(&options, &request->fit);
+    if (request->seed_given)
+        options.seed = request->fit.seed;
+
+    apply_seeds_and_solver(&options, &request->fit);
+    return options;
+}
+
+static bool repeats_fits(const ds_compute_request *request)
+{
+    return request->again <= DS_STAGE_SYMNMF;
+}
+
 static bool asks_for_a_fit(const ds_compute_request *request)
 {
-    return request->again <= DS_STAGE_SYMNMF || request->alphas_given || request->fit.seeds ||
-           request->fit.solver;
+    return repeats_fits(request) || request->alphas_given || request->fit.seeds || request->fit.solver;
 }
 
-static void choose_stages(ds_model_work *work, size_t rank, const ds_compute_request *request)
+static bool needs_fit(const ds_model *model, const ds_compute_request *request, bool options_differ)
+{
+    if (!model->fit)
+        return true;
+
+    /* An imported embedding cannot be made again here, so it gives way only if its model is named. */
+    if (model->fit->imported)
+        return request->name_count && asks_for_a_fit(request);
+
+    return model->fit_stale || repeats_fits(request) || options_differ;
+}
+
+static ds_model_work choose_stages(const ds_model *model, size_t rank, const ds_compute_request *request)
+{
+    ds_fit_options before = present_options(model, rank);
+    ds_fit_options after = requested_options(before, request);
+
+    return (ds_model_work){
+        .model = model,
+        .kernel = !model->kernel || model->kernel_stale || request->again == DS_STAGE_KERNEL,
+        .fit = needs_fit(model, request, options_hash(&before) != options_hash(&after)),
+        .options = after,
+    };
+}
+
+static bool estimate_work(ds_compute_plan *plan, ds_model_work *work, const ds_compute_request *request,
+                          ds_error *err)
 {
     const ds_model *model = work->model;
-    const ds_fit_record *fit = model->fit;
-    ds_fit_options before = ds_fit_defaults();
-    before.rank = rank;
-    if (fit && !fit->imported)
-        apply_recipe(&before, &fit->recipe, true, true);
-    work->options = before;
-    apply_recipe(&work->options, &request->fit, request->alphas_given, request->seed_given);
-
-    /* An imported embedding cannot be made again here, so it gives way only to a clear request. */
-    if (fit && fit->imported)
-        work->fit = request->again <= DS_STAGE_SYMNMF || (request->name_count && asks_for_a_fit(request));
-    else
-        work->fit = !fit || model->fit_stale || request->again <= DS_STAGE_SYMNMF ||
-                    options_hash(&before) != options_hash(&work->options);
-    work->kernel = !model->kernel || model->kernel_stale || request->again == DS_STAGE_KERNEL;
-}
-
-static bool add_work(ds_compute_plan *plan, const ds_study *study, const ds_model *model,
-                     const ds_compute_request *request, ds_error *err)
-{
-    ds_model_work *work = &plan->work[plan->count];
-    *work = (ds_model_work){.model = model};
-    choose_stages(work, study->rank, request);
-    if (!work->fit && !work->kernel)
-        return true;
-    if (work->fit && !ds_fit_options_check(&work->options, study->images->count, err))
-        return false;
     work->workload = (ds_workload){
         .images = model->features->rows,
         .columns = model->features->columns,
@@ -88,35 +131,93 @@ static bool add_work(ds_compute_plan *plan, const ds_study *study, const ds_mode
         .memory = request->memory,
         .rate = request->rate,
     };
+
     ds_cost cost = ds_cost_estimate(&work->workload);
     if (cost.least_bytes > request->memory)
         return ds_fail(err, "%s needs at least %s of memory, and %s is allowed; see --memory", model->name,
                        ds_size_text(cost.least_bytes).text, ds_size_text(request->memory).text);
-    work->seconds = cost.distance_seconds + (work->kernel ? cost.summary_seconds : 0) + cost.fit_seconds;
+
+    work->seconds = cost.distance_seconds + cost.fit_seconds;
+    if (work->kernel)
+        work->seconds += cost.summary_seconds;
     plan->seconds += work->seconds;
     plan->peak_bytes = DS_MAX(plan->peak_bytes, cost.peak_bytes);
-    plan->count++;
-    if (work->fit)
-        plan->again[plan->again_count++] = model->record->id;
     return true;
 }
 
-static bool check_named(const ds_study *study, const ds_compute_request *request, ds_error *err)
+static bool add_work(ds_compute_plan *plan, const ds_study *study, const ds_model *model,
+                     const ds_compute_request *request, ds_error *err)
 {
-    for (size_t i = 0; i < request->name_count; i++) {
-        const ds_model *model = ds_study_model(study, request->names[i], err);
-        if (!model)
+    ds_model_work chosen = choose_stages(model, study->rank, request);
+    if (!chosen.fit && repeats_fits(request))
+        plan->kept_imported++;
+    if (!chosen.fit && !chosen.kernel)
+        return true;
+
+    ds_model_work *work = &plan->work[plan->count++];
+    *work = chosen;
+    if (work->fit) {
+        if (!ds_fit_options_check(&work->options, study->images->count, err))
             return false;
-        if (request->again == DS_STAGE_MATCH) {
-            if (!ds_study_need_fit(study, model, err))
-                return false;
-        } else if (!model->features && (!model->fit || asks_for_a_fit(request))) {
-            return ds_fail(err,
-                           "%s has no features to fit at rank %zu; add them with `dimscope import features "
-                           "FILE --name %s`",
-                           model->name, study->rank, model->name);
-        }
+        plan->again[plan->again_count++] = model->record->id;
     }
+    return estimate_work(plan, work, request, err);
+}
+
+static bool check_named(const ds_study *study, const char *name, const ds_compute_request *request,
+                        ds_error *err)
+{
+    const ds_model *model = ds_study_model(study, name, err);
+    if (!model)
+        return false;
+    if (request->again == DS_STAGE_MATCH)
+        return ds_study_need_fit(study, model, err);
+
+    bool needs_features = !model->fit || asks_for_a_fit(request);
+    if (needs_features && !model->features)
+        return ds_fail(err,
+                       "%s has no features to fit at rank %zu; add them with `dimscope import features FILE "
+                       "--name %s`",
+                       model->name, study->rank, model->name);
+    return true;
+}
+
+bool ds_compute_need_models(const ds_study *study, ds_error *err)
+{
+    if (study->model_count)
+        return true;
+
+    return ds_fail(err, "%s has no models; add some with `dimscope import features` or `dimscope extract`",
+                   ds_store_path(study->store));
+}
+
+static bool check_request(const ds_study *study, const ds_compute_request *request, ds_error *err)
+{
+    if (!ds_study_need_images(study, err))
+        return false;
+    for (size_t i = 0; i < request->name_count; i++)
+        if (!check_named(study, request->names[i], request, err))
+            return false;
+    if (!ds_compute_need_models(study, err))
+        return false;
+
+    size_t fitted = 0, fittable = 0;
+    for (size_t i = 0; i < study->model_count; i++) {
+        fitted += study->models[i].fit != NULL;
+        fittable += study->models[i].features != NULL;
+    }
+
+    if (request->again == DS_STAGE_MATCH && fitted < 2)
+        return ds_fail(err,
+                       "a match needs two fitted models, and rank %zu has %zu; add models and run "
+                       "`dimscope compute` without --stage",
+                       study->rank, fitted);
+
+    bool needs_features = !fitted || asks_for_a_fit(request);
+    if (needs_features && !fittable)
+        return ds_fail(err,
+                       "no model has features to fit at rank %zu; add them with `dimscope import features`",
+                       study->rank);
     return true;
 }
 
@@ -128,13 +229,26 @@ static bool is_chosen(const ds_compute_request *request, const ds_model *model)
     return !request->name_count;
 }
 
-static ds_match_recipe choose_recipe(const ds_study *study, const ds_compute_request *request)
+/* That of the newest scores, else the default. */
+static ds_match_recipe present_recipe(const ds_study *study)
 {
     const ds_scores_record *newest = NULL;
-    for (const ds_model *model = study->models; model < study->models + study->model_count; model++)
-        if (model->last_scores && (!newest || model->last_scores->made.time > newest->made.time))
-            newest = model->last_scores;
-    ds_match_recipe recipe = newest ? newest->recipe : ds_match_default_recipe(study->images->count);
+
+    for (size_t i = 0; i < study->model_count; i++) {
+        const ds_scores_record *scores = study->models[i].last_scores;
+        if (scores && (!newest || scores->made.time > newest->made.time))
+            newest = scores;
+    }
+
+    if (newest)
+        return newest->recipe;
+    return ds_match_default_recipe(study->images->count);
+}
+
+static ds_match_recipe choose_recipe(const ds_study *study, const ds_compute_request *request)
+{
+    ds_match_recipe recipe = present_recipe(study);
+
     if (request->match.null)
         recipe.null = request->match.null;
     if (request->match.permutations)
@@ -144,18 +258,25 @@ static ds_match_recipe choose_recipe(const ds_study *study, const ds_compute_req
     return recipe;
 }
 
-static bool needs_scores(const ds_model *model, const ds_match_recipe *recipe)
+static bool is_same_recipe(const ds_match_recipe *a, const ds_match_recipe *b)
 {
-    const ds_match_recipe *used = model->scores ? &model->scores->recipe : NULL;
-    return model->fit &&
-           (!used || model->scores_stale || model->description_stale || used->seed != recipe->seed ||
-            used->permutations != recipe->permutations || strcmp(used->null, recipe->null) != 0);
+    return a->seed == b->seed && a->permutations == b->permutations && !strcmp(a->null, b->null);
 }
 
-bool *ds_plan_again_flags(const ds_compute_plan *plan, const ds_study *study, ds_arena *arena, ds_error *err)
+static bool needs_scores(const ds_model *model, const ds_match_recipe *recipe)
 {
-    bool *again = ds_new(arena, bool, study->model_count, err);
-    for (size_t i = 0; again && i < plan->again_count; i++) {
+    if (!model->fit)
+        return false;
+    if (!model->scores || model->scores_stale || model->description_stale)
+        return true;
+    return !is_same_recipe(&model->scores->recipe, recipe);
+}
+
+bool *ds_plan_again_flags(const ds_compute_plan *plan, const ds_study *study, ds_arena *arena)
+{
+    bool *again = ds_few(arena, bool, study->model_count);
+
+    for (size_t i = 0; i < plan->again_count; i++) {
         const ds_model *model = ds_study_find_id(study, plan->again[i]);
         if (model)
             again[model - study->models] = true;
@@ -163,18 +284,23 @@ bool *ds_plan_again_flags(const ds_compute_plan *plan, const ds_study *study, ds
     return again;
 }
 
-static void add_measures(ds_compute_plan *plan, const ds_model *model, const ds_compute_request *request)
+/* Whether the model will have an imported embedding, and the kernel stage to measure it on. */
+static bool will_be_measured(const ds_compute_plan *plan, const ds_model *model)
 {
-    bool gets_kernel = false;
-    for (const ds_model_work *work = plan->work; work < plan->work + plan->count; work++) {
-        if (work->model == model && work->fit)
-            return;
-        gets_kernel |= work->model == model;
-    }
-    if (!ds_imported_is_unmeasured(model) || !(gets_kernel || (model->kernel && !model->kernel_stale)))
-        return;
+    if (!ds_imported_is_unmeasured(model))
+        return false;
+
+    for (size_t i = 0; i < plan->count; i++)
+        if (plan->work[i].model == model)
+            return !plan->work[i].fit;
+    return model->kernel && !model->kernel_stale;
+}
+
+static void add_measure(ds_compute_plan *plan, const ds_model *model, const ds_compute_request *request)
+{
     ds_workload workload = ds_imported_workload(model, request->threads, request->memory);
     workload.rate = request->rate;
+
     ds_cost cost = ds_cost_estimate(&workload);
     plan->measure_seconds += cost.distance_seconds + cost.summary_seconds;
     plan->peak_bytes = DS_MAX(plan->peak_bytes, cost.peak_bytes);
@@ -184,69 +310,61 @@ static bool add_match(ds_compute_plan *plan, const ds_study *study, const ds_com
                       ds_arena *arena, ds_error *err)
 {
     plan->recipe = choose_recipe(study, request);
-    ds_match_request match = {plan->recipe, ds_plan_again_flags(plan, study, arena, err), request->memory};
+
+    ds_match_request match = {
+        .recipe = plan->recipe,
+        .again = ds_plan_again_flags(plan, study, arena),
+        .memory = request->memory,
+    };
     uint64_t bytes = 0;
-    if (!match.again ||
-        !ds_match_estimate(study, &match, request->threads, request->rate, &plan->match_seconds, &bytes, err))
+    if (!ds_match_estimate(study, &match, request->threads, request->rate, &plan->match_seconds, &bytes, err))
         return false;
+
     for (size_t i = 0; i < study->model_count; i++)
-        add_measures(plan, &study->models[i], request);
+        if (will_be_measured(plan, &study->models[i]))
+            add_measure(plan, &study->models[i], request);
     plan->match_seconds += plan->measure_seconds;
+    plan->seconds += plan->match_seconds;
+
     plan->match = plan->again_count || plan->match_seconds > 0;
     for (size_t i = 0; i < study->model_count; i++)
         plan->match |= needs_scores(&study->models[i], &plan->recipe);
-    plan->seconds += plan->match_seconds;
-    plan->peak_bytes = DS_MAX(plan->peak_bytes, plan->match ? bytes : 0);
+    if (plan->match)
+        plan->peak_bytes = DS_MAX(plan->peak_bytes, bytes);
     return true;
-}
-
-static bool check_study(const ds_study *study, const ds_compute_request *request, ds_error *err)
-{
-    size_t fitted = 0, fittable = 0;
-    for (size_t i = 0; i < study->model_count; i++) {
-        fitted += study->models[i].fit != NULL;
-        fittable += study->models[i].features != NULL;
-    }
-    if (!study->model_count)
-        return ds_fail(err,
-                       "%s has no models; add some with `dimscope import features` or `dimscope extract`",
-                       ds_store_path(study->store));
-    if (request->again == DS_STAGE_MATCH && fitted < 2)
-        return ds_fail(err,
-                       "a match needs two fitted models, and rank %zu has %zu; add models and run "
-                       "`dimscope compute` without --stage",
-                       study->rank, fitted);
-    return fittable || (fitted && !asks_for_a_fit(request)) ||
-           ds_fail(err, "no model has features to fit at rank %zu; add them with `dimscope import features`",
-                   study->rank);
 }
 
 bool ds_compute_plan_make(ds_compute_plan *plan, const ds_study *study, const ds_compute_request *request,
                           ds_arena *arena, ds_error *err)
 {
+    if (!check_request(study, request, err))
+        return false;
+
     *plan = (ds_compute_plan){
-        .work = ds_new(arena, ds_model_work, study->model_count, err),
-        .again = ds_new(arena, uint64_t, study->model_count, err),
+        .work = ds_few(arena, ds_model_work, study->model_count),
+        .again = ds_few(arena, uint64_t, study->model_count),
         .memory = request->memory,
     };
-    if (!plan->work || !plan->again || !ds_study_need_images(study, err) ||
-        !check_named(study, request, err) || !check_study(study, request, err))
-        return false;
-    for (const ds_model *model = study->models; model < study->models + study->model_count; model++) {
+
+    for (size_t i = 0; i < study->model_count; i++) {
+        const ds_model *model = &study->models[i];
         if (!is_chosen(request, model))
             continue;
-        if (request->again == DS_STAGE_MATCH && model->fit)
-            plan->again[plan->again_count++] = model->record->id;
-        if (request->again != DS_STAGE_MATCH && model->features &&
-            !add_work(plan, study, model, request, err))
+
+        if (request->again == DS_STAGE_MATCH) {
+            if (model->fit)
+                plan->again[plan->again_count++] = model->record->id;
+        } else if (model->features && !add_work(plan, study, model, request, err)) {
             return false;
+        }
     }
+
     return add_match(plan, study, request, arena, err);
 }
 
 bool ds_compute_plan_match(ds_compute_plan *plan, const ds_study *study, const ds_compute_request *request,
                            ds_arena *arena, ds_error *err)
 {
-    *plan = (ds_compute_plan){.work = ds_new(arena, ds_model_work, 0, err), .memory = request->memory};
-    return plan->work && add_match(plan, study, request, arena, err);
+    *plan = (ds_compute_plan){.memory = request->memory};
+    return add_match(plan, study, request, arena, err);
 }

@@ -8,7 +8,7 @@
 ds_fit_recipe ds_recipe_of(const ds_fit_options *options);
 
 /* `again` of a ds_match_request on this study, in `arena`. */
-bool *ds_plan_again_flags(const ds_compute_plan *plan, const ds_study *study, ds_arena *arena, ds_error *err);
+bool *ds_plan_again_flags(const ds_compute_plan *plan, const ds_study *study, ds_arena *arena);
 
 /* Sets *unfit if the fault lies with the model's features, and other models need not suffer from it. */
 bool ds_model_work_run(const ds_study *study, const ds_model_work *work, ds_pool *pool,

@@ -17,7 +17,7 @@ typedef enum {
 typedef struct {
     DS_KEYED_BY(id);
     uint32_t state;
-    size_t word_count; /* the command, without the program, the store and --background */
+    size_t word_count; /* the command as `jobs` shows it */
     const char **words;
     const char *directory; /* where it was started */
     const char *host;
@@ -33,12 +33,17 @@ typedef struct {
     const char *array;                /* Slurm's name for its job array, or "" for a local job */
     size_t task_count;
     uint64_t *tasks;
+    const char *kind;     /* the name of its ds_job_form */
+    const char *analysis; /* the one whose result it makes, or "" */
+    size_t request_size;  /* 0 in a job of release 0.1, which kept only the words */
+    uint8_t *request;     /* see jobs/request.h */
 } ds_job_record;
 
 extern const ds_record_type ds_job_type;
 
 const char *ds_job_state_name(ds_job_state state);
 bool ds_job_is_active(const ds_job_record *job);
+bool ds_job_is_on_slurm(const ds_job_record *job);
 /* A Slurm job goes on without its worker, and wants a new one. */
 bool ds_job_lacks_watcher(const ds_job_record *job);
 /* Active, or in want of a watcher: its work has not ended. */
@@ -55,6 +60,10 @@ ds_job_record *ds_job_require(ds_store *store, uint64_t id, ds_arena *arena, ds_
 bool ds_job_add(ds_store *store, ds_job_record *job, int *life, ds_error *err);
 /* The same descriptor for a job that is there; *life is -1 if another process holds one. */
 bool ds_job_claim(ds_store *store, const ds_job_record *job, int *life, ds_error *err);
+/* Records its end. `why` is shown as its activity. */
+bool ds_job_put_ended(ds_store *store, ds_job_record *job, ds_job_state state, const char *why,
+                      ds_error *err);
+
 /* Puts a Slurm job into the queue, but only if that is empty. */
 bool ds_job_take_turn(const ds_job_record *job, int life);
 /* Whether the workers of all earlier jobs in the queue have gone. */

@@ -4,6 +4,7 @@
 #include "store/behavior.h"
 #include "store/fit.h"
 #include "store/images.h"
+#include "store/input.h"
 #include "store/job.h"
 #include "store/label.h"
 #include "store/match.h"
@@ -31,6 +32,7 @@ const ds_record_type *const ds_record_types[] = {
     &ds_label_type,
     &ds_triplets_type,
     &ds_behavior_type,
+    &ds_input_file_type,
     &ds_job_type,
     &ds_result_type,
     &ds_partial_type,

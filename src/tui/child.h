@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-#include "dimscope/base/error.h"
+#include "base/buffer.h"
 
 enum { UI_MAX_CHILDREN = 64 };
 
@@ -14,6 +14,7 @@ typedef struct {
     pid_t pid;
     FILE *output;
     uint64_t subject;
+    int turn; /* for the next child of its subject to wait on, or -1 */
     bool silent;
     char done[256]; /* what to say when it succeeds */
 } ui_child;
@@ -31,9 +32,12 @@ typedef struct {
 } ui_outcome;
 
 /* `argv` ends with NULL. A NULL `done` makes it silent. Those with one `subject`, other than 0, run in turn.
- * Returns its process id, or 0. */
+ * Never waits. Returns its process id, or 0. */
 pid_t ui_child_start(ui_children *children, const char *const *argv, uint64_t subject, const char *done,
                      ds_error *err);
+/* The same, with no subject, for one that reads `input`. */
+pid_t ui_child_feed(ui_children *children, const char *const *argv, const ds_buffer *input, const char *done,
+                    ds_error *err);
 /* Whether one has ended, which is then forgotten. */
 bool ui_child_reap(ui_children *children, ui_outcome *outcome);
 /* Lets those still running go on alone. */

@@ -86,3 +86,16 @@ def test_a_bad_request_gets_one_message_and_changes_nothing(computed, words, cau
     assert result.returncode in (1, 2)
     assert result.stderr.count("dimscope:") == 1 and cause in result.stderr
     assert (computed.store / "data.mdb").read_bytes() == before
+
+
+@pytest.mark.parametrize("stage", ["kernel", "symnmf"])
+def test_a_stage_replaces_an_imported_embedding_only_if_its_model_is_named(computed, stage):
+    w = np.random.default_rng(0).random((harness.IMAGE_COUNT, 4), dtype="f4")
+    np.save(computed.folder / "bee.npy", w)
+    computed("import", "embedding", "bee.npy", "--replace")
+
+    assert "keeping 1 imported embedding" in computed("compute", "--stage", stage).stderr
+    assert np.array_equal(computed.embedding("bee"), w)
+
+    computed("compute", "bee", "--stage", stage, *harness.QUICK_FIT)
+    assert not np.array_equal(computed.embedding("bee"), w)

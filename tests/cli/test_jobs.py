@@ -95,11 +95,35 @@ def test_an_embedding_imported_during_a_fit_is_kept(imported):
 
 
 def test_a_failed_job_says_why(busy):
-    busy("compute", "bee", "cod", *harness.QUICK_FIT, "--background")
+    busy("compute", "bee", *harness.QUICK_FIT, "--background")
     busy("remove", "bee")
     busy("jobs", "cancel", 1)
     assert "job 2 failed" in busy.fails("jobs", "wait", 2)
     assert "bee" in busy("jobs", "log", 2).stdout
+
+
+def model_states(dimscope, rank):
+    return {row["model"]: row["state"] for row in dimscope.table("list", "models", "--rank", rank)}
+
+
+def test_a_queued_job_fits_the_named_models_that_are_left(busy):
+    busy("compute", "bee", "cod", *harness.QUICK_FIT, "--background")
+    busy("remove", "bee")
+    busy("rename", "cod", "dab")
+    busy("jobs", "cancel", 1)
+    busy("jobs", "wait", 2)
+    assert model_states(busy, 4) == {"ant": "missing", "dab": "ready"}
+    assert "bee was removed" in busy("jobs", "log", 2).stdout
+
+
+def test_a_running_job_goes_on_without_a_removed_model(imported):
+    """The first model is removed during its own fit, and the second before its turn."""
+    imported("compute", *harness.SLOW_FIT, "--seeds", 2, "--permutations", 100, "--background")
+    harness.wait_for(lambda: harness.has_entry(imported.store, b"C"), "a checkpoint")
+    imported("remove", "ant", "bee")
+    imported("jobs", "wait")
+    assert model_states(imported, 6) == {"cod": "ready"}
+    assert "bee was removed" in imported("jobs", "log").stdout
 
 
 def test_a_bad_request_starts_no_job(imported):

@@ -9,6 +9,7 @@
 #define WORKER(symbol, name, summary) {name, summary, NULL},
 const ds_listed_command ds_commands[] = {
 #include "cli/commands.def"
+#include "cli/unlisted_commands.def"
 };
 const size_t ds_command_count = DS_COUNT(ds_commands);
 

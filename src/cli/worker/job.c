@@ -163,7 +163,6 @@ static struct ds_job *add_job(ds_call *call, const ds_job_plan *plan, ds_error *
         .task_count = plan->task_count,
         .tasks = plan->tasks,
         .directory = getcwd(directory, PATH_MAX),
-        .rank = plan->rank,
         .model_count = plan->model_count,
         .models = plan->models,
         .created = (uint64_t)time(NULL),
@@ -197,38 +196,6 @@ static bool start_detached(ds_call *call, const struct ds_job *job, ds_error *er
         return false;
     ds_note(call->progress, "started job %llu; `dimscope jobs` shows it, and `dimscope jobs wait` waits",
             (unsigned long long)job->record.id);
-    return true;
-}
-
-bool ds_job_restart(ds_call *call, const ds_job_record *record, ds_error *err)
-{
-    int life = -1;
-    ds_job_record *now = NULL;
-    if (!ds_job_claim(call->store, record, &life, err))
-        return false;
-    if (life < 0)
-        return true;
-    /* It may have been cancelled since the caller looked. */
-    bool ok = ds_record_get(call->store, &ds_job_type, record->key, &call->arena, &now, err);
-    if (now && ds_job_is_active(now)) {
-        now->pid = 0;
-        if ((ok = ds_record_put(call->store, &ds_job_type, now, err)))
-            return detach(call, now, life, err);
-    }
-    close(life);
-    return ok;
-}
-
-const ds_job_record *ds_call_job(const ds_call *call)
-{
-    return call->job ? &call->job->record : NULL;
-}
-
-bool ds_job_wait_until_alone(ds_call *call, ds_error *err)
-{
-    for (; !ds_job_take_turn(&call->job->record, call->job->life); usleep(QUEUE_POLL_MICROSECONDS))
-        if (!ds_progress_report(call->progress, 0.99, err, "the match waits for other jobs to end"))
-            return false;
     return true;
 }
 

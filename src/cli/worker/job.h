@@ -9,11 +9,4 @@ bool ds_job_adopt(ds_call *call, ds_error *err);
 /* Records the command's outcome, if it became a job. */
 void ds_job_end(ds_call *call, bool ok, const ds_error *err);
 
-/* NULL until the command is a job. */
-const ds_job_record *ds_call_job(const ds_call *call);
-/* For a Slurm job, which stays out of the queue until it has work to do on this host. */
-bool ds_job_wait_until_alone(ds_call *call, ds_error *err);
-/* Starts a new worker for a job, unless it has one. */
-bool ds_job_restart(ds_call *call, const ds_job_record *record, ds_error *err);
-
 #endif

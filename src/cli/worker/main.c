@@ -12,6 +12,7 @@
 #define WORKER(symbol, name, summary) {name, summary, &ds_command_##symbol},
 const ds_listed_command ds_commands[] = {
 #include "cli/commands.def"
+#include "cli/unlisted_commands.def"
 };
 const size_t ds_command_count = DS_COUNT(ds_commands);
 

@@ -5,7 +5,8 @@
 
 #include <limits.h>
 
-#include "compute/compute.h"
+#include "jobs/kind.h"
+#include "jobs/kinds/compute.h"
 
 /* The absolute exchange folder, which need not exist: `slurm` in the store, or where that is a link to. */
 bool ds_exchange_find(const ds_store *store, char folder[PATH_MAX], ds_error *err);
@@ -23,6 +24,7 @@ bool ds_task_run(const char *folder, uint64_t task, ds_pool *pool, const ds_prog
                  ds_error *err);
 /* Whether its result has yet to be taken in. */
 bool ds_task_is_open(const char *folder, uint64_t task);
+bool ds_task_has_result(const char *folder, uint64_t task);
 /* Removes its input, and keeps its checkpoint. Unless NULL, `why` gets its model and any cause of failure. */
 void ds_task_withdraw(const char *folder, uint64_t task, ds_buffer *why);
 
@@ -50,9 +52,15 @@ typedef struct {
 } ds_slurm_status;
 bool ds_slurm_ask(const char *array, ds_slurm_status *status, ds_error *err);
 
+/* The stages' work, less what an earlier job has submitted: as a script in plan->preview, or frozen and
+ * submitted, with the array and its tasks in the plan. */
+bool ds_slurm_preview(const ds_job *job, const ds_slurm_request *slurm, const ds_compute_plan *stages,
+                      ds_job_plan *plan, ds_error *err);
+bool ds_slurm_hand_over(const ds_job *job, const ds_slurm_request *slurm, const ds_compute_plan *stages,
+                        ds_job_plan *plan, ds_error *err);
+
 /* Takes a job's results in as they arrive, until all have or Slurm has ended its array. If some never came,
- * *shortfall, in `arena`, says which and why; otherwise it is NULL. */
-bool ds_slurm_watch(ds_store *store, const ds_job_record *job, const char **shortfall, ds_arena *arena,
-                    const ds_progress *progress, ds_error *err);
+ * *shortfall says which and why; otherwise it is NULL. It lets go of the job's store. */
+bool ds_slurm_watch(ds_job *job, const char **shortfall, ds_error *err);
 
 #endif

@@ -59,6 +59,11 @@ bool ds_task_is_open(const char *folder, uint64_t task)
     return !access(ds_task_file(folder, task, "task").text, F_OK);
 }
 
+bool ds_task_has_result(const char *folder, uint64_t task)
+{
+    return !access(ds_task_file(folder, task, "result").text, F_OK);
+}
+
 void ds_task_withdraw(const char *folder, uint64_t task, ds_buffer *why)
 {
     ds_task_path input = ds_task_file(folder, task, "task"), error = ds_task_file(folder, task, "error");
@@ -152,7 +157,7 @@ static bool fit(running *run, ds_pool *pool, const ds_progress *progress, ds_err
 
 bool ds_task_run(const char *folder, uint64_t task, ds_pool *pool, const ds_progress *progress, ds_error *err)
 {
-    if (!ds_task_is_open(folder, task) || !access(ds_task_file(folder, task, "result").text, F_OK))
+    if (!ds_task_is_open(folder, task) || ds_task_has_result(folder, task))
         return true;
     running run = {.folder = folder, .task = task};
     bool ok = ds_sealed_open(&run.input, ds_task_file(folder, task, "task").text, err) &&

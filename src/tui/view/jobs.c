@@ -45,8 +45,9 @@ static bool open_job(ui_app *app, const ds_job_record *job, ds_error *err)
     const ds_model *model = job->model_count == 1 ? ds_study_find_id(app->study, job->models[0]) : NULL;
     if (model)
         return ui_open_subject(app, ui_subject_at((ds_address){model, DS_NONE}), err);
-    bool analyses = job->word_count && ui_choice_index("analyze", job->words[0]) == 0;
-    return ui_open_tab(app, analyses ? UI_ANALYSES : UI_MODELS, err);
+    if (*job->analysis)
+        return ui_open_tab(app, UI_ANALYSES, err);
+    return ui_open_tab(app, UI_MODELS, err);
 }
 
 static ui_reply act(ui_app *app, ui_view *view, ui_action action, const char *argument, ds_error *err)
