@@ -16,6 +16,8 @@ from collections.abc import Iterator, Sequence
 BAR = re.compile(r"\x1b\[\?7l(.*?)\x1b\[\?7h")
 ERASE = "\r\x1b[K"
 FAILURE = "dimscope: "
+# Files that only carry a result to Python are in folders of this name, and are not worth a line.
+SCRATCH = "dimscope-python-"
 
 
 class DimscopeError(RuntimeError):
@@ -67,6 +69,9 @@ class Messages:
     def _say(self, line: str) -> None:
         if self.failure or line.startswith(FAILURE):
             self.failure.append(line.removeprefix(FAILURE))
+            return
+
+        if line.startswith("wrote ") and SCRATCH in line:
             return
 
         self.clear_bar()

@@ -11,7 +11,7 @@ import numpy.typing as npt
 import pandas as pd
 
 from dimscope.picture import Picture
-from dimscope.program import find_program, run
+from dimscope.program import SCRATCH, find_program, run
 
 
 def spell_options(options: dict[str, Any]) -> list[str]:
@@ -96,7 +96,7 @@ class Study:
         return Picture(self._export("figure", name, "figure.png", {"dpi": dpi, **options}))
 
     def _export(self, kind: str, operands: Iterable[str], filename: str, options: dict[str, Any]) -> bytes:
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory(prefix=SCRATCH) as folder:
             path = Path(folder, filename)
             self.run(f"export {kind}", *operands, output=path, **options)
             return path.read_bytes()
@@ -112,7 +112,7 @@ class Study:
         ):
             rows = features.index
 
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory(prefix=SCRATCH) as folder:
             path = Path(folder, "features.npy")
             np.save(path, np.asarray(features), allow_pickle=False)
             if rows is not None:
