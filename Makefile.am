@@ -2,7 +2,7 @@ AM_CPPFLAGS = -include config.h -I$(srcdir)/include -iquote $(srcdir)/src \
 	-DDS_PREFIX='"$(prefix)"' -DDS_BINDIR='"$(bindir)"' \
 	-DDS_LIBEXECDIR='"$(pkglibexecdir)"' -DDS_DATADIR='"$(pkgdatadir)"' \
 	$(LMDB_CFLAGS) $(XXHASH_CFLAGS) $(PNG_CFLAGS) $(JPEG_CFLAGS) $(EXIF_CFLAGS) $(ZIP_CFLAGS) \
-	$(UTF8PROC_CFLAGS) $(FREETYPE_CFLAGS) $(JANSSON_CFLAGS) $(OPENBLAS_CFLAGS) $(GSL_CFLAGS) $(HDF5_CFLAGS) $(MATIO_CFLAGS) \
+	$(UTF8PROC_CFLAGS) $(LEPTONICA_CFLAGS) $(FREETYPE_CFLAGS) $(JANSSON_CFLAGS) $(OPENBLAS_CFLAGS) $(GSL_CFLAGS) $(HDF5_CFLAGS) $(MATIO_CFLAGS) \
 	$(LIBLINEAR_CFLAGS) $(SIXEL_CFLAGS) $(NCURSES_CFLAGS) $(CMOCKA_CFLAGS) -DNCURSES_WIDECHAR=1
 # Position-independent, so that the installed library can go into a shared object.
 AM_CFLAGS = -std=c11 -pthread -fPIC -fno-semantic-interposition \
@@ -12,7 +12,7 @@ ARFLAGS = cr
 
 # The front end links READER_LIBS only, so a call from it into BLAS or HDF5 fails at link time.
 READER_LIBS = libdimscope.a $(LMDB_LIBS) $(XXHASH_LIBS) $(PNG_LIBS) $(JPEG_LIBS) $(EXIF_LIBS) $(ZIP_LIBS) \
-	$(UTF8PROC_LIBS) $(FREETYPE_LIBS) $(JANSSON_LIBS) $(SIXEL_LIBS) -lcsv -lresolv -lm
+	$(UTF8PROC_LIBS) $(LEPTONICA_LIBS) $(FREETYPE_LIBS) $(JANSSON_LIBS) $(SIXEL_LIBS) -lcsv -lresolv -lm
 WORKER_LIBS = $(READER_LIBS) $(OPENBLAS_LIBS) $(GSL_LIBS) $(MATIO_LIBS) $(HDF5_LIBS) $(LIBLINEAR_LIBS)
 LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
 AM_DEFAULT_SOURCE_EXT = .c
@@ -129,7 +129,7 @@ uninstall-local:
 lib_LIBRARIES = public/libdimscope.a
 PUBLIC_PARTS = src/base/% src/math/assign.% src/math/blas.% src/solver/% \
 	$(patsubst %,src/method/%.o,null pair score score_embeddings)
-PUBLIC_OBJECTS = $(filter-out src/base/parts.o src/base/process.o,$(filter $(PUBLIC_PARTS),$(libdimscope_a_OBJECTS)))
+PUBLIC_OBJECTS = $(filter-out src/base/parts.o src/base/process.o src/base/unicode.o,$(filter $(PUBLIC_PARTS),$(libdimscope_a_OBJECTS)))
 public_libdimscope_a_SOURCES =
 public_libdimscope_a_LIBADD = $(PUBLIC_OBJECTS)
 public_libdimscope_a_DEPENDENCIES = libdimscope.a
