@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import errors, hf_hub_download
+from huggingface_hub import _CACHED_NO_EXIST, errors, hf_hub_download, try_to_load_from_cache
 from network import Refusal
 
 
@@ -16,6 +16,13 @@ def find_file(name: str, file: str) -> Path | None:
 
     try:
         return Path(hf_hub_download(name, file))
+    except errors.LocalEntryNotFoundError as error:
+        # Offline, a file that is not in the cache may still exist, and say how the network is to be read.
+        if try_to_load_from_cache(name, file) is _CACHED_NO_EXIST:
+            return None
+        raise ConnectionError(
+            f"{file} is not in the cache; run this once with a connection, or name the network's folder"
+        ) from error
     except errors.EntryNotFoundError:
         return None
 

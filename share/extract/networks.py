@@ -9,7 +9,7 @@ import torch
 from network import Network, Source
 
 
-def from_transformers(source: Source) -> Network:
+def load_transformers(source: Source) -> Network:
     # Imported late, since transformers takes seconds that a network of timm need not wait.
     import text_models
     import vision_models
@@ -34,7 +34,7 @@ def find(source: Source) -> Network:
     config = hub.read_config(source.name)
     if "architecture" in config:
         return from_timm.load_saved(source, config)
-    return from_transformers(source)
+    return load_transformers(source)
 
 
 def load(source: Source, device: torch.device) -> Network:

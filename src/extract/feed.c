@@ -73,6 +73,17 @@ static bool open_pictures(ds_feed *feed, const char *moved_to, ds_error *err)
     return feed->warned != NULL;
 }
 
+bool ds_feed_is_of_pictures(const ds_feed *feed)
+{
+    if (*feed->images->root)
+        return true;
+
+    for (size_t row = 0; row < feed->count; row++)
+        if (!ds_name_is_picture(feed->images->filenames[row]))
+            return false;
+    return true;
+}
+
 bool ds_feed_open(ds_feed *feed, ds_store *store, const ds_extract_request *request, ds_error *err)
 {
     bool listed = request->images ? list_folder(feed, request->images, err) : list_store(feed, store, err);
@@ -83,8 +94,8 @@ bool ds_feed_open(ds_feed *feed, ds_store *store, const ds_extract_request *requ
     if (request->text)
         return read_labels(feed, request->text, err);
 
-    bool has_pictures = *feed->images->root || request->root;
-    if (has_pictures)
+    /* Pictures that are not attached are an error: an image-text model must not read their file names. */
+    if (request->root || ds_feed_is_of_pictures(feed))
         return open_pictures(feed, request->root, err);
 
     feed->texts = feed->images->filenames;

@@ -24,6 +24,8 @@ bool ds_feed_open(ds_feed *feed, ds_store *store, const ds_extract_request *requ
 /* Also after a failure to open. */
 void ds_feed_close(ds_feed *feed);
 
+/* Whether its rows stand for pictures, attached or not, even if it feeds their labels. */
+bool ds_feed_is_of_pictures(const ds_feed *feed);
 /* A hash of all the texts, or of the files of an evenly spaced sample of the pictures. */
 uint64_t ds_feed_fingerprint(const ds_feed *feed);
 

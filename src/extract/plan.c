@@ -102,10 +102,16 @@ static void describe(ds_extract_plan *plan, const ds_pass *pass, ds_product *pro
                      const ds_model_record *earlier, const char *inputs)
 {
     ds_arena *arena = &plan->arena;
-    ds_product_describe(product, "network", ds_network_name_for(plan->target.request, pass, arena), arena);
+    const ds_extract_request *request = plan->target.request;
 
-    for (size_t i = 0; earlier && i < DS_COUNT(OPTIONAL_COLUMNS); i++)
-        if (ds_model_metadata(earlier, OPTIONAL_COLUMNS[i]) && ds_model_metadata(earlier, INPUTS_COLUMN))
+    /* A model that is redone unasked stays in the network in which the user may have put it. */
+    bool is_redone = product->replaces && !request->replace;
+    if (!is_redone)
+        ds_product_describe(product, "network", ds_network_name_for(request, pass, arena), arena);
+
+    bool had_optional_columns = earlier && ds_model_metadata(earlier, INPUTS_COLUMN);
+    for (size_t i = 0; had_optional_columns && i < DS_COUNT(OPTIONAL_COLUMNS); i++)
+        if (ds_model_metadata(earlier, OPTIONAL_COLUMNS[i]))
             ds_product_describe(product, OPTIONAL_COLUMNS[i], "", arena);
 
     if (plan->feed.texts)
@@ -114,6 +120,38 @@ static void describe(ds_extract_plan *plan, const ds_pass *pass, ds_product *pro
         ds_product_describe(product, DS_CHECKPOINT_COLUMN, ds_checkpoint_name(pass->weights, arena), arena);
     if (*inputs)
         ds_product_describe(product, INPUTS_COLUMN, inputs, arena);
+}
+
+/* Among words, imported features may be of anything; among pictures they are taken to be of vision. */
+static bool is_vision_network(const ds_extract_plan *plan, const ds_model_record *model)
+{
+    if (ds_model_metadata(model, DS_TEXT_COLUMN))
+        return false;
+    return ds_feed_is_of_pictures(&plan->feed) || ds_model_metadata(model, DS_RECIPE_COLUMN);
+}
+
+/* Universality is about vision networks wherever there are any, so text models then start outside. */
+static bool starts_outside(const ds_extract_plan *plan)
+{
+    if (!plan->feed.texts)
+        return false;
+
+    for (size_t i = 0; i < plan->model_count; i++)
+        if (!plan->models[i].outside && is_vision_network(plan, &plan->models[i]))
+            return true;
+    return false;
+}
+
+/* An outdated model is redone under the name that it has, whatever the user called it. */
+static const char *name_of_outdated(const ds_extract_plan *plan, const char *recipe)
+{
+    for (size_t i = 0; i < plan->model_count; i++) {
+        const ds_model_record *model = &plan->models[i];
+        const char *its_recipe = ds_model_metadata(model, DS_RECIPE_COLUMN);
+        if (ds_extraction_age_of(model) == DS_EXTRACTION_OUTDATED && !strcmp(its_recipe, recipe))
+            return model->name;
+    }
+    return NULL;
 }
 
 static bool plan_product(ds_extract_plan *plan, ds_pass *pass, const char *layer, const char *inputs,
@@ -125,7 +163,13 @@ static bool plan_product(ds_extract_plan *plan, ds_pass *pass, const char *layer
         .layer = layer,
         .recipe = ds_recipe_for(request, pass, layer, &plan->arena, err),
     };
-    if (!product.recipe || !claim_name(plan, product.name, err))
+    if (!product.recipe)
+        return false;
+
+    const char *outdated = name_of_outdated(plan, product.recipe);
+    if (outdated && !request->name)
+        product.name = outdated;
+    if (!claim_name(plan, product.name, err))
         return false;
 
     ds_namesake namesake;
@@ -138,7 +182,7 @@ static bool plan_product(ds_extract_plan *plan, ds_pass *pass, const char *layer
     if (!is_needed)
         return true;
 
-    product.outside = request->outside || (plan->newcomers_outside && !namesake.model);
+    product.outside = request->outside || (!namesake.model && starts_outside(plan));
     describe(plan, pass, &product, namesake.model, inputs);
     ds_append(&plan->arena, pass->products, pass->count, product);
     return true;
@@ -183,25 +227,6 @@ static bool plan_pass(ds_extract_plan *plan, const char *network, const char *ch
     return true;
 }
 
-/* Universality is about vision networks wherever there are any, so text models then start outside. */
-static bool place_text_models(ds_extract_plan *plan, ds_error *err)
-{
-    const ds_extract_request *request = plan->target.request;
-    bool reads_labels_of_pictures = request->text && !request->output;
-    if (!reads_labels_of_pictures)
-        return true;
-
-    ds_model_record *models = NULL;
-    size_t count = 0;
-    if (!ds_record_list(plan->target.store, &ds_model_type, DS_KEY(0), 0, &plan->arena, &models, &count, err))
-        return false;
-
-    for (size_t i = 0; i < count; i++)
-        if (!models[i].outside && !ds_model_metadata(&models[i], DS_TEXT_COLUMN))
-            plan->newcomers_outside = true;
-    return true;
-}
-
 bool ds_extract_plan_make(ds_extract_plan *plan, ds_store *store, const ds_extract_request *request,
                           const ds_progress *progress, ds_error *err)
 {
@@ -215,7 +240,8 @@ bool ds_extract_plan_make(ds_extract_plan *plan, ds_store *store, const ds_extra
         return false;
     if (!ds_target_check(&plan->target, err))
         return false;
-    if (!place_text_models(plan, err))
+    if (!request->output && !ds_record_list(store, &ds_model_type, DS_KEY(0), 0, &plan->arena, &plan->models,
+                                            &plan->model_count, err))
         return false;
 
     for (size_t i = 0; i < request->weight_count; i++)

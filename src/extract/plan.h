@@ -15,7 +15,8 @@ typedef struct {
     const ds_progress *progress; /* hears of the models that are skipped or redone */
     size_t name_count;
     const char **names; /* of all models, made already or not */
-    bool newcomers_outside;
+    size_t model_count;
+    ds_model_record *models; /* the store's; none if the target is a folder */
 } ds_extract_plan;
 
 bool ds_extract_plan_make(ds_extract_plan *plan, ds_store *store, const ds_extract_request *request,

@@ -27,6 +27,7 @@ torch.manual_seed(1)
 torch.set_num_threads(1)
 torch.set_grad_enabled(False)
 hf.logging.disable_progress_bar()
+hf.logging.set_verbosity_error()
 
 SMALL = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 16}
 VISION = {**SMALL, "image_size": 32, "patch_size": 8}
@@ -167,6 +168,22 @@ def make_bare():
     expected["mae"] = output.last_hidden_state.take_along_dim(places[..., None], 1).flatten(1)
 
 
+def make_wrapped():
+    reader = hf.TrOCRConfig(
+        vocab_size=8, d_model=16, decoder_layers=1, decoder_attention_heads=2, decoder_ffn_dim=8
+    )
+    config = hf.VisionEncoderDecoderConfig.from_encoder_decoder_configs(hf.ViTConfig(**VISION), reader)
+    model, batch = save("trocr", hf.VisionEncoderDecoderModel(config))
+    expected["trocr"] = model.encoder(**batch).last_hidden_state.mean(1)
+
+    backbone = hf.ResNetConfig(embedding_size=8, hidden_sizes=[8, 16], depths=[1, 1])
+    sizes = {"encoder_layers": 1, "decoder_layers": 1, "encoder_ffn_dim": 8, "decoder_ffn_dim": 8}
+    model, batch = save(
+        "detr", hf.DetrForObjectDetection(hf.DetrConfig(backbone_config=backbone, d_model=16, **sizes))
+    )
+    expected["detr"] = model.model.backbone.model(**batch).feature_maps[-1].mean((2, 3))
+
+
 def save_text(name, model, tokenizer):
     shaken(model).save_pretrained(folder / name)
     tokenizer.save_pretrained(folder / name)
@@ -184,6 +201,17 @@ def make_text():
     states = model.bert(**batch, output_hidden_states=True).hidden_states
     expected["bert"] = (states[-1] * real).sum(1) / real.sum(1)
     expected["bert.encoder.layer.0"] = (states[1] * real).sum(1) / real.sum(1)
+
+    config_t5 = hf.T5Config(vocab_size=len(words), d_model=16, d_kv=8, d_ff=16, num_layers=1, num_heads=2)
+    model = save_text("t5", hf.T5ForConditionalGeneration(config_t5), tokenizer)
+    tokens = model.encoder(batch["input_ids"], batch["attention_mask"]).last_hidden_state
+    expected["t5"] = (tokens * real).sum(1) / real.sum(1)
+
+    tower = {**SMALL, "vocab_size": len(words), "bos_token_id": 2, "eos_token_id": tokenizer.sep_token_id}
+    model = save_text(
+        "clip_text", hf.CLIPModel(hf.CLIPConfig(text_config=tower, vision_config=VISION)), tokenizer
+    )
+    expected["clip_text"] = model.text_model(batch["input_ids"], batch["attention_mask"]).pooler_output
 
     model = save_text("sentence", hf.BertModel(config), tokenizer)
     steps = {"": "Transformer", "1_Pooling": "Pooling", "2_Normalize": "Normalize"}
@@ -273,7 +301,15 @@ def serve():
         connection.close()
 
 
-for make in (make_timm, make_registered, make_classifiers, make_bare, make_text, make_checkpoints):
+for make in (
+    make_timm,
+    make_registered,
+    make_classifiers,
+    make_bare,
+    make_wrapped,
+    make_text,
+    make_checkpoints,
+):
     make()
 np.savez(folder / "expected.npz", **{name: rows.numpy() for name, rows in expected.items()})
 serve()

@@ -278,6 +278,13 @@ def test_without_pictures_the_names_are_the_texts(study):
     assert "no pictures" in study.fails("extract", "pixels")
 
 
+def test_the_names_of_unattached_pictures_are_not_read_as_texts(study):
+    (study.folder / "files.csv").write_text("filename\na.jpg\nb.PNG\nc.jpg\n")
+    shutil.rmtree(study.store)
+    study("import", "images", "files.csv")
+    assert "no pictures" in study.fails("extract", "hub/clip")
+
+
 def test_checkpoints_are_steps_of_one_network(study):
     files = ["epoch2.pt", "epoch10.pth.tar", "step-30/model.safetensors"]
     (study.folder / "step-30").mkdir()
@@ -307,6 +314,20 @@ def test_features_of_the_first_revision_are_redone_where_they_differ(study):
     study("extract", *networks, "-o", "out")
     study("extract", *networks, "-o", "out")
     assert [name for name, _ in started(study)] == [*differing, "mine"]
+
+
+def test_an_outdated_model_is_redone_under_its_own_name(study):
+    study("extract", "hub/siglip-base", "--name", "mine")
+    study("extract", "hub/dinov2-small")
+    lines = [f"{name},transformers 5.0,ours," for name in ("mine", "dinov2-small")]
+    (study.folder / "old.csv").write_text("\n".join(["model,library,network,revision", *lines]))
+    study("import", "metadata", "old.csv")
+
+    assert "mine: extracting again" in study("extract", "hub/siglip-base").stderr
+    assert {name: row["network"] for name, row in models(study).items()} == {
+        "mine": "ours",
+        "dinov2-small": "ours",
+    }
 
 
 def test_a_folder_keeps_foreign_files_and_modes(study):

@@ -79,7 +79,7 @@ def run_vision_networks(lab):
     extract(lab, "resnet --layer bn1 --layer layer2 --layer penultimate")
     extract(lab, "convnext --layer stages.0.blocks.0.norm --layer penultimate")
     extract(lab, "crossvit timm/vit_wee_clip_32.openai vit beit hf_convnext dinov2_linear cvt hiera")
-    extract(lab, "clip siglip naflex dinov2 dinov3 dinov3_convnext tanh unpooled")
+    extract(lab, "clip siglip naflex dinov2 dinov3 dinov3_convnext tanh unpooled trocr detr")
     for network in ("vit", "crossvit", "naflex"):
         extract(lab, f"{network} --pool mean --name {network}_mean")
     extract(lab, "mae --pool flatten")
@@ -98,7 +98,7 @@ def run_vision_networks(lab):
 
 def run_text_models(lab):
     extract(lab, "bert --text caption --layer encoder.layer.0 --layer penultimate")
-    extract(lab, "sentence gpt --text caption")
+    extract(lab, "sentence gpt t5 clip_text --text caption")
 
     assert "encoder.layer.1" in lab("extract", "bert", "--list-layers").stdout
     assert "--text" in refusal(lab, "bert --name blind")

@@ -2,6 +2,7 @@
 
 #include "base/small.h"
 #include "cli/arrays.h"
+#include "cli/worker/submit.h"
 
 enum { LARGEST_SIZE = 2048, LARGEST_BATCH = 4096 };
 
@@ -69,44 +70,30 @@ static bool read_request(ds_call *call, ds_extract_request *request, ds_error *e
     return ds_extract_check_usage(request, err);
 }
 
-static bool write_files(ds_call *call, const ds_extract_request *request, ds_error *err)
+static bool read_job(ds_call *call, ds_job_request *job, ds_error *err)
 {
-    ds_pool *pool = ds_call_pool(call, err);
-    if (!pool)
-        return false;
-    if (!request->images && !ds_call_store(call, DS_READ, err))
-        return false;
-
-    return ds_extract(call->store, request, pool, call->progress, err);
-}
-
-static bool run_as_job(ds_call *call, const ds_extract_request *request, ds_error *err)
-{
-    ds_pool *pool = ds_call_pool(call, err);
-    if (!pool || !ds_call_store(call, DS_WRITE, err))
-        return false;
-    if (!ds_extract_check(call->store, request, err))
-        return false;
-
-    bool here = true;
-    if (!ds_call_become_job(call, &(ds_job_plan){0}, &here, err))
-        return false;
-    return !here || ds_extract(call->store, request, pool, call->progress, err);
+    *job = ds_job_request_new(ds_extract_kind.form, &call->arena);
+    return read_request(call, job->body, err);
 }
 
 static bool run(ds_call *call, ds_error *err)
 {
-    ds_extract_request request;
-    if (!read_request(call, &request, err))
+    ds_job_request job;
+    if (!ds_call_read_job(call, &job, err))
         return false;
 
+    const ds_extract_request *request = job.body;
     if (ds_call_has(call, "list-layers"))
-        return ds_call_print(call, ds_extract_layers(&request, &call->arena, call->progress, err), err);
+        return ds_call_print(call, ds_extract_layers(request, &call->arena, call->progress, err), err);
 
-    /* Jobs are kept in a store; work that only writes files needs neither. */
-    if (request.output && !call->job && !ds_call_has(call, "background"))
-        return write_files(call, &request, err);
-    return run_as_job(call, &request, err);
+    /* Jobs are kept in a store; work that only writes files needs none. */
+    ds_job_mode mode = ds_call_job_mode(call);
+    bool writes_store = !request->output || mode == DS_RUN_DETACHED;
+    bool needs_store = writes_store || !request->images;
+    if (needs_store && !ds_call_store(call, writes_store ? DS_WRITE : DS_READ, err))
+        return false;
+
+    return ds_call_submit(call, &job, mode, NULL, err);
 }
 
 const ds_command ds_command_extract = {
@@ -150,4 +137,5 @@ const ds_command ds_command_extract = {
             {0},
         },
     .run = run,
+    .read_job = read_job,
 };
