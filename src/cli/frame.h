@@ -34,6 +34,11 @@ bool ds_check_operands(const ds_call *call, ds_error *err);
 void ds_print_overview(const char *group, FILE *out);
 bool ds_print_help(ds_call *call, const ds_listed_command *listed, FILE *out, ds_error *err);
 
+/* parts.c */
+enum { DS_STREAMS = 3 };
+/* As ds_run_command. `streams` are its standard input, output and error, or NULL for ours. */
+bool ds_run_command_on(const int *streams, const char *store_path, const char *const *words, ds_error *err);
+
 /* reporter.c */
 /* Progress and messages on stderr. */
 typedef struct ds_reporter {

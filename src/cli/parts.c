@@ -7,7 +7,8 @@
 #include "base/process.h"
 #include "base/small.h"
 
-static pid_t start_command(const char *store_path, const char *const *words, ds_error *err)
+static pid_t start_command(const int *streams, const char *store_path, const char *const *words,
+                           ds_error *err)
 {
     ds_arena arena = {0};
     const char **argv = NULL;
@@ -20,15 +21,24 @@ static pid_t start_command(const char *store_path, const char *const *words, ds_
         ds_append(&arena, argv, count, *words);
     ds_append(&arena, argv, count, NULL);
 
+    ds_program program = {.argv = argv, .descriptors = streams};
+    if (streams)
+        program.descriptor_count = DS_STREAMS;
+
     fflush(stdout);
-    pid_t child = ds_process_start(&(ds_program){.argv = argv}, err);
+    pid_t child = ds_process_start(&program, err);
     ds_arena_free(&arena);
     return child;
 }
 
 bool ds_run_command(const char *store_path, const char *const *words, ds_error *err)
 {
-    pid_t child = start_command(store_path, words, err);
+    return ds_run_command_on(NULL, store_path, words, err);
+}
+
+bool ds_run_command_on(const int *streams, const char *store_path, const char *const *words, ds_error *err)
+{
+    pid_t child = start_command(streams, store_path, words, err);
     if (!child)
         return false;
 

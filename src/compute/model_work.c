@@ -3,9 +3,9 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "base/machine.h"
+#include "base/small.h"
 #include "compute/embedding.h"
 
 /* A checkpoint is as large as all seeds together, so one is not worth writing for less work than this. */
@@ -23,15 +23,38 @@ ds_feature_source ds_stored_features_source(ds_stored_features *source)
 }
 
 typedef struct {
+    const ds_model *model; /* as it was planned on */
     const ds_record_type *type;
     const void *record;
 } model_record;
 
-static bool put_for_model(ds_store *store, void *context, ds_error *err)
+/* Fails if the model has been removed. */
+static bool has_same_features(ds_store *store, const ds_model *model, bool *same, ds_error *err)
+{
+    if (!ds_model_require_id(store, model->record->id, err))
+        return false;
+
+    ds_arena arena = {0};
+    ds_features_record *now = NULL;
+    bool ok = ds_record_get(store, &ds_features_type, model->features->key, &arena, &now, err);
+    *same = now && now->values.hash == model->features->values.hash;
+
+    ds_arena_free(&arena);
+    return ok;
+}
+
+/* What was made from features that have since been replaced is of no use, and may be older than what is
+ * there. */
+static bool put_unless_outdated(ds_store *store, void *context, ds_error *err)
 {
     const model_record *work = context;
-    return ds_model_require_id(store, ((const ds_key *)work->record)->part[0], err) &&
-           ds_record_put(store, work->type, work->record, err);
+    bool same = false;
+    if (!has_same_features(store, work->model, &same, err))
+        return false;
+
+    if (!same)
+        return true;
+    return ds_record_put(store, work->type, work->record, err);
 }
 
 static bool publish_kernel(ds_store *store, const ds_model *model, const ds_fitting *fitting, ds_error *err)
@@ -46,19 +69,23 @@ static bool publish_kernel(ds_store *store, const ds_model *model, const ds_fitt
         .bin_count = DS_DISTANCE_BINS,
         .bins = distances.histogram,
     };
-    return ds_store_write(store, put_for_model, &(model_record){&ds_kernel_type, &kernel}, err);
+
+    return ds_store_write(store, put_unless_outdated, &(model_record){model, &ds_kernel_type, &kernel}, err);
 }
 
 static bool write_other_seeds(ds_store *store, const ds_fit *fit, ds_blob *blob, ds_error *err)
 {
     if (fit->seeds == 1)
         return true;
+
     size_t values = fit->images * fit->rank;
     ds_blob_writer *writer = ds_blob_begin(store, err);
-    bool ok = writer;
+
+    bool ok = writer != NULL;
     for (size_t seed = 0; ok && seed < fit->seeds; seed++)
-        ok = seed == fit->central ||
-             ds_blob_append(writer, fit->embeddings + seed * values, values * sizeof(float), err);
+        if (seed != fit->central)
+            ok = ds_blob_append(writer, fit->embeddings + seed * values, values * sizeof(float), err);
+
     return ds_blob_end(writer, ok, blob, err);
 }
 
@@ -67,38 +94,67 @@ static void note_fit(const ds_model *model, const ds_fit_record *fit, const ds_p
     char stability[32] = "";
     if (!isnan(fit->stability))
         snprintf(stability, sizeof stability, ", stability %.3f", fit->stability);
+
+    const char *replaced = "";
+    if (model->fit && model->fit->imported)
+        replaced = "; replaces the imported one";
+
     ds_note(progress, "%s: alpha %g%s, explained variance %.4f%s", model->name, fit->alpha, stability,
-            fit->explained_variance, model->fit && model->fit->imported ? "; replaces the imported one" : "");
+            fit->explained_variance, replaced);
 }
 
 typedef struct {
-    const ds_fit_record *fit, *planned_over;
-    bool overtaken;
+    const ds_model *model; /* as it was planned on */
+    const ds_fit_record *fit;
+    const char *overtaken; /* NULL, or by what */
 } publication;
 
-/* An embedding that was imported while the fit ran cannot be made again, so it stays. */
+/* An embedding that was imported while the fit ran cannot be made again, and a fit of newer features is
+ * better. */
+static const char *overtaken_by(const ds_model *model, const ds_fit_record *now, bool same_features)
+{
+    bool is_as_planned = !now || (model->fit && model->fit->w.hash == now->w.hash);
+    if (is_as_planned)
+        return NULL;
+
+    if (now->imported)
+        return "an embedding was imported";
+    if (!same_features)
+        return "newer features were fitted";
+    return NULL;
+}
+
 static bool publish_unless_overtaken(ds_store *store, void *context, ds_error *err)
 {
     publication *work = context;
+    bool same_features = false;
+    if (!has_same_features(store, work->model, &same_features, err))
+        return false;
+
     ds_arena arena = {0};
     ds_fit_record *now = NULL;
     bool ok = ds_record_get(store, &ds_fit_type, work->fit->key, &arena, &now, err);
-    work->overtaken =
-        now && now->imported && (!work->planned_over || work->planned_over->w.hash != now->w.hash);
+    work->overtaken = overtaken_by(work->model, now, same_features);
     ds_arena_free(&arena);
-    return ok && (work->overtaken || ds_embedding_publish(store, work->fit, err));
+
+    if (!ok || work->overtaken)
+        return ok;
+    return ds_embedding_publish(store, work->fit, err);
 }
 
-static bool publish_fit(const ds_study *study, const ds_model_work *work, const ds_fitting *fitting,
-                        const ds_progress *progress, ds_error *err)
+static ds_fit_record describe_fit(const ds_model_work *work, const ds_fitting *fitting, ds_arena *arena)
 {
     const ds_fit *fit = &fitting->fit;
     const ds_bandwidth *best = &fit->curve[fit->best];
-    ds_curve_point curve[DS_MAX_ALPHAS];
-    for (size_t i = 0; i < fit->alpha_count; i++)
-        curve[i] = (ds_curve_point){fit->curve[i].alpha, fit->curve[i].stability,
-                                    fit->curve[i].explained_variance, fit->curve[i].harmonic};
-    ds_fit_record record = {
+
+    ds_curve_point *curve = ds_few(arena, ds_curve_point, fit->alpha_count);
+    for (size_t i = 0; i < fit->alpha_count; i++) {
+        const ds_bandwidth *tried = &fit->curve[i];
+        curve[i] =
+            (ds_curve_point){tried->alpha, tried->stability, tried->explained_variance, tried->harmonic};
+    }
+
+    return (ds_fit_record){
         .key = DS_KEY(work->model->record->id, fit->rank),
         .made = ds_provenance_now(work->model->features->values.hash, DS_FIT_METHOD, fitting->cpu),
         .recipe = ds_recipe_of(&work->options),
@@ -113,25 +169,43 @@ static bool publish_fit(const ds_study *study, const ds_model_work *work, const 
         .curve_count = fit->alpha_count,
         .curve = curve,
     };
-    ds_arena arena = {0};
-    publication publishing = {&record, work->model->fit, false};
+}
+
+static bool publish_fit(const ds_study *study, const ds_model_work *work, const ds_fitting *fitting,
+                        ds_arena *arena, const ds_progress *progress, ds_error *err)
+{
+    const ds_fit *fit = &fitting->fit;
     const float *w = fit->embeddings + fit->central * fit->images * fit->rank;
-    bool ok = write_other_seeds(study->store, fit, &record.other_seeds, err) &&
-              ds_embedding_stage(study->store, study->images, &record, w, fit->delta_r2, &arena, err) &&
-              ds_store_write(study->store, publish_unless_overtaken, &publishing, err);
-    if (ok && publishing.overtaken)
-        ds_warn(progress, "%s: an embedding was imported meanwhile, and is kept", work->model->name);
-    else if (ok)
+    ds_fit_record record = describe_fit(work, fitting, arena);
+
+    if (!write_other_seeds(study->store, fit, &record.other_seeds, err))
+        return false;
+    if (!ds_embedding_stage(study->store, study->images, &record, w, fit->delta_r2, arena, err))
+        return false;
+
+    publication publishing = {.model = work->model, .fit = &record};
+    if (!ds_store_write(study->store, publish_unless_overtaken, &publishing, err))
+        return false;
+
+    if (publishing.overtaken)
+        ds_warn(progress, "%s: %s meanwhile, and that is kept", work->model->name, publishing.overtaken);
+    else
         note_fit(work->model, &record, progress);
-    ds_arena_free(&arena);
-    return ok;
+    return true;
 }
 
 bool ds_model_work_publish(const ds_study *study, const ds_model_work *work, const ds_fitting *fitting,
                            const ds_progress *progress, ds_error *err)
 {
-    return (!work->kernel || publish_kernel(study->store, work->model, fitting, err)) &&
-           (!work->fit || publish_fit(study, work, fitting, progress, err));
+    if (work->kernel && !publish_kernel(study->store, work->model, fitting, err))
+        return false;
+    if (!work->fit)
+        return true;
+
+    ds_arena arena = {0};
+    bool ok = publish_fit(study, work, fitting, &arena, progress, err);
+    ds_arena_free(&arena);
+    return ok;
 }
 
 typedef struct {
@@ -143,27 +217,36 @@ typedef struct {
 
 static bool write_checkpoint(const saving *work, const ds_fitting *fitting, ds_error *err)
 {
-    ds_checkpoint_record checkpoint = {.key = DS_KEY(work->left.model->record->id, fitting->fit.rank),
-                                       .inputs = ds_model_work_inputs(&work->left)};
+    const ds_model *model = work->left.model;
+    ds_checkpoint_record checkpoint = {
+        .key = DS_KEY(model->record->id, fitting->fit.rank),
+        .inputs = ds_model_work_inputs(&work->left),
+    };
+
     ds_buffer bytes = {0};
-    bool ok =
-        ds_fitting_encode(fitting, &bytes, err) &&
-        ds_blob_write(work->store, bytes.data, bytes.size, &checkpoint.state, err) &&
-        ds_store_write(work->store, put_for_model, &(model_record){&ds_checkpoint_type, &checkpoint}, err);
+    bool ok = ds_fitting_encode(fitting, &bytes, err);
+    if (ok)
+        ok = ds_blob_write(work->store, bytes.data, bytes.size, &checkpoint.state, err);
     ds_buffer_free(&bytes);
-    return ok;
+    if (!ok)
+        return false;
+
+    model_record record = {model, &ds_checkpoint_type, &checkpoint};
+    return ds_store_write(work->store, put_unless_outdated, &record, err);
 }
 
 static bool save(void *context, const ds_fitting *fitting, ds_error *err)
 {
     saving *work = context;
-    bool ok = true;
+    if (!work->left.kernel && ds_clock() - work->saved_at < LEAST_SECONDS_SAVED)
+        return true;
+
+    bool ok = false;
     if (work->left.kernel)
         ok = publish_kernel(work->store, work->left.model, fitting, err);
-    else if (ds_clock() - work->saved_at >= LEAST_SECONDS_SAVED)
-        ok = write_checkpoint(work, fitting, err);
     else
-        return true;
+        ok = write_checkpoint(work, fitting, err);
+
     work->left.kernel = false;
     work->saved_at = ds_clock();
     work->store_failed = !ok;
@@ -175,7 +258,27 @@ static void note_resumption(const ds_model *model, const ds_fit *fit, const ds_p
     size_t settled = 0;
     for (size_t i = 0; i < fit->alpha_count; i++)
         settled += fit->curve[i].state != DS_ALPHA_PENDING;
+
     ds_note(progress, "%s: resuming after %zu of %zu bandwidths", model->name, settled, fit->alpha_count);
+}
+
+static bool read_checkpoint(ds_store *store, const ds_blob *state, ds_fit *fit, ds_arena *arena,
+                            ds_error *err)
+{
+    ds_arena scratch = {0};
+    ds_fitting saved = {0};
+    char *bytes = ds_new(&scratch, char, state->size, err);
+
+    bool ok = bytes != NULL;
+    if (ok)
+        ok = ds_blob_read(store, state, 0, state->size, bytes, err);
+    if (ok)
+        ok = ds_fitting_decode(&saved, bytes, state->size, arena, err);
+    if (ok)
+        *fit = saved.fit;
+
+    ds_arena_free(&scratch);
+    return ok;
 }
 
 /* A checkpoint that cannot be read is only time lost. */
@@ -184,39 +287,47 @@ static bool resume(ds_store *store, const ds_model_work *work, ds_fit *fit, ds_a
     ds_error ignored;
     ds_checkpoint_record *checkpoint = NULL;
     ds_key key = DS_KEY(work->model->record->id, work->options.rank);
-    if (!ds_record_get(store, &ds_checkpoint_type, key, arena, &checkpoint, &ignored) || !checkpoint ||
-        checkpoint->inputs != ds_model_work_inputs(work))
+
+    if (!ds_record_get(store, &ds_checkpoint_type, key, arena, &checkpoint, &ignored))
         return false;
-    ds_arena scratch = {0};
-    ds_fitting saved = {0};
-    size_t size = checkpoint->state.size;
-    char *bytes = ds_new(&scratch, char, size, &ignored);
-    bool ok = bytes && ds_blob_read(store, &checkpoint->state, 0, size, bytes, &ignored) &&
-              ds_fitting_decode(&saved, bytes, size, arena, &ignored);
-    *fit = saved.fit;
-    ds_arena_free(&scratch);
-    return ok;
+    if (!checkpoint || checkpoint->inputs != ds_model_work_inputs(work))
+        return false;
+    return read_checkpoint(store, &checkpoint->state, fit, arena, &ignored);
+}
+
+static bool start_fitting(ds_store *store, const ds_model_work *work, ds_fitting *fitting, ds_arena *arena,
+                          const ds_progress *progress, ds_error *err)
+{
+    const ds_model *model = work->model;
+
+    if (!work->kernel)
+        fitting->distances.median = model->kernel->median;
+    if (!work->fit)
+        return true;
+
+    if (!resume(store, work, &fitting->fit, arena))
+        return ds_fit_start(&fitting->fit, model->features->rows, &work->options, arena, err);
+    note_resumption(model, &fitting->fit, progress);
+    return true;
 }
 
 bool ds_model_work_run(const ds_study *study, const ds_model_work *work, ds_pool *pool,
                        const ds_progress *progress, bool *unfit, ds_error *err)
 {
-    const ds_model *model = work->model;
     ds_arena arena = {0};
-    ds_fitting fitting = {.distances.median = work->kernel ? 0 : model->kernel->median};
-    bool ok = true;
-    if (work->fit && resume(study->store, work, &fitting.fit, &arena))
-        note_resumption(model, &fitting.fit, progress);
-    else if (work->fit)
-        ok = ds_fit_start(&fitting.fit, model->features->rows, &work->options, &arena, err);
-
-    saving saver = {study->store, *work, ds_clock(), false};
-    ds_stored_features stored = {study->store, model->features};
+    ds_fitting fitting = {0};
+    saving saver = {.store = study->store, .left = *work, .saved_at = ds_clock()};
+    ds_stored_features stored = {study->store, work->model->features};
     ds_feature_source features = ds_stored_features_source(&stored);
-    ok = ok && ds_fitting_run(&fitting, &features, &work->workload, pool, &(ds_fitting_saver){save, &saver},
-                              progress, err);
+
+    bool ok = start_fitting(study->store, work, &fitting, &arena, progress, err);
+    if (ok)
+        ok = ds_fitting_run(&fitting, &features, &work->workload, pool, &(ds_fitting_saver){save, &saver},
+                            progress, err);
     *unfit = !ok && !saver.store_failed && err->kind != DS_CANCELLED;
-    ok = ok && ds_model_work_publish(study, &saver.left, &fitting, progress, err);
+
+    if (ok)
+        ok = ds_model_work_publish(study, &saver.left, &fitting, progress, err);
     ds_arena_free(&arena);
     return ok;
 }

@@ -18,8 +18,10 @@ static int become_worker(char **argv)
     /* OpenBLAS starts its threads before main, and we bring our own. Its OpenMP build reads the second. */
     setenv("OPENBLAS_NUM_THREADS", "1", 1);
     setenv("OMP_NUM_THREADS", "1", 1);
+
     argv[0] = (char *)ds_part_path(DS_WORKER_PROGRAM);
     execv(argv[0], argv);
+
     ds_error err;
     ds_error_set_errno(&err, "cannot run %s", argv[0]);
     ds_print_error(&err);
@@ -39,26 +41,42 @@ static int list_group(int argc, char **argv, int group)
 {
     const char *next = group + 1 < argc ? argv[group + 1] : NULL;
     bool asked = next && (!strcmp(next, "--help") || !strcmp(next, "-h"));
-    if (next && !asked) {
+    if (asked) {
+        ds_print_overview(argv[group], stdout);
+        return EXIT_SUCCESS;
+    }
+
+    if (next) {
         ds_error err;
         ds_error_set(&err, DS_USAGE, "there is no command '%s %s'", argv[group], next);
         ds_print_error(&err);
     }
-    ds_print_overview(argv[group], asked ? stdout : stderr);
-    return asked ? 0 : 2;
+    ds_print_overview(argv[group], stderr);
+    return DS_EXIT_USAGE;
 }
 
 /* A word that is no command is taken for a model, but may be a mistyped command. */
 static bool check_first_word(ds_call *call, ds_error *err)
 {
-    const char *word = call->operand_count ? call->operands[0] : NULL;
-    if (!word || strpbrk(word, ":@") || strstr(word, "__d"))
+    if (!call->operand_count)
         return true;
+
+    const char *word = call->operands[0];
+    bool names_dimension = strpbrk(word, ":@") || strstr(word, "__d");
+    if (names_dimension)
+        return true;
+
     ds_model_record *model = NULL;
-    if (ds_store_exists(call->store_path) &&
-        (!ds_call_store(call, DS_READ, err) || !ds_model_find(call->store, word, &call->arena, &model, err)))
-        return false;
-    return model || ds_fail_usage(err, "'%s' is neither a command nor a model of %s", word, call->store_path);
+    if (ds_store_exists(call->store_path)) {
+        if (!ds_call_store(call, DS_READ, err))
+            return false;
+        if (!ds_model_find(call->store, word, &call->arena, &model, err))
+            return false;
+    }
+
+    if (!model)
+        return ds_fail_usage(err, "'%s' is neither a command nor a model of %s", word, call->store_path);
+    return true;
 }
 
 int main(int argc, char **argv)
@@ -69,10 +87,15 @@ int main(int argc, char **argv)
     }
     if (argc > 1 && !strcmp(argv[1], "--complete"))
         return become_completer(argv);
+
     ds_found_command found = ds_find_command(argc, argv);
     if (!found.listed)
         return list_group(argc, argv, found.first);
     if (!found.listed->command)
         return become_worker(argv);
-    return ds_call_main(argc, argv, found, (ds_call_hooks){.before = found.first ? NULL : check_first_word});
+
+    ds_call_hooks hooks = {0};
+    if (!found.first)
+        hooks.before = check_first_word;
+    return ds_call_main(argc, argv, found, hooks);
 }

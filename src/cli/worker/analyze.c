@@ -1,3 +1,5 @@
+#include "cli/worker/analyze.h"
+
 #include <limits.h>
 #include <unistd.h>
 
@@ -110,6 +112,17 @@ static bool print_outcome(ds_call *call, const ds_analysis_outcome *outcome, ds_
     return true;
 }
 
+bool ds_call_present_analysis(ds_call *call, const ds_job_request *request, ds_error *err)
+{
+    void *outcome = NULL;
+    if (!ds_call_submit(call, request, ds_call_job_mode(call), &outcome, err))
+        return false;
+
+    if (!outcome || ds_call_has(call, "quiet"))
+        return true;
+    return print_outcome(call, outcome, err);
+}
+
 /* For writing, if the user may. */
 static bool open_store(ds_call *call, ds_error *err)
 {
@@ -163,13 +176,7 @@ static bool run(ds_call *call, ds_error *err)
     if (ds_call_has(call, "hand-over"))
         return hand_over(call, &request, err);
 
-    void *outcome = NULL;
-    if (!ds_call_submit(call, &request, ds_call_job_mode(call), &outcome, err))
-        return false;
-
-    if (!outcome || ds_call_has(call, "quiet"))
-        return true;
-    return print_outcome(call, outcome, err);
+    return ds_call_present_analysis(call, &request, err);
 }
 
 const ds_command ds_command_analyze = {

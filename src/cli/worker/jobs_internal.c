@@ -1,6 +1,7 @@
 /* The `jobs` commands that dimscope runs by itself. */
 #include "base/file.h"
 #include "cli/worker/submit.h"
+#include "jobs/kinds/analysis.h"
 #include "jobs/slurm/slurm.h"
 
 static bool read_request(ds_call *call, ds_job_request *request, ds_error *err)
@@ -21,11 +22,32 @@ static bool read_request(ds_call *call, ds_job_request *request, ds_error *err)
     return ds_job_request_read(request, bytes, size, &call->arena, err);
 }
 
+/* How `export` gets the result of an analysis that the store cannot keep. */
+static bool hand_over(ds_call *call, const ds_job_request *request, ds_error *err)
+{
+    if (request->form != &ds_analysis_form)
+        return ds_fail_usage(err, "--hand-over is for an analysis");
+    if (!ds_call_store(call, DS_READ, err))
+        return false;
+
+    ds_buffer packed = {0};
+    ds_analysis_job *job = request->body;
+    job->packed = &packed;
+
+    bool ok = ds_call_submit(call, request, DS_RUN_HERE, NULL, err);
+    if (ok)
+        fwrite(packed.data, 1, packed.size, stdout);
+    ds_buffer_free(&packed);
+    return ok;
+}
+
 static bool submit(ds_call *call, ds_error *err)
 {
     ds_job_request request;
     if (!read_request(call, &request, err))
         return false;
+    if (ds_call_has(call, "hand-over"))
+        return hand_over(call, &request, err);
 
     if (!ds_call_store(call, DS_WRITE, err))
         return false;
@@ -33,8 +55,14 @@ static bool submit(ds_call *call, ds_error *err)
 }
 
 const ds_command ds_command_jobs_submit = {
-    .details = "The explorer runs this, with an encoded request on standard input.",
-    .options = (const ds_option[]){DS_OPTION_DRY_RUN, DS_OPTION_BACKGROUND, {0}},
+    .details = "The explorer and `export` run this, with an encoded request on standard input.",
+    .options =
+        (const ds_option[]){
+            DS_OPTION_DRY_RUN,
+            DS_OPTION_BACKGROUND,
+            {"hand-over", NULL, "write the packed result, and do not store it", 0},
+            {0},
+        },
     .run = submit,
 };
 

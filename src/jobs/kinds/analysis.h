@@ -19,5 +19,8 @@ extern const ds_job_form ds_analysis_form;
 
 /* It points into `request`. */
 ds_job_request ds_analysis_job_new(const ds_request *request, bool again, ds_arena *arena);
+/* The same, with its words, for a caller that has no command line to show. */
+bool ds_analysis_job_at_rank(ds_job_request *job, const ds_request *request, size_t rank, ds_arena *arena,
+                             ds_error *err);
 
 #endif

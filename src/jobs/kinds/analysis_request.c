@@ -1,6 +1,8 @@
 /* Making and storing the request of `analyze`, in either program. */
 #include "jobs/kinds/analysis.h"
 
+#include "base/small.h"
+
 static void code_analysis(ds_codec *codec, void *body)
 {
     ds_analysis_job *job = body;
@@ -30,4 +32,20 @@ ds_job_request ds_analysis_job_new(const ds_request *request, bool again, ds_are
         .again = again,
     };
     return job;
+}
+
+bool ds_analysis_job_at_rank(ds_job_request *job, const ds_request *request, size_t rank, ds_arena *arena,
+                             ds_error *err)
+{
+    const char **words = ds_request_words(request, arena, err);
+    if (!words)
+        return false;
+
+    *job = ds_analysis_job_new(request, false, arena);
+    job->rank = rank;
+
+    for (; *words; words++)
+        ds_job_request_show(job, *words, arena);
+    ds_job_request_show_option(job, "rank", ds_format(arena, "%zu", rank), arena);
+    return true;
 }

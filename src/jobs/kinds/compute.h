@@ -6,6 +6,8 @@
 #include "jobs/request.h"
 
 #define DS_STAGE_CHOICES "kernel|symnmf|match"
+/* What sbatch reads differently in a script and on its command line. */
+#define DS_SBATCH_SPECIALS " \"'#\\"
 
 typedef struct {
     bool wanted;

@@ -92,7 +92,7 @@ static bool set_seed(ds_compute_request *compute, const char *text, ds_error *er
 static bool add_slurm_name(ds_slurm_request *slurm, const char *option, const char *name, ds_arena *arena,
                            ds_error *err)
 {
-    if (!*name || strpbrk(name, " \"'#\\"))
+    if (!*name || strpbrk(name, DS_SBATCH_SPECIALS))
         return ds_fail_usage(err, "--%s takes a name, not '%s'", option, name);
 
     ds_append(arena, slurm->options, slurm->option_count, ds_format(arena, "--%s=%s", option, name));

@@ -17,6 +17,8 @@ static void code_extract(ds_codec *codec, void *body)
     ds_code_bool(codec, &request->untrained);
     ds_code_bool(codec, &request->half);
     ds_code_size(codec, &request->seed);
+    ds_code_text_list(codec, &request->weights, &request->weight_count);
+    ds_code_optional_text(codec, &request->text);
 
     ds_code_optional_text(codec, &request->images);
     ds_code_optional_text(codec, &request->root);
