@@ -3,24 +3,34 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/small.h"
 #include "format/sheet.h"
+#include "import/metadata.h"
+#include "study/outputs.h"
 
-static const char FIT_COLUMN[] = "export_fit", COMMAND_COLUMN[] = "export_command";
+static const char FIT_COLUMN[] = "export_fit";
+static const char COMMAND_COLUMN[] = "export_command";
 
 ds_table *ds_table_part(const ds_table *table, const ds_selection *rows, const ds_column_choice *columns,
                         ds_arena *arena, ds_error *err)
 {
-    size_t width = columns ? columns->count : table->column_count;
     ds_table *part = ds_table_new(arena, NULL, 0, err);
     if (!part)
         return NULL;
-    for (size_t j = 0; j < width; j++)
-        ds_table_add_column(part, &table->columns[columns ? columns->columns[j] : j]);
-    for (size_t i = 0; i < (rows ? rows->count : table->row_count); i++) {
+
+    size_t width = columns ? columns->count : table->column_count;
+    size_t *from_columns = ds_few(arena, size_t, width);
+    for (size_t column = 0; column < width; column++) {
+        from_columns[column] = columns ? columns->columns[column] : column;
+        ds_table_add_column(part, &table->columns[from_columns[column]]);
+    }
+
+    size_t height = rows ? rows->count : table->row_count;
+    for (size_t i = 0; i < height; i++) {
+        size_t from_row = rows ? rows->rows[i] : i;
         size_t row = ds_table_add_row(part);
-        for (size_t j = 0; j < width; j++)
-            ds_table_copy_cell(part, row, j, table, rows ? rows->rows[i] : i,
-                               columns ? columns->columns[j] : j);
+        for (size_t column = 0; column < width; column++)
+            ds_table_copy_cell(part, row, column, table, from_row, from_columns[column]);
     }
     return ds_table_check(part, err) ? part : NULL;
 }
@@ -29,52 +39,141 @@ ds_table *ds_table_query(const ds_table *table, const char *where, const char *s
                          ds_arena *arena, ds_error *err)
 {
     ds_selection rows;
+    if (!ds_select(&rows, table, where, sort, arena, err))
+        return NULL;
+
     ds_column_choice chosen;
-    if (!ds_select(&rows, table, where, sort, arena, err) ||
-        !ds_choose_columns(&chosen, table, columns, arena, err))
+    if (!ds_choose_columns(&chosen, table, columns, arena, err))
         return NULL;
     return ds_table_part(table, &rows, &chosen, arena, err);
 }
 
-static bool write_csv(const char *path, const ds_table *table, const ds_picture_note *notes, ds_arena *arena,
-                      ds_error *err)
+/* Where a word for the shell ends. */
+static const char *end_of_word(const char *word)
 {
-    ds_table *stamped = ds_table_part(table, NULL, NULL, arena, err);
+    bool is_quoted = false;
+    for (; *word && (is_quoted || *word != ' '); word++) {
+        if (*word == '\'')
+            is_quoted = !is_quoted;
+        else if (*word == '\\' && !is_quoted && word[1])
+            word++;
+    }
+    return word;
+}
+
+/* A recipe of `extract` is words for the shell, of which the network and its weights may be absolute paths.
+ */
+static const char *recipe_without_folders(const char *recipe, ds_arena *arena)
+{
+    const char *kept = "";
+    for (const char *word = recipe; *word;) {
+        const char *end = end_of_word(word);
+        end += strspn(end, " ");
+
+        bool is_quoted = *word == '\'';
+        if (word[is_quoted] == '/') {
+            const char *slash = memrchr(word, '/', (size_t)(end - word));
+            kept = ds_format(arena, "%s%s", kept, is_quoted ? "'" : "");
+            word = slash + 1;
+        }
+
+        kept = ds_format(arena, "%s%.*s", kept, (int)(end - word), word);
+        word = end;
+    }
+    return kept;
+}
+
+ds_table *ds_table_for_sharing(const ds_table *table, ds_arena *arena, ds_error *err)
+{
+    ds_table *copy = ds_table_part(table, NULL, NULL, arena, err);
+    if (!copy)
+        return NULL;
+
+    size_t paths = ds_table_find(table, "path");
+    size_t recipes = ds_table_find(table, DS_RECIPE_COLUMN);
+    ds_arena scratch = {0};
+    for (size_t row = 0; row < table->row_count; row++) {
+        const char *path = ds_table_text(table, row, paths);
+        if (*path == '/' || ds_text_starts(path, "../"))
+            ds_table_set_text(copy, row, paths, ds_path_name(path));
+
+        const char *recipe = ds_table_text(table, row, recipes);
+        if (strchr(recipe, '/'))
+            ds_table_set_text(copy, row, recipes, recipe_without_folders(recipe, &scratch));
+        ds_arena_free(&scratch);
+    }
+    return ds_table_check(copy, err) ? copy : NULL;
+}
+
+static bool write_table(const char *path, const ds_table *table, ds_error *err)
+{
+    ds_output output;
+    if (!ds_table_check(table, err) || !ds_output_open(&output, path, err))
+        return false;
+
+    bool ok = ds_table_write(output.stream, table, NULL, NULL, DS_TABLE_CSV, err);
+    return ds_output_close(&output, ok, err);
+}
+
+bool ds_csv_write_plain(const char *path, const ds_table *table, ds_error *err)
+{
+    ds_arena arena = {0};
+    const ds_table *shared = ds_table_for_sharing(table, &arena, err);
+    bool ok = shared && write_table(path, shared, err);
+
+    ds_arena_free(&arena);
+    return ok;
+}
+
+/* Without notes, the two columns stay empty. */
+static bool write_stamped(const char *path, const ds_table *table, const ds_picture_note *notes,
+                          ds_arena *arena, ds_error *err)
+{
+    ds_table *stamped = ds_table_for_sharing(table, arena, err);
     if (!stamped)
         return false;
+
     size_t fit = ds_table_add_column(stamped, &(ds_column){.name = FIT_COLUMN, .type = DS_COLUMN_TEXT});
     size_t command =
         ds_table_add_column(stamped, &(ds_column){.name = COMMAND_COLUMN, .type = DS_COLUMN_TEXT});
-    if (stamped->row_count) {
+    if (notes && stamped->row_count) {
         ds_table_set_text(stamped, 0, fit, notes[DS_NOTE_FIT].text);
         ds_table_set_text(stamped, 0, command, notes[DS_NOTE_COMMAND].text);
     }
-    ds_output output;
-    return ds_table_check(stamped, err) && ds_output_open(&output, path, err) &&
-           ds_output_close(&output, ds_table_write(output.stream, stamped, NULL, NULL, DS_TABLE_CSV, err),
-                           err);
+    return write_table(path, stamped, err);
 }
 
 bool ds_csv_write(const char *path, const ds_table *table, const ds_stamp *stamp, ds_error *err)
 {
     ds_arena arena = {0};
     ds_picture_note notes[DS_STAMP_NOTES];
-    bool ok = ds_stamp_notes(stamp, path, notes, &arena, err) && write_csv(path, table, notes, &arena, err);
+    bool ok = !stamp || ds_stamp_notes(stamp, path, notes, &arena, err);
+    if (ok)
+        ok = write_stamped(path, table, stamp ? notes : NULL, &arena, err);
+
     ds_arena_free(&arena);
     return ok;
 }
 
+static bool holds_numbers(const ds_sheet *sheet, size_t column)
+{
+    for (size_t row = 0; row < sheet->row_count; row++) {
+        const char *cell = ds_sheet_text(sheet, row, column);
+        double value = 0;
+        if (*cell && !ds_parse_number(cell, &value))
+            return false;
+    }
+    return true;
+}
+
 static void add_sheet_column(ds_table *table, const ds_sheet *sheet, size_t from)
 {
-    bool numbers = true;
-    double value = 0;
-    for (size_t row = 0; numbers && row < sheet->row_count; row++)
-        numbers = !*sheet->cells[from][row] || ds_parse_number(sheet->cells[from][row], &value);
-    size_t column =
-        ds_table_add_column(table, &(ds_column){.name = sheet->header[from],
-                                                .type = numbers ? DS_COLUMN_NUMBER : DS_COLUMN_TEXT});
+    ds_column_type type = holds_numbers(sheet, from) ? DS_COLUMN_NUMBER : DS_COLUMN_TEXT;
+    size_t column = ds_table_add_column(table, &(ds_column){.name = sheet->header[from], .type = type});
+
     for (size_t row = 0; row < sheet->row_count; row++) {
-        if (!numbers)
+        double value = 0;
+        if (type == DS_COLUMN_TEXT)
             ds_table_set_text(table, row, column, ds_csv_unguard(sheet->typed[from][row]));
         else if (ds_parse_number(sheet->cells[from][row], &value))
             ds_table_set_number(table, row, column, value);
@@ -84,15 +183,20 @@ static void add_sheet_column(ds_table *table, const ds_sheet *sheet, size_t from
 ds_table *ds_csv_read(const char *path, ds_stamp *stamp, ds_arena *arena, ds_error *err)
 {
     const ds_sheet *sheet = ds_sheet_read(path, NULL, arena, err);
-    ds_table *table = sheet ? ds_table_new(arena, NULL, 0, err) : NULL;
+    if (!sheet)
+        return NULL;
+    ds_table *table = ds_table_new(arena, NULL, 0, err);
     if (!table)
         return NULL;
-    size_t fit = ds_sheet_find(sheet, FIT_COLUMN), command = ds_sheet_find(sheet, COMMAND_COLUMN);
+
+    size_t fit = ds_sheet_find(sheet, FIT_COLUMN);
     for (size_t row = 0; row < sheet->row_count; row++) {
         ds_table_add_row(table);
         if (*ds_sheet_typed(sheet, row, fit))
             ds_buffer_format(&stamp->fits, " %s", ds_sheet_typed(sheet, row, fit));
     }
+
+    size_t command = ds_sheet_find(sheet, COMMAND_COLUMN);
     for (size_t column = 0; column < sheet->column_count; column++) {
         if (column != fit && column != command)
             add_sheet_column(table, sheet, column);
@@ -104,25 +208,40 @@ ds_table *ds_csv_read(const char *path, ds_stamp *stamp, ds_arena *arena, ds_err
 bool ds_points_path(char out[PATH_MAX], const char *path, ds_error *err)
 {
     int stem = (int)(strlen(path) - strlen(".svg"));
-    return snprintf(out, PATH_MAX, "%.*s.points.csv", stem, path) < PATH_MAX ||
-           ds_fail(err, "%.100s...: the path is too long", path);
+    if (snprintf(out, PATH_MAX, "%.*s.points.csv", stem, path) >= PATH_MAX)
+        return ds_fail(err, "%.100s...: the path is too long", path);
+    return true;
+}
+
+static bool write_plot(const char *path, const ds_plot *plot, ds_figure_format format, ds_font *font,
+                       const ds_stamp *stamp, ds_arena *arena, ds_error *err)
+{
+    char points_path[PATH_MAX];
+    if (!ds_points_path(points_path, path, err) || !ds_check_side_output(points_path, err))
+        return false;
+
+    const ds_table *points = ds_plot_points(plot, arena, err);
+    ds_picture_note notes[DS_STAMP_NOTES];
+    if (!points || !ds_stamp_notes(stamp, path, notes, arena, err))
+        return false;
+
+    ds_buffer file = {0};
+    bool ok = ds_figure_draw(plot, format, font, notes, DS_STAMP_NOTES, &file, err);
+    if (ok)
+        ok = ds_file_write(path, file.data, file.size, err);
+    ds_buffer_free(&file);
+
+    return ok && write_stamped(points_path, points, notes, arena, err);
 }
 
 bool ds_plot_write(const char *path, const ds_plot *plot, ds_figure_format format, ds_font *font,
                    const ds_stamp *stamp, ds_error *err)
 {
-    ds_arena arena = {0};
-    ds_buffer file = {0};
-    ds_picture_note notes[DS_STAMP_NOTES];
-    char points_path[PATH_MAX];
     if (ds_text_ends(path, ".svg"))
         format.dpi = 0;
-    const ds_table *points = ds_plot_points(plot, &arena, err);
-    bool ok =
-        points && ds_points_path(points_path, path, err) && ds_stamp_notes(stamp, path, notes, &arena, err) &&
-        ds_figure_draw(plot, format, font, notes, DS_STAMP_NOTES, &file, err) &&
-        ds_file_write(path, file.data, file.size, err) && write_csv(points_path, points, notes, &arena, err);
-    ds_buffer_free(&file);
+
+    ds_arena arena = {0};
+    bool ok = write_plot(path, plot, format, font, stamp, &arena, err);
     ds_arena_free(&arena);
     return ok;
 }

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "export/files.h"
+#include "study/outputs.h"
 
 /* Above MOST_SHAPES, an SVG would be slow to show. */
 enum { ROWS_SHOWN = 50, MOST_SHAPES = 20000, SCREEN_DPI = 200, LONGEST_NAME = 160 };
@@ -36,12 +37,12 @@ void ds_page_start(ds_page *page, const char *title)
     ds_page_element(page, "h1", title);
 }
 
-bool ds_page_finish(ds_page *page, ds_error *err)
+bool ds_page_finish(ds_page *page, const char *path, ds_error *err)
 {
-    char path[PATH_MAX];
     ds_buffer_text(&page->html, "</body>\n</html>\n");
-    return ds_buffer_check(&page->html, err) && ds_path_join(path, page->folder, "index.html", err) &&
-           ds_file_write(path, page->html.data, page->html.size, err);
+    if (!ds_buffer_check(&page->html, err) || !ds_check_side_output(path, err))
+        return false;
+    return ds_file_write(path, page->html.data, page->html.size, err);
 }
 
 void ds_page_element(ds_page *page, const char *element, const char *text)
@@ -51,31 +52,44 @@ void ds_page_element(ds_page *page, const char *element, const char *text)
     ds_buffer_format(&page->html, "</%s>\n", element);
 }
 
-/* Row DS_NONE is the header. */
+static const char *class_of(const ds_column *column)
+{
+    return column->type == DS_COLUMN_TEXT ? " class=\"t\"" : "";
+}
+
+static void add_header(ds_page *page, const ds_table *table, const bool *filled)
+{
+    ds_buffer_text(&page->html, "<tr>");
+    for (size_t i = 0; i < table->column_count; i++) {
+        const ds_column *column = &table->columns[i];
+        if (!filled[i])
+            continue;
+
+        ds_buffer_format(&page->html, "<th%s title=\"", class_of(column));
+        ds_markup_text(&page->html, column->help);
+        ds_buffer_text(&page->html, "\">");
+        ds_markup_text(&page->html, column->name);
+        ds_buffer_text(&page->html, "</th>");
+    }
+    ds_buffer_text(&page->html, "</tr>\n");
+}
+
 static void add_row(ds_page *page, const ds_table *table, size_t row, const bool *filled)
 {
     ds_buffer cell = {0};
     ds_buffer_text(&page->html, "<tr>");
     for (size_t i = 0; i < table->column_count; i++) {
-        const ds_column *column = &table->columns[i];
-        const char *element = row == DS_NONE ? "th" : "td";
         if (!filled[i])
             continue;
         ds_buffer_clear(&cell);
-        ds_buffer_format(&page->html, "<%s%s", element, column->type == DS_COLUMN_TEXT ? " class=\"t\"" : "");
-        if (row == DS_NONE) {
-            ds_buffer_text(&page->html, " title=\"");
-            ds_markup_text(&page->html, column->help);
-            ds_buffer_text(&page->html, "\"");
-            ds_buffer_text(&cell, column->name);
-        } else {
-            ds_table_show(&cell, table, row, i);
-        }
-        ds_buffer_text(&page->html, ">");
+        ds_table_show(&cell, table, row, i);
+
+        ds_buffer_format(&page->html, "<td%s>", class_of(&table->columns[i]));
         ds_markup_text(&page->html, ds_buffer_string(&cell));
-        ds_buffer_format(&page->html, "</%s>", element);
+        ds_buffer_text(&page->html, "</td>");
     }
     ds_buffer_text(&page->html, "</tr>\n");
+
     page->html.failed |= cell.failed;
     ds_buffer_free(&cell);
 }
@@ -83,16 +97,15 @@ static void add_row(ds_page *page, const ds_table *table, size_t row, const bool
 void ds_page_rows(ds_page *page, const ds_table *table, size_t limit)
 {
     ds_arena arena = {0};
-    ds_error lost; /* the page remembers it */
     size_t count = DS_MIN(limit, table->row_count);
-    bool *filled = ds_new(&arena, bool, table->column_count, &lost);
-    page->html.failed |= !filled;
-    if (!filled)
-        return;
-    for (size_t i = 0; i < count * table->column_count; i++)
-        filled[i / count] |= !ds_table_is_missing(table, i % count, i / count);
+    bool *filled = ds_few(&arena, bool, table->column_count);
+    for (size_t column = 0; column < table->column_count; column++) {
+        for (size_t row = 0; row < count; row++)
+            filled[column] |= !ds_table_is_missing(table, row, column);
+    }
+
     ds_buffer_text(&page->html, "<div class=\"rows\"><table>\n");
-    add_row(page, table, DS_NONE, filled);
+    add_header(page, table, filled);
     for (size_t row = 0; row < count; row++)
         add_row(page, table, row, filled);
     ds_buffer_text(&page->html, "</table></div>\n");
@@ -110,14 +123,20 @@ static bool find_place(const ds_page *page, const char *folder, const char *name
                        place *at, ds_error *err)
 {
     char safe[LONGEST_NAME];
-    ds_short_text hash = {""};
     snprintf(safe, sizeof safe, "%s", name);
     ds_text_to_name(safe);
+
+    ds_short_text hash = {""};
     if (strcmp(safe, name) != 0)
         snprintf(hash.text, sizeof hash.text, "-%08" PRIx64, ds_hash_text(0, name) >> 32);
     snprintf(at->link, sizeof at->link, "%s/%s%s%s", folder, safe, hash.text, ending);
-    return ds_path_join(at->path, page->folder, folder, err) && ds_make_directories(at->path, err) &&
-           ds_path_join(at->path, page->folder, at->link, err);
+
+    char parent[PATH_MAX];
+    if (!ds_path_join(parent, page->folder, folder, err) || !ds_make_directories(parent, err))
+        return false;
+    if (!ds_path_join(at->path, page->folder, at->link, err))
+        return false;
+    return ds_check_side_output(at->path, err);
 }
 
 static void add_figure(ds_page *page, const ds_exhibit *exhibit, const char *link, const char *points)
@@ -132,50 +151,69 @@ static void add_figure(ds_page *page, const ds_exhibit *exhibit, const char *lin
     ds_buffer_text(&page->html, "\"></a></figure>\n");
 }
 
+static bool add_plot(ds_page *page, ds_exhibit *exhibit, const ds_plot *plot, ds_error *err)
+{
+    if (!plot->mark_count)
+        return true;
+
+    bool is_crowded = plot->mark_count + plot->dot_count > MOST_SHAPES;
+    if (is_crowded)
+        ds_stamp_count(&exhibit->stamp, "dpi", SCREEN_DPI);
+
+    place at;
+    if (!find_place(page, "figures", exhibit->name, is_crowded ? ".png" : ".svg", &at, err))
+        return false;
+
+    ds_figure_format format = {.font_size = DS_DEFAULT_FONT_SIZE, .dpi = SCREEN_DPI};
+    if (!ds_plot_write(at.path, plot, format, page->font, &exhibit->stamp, err))
+        return false;
+
+    char points[PATH_MAX];
+    if (!ds_points_path(points, at.link, err))
+        return false;
+    add_figure(page, exhibit, at.link, points);
+    return true;
+}
+
 bool ds_page_chart(ds_page *page, ds_exhibit *exhibit, const ds_figure *figure, ds_error *err)
 {
     ds_arena arena = {0};
     const ds_plot *plot = ds_plot_new(&figure->chart, figure->table, &arena, err);
-    bool ok = plot;
-    if (plot && plot->mark_count) {
-        bool crowded = plot->mark_count + plot->dot_count > MOST_SHAPES;
-        ds_figure_format format = {.font_size = DS_DEFAULT_FONT_SIZE, .dpi = SCREEN_DPI};
-        char points[PATH_MAX];
-        place at;
-        if (crowded)
-            ds_buffer_format(&exhibit->stamp.command, " --dpi %d", SCREEN_DPI);
-        ok = find_place(page, "figures", exhibit->name, crowded ? ".png" : ".svg", &at, err) &&
-             ds_plot_write(at.path, plot, format, page->font, &exhibit->stamp, err) &&
-             ds_points_path(points, at.link, err);
-        if (ok)
-            add_figure(page, exhibit, at.link, points);
-    }
+    bool ok = plot && add_plot(page, exhibit, plot, err);
+
     ds_arena_free(&arena);
     ds_stamp_free(&exhibit->stamp);
-    return ok || ds_fail_in(err, "the figure %s", exhibit->name);
+    if (!ok)
+        return ds_fail_in(err, "the figure %s", exhibit->name);
+    return true;
 }
 
 bool ds_page_montage(ds_page *page, ds_exhibit *exhibit, const ds_montage *montage, ds_montage_format format,
                      ds_error *err)
 {
+    ds_stamp_count(&exhibit->stamp, "tile", format.tile);
+    ds_stamp_count(&exhibit->stamp, "top", format.top);
+
     place at;
-    ds_buffer_format(&exhibit->stamp.command, " --tile %zu --top %zu", format.tile, format.top);
-    bool ok = find_place(page, "grids", exhibit->name, ".svg", &at, err) &&
-              ds_montage_write(at.path, montage, format, &page->tiles, page->font, &exhibit->stamp, err);
+    bool ok = find_place(page, "grids", exhibit->name, ".svg", &at, err);
+    if (ok)
+        ok = ds_montage_write(at.path, montage, format, &page->tiles, page->font, &exhibit->stamp, err);
     if (ok)
         add_figure(page, exhibit, at.link, NULL);
+
     ds_stamp_free(&exhibit->stamp);
     return ok;
 }
 
-bool ds_page_table(ds_page *page, ds_exhibit *exhibit, const ds_table *table, bool open, ds_error *err)
+static bool add_table(ds_page *page, const ds_exhibit *exhibit, const ds_table *table, bool open,
+                      ds_error *err)
 {
     place at;
-    bool ok = find_place(page, "tables", exhibit->name, ".csv", &at, err) &&
-              ds_csv_write(at.path, table, &exhibit->stamp, err);
-    ds_stamp_free(&exhibit->stamp);
-    if (!ok)
+    if (!find_place(page, "tables", exhibit->name, ".csv", &at, err))
         return false;
+    if (!ds_csv_write(at.path, table, &exhibit->stamp, err))
+        return false;
+
     ds_buffer_format(&page->html, "<details%s><summary>", open ? " open" : "");
     ds_markup_text(&page->html, exhibit->caption);
     ds_buffer_text(&page->html, " (");
@@ -183,7 +221,19 @@ bool ds_page_table(ds_page *page, ds_exhibit *exhibit, const ds_table *table, bo
         ds_buffer_format(&page->html, "the first %d of ", ROWS_SHOWN);
     ds_buffer_format(&page->html, "%s row%s, <a href=\"%s\">CSV</a>)</summary>\n",
                      ds_count_text(table->row_count).text, ds_plural(table->row_count), at.link);
+
     ds_page_rows(page, table, ROWS_SHOWN);
     ds_buffer_text(&page->html, "</details>\n");
     return true;
+}
+
+bool ds_page_table(ds_page *page, ds_exhibit *exhibit, const ds_table *table, bool open, ds_error *err)
+{
+    ds_arena arena = {0};
+    const ds_table *shared = ds_table_for_sharing(table, &arena, err);
+    bool ok = shared && add_table(page, exhibit, shared, open, err);
+
+    ds_arena_free(&arena);
+    ds_stamp_free(&exhibit->stamp);
+    return ok;
 }

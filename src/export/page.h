@@ -5,6 +5,8 @@
 #include "export/figures.h"
 #include "export/montage.h"
 
+#define DS_PAGE_NAME "index.html"
+
 typedef struct {
     const ds_study *study;
     const char *folder;
@@ -21,8 +23,7 @@ typedef struct {
 } ds_exhibit;
 
 void ds_page_start(ds_page *page, const char *title);
-/* Writes index.html. */
-bool ds_page_finish(ds_page *page, ds_error *err);
+bool ds_page_finish(ds_page *page, const char *path, ds_error *err);
 /* Any text, as the content of that element. */
 void ds_page_element(ds_page *page, const char *element, const char *text);
 /* The first rows, in the page only. Columns with nothing in them are left out. */

@@ -1,4 +1,5 @@
-/* What every exported file says of itself: the command that remakes it, and the fits that it shows. */
+/* What every exported file says of itself: the command that remakes it, and the fits that it shows.
+ * Such files are shared, so a stamp names no folder. */
 #ifndef DIMSCOPE_EXPORT_STAMP_H
 #define DIMSCOPE_EXPORT_STAMP_H
 
@@ -17,6 +18,14 @@ void ds_stamp_free(ds_stamp *stamp);
 /* These add to the command. A flag's value is NULL, and an address is tied to its fit. */
 void ds_stamp_word(ds_stamp *stamp, const char *word);
 void ds_stamp_option(ds_stamp *stamp, const char *name, const char *value);
+/* Only its own name. */
+void ds_stamp_path(ds_stamp *stamp, const char *path);
+/* Left out if it is 0. */
+void ds_stamp_count(ds_stamp *stamp, const char *name, size_t count);
+/* As its declaration says: a flag, a path or other text. */
+void ds_stamp_given(ds_stamp *stamp, const ds_option *option, const char *value);
+/* The analysis and its options. */
+bool ds_stamp_request(ds_stamp *stamp, const ds_request *request, ds_arena *arena, ds_error *err);
 void ds_stamp_address(ds_stamp *stamp, ds_address address);
 
 /* Names the model's fit, once. */

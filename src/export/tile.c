@@ -1,5 +1,12 @@
 #include "export/tile.h"
 
+#include <stdlib.h>
+
+/* Pictures are compared at this side. A JPEG thumbnail is a few levels of 255 away from its original. */
+enum { COMPARED_SIDE = 16, MOST_MEAN_DIFFERENCE = 6 };
+
+static const ds_pixel NO_PICTURE = {224, 224, 224, UINT8_MAX};
+
 bool ds_thumbnail_picture(const ds_study *study, size_t row, ds_picture *picture, ds_arena *arena,
                           ds_error *err)
 {
@@ -8,8 +15,10 @@ bool ds_thumbnail_picture(const ds_study *study, size_t row, ds_picture *picture
     *picture = (ds_picture){0};
     if (!ds_thumbnail_read(study->store, study->images, row, arena, &bytes, &size, err))
         return false;
-    return !size || ds_picture_decode(bytes, size, 0, arena, picture, err) ||
-           ds_fail_in(err, "the thumbnail of %s", study->images->filenames[row]);
+
+    if (size && !ds_picture_decode(bytes, size, 0, arena, picture, err))
+        return ds_fail_in(err, "the thumbnail of %s", study->images->filenames[row]);
+    return true;
 }
 
 bool ds_tiles_open(ds_tiles *tiles, const ds_study *study, const char *root, const ds_progress *progress,
@@ -19,8 +28,13 @@ bool ds_tiles_open(ds_tiles *tiles, const ds_study *study, const char *root, con
     if (!study->images->thumbnails.size)
         return ds_fail(err, "%s has no pictures; attach them with `dimscope import images DIR`",
                        ds_store_path(study->store));
-    tiles->originals = ds_originals_open(study->images, root, root ? err : &tiles->unreached);
-    return tiles->originals || !root;
+
+    tiles->originals = ds_originals_open(study->images, root, &tiles->unreached);
+    if (root && !tiles->originals) {
+        *err = tiles->unreached;
+        return false;
+    }
+    return true;
 }
 
 void ds_tiles_close(ds_tiles *tiles)
@@ -28,21 +42,81 @@ void ds_tiles_close(ds_tiles *tiles)
     if (tiles->enlarged)
         ds_warn(tiles->progress, "%s of the tiles are enlarged from thumbnails: %s",
                 ds_count_text(tiles->enlarged).text, tiles->unreached.message);
+
     ds_originals_close(tiles->originals);
     *tiles = (ds_tiles){0};
 }
 
-static void prefer_original(ds_tiles *tiles, size_t row, size_t side, ds_picture *picture, ds_arena *arena)
+static bool shrink(const ds_picture *picture, ds_picture *small, ds_arena *arena, ds_error *err)
 {
+    if (!ds_picture_resample(picture, ds_picture_whole(picture), COMPARED_SIDE, COMPARED_SIDE, arena, small,
+                             err))
+        return false;
+
+    ds_picture_flatten(small, DS_PICTURE_MATTE);
+    return true;
+}
+
+/* For a store that has no hashes of its pictures, the thumbnail is the only witness. */
+static bool check_likeness(const ds_picture *original, const ds_picture *thumbnail, ds_arena *arena,
+                           ds_error *err)
+{
+    ds_picture a;
+    ds_picture b;
+    if (!shrink(original, &a, arena, err) || !shrink(thumbnail, &b, arena, err))
+        return false;
+
+    int count = COMPARED_SIDE * COMPARED_SIDE;
+    int difference = 0;
+    for (int i = 0; i < count; i++) {
+        difference += abs(a.pixels[i].r - b.pixels[i].r);
+        difference += abs(a.pixels[i].g - b.pixels[i].g);
+        difference += abs(a.pixels[i].b - b.pixels[i].b);
+    }
+
+    if (difference > MOST_MEAN_DIFFERENCE * 3 * count)
+        return ds_fail(err, "it is not the picture that was imported");
+    return true;
+}
+
+/* Puts it in the thumbnail's place, or says in tiles->unreached why not. */
+static bool load_original(ds_tiles *tiles, size_t row, size_t side, ds_picture *picture, ds_arena *arena)
+{
+    ds_error *why = &tiles->unreached;
+    if (!tiles->originals)
+        return false;
+
     size_t size = 0;
+    const void *bytes = ds_originals_load(tiles->originals, row, arena, &size, why);
+    if (!bytes)
+        return false;
+
     ds_picture original;
-    const void *bytes =
-        tiles->originals ? ds_originals_load(tiles->originals, row, arena, &size, &tiles->unreached) : NULL;
-    if (bytes && (ds_picture_decode(bytes, size, side, arena, &original, &tiles->unreached) ||
-                  ds_fail_in(&tiles->unreached, "%s", tiles->study->images->paths[row])))
-        *picture = original;
-    else
-        tiles->enlarged++;
+    if (!ds_picture_decode(bytes, size, side, arena, &original, why) ||
+        !check_likeness(&original, picture, arena, why))
+        return ds_fail_in(why, "%s", tiles->study->images->paths[row]);
+
+    *picture = original;
+    return true;
+}
+
+static bool needs_original(const ds_picture *thumbnail, size_t side, bool whole)
+{
+    size_t longer = DS_MAX(thumbnail->width, thumbnail->height);
+    size_t shorter = DS_MIN(thumbnail->width, thumbnail->height);
+
+    /* A smaller thumbnail has every pixel of its original. */
+    if (longer != DS_THUMBNAIL_SIDE)
+        return false;
+    return (whole ? longer : shorter) < side;
+}
+
+static bool scale(const ds_picture *picture, size_t side, bool whole, ds_picture *tile, ds_arena *arena,
+                  ds_error *err)
+{
+    if (whole)
+        return ds_picture_fit(picture, side, side, arena, tile, err);
+    return ds_picture_resample(picture, ds_picture_centre(picture, 1, 1), side, side, arena, tile, err);
 }
 
 bool ds_tile(ds_tiles *tiles, size_t row, size_t side, bool whole, ds_picture *tile, ds_arena *arena,
@@ -51,20 +125,19 @@ bool ds_tile(ds_tiles *tiles, size_t row, size_t side, bool whole, ds_picture *t
     ds_picture picture;
     if (!ds_thumbnail_picture(tiles->study, row, &picture, arena, err))
         return false;
+
     if (!picture.width) {
         if (!ds_picture_new(side, side, arena, tile, err))
             return false;
-        ds_picture_fill(tile, (ds_pixel){224, 224, 224, UINT8_MAX});
+        ds_picture_fill(tile, NO_PICTURE);
         return true;
     }
-    size_t longer = DS_MAX(picture.width, picture.height), shorter = DS_MIN(picture.width, picture.height);
-    /* A smaller thumbnail has every pixel of its original. */
-    if (longer == DS_THUMBNAIL_SIDE && (whole ? longer : shorter) < side)
-        prefer_original(tiles, row, side, &picture, arena);
-    if (whole
-            ? !ds_picture_fit(&picture, side, side, arena, tile, err)
-            : !ds_picture_resample(&picture, ds_picture_centre(&picture, 1, 1), side, side, arena, tile, err))
+
+    if (needs_original(&picture, side, whole) && !load_original(tiles, row, side, &picture, arena))
+        tiles->enlarged++;
+    if (!scale(&picture, side, whole, tile, arena, err))
         return false;
+
     ds_picture_flatten(tile, DS_PICTURE_MATTE);
     return true;
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "jobs/kinds/compute.h"
 #include "tui/app.h"
 
 static const ds_images_record no_images = {.name = "", .root = ""};
@@ -29,7 +30,7 @@ void ui_close_study(ui_app *app)
 
 static void announce(ui_app *app, const ds_job_record *job)
 {
-    bool refitted = job->word_count && strcmp(job->words[0], "compute") == 0;
+    bool refitted = ds_job_has_form(job, &ds_compute_form);
     if (job->state != DS_JOB_DONE)
         ui_say(app, job->state == DS_JOB_CANCELLED ? UI_PLAIN : UI_ERROR, "job %zu %s%s%s", (size_t)job->id,
                ds_job_state_name(job->state), job->state == DS_JOB_FAILED ? ": " : "",

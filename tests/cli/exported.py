@@ -34,9 +34,12 @@ def stamp(path):
 
 
 def remake(dimscope, path):
-    """Runs the file's own command in another folder, with no default store, and returns the new file."""
+    """Runs the file's own command in another folder that has the store and nothing else of the study, with no
+    default store, and returns the new file."""
     folder = dimscope.folder / "remade"
     folder.mkdir(exist_ok=True)
+    if not (folder / dimscope.store.name).exists():
+        (folder / dimscope.store.name).symlink_to(dimscope.store)
     program, *words = shlex.split(stamp(path)["Command"])
     assert program == "dimscope"
     dimscope(*words, cwd=folder, env={**dimscope.env, "DIMSCOPE_STORE": ""})

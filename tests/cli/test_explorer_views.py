@@ -54,7 +54,7 @@ def tour(tmux, study):
     yield visit(["r"], "card: one model's report card", "all models", row=["model", "cod"])
     yield visit(["Escape", "3"], "1/12", row=[best["model"], best["dim"], best["universality"], best["eta2"]])
     yield visit(["4", "Zkind", "Enter"], "dimensions: eta2 against universality", "insect", "fish")
-    yield visit(["5"], "analyses", row=["consistency", "content", "ready"])
+    yield visit(["5"], "analyses", "main", row=["consistency", "ready"])
     yield visit(["/consistency", "Enter", "Enter"], "n = 12", "options")
     concept = study.table("analyze", "atlas")[0]
     yield visit(

@@ -30,6 +30,7 @@ def test_a_recompute_outlives_the_explorer(explore, store):
     """It waits in the queue, so that it is sure to be unfinished when the explorer quits."""
     tmux = explore(store, "bee").press(*ENDLESS)
     tmux.shows("▶")
+    harness.wait_for(lambda: states(store) == ["done", "running"], "the job to leave the queue")
     tmux.press("2", "/ant", "Enter", "r", "Down", "Down", "0.7").shows("recompute ant", "1 fit and the match")
     tmux.press("Enter").shows("+1")
     tmux.press("3", "j", "Enter").shows("pictures", "▶")
@@ -128,7 +129,9 @@ def test_an_analysis_runs_or_says_what_it_needs(explore, store):
     tmux = explore(store)
     tmux.press("5", "/triplets", "Enter").shows("It needs", "dimscope import triplets")
     tmux.press(":analyze variance", "Enter").shows("decile", "[dims]")
-    tmux.press("r", "Down", "model != cod", "Enter").shows("[dims]", "decile")
+    # The second result looks like the first, so the form must be seen between them.
+    tmux.press("r", "Up", "model != cod").shows("model != cod", without=["[dims]"])
+    tmux.press("Enter").shows("[dims]", "decile")
     tmux.press("BTab").shows("--where 'model != cod'")
     tmux.press(":analyze cka", "Enter").shows("CKA against universality", "job 2 done")
     store("compute", "ant", "--alpha", "0.6")

@@ -1,24 +1,14 @@
-#include "cli/call.h"
-#include "format/npy.h"
+#include "cli/front/export.h"
 
 static bool run(ds_call *call, ds_error *err)
 {
-    const ds_study *study = ds_call_study(call, DS_READ, err);
-    const ds_model *model = study ? ds_study_model(study, call->operands[0], err) : NULL;
-    if (!model || !ds_study_need_fit(study, model, err))
+    if (!ds_call_study(call, DS_READ, err))
         return false;
-    const ds_fit_record *fit = model->fit;
-    const char *path = ds_call_text(call, "output");
-    if (!path && !(path = ds_arena_format(&call->arena, err, "%s.w.npy", model->name)))
+
+    const ds_model *model = ds_study_model(call->study, call->operands[0], err);
+    if (!model)
         return false;
-    const float *w = ds_fit_read(study->store, fit, 0, &call->arena, err);
-    if (!w || !ds_npy_write(path, DS_FLOAT32, w, fit->rows, fit->width, err))
-        return false;
-    if (model->fit_stale)
-        ds_warn(call->progress, "the fit of %s is stale; `dimscope compute` would renew it", model->name);
-    ds_note(call->progress, "wrote %s: %s images × %zu dimensions, fit %s", path,
-            ds_count_text(fit->rows).text, fit->width, ds_fit_text(fit).text);
-    return true;
+    return ds_export_embedding(ds_call_export(call), model, ds_call_text(call, "output"), err);
 }
 
 const ds_command ds_command_export_embedding = {

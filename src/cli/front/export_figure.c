@@ -4,245 +4,211 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/small.h"
 #include "cli/request.h"
+#include "export/figure.h"
 #include "export/figures.h"
 
 /* In millimetres. */
 static const double LEAST_SIDE = 10, LARGEST_SIDE = 2000, INCH = 25.4;
+enum { LEAST_FONT = 2, LARGEST_FONT = 200, LEAST_DPI = 30, MOST_DPI = 2400, MOST_BINS = 1000 };
 
-typedef struct {
-    ds_call *call;
-    const char *path;
-    ds_figure_format format;
-    ds_font *font;
-    ds_stamp stamp;
-    ds_export_source source;
-    ds_chart chart;
-    const ds_result_montage *montage; /* if that is what was asked for */
-} figure_job;
-
-/* Two numbers around a separator. One that is left out is NaN. */
-static bool parse_pair(const char *text, size_t length, char separator, double *first, double *second)
+/* Two numbers around a separator. One that is left out is NaN. Cuts the text. */
+static bool parse_pair(char *text, char separator, double *first, double *second)
 {
-    char copy[128];
-    snprintf(copy, sizeof copy, "%.*s", (int)length, text);
-    char *rest = strchr(copy, separator);
-    if (!rest || length >= sizeof copy)
+    char *rest = strchr(text, separator);
+    if (!rest)
         return false;
     *rest++ = '\0';
-    *first = *second = NAN;
-    return (!*copy || ds_parse_number(copy, first)) && (!*rest || ds_parse_number(rest, second));
-}
 
-static bool read_size(const char *text, ds_figure_format *format, ds_error *err)
-{
-    bool inches = ds_text_ends(text, "in");
-    size_t length = strlen(text) - (inches || ds_text_ends(text, "mm") ? 2 : 0);
-    bool ok = parse_pair(text, length, 'x', &format->width, &format->height);
-    format->width *= inches ? INCH : 1;
-    format->height *= inches ? INCH : 1;
-    return (ok && format->width >= LEAST_SIDE && format->height >= LEAST_SIDE &&
-            fmax(format->width, format->height) <= LARGEST_SIDE) ||
-           ds_fail_usage(err, "--size takes sides from %g to %g mm, as in 89x65 or 3.5x2.5in, not '%s'",
-                         LEAST_SIDE, LARGEST_SIDE, text);
-}
-
-static bool read_format(figure_job *job, ds_error *err)
-{
-    const char *size = ds_call_text(job->call, "size");
-    job->path = ds_call_text(job->call, "output");
-    job->format = (ds_figure_format){.font_size = DS_DEFAULT_FONT_SIZE, .dpi = DS_DEFAULT_DPI};
-    if (!job->path || !ds_is_figure_path(job->path))
-        return ds_fail_usage(err, "export figure needs -o FILE.png or -o FILE.svg");
-    return (!size || read_size(size, &job->format, err)) &&
-           ds_call_number(job->call, "font-size", 2, 200, &job->format.font_size, err) &&
-           ds_call_number(job->call, "dpi", 30, 2400, &job->format.dpi, err);
-}
-
-static bool choose_builtin(figure_job *job, ds_error *err)
-{
-    ds_call *call = job->call;
-    const char *name = call->operands[0];
-    ds_address of = {NULL, DS_NONE};
-    ds_figure figure;
-    if (!ds_call_check_last(call, 1, err) || !ds_call_check_no_analysis(call, name, err) ||
-        (call->operand_count == 2 && !ds_address_parse(call->study, call->operands[1], &of, err)) ||
-        !ds_figure_make(call->study, name, of, &figure, &call->arena, err))
+    *first = NAN;
+    *second = NAN;
+    if (*text && !ds_parse_number(text, first))
         return false;
-    ds_stamp_word(&job->stamp, name);
-    if (of.model) {
-        ds_stamp_address(&job->stamp, of);
-        ds_stamp_fit(&job->stamp, of.model);
-    }
-    job->chart = figure.chart;
-    job->source.table = figure.table;
+    return !*rest || ds_parse_number(rest, second);
+}
+
+static bool is_side(double length)
+{
+    return length >= LEAST_SIDE && length <= LARGEST_SIDE;
+}
+
+static bool read_size(ds_call *call, const char *text, ds_figure_format *format, ds_error *err)
+{
+    char *sides = ds_copy_text(&call->arena, text);
+    double unit = ds_text_ends(text, "in") ? INCH : 1;
+    if (ds_text_ends(text, "in") || ds_text_ends(text, "mm"))
+        sides[strlen(sides) - strlen("mm")] = '\0';
+
+    bool is_pair = parse_pair(sides, 'x', &format->width, &format->height);
+    format->width *= unit;
+    format->height *= unit;
+    if (!is_pair || !is_side(format->width) || !is_side(format->height))
+        return ds_fail_usage(err, "--size takes sides from %g to %g mm, as in 89x65 or 3.5x2.5in, not '%s'",
+                             LEAST_SIDE, LARGEST_SIDE, text);
     return true;
 }
 
-static bool choose_plot(figure_job *job, ds_error *err)
+static bool read_format(ds_call *call, ds_figure_format *format, ds_error *err)
 {
-    ds_call *call = job->call;
+    *format = (ds_figure_format){.font_size = DS_DEFAULT_FONT_SIZE, .dpi = DS_DEFAULT_DPI};
+    const char *size = ds_call_text(call, "size");
+    if (size && !read_size(call, size, format, err))
+        return false;
+    if (!ds_call_number(call, "font-size", LEAST_FONT, LARGEST_FONT, &format->font_size, err))
+        return false;
+    return ds_call_number(call, "dpi", LEAST_DPI, MOST_DPI, &format->dpi, err);
+}
+
+static bool choose_builtin(ds_call *call, ds_chosen_figure *figure, ds_error *err)
+{
+    const char *name = call->operands[0];
+    if (!ds_call_check_last(call, 1, err) || !ds_call_check_no_analysis(call, name, err))
+        return false;
+
+    const char *operand = call->operand_count > 1 ? call->operands[1] : NULL;
+    return ds_choose_builtin_figure(ds_call_export(call), name, operand, figure, err);
+}
+
+static bool choose_plot(ds_call *call, ds_chosen_figure *figure, ds_error *err)
+{
     const char *x = ds_call_text(call, "x");
     if (!x || ds_call_has(call, "chart"))
         return ds_fail_usage(err, "a plot takes --x COLUMN, and no --chart");
-    ds_stamp_word(&job->stamp, "plot");
-    if (!ds_call_source(call, 1, &job->source, &job->stamp, err))
+
+    ds_stamp_word(&figure->source.stamp, "plot");
+    if (!ds_call_source(call, 1, &figure->source, err))
         return false;
-    job->chart = ds_chart_for_columns(job->source.table, x, ds_call_text(call, "y"));
-    job->chart.kind = (ds_chart_kind)ds_call_choice(call, "kind", job->chart.kind);
+
+    figure->chart = ds_chart_for_columns(figure->source.table, x, ds_call_text(call, "y"));
+    figure->chart.kind = (ds_chart_kind)ds_call_choice(call, "kind", figure->chart.kind);
     return true;
 }
 
-static bool choose_of_analysis(figure_job *job, ds_error *err)
+static bool choose_of_analysis(ds_call *call, ds_chosen_figure *figure, ds_error *err)
 {
-    ds_call *call = job->call;
-    const char *name = call->operands[0], *wanted = ds_call_text(call, "chart");
+    const char *name = call->operands[0];
     if (!ds_analysis_find(name, err))
         return ds_fail_usage(err, "no figure or analysis is named '%s'; --help lists them", name);
     if (ds_call_has(call, "table"))
         return ds_fail_usage(err, "choose with --chart, or draw a table with `export figure plot %s`", name);
-    if (!ds_call_analysis(call, 0, &job->source, &job->stamp, err))
+
+    if (!ds_call_analysis(call, 0, &figure->source, err))
         return false;
-    const ds_result *result = &job->source.result;
-    const ds_result_montage *montage = job->source.analysis->montage;
-    ds_buffer names = {0};
-    for (size_t i = 0; i < result->chart_count + (montage != NULL); i++) {
-        const char *each = i < result->chart_count ? result->charts[i].name : montage->name;
-        ds_buffer_format(&names, "%s%s", i ? ", " : "", each);
-        if (wanted ? strcmp(each, wanted) != 0 : i > 0)
-            continue;
-        job->montage = i < result->chart_count ? NULL : montage;
-        job->chart = job->montage ? job->chart : result->charts[i].chart;
-        job->source.table = job->montage ? NULL : result->charts[i].table;
-    }
-    bool found = job->montage || job->source.table;
-    if (!names.size)
-        ds_error_set(err, DS_FAILURE, "%s gives no chart for this study; see `dimscope analyze %s`", name,
-                     name);
-    else if (!found)
-        ds_error_set(err, DS_USAGE, "%s has no chart '%s'; it has: %s", name, wanted, names.data);
-    else if (!wanted && result->chart_count + (montage != NULL) > 1)
-        ds_note(call->progress, "This is the first of these, for --chart: %s.", names.data);
-    ds_buffer_free(&names);
-    return found;
+    return ds_choose_result_figure(ds_call_export(call), ds_call_text(call, "chart"), figure, err);
 }
 
-static bool choose(figure_job *job, ds_error *err)
+static bool choose(ds_call *call, ds_chosen_figure *figure, ds_error *err)
 {
-    const ds_call *call = job->call;
-    if (!strcmp(call->operands[0], "plot"))
-        return choose_plot(job, err);
+    const char *name = call->operands[0];
+    if (strcmp(name, "plot") == 0)
+        return choose_plot(call, figure, err);
+
     if (ds_call_has(call, "x") || ds_call_has(call, "y") || ds_call_has(call, "kind"))
         return ds_fail_usage(err, "--x, --y and --kind are for `export figure plot TABLE`");
-    return ds_builtin_figure_find(call->operands[0]) ? choose_builtin(job, err)
-                                                     : choose_of_analysis(job, err);
+    if (ds_builtin_figure_find(name))
+        return choose_builtin(call, figure, err);
+    return choose_of_analysis(call, figure, err);
 }
 
 /* The options from `first` to `last`, as they are declared, must not have been given. */
 static bool refuse(const ds_call *call, const char *first, const char *last, const char *what, ds_error *err)
 {
-    const ds_option *option = call->command->options;
-    while (strcmp(option->name, first) != 0)
-        option++;
-    while (!ds_call_has(call, option->name) && strcmp(option->name, last) != 0)
-        option++;
-    return !ds_call_has(call, option->name) ||
-           ds_fail_usage(err, "--%s does not apply to %s", option->name, what);
-}
-
-static bool restyle_axis(const ds_call *call, char letter, ds_chart_axis *axis, ds_error *err)
-{
-    char range_option[] = "?-range", label_option[] = "?-label";
-    range_option[0] = label_option[0] = letter;
-    const char *range = ds_call_text(call, range_option), *log = ds_call_text(call, "log");
-    if (ds_call_has(call, label_option))
-        axis->label = ds_call_text(call, label_option);
-    if (log)
-        axis->log = strchr(log, letter) != NULL;
-    if (axis->log && !range && axis->from <= 0 && axis->from != axis->to)
-        axis->from = NAN; /* the chart's own start at 0 */
-    return !range ||
-           (parse_pair(range, strlen(range), ':', &axis->from, &axis->to) && !(axis->from >= axis->to)) ||
-           ds_fail_usage(err, "--%s takes a rising FROM:TO, of which one may be left out, not '%s'",
-                         range_option, range);
-}
-
-static const ds_plot *make_plot(figure_job *job, ds_error *err)
-{
-    ds_call *call = job->call;
-    ds_chart *chart = &job->chart;
-    const struct {
-        const char *option, **field;
-    } texts[] = {
-        {"title", &chart->title}, {"note", &chart->note}, {"color", &chart->color}, {"names", &chart->names}};
-    for (size_t i = 0; i < DS_COUNT(texts); i++) {
-        if (ds_call_has(call, texts[i].option))
-            *texts[i].field = ds_call_text(call, texts[i].option);
+    const ds_option *from = ds_option_find(call->command->options, first);
+    const ds_option *to = ds_option_find(call->command->options, last);
+    for (const ds_option *option = from; option <= to; option++) {
+        if (ds_call_has(call, option->name))
+            return ds_fail_usage(err, "--%s does not apply to %s", option->name, what);
     }
-    chart->trend &= !ds_call_has(call, "no-trend");
-    bool owns_bins = !job->source.analysis || !ds_option_find(job->source.analysis->options, "bins");
-    if ((owns_bins && !ds_call_count(call, "bins", 1, 1000, &chart->bins, err)) ||
-        !ds_call_narrow(call, &job->source, &job->stamp, err))
-        return NULL;
-    /* The options name the axes as they are drawn, and long names turn a chart on its side. */
-    const ds_plot *plain = ds_plot_new(chart, job->source.table, &call->arena, err);
-    if (!plain || !restyle_axis(call, 'x', plain->sideways ? &chart->y : &chart->x, err) ||
-        !restyle_axis(call, 'y', plain->sideways ? &chart->x : &chart->y, err))
-        return NULL;
-    return ds_plot_new(chart, job->source.table, &call->arena, err);
-}
-
-static bool write_chart(figure_job *job, ds_error *err)
-{
-    char points[PATH_MAX];
-    const ds_plot *plot = refuse(job->call, "limit", "root", "a chart", err) ? make_plot(job, err) : NULL;
-    if (plot && !plot->mark_count)
-        return ds_fail(err,
-                       "there is nothing to draw: no row within the filters and ranges has values of %s "
-                       "and %s, which may need `dimscope compute`",
-                       plot->x.label, plot->y.label);
-    if (!plot || !ds_points_path(points, job->path, err) ||
-        !ds_plot_write(job->path, plot, job->format, job->font, &job->stamp, err))
-        return false;
-    ds_call_wrote(job->call, job->path);
-    ds_call_wrote(job->call, points);
     return true;
 }
 
-static bool write_montage(figure_job *job, ds_error *err)
+static bool read_axis(ds_call *call, char letter, ds_axis_style *axis, ds_error *err)
 {
-    ds_call *call = job->call;
-    size_t limit = DS_USUAL_PANELS;
-    ds_montage_format format;
-    ds_montage montage;
-    ds_tiles tiles = {0};
-    if (job->source.status.state != DS_READY)
-        return ds_fail(err, "the store changed meanwhile, and those dimensions may be gone; run this again");
-    bool ok = refuse(call, "sort", "dpi", "a montage", err) && ds_call_montage_format(call, &format, err) &&
-              ds_call_count(call, "limit", 1, SIZE_MAX, &limit, err) &&
-              ds_montage_of_result(call->study, job->montage, &job->source.result,
-                                   ds_call_text(call, "filter"), limit, &montage, &call->arena, err) &&
-              ds_tiles_open(&tiles, call->study, ds_call_text(call, "root"), call->progress, err) &&
-              ds_montage_write(job->path, &montage, format, &tiles, job->font, &job->stamp, err);
-    if (ok)
-        ds_call_wrote(call, job->path);
-    ds_tiles_close(&tiles);
-    return ok;
+    const char *log = ds_call_text(call, "log");
+    axis->label = ds_call_text(call, ds_format(&call->arena, "%c-label", letter));
+    axis->sets_log = log != NULL;
+    axis->log = log && strchr(log, letter);
+
+    const char *option = ds_format(&call->arena, "%c-range", letter);
+    const char *range = ds_call_text(call, option);
+    if (!range)
+        return true;
+
+    axis->sets_range = parse_pair(ds_copy_text(&call->arena, range), ':', &axis->from, &axis->to);
+    if (!axis->sets_range || axis->from >= axis->to)
+        return ds_fail_usage(err, "--%s takes a rising FROM:TO, of which one may be left out, not '%s'",
+                             option, range);
+    return true;
+}
+
+static bool write_chart(ds_call *call, ds_chosen_figure *figure, ds_figure_format format, ds_error *err)
+{
+    if (!refuse(call, "limit", "root", "a chart", err))
+        return false;
+
+    ds_chart_style style = {
+        .title = ds_call_text(call, "title"),
+        .note = ds_call_text(call, "note"),
+        .color = ds_call_text(call, "color"),
+        .names = ds_call_text(call, "names"),
+        .hides_trend = ds_call_has(call, "no-trend"),
+        .format = format,
+    };
+    if (!read_axis(call, 'x', &style.level, err) || !read_axis(call, 'y', &style.upright, err))
+        return false;
+
+    const ds_analysis *analysis = figure->source.analysis;
+    bool analysis_takes_bins = analysis && ds_option_find(analysis->options, "bins");
+    if (!analysis_takes_bins && !ds_call_count(call, "bins", 1, MOST_BINS, &style.bins, err))
+        return false;
+
+    if (!ds_call_narrow(call, &figure->source, err))
+        return false;
+    return ds_export_chart(ds_call_export(call), figure, &style, ds_call_text(call, "output"), err);
+}
+
+static bool write_montage(ds_call *call, ds_chosen_figure *figure, ds_error *err)
+{
+    if (!refuse(call, "sort", "dpi", "a montage", err))
+        return false;
+
+    ds_montage_style style = {
+        .filter = ds_call_text(call, "filter"), .limit = DS_USUAL_PANELS, .root = ds_call_text(call, "root")};
+    if (!ds_call_montage_format(call, &style.format, err))
+        return false;
+    if (!ds_call_count(call, "limit", 1, SIZE_MAX, &style.limit, err))
+        return false;
+
+    return ds_export_result_montage(ds_call_export(call), figure, &style, ds_call_text(call, "output"), err);
+}
+
+static bool write_figure(ds_call *call, ds_chosen_figure *figure, ds_figure_format format, ds_error *err)
+{
+    if (!choose(call, figure, err))
+        return false;
+
+    ds_stamp_call(&figure->source.stamp, call);
+    if (figure->montage)
+        return write_montage(call, figure, err);
+    return write_chart(call, figure, format, err);
 }
 
 static bool run(ds_call *call, ds_error *err)
 {
-    figure_job job = {.call = call};
-    if (!read_format(&job, err) || !ds_call_study(call, DS_READ, err) || !(job.font = ds_font_open(err)))
+    const char *path = ds_call_text(call, "output");
+    if (!path || !ds_is_figure_path(path))
+        return ds_fail_usage(err, "export figure needs -o FILE.png or -o FILE.svg");
+
+    ds_figure_format format;
+    if (!read_format(call, &format, err))
         return false;
-    job.stamp = ds_stamp_start(call->study, "figure");
-    bool ok = choose(&job, err);
-    ds_stamp_call(&job.stamp, call, NULL);
-    ok = ok && (job.montage ? write_montage(&job, err) : write_chart(&job, err));
-    if (ok && job.stamp.stale)
-        ds_warn_of_stale(call);
-    ds_stamp_free(&job.stamp);
-    ds_font_close(job.font);
+    if (!ds_call_study(call, DS_READ, err))
+        return false;
+
+    ds_chosen_figure figure = {.source.stamp = ds_stamp_start(call->study, "figure")};
+    bool ok = write_figure(call, &figure, format, err);
+    ds_stamp_free(&figure.source.stamp);
     return ok;
 }
 
@@ -251,10 +217,10 @@ static void print_help(const ds_call *call, FILE *out)
     (void)call;
     fputs("\nFigures:\n", out);
     for (const ds_builtin_figure *figure = ds_builtin_figures; figure->name; figure++)
-        fprintf(out, "  %s %-*s%s\n", figure->name, 23 - (int)strlen(figure->name),
-                ds_figure_operand(figure->subject), figure->summary);
-    fprintf(out, "  %-24s%s\n", "ANALYSIS", "its charts, computed if need be; takes its options");
-    fprintf(out, "  %-24s%s\n", "plot TABLE", "any column against any other, with --x and --y");
+        ds_print_choice(out, figure->name, ds_figure_operand(figure->subject), figure->summary);
+
+    ds_print_choice(out, "ANALYSIS", "", "its charts, computed if need be; takes its options");
+    ds_print_choice(out, "plot", "TABLE", "any column against any other, with --x and --y");
     ds_print_sources(out);
 }
 

@@ -3,11 +3,14 @@
 
 static bool run(ds_call *call, ds_error *err)
 {
-    const char *path = ds_call_text(call, "output"), *dataset = ds_call_text(call, "dataset");
+    const char *path = ds_call_text(call, "output");
     if (!path || !*path)
         return ds_fail_usage(err, "say where to write, as in -o release.zip");
-    const ds_study *study = ds_call_study(call, DS_READ, err);
-    return study && ds_export_release(study, path, dataset ? dataset : "study", call->progress, err);
+    if (!ds_call_study(call, DS_READ, err))
+        return false;
+
+    const char *dataset = ds_call_text(call, "dataset");
+    return ds_export_release(call->study, path, dataset ? dataset : "study", call->progress, err);
 }
 
 const ds_command ds_command_export_release = {

@@ -3,15 +3,15 @@
 
 #include "cli/request.h"
 
-static bool write_table(ds_call *call, const char *path, ds_stamp *stamp, ds_error *err)
+static bool write_table(ds_call *call, const char *path, ds_export_source *source, ds_error *err)
 {
-    ds_export_source source = {0};
-    if (!ds_call_source(call, 0, &source, stamp, err) || !ds_call_narrow(call, &source, stamp, err))
+    if (!ds_call_source(call, 0, source, err))
         return false;
-    ds_stamp_call(stamp, call, NULL);
-    const ds_table *table =
-        ds_table_query(source.table, NULL, NULL, ds_call_text(call, "columns"), &call->arena, err);
-    return table && ds_csv_write(path, table, stamp, err);
+    if (!ds_call_narrow(call, source, err))
+        return false;
+
+    ds_stamp_call(&source->stamp, call);
+    return ds_export_table(ds_call_export(call), source, ds_call_text(call, "columns"), path, err);
 }
 
 static bool run(ds_call *call, ds_error *err)
@@ -21,13 +21,10 @@ static bool run(ds_call *call, ds_error *err)
         return ds_fail_usage(err, "export table needs -o FILE.csv");
     if (!ds_call_study(call, DS_READ, err))
         return false;
-    ds_stamp stamp = ds_stamp_start(call->study, "table");
-    bool ok = write_table(call, path, &stamp, err);
-    if (ok)
-        ds_call_wrote(call, path);
-    if (ok && stamp.stale)
-        ds_warn_of_stale(call);
-    ds_stamp_free(&stamp);
+
+    ds_export_source source = {.stamp = ds_stamp_start(call->study, "table")};
+    bool ok = write_table(call, path, &source, err);
+    ds_stamp_free(&source.stamp);
     return ok;
 }
 

@@ -1,29 +1,39 @@
 /* `list labels` and `export labels`. */
 #include <string.h>
 
-#include "base/file.h"
 #include "cli/call.h"
+#include "export/files.h"
 #include "labels/labels.h"
+#include "study/outputs.h"
 #include "table/write.h"
 
 enum { LISTED_COLUMNS = 11 };
 
 /* *model is NULL if none is named. */
-static bool load(ds_call *call, const ds_model **model, ds_error *err)
+static bool read_model(ds_call *call, const ds_model **model, ds_error *err)
 {
     *model = NULL;
-    return ds_call_study(call, DS_READ, err) &&
-           (!call->operand_count || (*model = ds_study_model(call->study, call->operands[0], err)));
+    if (!ds_call_study(call, DS_READ, err))
+        return false;
+    if (!call->operand_count)
+        return true;
+
+    *model = ds_study_model(call->study, call->operands[0], err);
+    return *model != NULL;
 }
 
 static bool list_labels(ds_call *call, ds_error *err)
 {
     const ds_model *model = NULL;
-    const ds_table *table =
-        load(call, &model, err) ? ds_labels_table(call->study, model, &call->arena, err) : NULL;
+    if (!read_model(call, &model, err))
+        return false;
+    const ds_table *table = ds_labels_table(call->study, model, &call->arena, err);
+    if (!table)
+        return false;
+
     const char *format = ds_call_text(call, "format");
-    bool for_people = !format || !strcmp(format, "table");
-    return table && ds_call_print_first(call, table, for_people ? LISTED_COLUMNS : table->column_count, err);
+    bool is_for_people = !format || strcmp(format, "table") == 0;
+    return ds_call_print_first(call, table, is_for_people ? LISTED_COLUMNS : table->column_count, err);
 }
 
 const ds_command ds_command_list_labels = {
@@ -40,17 +50,18 @@ const ds_command ds_command_list_labels = {
 static bool export_labels(ds_call *call, ds_error *err)
 {
     const ds_model *model = NULL;
-    const ds_table *table =
-        load(call, &model, err) ? ds_labels_export_table(call->study, model, &call->arena, err) : NULL;
-    const char *path = ds_call_text(call, "output");
+    if (!read_model(call, &model, err))
+        return false;
+    const ds_table *table = ds_labels_export_table(call->study, model, &call->arena, err);
     if (!table)
         return false;
+
+    const char *path = ds_call_text(call, "output");
     if (!path)
         return ds_table_write(stdout, table, NULL, NULL, DS_TABLE_CSV, err);
-    ds_output output;
-    if (!ds_output_open(&output, path, err) ||
-        !ds_output_close(&output, ds_table_write(output.stream, table, NULL, NULL, DS_TABLE_CSV, err), err))
+    if (!ds_check_named_output(call->store, path, err) || !ds_csv_write_plain(path, table, err))
         return false;
+
     ds_note(call->progress, "wrote %s: %s label%s", path, ds_count_text(table->row_count).text,
             ds_plural(table->row_count));
     return true;

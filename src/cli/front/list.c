@@ -1,67 +1,79 @@
 /* The `list` commands that print the study's own tables. */
+#include <string.h>
+
 #include "catalog/dims.h"
+#include "catalog/tables.h"
 #include "cli/call.h"
-#include "study/tables.h"
+#include "import/metadata.h"
+#include "study/extraction.h"
 
 static const ds_option OPTIONS[] = {DS_OPTION_RANK, DS_OPTIONS_TABLE, {0}};
 
-static const ds_model *fitted_operand(ds_call *call, ds_error *err)
+/* The catalogue's table of that name, of the operands. */
+static const ds_table *make(ds_call *call, const char *name, ds_table_subject *subject, ds_error *err)
 {
-    const ds_study *study = ds_call_study(call, DS_READ, err);
-    const ds_model *model = study ? ds_study_model(study, call->operands[0], err) : NULL;
-    return model && ds_study_need_fit(study, model, err) ? model : NULL;
+    if (!ds_call_study(call, DS_READ, err))
+        return NULL;
+
+    const ds_named_table *table = ds_named_table_find(name);
+    if (!ds_table_subject_parse(call->study, table, call->operands, call->operand_count, subject, err))
+        return NULL;
+    return table->make(subject, &call->arena, err);
 }
 
-static bool dim_operand(ds_call *call, ds_address *dim, ds_error *err)
+/* `list NAME` prints the table NAME. */
+static bool list(ds_call *call, ds_error *err)
 {
-    return ds_call_study(call, DS_READ, err) &&
-           ds_address_parse_dim(call->study, call->operands[0], dim, err);
+    const char *name = ds_call_has(call, "no-cap") ? "highest" : call->name + strlen("list ");
+    ds_table_subject subject;
+    return ds_call_print(call, make(call, name, &subject, err), err);
 }
 
-static bool list_images(ds_call *call, ds_error *err)
-{
-    return ds_call_study(call, DS_READ, err) &&
-           ds_call_print(call, ds_images_table(call->study, &call->arena, err), err);
-}
-
-const ds_command ds_command_list_images = {.options = OPTIONS, .run = list_images};
-
-static bool list_models(ds_call *call, ds_error *err)
-{
-    return ds_call_study(call, DS_READ, err) &&
-           ds_call_print(call, ds_models_table(call->study, &call->arena, err), err);
-}
+const ds_command ds_command_list_images = {.options = OPTIONS, .run = list};
 
 const ds_command ds_command_list_models = {
     .details = "A model's state is missing until it is fitted and matched, and stale once something that its "
                "results came from has changed. `dimscope compute` mends both.",
     .options = OPTIONS,
-    .run = list_models,
+    .run = list,
 };
+
+static bool is_behind(const ds_model *model)
+{
+    bool can_be_computed = model->fit || model->features;
+    return can_be_computed && (model->state == DS_MISSING || model->state == DS_STALE);
+}
 
 static void warn_unless_ready(const ds_call *call, const ds_model *only)
 {
+    const ds_study *study = call->study;
     size_t behind = 0;
-    for (size_t i = 0; i < call->study->model_count; i++) {
-        const ds_model *model = &call->study->models[i];
-        behind += (!only || model == only) && (model->state == DS_MISSING || model->state == DS_STALE) &&
-                  (model->fit || model->features);
+    for (size_t i = 0; i < study->model_count; i++) {
+        const ds_model *model = &study->models[i];
+        if (only && model != only)
+            continue;
+
+        if (is_behind(model))
+            behind++;
+        if (ds_extraction_age_of(model->record) == DS_EXTRACTION_OUTDATED)
+            ds_warn(call->progress,
+                    "%s is not its network's own representation; `dimscope extract %s` redoes it",
+                    model->name, ds_model_metadata(model->record, DS_RECIPE_COLUMN));
     }
+
     if (behind)
         ds_warn(call->progress,
                 "%zu model%s missing or stale results at rank %zu; run `dimscope compute --rank %zu`", behind,
-                behind == 1 ? " has" : "s have", call->study->rank, call->study->rank);
+                behind == 1 ? " has" : "s have", study->rank, study->rank);
 }
 
 static bool list_dims(ds_call *call, ds_error *err)
 {
-    const ds_model *model = NULL;
-    if (call->operand_count ? !(model = fitted_operand(call, err)) : !ds_call_study(call, DS_READ, err))
+    ds_table_subject subject = {0};
+    if (!ds_call_print_first(call, make(call, "dims", &subject, err), ds_dim_column_count, err))
         return false;
-    const ds_table *table = ds_dims_table(call->study, model, true, &call->arena, err);
-    if (!ds_call_print_first(call, table, ds_dim_column_count, err))
-        return false;
-    warn_unless_ready(call, model);
+
+    warn_unless_ready(call, subject.of->model);
     return true;
 }
 
@@ -75,14 +87,6 @@ const ds_command ds_command_list_dims = {
     .run = list_dims,
 };
 
-static bool list_top(ds_call *call, ds_error *err)
-{
-    ds_address dim;
-    return dim_operand(call, &dim, err) &&
-           ds_call_print(
-               call, ds_top_table(call->study, dim, !ds_call_has(call, "no-cap"), &call->arena, err), err);
-}
-
 const ds_command ds_command_list_top = {
     .operands = "MODEL:K",
     .least = 1,
@@ -95,27 +99,21 @@ const ds_command ds_command_list_top = {
                             DS_OPTION_RANK,
                             DS_OPTIONS_TABLE,
                             {0}},
-    .run = list_top,
+    .run = list,
 };
 
 static bool list_matches(ds_call *call, ds_error *err)
 {
-    ds_address dim;
-    if (!dim_operand(call, &dim, err) ||
-        !ds_call_print(call, ds_matches_table(call->study, dim, &call->arena, err), err))
+    ds_table_subject subject = {0};
+    if (!ds_call_print(call, make(call, "matches", &subject, err), err))
         return false;
-    warn_unless_ready(call, dim.model);
+
+    warn_unless_ready(call, subject.of->model);
     return true;
 }
 
 const ds_command ds_command_list_matches = {
     .operands = "MODEL:K", .least = 1, .most = 1, .options = OPTIONS, .run = list_matches};
-
-static bool list_bandwidths(ds_call *call, ds_error *err)
-{
-    const ds_model *model = fitted_operand(call, err);
-    return model && ds_call_print(call, ds_bandwidths_table(model, &call->arena, err), err);
-}
 
 const ds_command ds_command_list_bandwidths = {
     .operands = "MODEL",
@@ -123,14 +121,8 @@ const ds_command ds_command_list_bandwidths = {
     .most = 1,
     .details = "An alpha with empty measures was skipped, since it could not have been chosen.",
     .options = OPTIONS,
-    .run = list_bandwidths,
+    .run = list,
 };
 
-static bool list_changes(ds_call *call, ds_error *err)
-{
-    const ds_model *model = fitted_operand(call, err);
-    return model && ds_call_print(call, ds_changes_table(call->study, model, &call->arena, err), err);
-}
-
 const ds_command ds_command_list_changes = {
-    .operands = "MODEL", .least = 1, .most = 1, .options = OPTIONS, .run = list_changes};
+    .operands = "MODEL", .least = 1, .most = 1, .options = OPTIONS, .run = list};

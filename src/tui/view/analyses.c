@@ -36,7 +36,7 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
                                      .table = ds_analyses_table(*statuses, &view->arena, err),
                                      .name = "analyses",
                                      .wide = "summary",
-                                     .columns = "analysis,group,state,summary,needs"},
+                                     .columns = "analysis,main,state,summary,question,needs"},
                         err);
 }
 
@@ -48,7 +48,10 @@ static bool follow(ui_app *app, ui_view *view, ds_error *err)
     const ds_analysis *analysis = status->request.analysis;
     ds_buffer text = {0};
     ui_describe_standing(app, status, &text);
-    ds_buffer_format(&text, "%s%s", text.size ? "\n" : "", analysis->details);
+    if (text.size)
+        ds_buffer_text(&text, "\n");
+    ds_buffer_format(&text, UI_LINE_ACCENT "%s\n%s", ds_question_text(analysis->question), analysis->details);
+
     if (!ui_show_text(&view->panes[1], (ui_content){.is_preview = true}, &text, &view->preview, err))
         return false;
     ui_pane_title(&view->panes[1], "%s: %s", analysis->name, analysis->summary);

@@ -1,6 +1,7 @@
 /* The tables and charts of one analysis, or the wait for them. */
 #include <string.h>
 
+#include "tui/submit.h"
 #include "tui/view/form.h"
 
 enum { PREVIEW = UI_HEADING - 1, ABOUT = PREVIEW - 1 };
@@ -60,15 +61,9 @@ static bool keep_request(ui_view *view, const ds_request *request, ds_error *err
 
 static bool start(ui_app *app, result_state *state, ds_error *err)
 {
-    const char **words = ds_request_words(&state->request, &app->scratch, err);
-    if (!words)
-        return false;
-    ui_command command = {0};
-    ui_add_words(&command, words);
-    if (state->request.analysis->is_long)
-        ui_word(&command, "--background");
     state->last_job = app->job_count ? app->jobs[app->job_count - 1].id : 0;
-    return (state->starting = ui_start_writing(app, &command, NULL, err));
+    state->starting = ui_submit_analysis(app, &state->request, err);
+    return state->starting != 0;
 }
 
 bool ui_open_result(ui_app *app, const ds_request *request, bool again, ds_error *err)
@@ -103,15 +98,22 @@ static bool finished(ui_app *app, ui_view *view, const ui_outcome *outcome)
     return true;
 }
 
+/* The job that this view started, or NULL. */
+static const ds_job_record *own_job(const ui_app *app, const result_state *state)
+{
+    for (const ds_job_record *job = app->jobs; job < app->jobs + app->job_count; job++) {
+        if (job->id > state->last_job && strcmp(job->analysis, state->request.analysis->name) == 0)
+            return job;
+    }
+    return NULL;
+}
+
 static void describe_wait(const ui_app *app, const result_state *state, ds_buffer *out)
 {
-    const ds_job_record *job = app->jobs;
-    while (job < app->jobs + app->job_count && (job->id <= state->last_job || job->word_count < 2 ||
-                                                strcmp(job->words[1], state->request.analysis->name) != 0))
-        job++;
+    const ds_job_record *job = own_job(app, state);
     if (*state->failure)
         ds_buffer_format(out, UI_LINE_WARNING "%s\n", state->failure);
-    else if (job < app->jobs + app->job_count)
+    else if (job)
         ds_buffer_format(out, UI_LINE_ACCENT "Job %zu: %s, %.0f%%  %s\n", (size_t)job->id,
                          ds_job_state_name(job->state), 100 * job->fraction, job->activity);
     else if (state->starting)
