@@ -25,11 +25,17 @@ static const char *below_prefix(const char *path)
     return ds_text_starts(path, DS_PREFIX) ? path + strlen(DS_PREFIX) : NULL;
 }
 
+static bool exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
 static bool find_in_build_tree(ds_part part, const char *here, char path[PATH_MAX])
 {
     snprintf(path, PATH_MAX, "%s/config.status", here);
-    if (access(path, F_OK))
+    if (!exists(path))
         return false;
+
     if (PARTS[part].in_build_tree)
         snprintf(path, PATH_MAX, "%s%s", here, PARTS[part].in_build_tree);
     else
@@ -40,24 +46,39 @@ static bool find_in_build_tree(ds_part part, const char *here, char path[PATH_MA
 /* The installation may have been moved as a whole. `home` is the folder that this program was built for. */
 static bool find_beside(ds_part part, const char *here, const char *home, char path[PATH_MAX])
 {
-    const char *own = below_prefix(home), *wanted = below_prefix(PARTS[part].installed);
+    const char *own = below_prefix(home);
+    const char *wanted = below_prefix(PARTS[part].installed);
     if (!own || !wanted || !ds_text_ends(here, own))
         return false;
-    snprintf(path, PATH_MAX, "%.*s%s", (int)(strlen(here) - strlen(own)), here, wanted);
-    return !access(path, F_OK);
+
+    int prefix_length = (int)(strlen(here) - strlen(own));
+    snprintf(path, PATH_MAX, "%.*s%s", prefix_length, here, wanted);
+    return exists(path);
+}
+
+static bool find_from_this_program(ds_part part, char path[PATH_MAX])
+{
+    char here[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", here, sizeof here - 1) <= 0)
+        return false;
+    *strrchr(here, '/') = '\0';
+
+    if (find_in_build_tree(part, here, path))
+        return true;
+    if (find_beside(part, here, DS_BINDIR, path))
+        return true;
+    return find_beside(part, here, DS_LIBEXECDIR, path);
 }
 
 static void locate(ds_part part, char path[PATH_MAX])
 {
-    char here[PATH_MAX] = "";
-    if (readlink("/proc/self/exe", here, sizeof here - 1) > 0) {
-        *strrchr(here, '/') = '\0';
-        if (find_in_build_tree(part, here, path) || find_beside(part, here, DS_BINDIR, path) ||
-            find_beside(part, here, DS_LIBEXECDIR, path))
-            return;
-    }
-    bool replaced = PARTS[part].last_resort && access(PARTS[part].installed, F_OK);
-    snprintf(path, PATH_MAX, "%s", replaced ? PARTS[part].last_resort : PARTS[part].installed);
+    if (find_from_this_program(part, path))
+        return;
+
+    const char *place = PARTS[part].installed;
+    if (PARTS[part].last_resort && !exists(place))
+        place = PARTS[part].last_resort;
+    snprintf(path, PATH_MAX, "%s", place);
 }
 
 const char *ds_part_path(ds_part part)
