@@ -198,6 +198,14 @@ static void remove_output(const ds_scene_plan *plan, bool existed)
         rmdir(plan->request->output);
 }
 
+ds_scenes_request ds_scenes_defaults(void)
+{
+    ds_scenes_request request = {.bases = 100, .variants = 10, .side = 256, .quality = 95};
+    for (size_t i = 0; i < DS_SCENE_PARAMETERS; i++)
+        request.vary[i] = true;
+    return request;
+}
+
 bool ds_scenes_render(const ds_scenes_request *request, ds_pool *pool, const ds_progress *progress,
                       ds_error *err)
 {

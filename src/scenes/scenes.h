@@ -35,6 +35,9 @@ typedef struct {
     uint64_t seed;
 } ds_scenes_request;
 
+/* Each parameter is varied by itself. The folders are left to be named. */
+ds_scenes_request ds_scenes_defaults(void);
+
 /* A failure removes what was written. */
 bool ds_scenes_render(const ds_scenes_request *request, ds_pool *pool, const ds_progress *progress,
                       ds_error *err);

@@ -2,54 +2,86 @@
 
 #include <string.h>
 
+#include "base/small.h"
 #include "cli/call.h"
+
+enum { VARIANTS_OF_AN_OBJECT = 12, LEAST_SIDE = 16, MOST_SIDE = 2048, BEST_QUALITY = 100 };
+
+static bool choose_parameter(const char *name, ds_scenes_request *request, ds_error *err)
+{
+    for (size_t i = 0; i < DS_SCENE_PARAMETERS; i++) {
+        if (strcmp(name, ds_scene_parameter_names[i]) == 0) {
+            request->vary[i] = true;
+            return true;
+        }
+    }
+    return ds_fail_usage(err, "--vary takes `all`, or some of background,pose,viewpoint,lighting; not \"%s\"",
+                         name);
+}
 
 static bool read_parameters(ds_call *call, ds_scenes_request *request, ds_error *err)
 {
     const char *given = ds_call_text(call, "vary");
-    request->vary_all = given && !strcmp(given, "all");
-    if (request->vary_all)
-        return !ds_call_has(call, "scenes") ||
-               ds_fail_usage(err, "--vary all has no base scenes; --variants says how many of each object");
-    char *list = ds_arena_text(&call->arena, given ? given : "background,pose,viewpoint,lighting", err);
-    if (!list)
-        return false;
-    for (const char *name; (name = strsep(&list, ","));) {
-        size_t i = 0;
-        while (i < DS_SCENE_PARAMETERS && strcmp(name, ds_scene_parameter_names[i]) != 0)
-            i++;
-        if (i == DS_SCENE_PARAMETERS)
-            return ds_fail_usage(
-                err, "--vary takes `all`, or some of background,pose,viewpoint,lighting; not \"%s\"", name);
-        request->vary[i] = true;
+    if (!given)
+        return true;
+    memset(request->vary, 0, sizeof request->vary);
+
+    if (strcmp(given, "all") == 0) {
+        if (ds_call_has(call, "scenes"))
+            return ds_fail_usage(err,
+                                 "--vary all has no base scenes; --variants says how many of each object");
+        request->vary_all = true;
+        request->variants = VARIANTS_OF_AN_OBJECT;
+        return true;
     }
+
+    char *list = ds_copy_text(&call->arena, given);
+    while (list)
+        if (!choose_parameter(strsep(&list, ","), request, err))
+            return false;
+    return true;
+}
+
+static bool read_numbers(ds_call *call, ds_scenes_request *request, ds_error *err)
+{
+    if (!ds_call_count(call, "scenes", 1, DS_SCENE_PICTURE_LIMIT, &request->bases, err))
+        return false;
+    if (!ds_call_count(call, "variants", 1, DS_SCENE_PICTURE_LIMIT, &request->variants, err))
+        return false;
+    if (!ds_call_count(call, "size", LEAST_SIDE, MOST_SIDE, &request->side, err))
+        return false;
+
+    size_t quality = (size_t)request->quality;
+    if (!ds_call_count(call, "quality", 1, BEST_QUALITY, &quality, err))
+        return false;
+    request->quality = ds_call_has(call, "png") ? 0 : (int)quality;
+
+    size_t seed = request->seed;
+    if (!ds_call_count(call, "seed", 0, SIZE_MAX, &seed, err))
+        return false;
+    request->seed = seed;
     return true;
 }
 
 static bool run(ds_call *call, ds_error *err)
 {
-    ds_scenes_request request = {.objects = ds_call_text(call, "objects"),
-                                 .backgrounds = ds_call_text(call, "backgrounds"),
-                                 .output = ds_call_text(call, "output"),
-                                 .views = ds_call_has(call, "views"),
-                                 .bases = 100,
-                                 .side = 256};
+    ds_scenes_request request = ds_scenes_defaults();
+    request.objects = ds_call_text(call, "objects");
+    request.backgrounds = ds_call_text(call, "backgrounds");
+    request.output = ds_call_text(call, "output");
+    request.views = ds_call_has(call, "views");
     if (!request.objects || !request.backgrounds || !request.output || !*request.output)
         return ds_fail_usage(err, "scenes needs --objects DIR, --backgrounds DIR and -o DIR");
+
     if (!read_parameters(call, &request, err))
         return false;
-    request.variants = request.vary_all ? 12 : 10;
-    size_t quality = 95, seed = 0;
-    if (!ds_call_count(call, "scenes", 1, DS_SCENE_PICTURE_LIMIT, &request.bases, err) ||
-        !ds_call_count(call, "variants", 1, DS_SCENE_PICTURE_LIMIT, &request.variants, err) ||
-        !ds_call_count(call, "size", 16, 2048, &request.side, err) ||
-        !ds_call_count(call, "quality", 1, 100, &quality, err) ||
-        !ds_call_count(call, "seed", 0, SIZE_MAX, &seed, err))
+    if (!read_numbers(call, &request, err))
         return false;
-    request.quality = ds_call_has(call, "png") ? 0 : (int)quality;
-    request.seed = seed;
+
     ds_pool *pool = ds_call_pool(call, err);
-    return pool && ds_scenes_render(&request, pool, call->progress, err);
+    if (!pool)
+        return false;
+    return ds_scenes_render(&request, pool, call->progress, err);
 }
 
 const ds_command ds_command_scenes = {
