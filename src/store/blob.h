@@ -24,6 +24,9 @@ bool ds_blob_end(ds_blob_writer *writer, bool ok, ds_blob *blob, ds_error *err);
 /* A whole blob at once. This one may also be called inside a write transaction, for small values. */
 bool ds_blob_write(ds_store *store, const void *bytes, size_t size, ds_blob *blob, ds_error *err);
 
+/* The hash that a blob of these bytes would have. */
+uint64_t ds_blob_hash_of(const void *bytes, size_t size);
+
 /* Costs in proportion to the range, rounded out to 64 KiB. Fails if the blob has since been freed. */
 bool ds_blob_read(ds_store *store, const ds_blob *blob, uint64_t offset, size_t size, void *out,
                   ds_error *err);

@@ -3,15 +3,32 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/small.h"
+
 _Static_assert(sizeof(size_t) == sizeof(uint64_t), "dimscope needs a 64-bit machine");
 
 static bool can_read(ds_codec *codec, size_t count, size_t size)
 {
-    if (!codec->failed && count > codec->left / size) {
-        ds_error_set(codec->err, DS_DAMAGED, "a record ends early");
-        codec->failed = true;
-    }
-    return !codec->failed;
+    if (codec->failed)
+        return false;
+    if (count <= codec->left / size)
+        return true;
+
+    ds_error_set(codec->err, DS_DAMAGED, "a record ends early");
+    codec->failed = true;
+    return false;
+}
+
+/* The next bytes, or NULL if there are fewer. */
+static const char *take(ds_codec *codec, size_t size)
+{
+    if (!can_read(codec, size, 1))
+        return NULL;
+
+    const char *bytes = codec->in;
+    codec->in += size;
+    codec->left -= size;
+    return bytes;
 }
 
 /* configure admits little-endian machines only, so a number's bytes are its stored form. */
@@ -19,18 +36,22 @@ static void code_bytes(ds_codec *codec, void *bytes, size_t size)
 {
     if (codec->out) {
         ds_buffer_add(codec->out, bytes, size);
-    } else if (can_read(codec, size, 1)) {
-        memcpy(bytes, codec->in, size);
-        codec->in += size;
-        codec->left -= size;
-    } else {
-        memset(bytes, 0, size);
+        return;
     }
+
+    const char *stored = take(codec, size);
+    if (stored)
+        memcpy(bytes, stored, size);
+    else
+        memset(bytes, 0, size);
 }
 
 void ds_code_bool(ds_codec *codec, bool *value)
 {
-    uint8_t byte = codec->out && *value;
+    uint8_t byte = 0;
+    if (codec->out)
+        byte = *value;
+
     code_bytes(codec, &byte, 1);
     if (!codec->out)
         *value = byte;
@@ -63,13 +84,9 @@ void ds_code_text(ds_codec *codec, const char **text)
         ds_buffer_add(codec->out, given, strlen(given) + 1);
         return;
     }
-    size_t size = strnlen(codec->in, codec->left) + 1;
-    *text = NULL;
-    if (can_read(codec, size, 1)) {
-        *text = codec->in;
-        codec->in += size;
-        codec->left -= size;
-    }
+
+    size_t length = strnlen(codec->in, codec->left);
+    *text = take(codec, length + 1);
 }
 
 void ds_code_blob(ds_codec *codec, ds_blob *blob)
@@ -77,12 +94,9 @@ void ds_code_blob(ds_codec *codec, ds_blob *blob)
     ds_code_u64(codec, &blob->id);
     ds_code_u64(codec, &blob->size);
     ds_code_u64(codec, &blob->hash);
-    if (!blob->id || codec->failed)
-        return;
-    codec->blobs = ds_arena_grow(codec->arena, codec->blobs, codec->blob_count, sizeof *blob, codec->err);
-    codec->failed = !codec->blobs;
-    if (codec->blobs)
-        codec->blobs[codec->blob_count++] = *blob;
+
+    if (blob->id && !codec->failed)
+        ds_append(codec->arena, codec->blobs, codec->blob_count, *blob);
 }
 
 /* Each item takes at least `stored_size` bytes, which bounds what a wrong count can ask for. */
@@ -93,6 +107,7 @@ static void *make_room(ds_codec *codec, void *pointer, size_t count, size_t size
         memcpy(&items, pointer, sizeof items);
         return items;
     }
+
     if (can_read(codec, count, stored_size))
         items = ds_arena_alloc(codec->arena, count, size, codec->err);
     codec->failed = !items;
@@ -103,7 +118,10 @@ static void *make_room(ds_codec *codec, void *pointer, size_t count, size_t size
 /* A NULL array is written as zeros, or as empty texts. */
 static void write_zeros(ds_codec *codec, size_t size)
 {
-    for (size_t i = 0; codec->out && i < size; i++)
+    if (!codec->out)
+        return;
+
+    for (size_t i = 0; i < size; i++)
         ds_buffer_add(codec->out, "", 1);
 }
 
@@ -118,17 +136,21 @@ void ds_code_numbers(ds_codec *codec, void *array_pointer, size_t count, size_t 
 
 void ds_code_texts(ds_codec *codec, const char ***texts, size_t count)
 {
-    if (!make_room(codec, (void *)texts, count, sizeof **texts, 1))
+    if (!make_room(codec, (void *)texts, count, sizeof **texts, 1)) {
         write_zeros(codec, count);
-    else
-        for (size_t i = 0; i < count; i++)
-            ds_code_text(codec, &(*texts)[i]);
+        return;
+    }
+
+    for (size_t i = 0; i < count; i++)
+        ds_code_text(codec, &(*texts)[i]);
 }
 
 void ds_code_structs(ds_codec *codec, void *items_pointer, size_t *count, size_t size)
 {
     ds_code_size(codec, count);
-    if (!make_room(codec, items_pointer, *count, size, 1) && !codec->out)
+
+    void *items = make_room(codec, items_pointer, *count, size, 1);
+    if (!items && !codec->out)
         *count = 0;
 }
 
@@ -139,7 +161,11 @@ bool ds_code_has_more(const ds_codec *codec)
 
 ds_provenance ds_provenance_now(uint64_t inputs, uint32_t method, const char *cpu)
 {
-    return (ds_provenance){inputs, method, PACKAGE_VERSION, cpu, (uint64_t)time(NULL)};
+    return (ds_provenance){.inputs = inputs,
+                           .method = method,
+                           .program = PACKAGE_VERSION,
+                           .cpu = cpu,
+                           .time = (uint64_t)time(NULL)};
 }
 
 void ds_code_provenance(ds_codec *codec, ds_provenance *made)

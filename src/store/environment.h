@@ -4,7 +4,9 @@
 
 #include <limits.h>
 #include <lmdb.h>
+#include <sys/stat.h>
 
+#include "store/claim.h"
 #include "store/record.h"
 
 #define DS_DATA_FILE "data.mdb"
@@ -17,42 +19,73 @@
 enum { DS_BLOB_TAG = 'b', DS_CHUNK_TAG = 'c', DS_COUNTER_TAG = 'n' };
 enum { DS_GENERATION_COUNTER, DS_ID_COUNTER };
 
+/* The map's size is a multiple of this, which is one of every page size. */
+enum { DS_MAP_STEP = 1 << 16 };
+
 struct ds_store {
+    ds_arena arena; /* holds this struct */
     char path[PATH_MAX];
     ds_access access;
-    bool read_only, created;
-    int locks, data; /* descriptors; `locks` is -1 in a read-only store without that file */
+    ds_progress progress;
+    int format;
+    bool read_only;
+    bool lockless; /* it is read without a claim, and without LMDB's lock file */
+    bool created;  /* this process made the folder */
+
+    int locks; /* a descriptor; -1 in a read-only store without that file */
+    ds_claim claim;
+    bool waiting; /* for a lock, just now */
+    bool gave_up; /* such a wait has been cancelled */
+
     MDB_env *env;
+    int data; /* LMDB's descriptor */
     MDB_dbi dbi;
     MDB_txn *reader; /* reset between uses, which keeps its slot */
-    MDB_txn *txn;    /* the running one, or NULL */
-    bool writing, changed, records_changed, map_full;
+
+    /* The running transaction, or NULL, and what has happened in it. */
+    MDB_txn *txn;
+    bool writing;
+    bool records_changed;
+    bool generation_due;
+    bool map_full;
 };
 
 /* store.c */
 /* Fills err from an LMDB status or errno, unless that is 0. */
 bool ds_store_status(ds_store *store, int status, ds_error *err);
 bool ds_store_damaged(const ds_store *store, const char *what, ds_error *err);
+bool ds_store_fail_absent(const ds_store *store, ds_error *err);
+/* As stat, but past the cache of a network file system, which may date from before another host wrote. */
+bool ds_fresh_status(const char *path, struct stat *status);
 /* Closes the environment; every later transaction fails. */
 void ds_store_unmap(ds_store *store);
+
+/* format.c: inside a transaction. */
+/* Fails for a newer format. If the transaction writes, a new store is stamped. */
+bool ds_format_verify(ds_store *store, ds_error *err);
+bool ds_format_bring_up_to_date(ds_store *store, ds_error *err);
 
 /* transaction.c */
 bool ds_counter_get(ds_store *store, uint64_t which, uint64_t *value, ds_error *err);
 
 /* lock.c: byte ranges of the locks file, held by open file description. */
-enum {
-    DS_USERS_BYTE,
-    DS_WRITERS_BYTE,
-    DS_FIRST_HOST_BYTE,
-    DS_FIRST_JOB_BYTE = 1 << 24,
-    DS_FIRST_WATCHER_BYTE = 1 << 30
-};
+enum { DS_USERS_BYTE, DS_WRITERS_BYTE, DS_FIRST_JOB_BYTE = 1 << 24, DS_FIRST_WATCHER_BYTE = 1 << 30 };
+#define DS_CLAIM_BYTE ((uint64_t)1 << 40)
+/* A turn is had by one process at a time, and spans many bytes from there. */
+#define DS_CLAIMING_TURN ((uint64_t)2 << 40)
+#define DS_WRITING_TURN ((uint64_t)3 << 40)
+
 int ds_locks_open(const ds_store *store, ds_error *err);
 /* `type` is F_RDLCK, F_WRLCK or F_UNLCK. */
 bool ds_lock(int locks, short type, uint64_t byte, bool wait);
 /* Whether another description holds any of these bytes. */
 bool ds_lock_is_held(int locks, uint64_t first, uint64_t count);
-bool ds_store_take_locks(ds_store *store, const ds_progress *progress, ds_error *err);
+/* Both say what the other process is `doing` if it takes long, and can then be cancelled. */
+bool ds_store_wait_to_share(ds_store *store, uint64_t byte, const char *doing, ds_error *err);
+bool ds_store_wait_for_turn(ds_store *store, uint64_t turn, const char *doing, ds_error *err);
+void ds_store_end_turn(const ds_store *store, uint64_t turn);
+/* All that an open store holds, including the claim. */
+bool ds_store_take_locks(ds_store *store, ds_error *err);
 
 /* entry.c: says whose pages are being followed, for ds_store_in_hand; NULL for nobody's. */
 void ds_store_take_in_hand(const ds_store *store);
@@ -69,6 +102,8 @@ typedef struct {
 } ds_entry;
 
 bool ds_entry_get(ds_store *store, char tag, ds_key key, ds_entry *entry, ds_error *err);
+/* False unless the entry is one intact number. */
+bool ds_entry_number(const ds_entry *entry, uint64_t *number);
 /* After LMDB has not found a key: fails if that is for damage. */
 bool ds_key_verify_absent(ds_store *store, MDB_val key, ds_error *err);
 bool ds_entry_put(ds_store *store, char tag, ds_key key, const void *bytes, size_t size, ds_error *err);
@@ -80,8 +115,8 @@ bool ds_entry_drop(ds_store *store, const ds_entry *entry, ds_error *err);
 typedef bool ds_entry_visitor(ds_store *store, const ds_entry *entry, void *context, ds_error *err);
 bool ds_entry_scan(ds_store *store, char tag, ds_key key, size_t parts, ds_entry_visitor *visit,
                    void *context, ds_error *err);
-/* Fails unless LMDB's pages lead to every entry that was written. */
-bool ds_entries_verify(ds_store *store, ds_error *err);
+/* Fails unless a search finds an entry that a scan has found. */
+bool ds_entry_verify_reachable(ds_store *store, const ds_entry *entry, ds_error *err);
 
 /* blob.c */
 /* With its checksum and LMDB's header, a chunk fills 16 pages of 4 KiB. */

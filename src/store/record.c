@@ -167,7 +167,7 @@ static void note_change(ds_store *store, const ds_record_type *type)
 {
     store->records_changed = true;
     if (!type->quiet)
-        store->changed = true;
+        store->generation_due = true;
 }
 
 /* A record in its stored form. Start with {0}. */

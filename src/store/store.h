@@ -7,7 +7,7 @@
 
 #include "dimscope/base/progress.h"
 
-enum { DS_STORE_FORMAT = 1 };
+enum { DS_STORE_FORMAT = 2 };
 
 typedef struct ds_store ds_store;
 
@@ -19,10 +19,18 @@ typedef enum {
 } ds_access;
 
 bool ds_store_exists(const char *path);
-/* Warnings, such as that of a network file system, go to `progress`. */
+/* Claims the store for this host, or fails with DS_IN_USE. Warnings go to `progress`, and so does word of any
+ * later wait for another process, which it may cancel: what it points to must last until the store is closed.
+ */
 ds_store *ds_store_open(const char *path, ds_access access, const ds_progress *progress, ds_error *err);
+/* The last of a host's processes to close the store gives the claim up. */
 void ds_store_close(ds_store *store);
+/* For the handler of a signal that is about to end the process, so that no claim is left to keep others out.
+ */
+void ds_store_give_up_claims(void);
 
+/* The format that it had when it was opened or last written. */
+int ds_store_format(const ds_store *store);
 /* As it was given to ds_store_open. */
 const char *ds_store_path(const ds_store *store);
 /* Whether this user could not write to it, whatever access it was opened for. */

@@ -10,7 +10,8 @@ ds_table *ds_damage_table(ds_store *store, const ds_store_audit *audit, size_t *
                           ds_error *err);
 
 /* In one transaction, drops the damaged records that can be recomputed and, with `discard`, gives up what is
- * unreadable of the others. The store must be open alone. */
-bool ds_repair(ds_store *store, const ds_store_audit *audit, bool discard, ds_error *err);
+ * unreadable of the others. Then `audit` is made anew, in `arena`. The store must be open alone. */
+bool ds_repair(ds_store *store, ds_store_audit *audit, bool discard, ds_arena *arena,
+               const ds_progress *progress, ds_error *err);
 
 #endif

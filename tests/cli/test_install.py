@@ -122,12 +122,22 @@ def test_the_page_of_formats_has_the_columns_of_each_list(computed, prefix):
         assert documented == list(computed.table("list", *words)[0])
 
 
-def build_against(prefix, source, program):
+def build_against(prefix, source, program, *options):
     env = {**os.environ, "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig:{os.environ.get('PKG_CONFIG_PATH', '')}"}
     flags = shlex.split(run("pkg-config", "--cflags", "--libs", "dimscope", env=env))
     strict = ["-std=c11", "-Wall", "-Wextra", "-Werror"]
-    run(*configured("CC"), *strict, *configured("SANITIZE"), source, *flags, "-o", program)
+    run(*configured("CC"), *strict, *configured("SANITIZE"), *options, source, *flags, "-o", program)
     return program
+
+
+def test_the_library_links_into_a_shared_object(dimscope, prefix):
+    """As a binding for Python or R would. The example's `main` then lies in that object."""
+    source = prefix / "share/doc/dimscope/examples/universality.c"
+    shared = build_against(prefix, source, dimscope.folder / "libexample.so", "-shared", "-fPIC")
+    run(*configured("CC"), *configured("SANITIZE"), shared, "-o", dimscope.folder / "dynamic")
+
+    static = build_against(prefix, source, dimscope.folder / "static")
+    assert use(dimscope, dimscope.folder / "dynamic") == use(dimscope, static) != ""
 
 
 def test_the_library_example_gives_the_numbers_of_the_program(dimscope, prefix):

@@ -1,5 +1,6 @@
 """Stores on full disks, under limits, of other users and on network file systems."""
 
+import contextlib
 import os
 import resource
 import shutil
@@ -11,6 +12,7 @@ import exported
 import harness
 import numpy as np
 import pytest
+from mounts import mounted
 
 NOBODY = {"user": 65534, "group": 65534, "extra_groups": []}
 
@@ -29,17 +31,8 @@ def wide(tmp_path):
 @pytest.fixture
 def mount(tmp_path):
     """Runs a mount command on a new folder, or skips where that is not allowed."""
-    folder = tmp_path / "mounted"
-    folder.mkdir()
-
-    def run(*command):
-        if not shutil.which(command[0]) or subprocess.run([*command, folder], capture_output=True).returncode:
-            pytest.skip(f"needs {command[0]} and the right to mount")
-        return folder
-
-    yield run
-    if os.path.ismount(folder):
-        subprocess.run(["umount", folder], check=True)
+    with contextlib.ExitStack() as stack:
+        yield lambda *command: stack.enter_context(mounted(tmp_path / "mounted", *command))
 
 
 def test_a_file_size_limit(computed, wide):

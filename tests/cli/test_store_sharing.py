@@ -1,9 +1,11 @@
 """Many processes on one store."""
 
 import concurrent.futures
+import fcntl
 import os
 import shutil
 import signal
+import struct
 import subprocess
 import sys
 import threading
@@ -81,3 +83,35 @@ def test_readers_that_a_closed_pipe_has_ended_lock_nobody_out(imported):
 def test_an_import_leaves_alone_the_lock_file_of_a_store_among_the_pictures(dimscope, inputs):
     shutil.copytree(inputs / "images", dimscope.folder, dirs_exist_ok=True)
     assert "skipped 2 other files" in dimscope("import", "images", ".").stderr  # data.mdb and locks
+
+
+def writing_process(store):
+    """A writer locks as many bytes as its process id says, from this one on."""
+    layout = "hhqqi4x"
+    with open(store / "locks") as locks:
+        wanted = struct.pack(layout, fcntl.F_WRLCK, os.SEEK_SET, 3 << 40, 1, 0)
+        kind, _, _, length, _ = struct.unpack(layout, fcntl.fcntl(locks, fcntl.F_OFD_GETLK, wanted))
+    return None if kind == fcntl.F_UNLCK else length
+
+
+def test_a_writer_behind_a_stopped_one_says_so_and_can_be_ended(imported):
+    # While this transaction lasts, the first writer cannot finish its turn.
+    with lmdb.open(str(imported.store)) as environment, environment.begin(write=True):
+        first = imported.start("rename", "ant", "asp")
+        harness.wait_for(lambda: writing_process(imported.store), "the first writer")
+        first.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, first.pid, os.WSTOPPED)
+
+    with first:
+        try:
+            with imported.start("rename", "bee", "bug") as ended:
+                assert f"waiting for process {first.pid}" in ended.stderr.readline()
+                ended.terminate()
+                assert ended.wait(60) == 1
+            patient = imported.start("rename", "cod", "cat")
+            assert "waiting" in patient.stderr.readline()
+        finally:
+            first.send_signal(signal.SIGCONT)
+    with patient:
+        assert (first.returncode, patient.wait()) == (0, 0)
+    assert {row["model"] for row in imported.table("list", "models")} == {"asp", "bee", "cat"}

@@ -78,6 +78,7 @@ static void any_range_of_a_blob_reads_back_however_it_was_written(void **state)
     }
     assert_true(ds_blob_end(writer, true, &pieces, &f->err));
     assert_int_equal(whole.hash, pieces.hash);
+    assert_int_equal(whole.hash, ds_blob_hash_of(f->bytes, BLOB_SIZE));
 
     char *out = ds_new(&f->arena, char, 200000, &f->err);
     for (int trial = 0; trial < 200; trial++) {
@@ -137,6 +138,24 @@ static void a_failed_transaction_leaves_nothing(void **state)
     assert_int_equal(generation, 0);
 }
 
+static void a_slower_write_does_not_undo_a_faster_one(void **state)
+{
+    fixture *f = *state;
+    ds_model_record first = {.id = 1, .name = "ant"};
+    ds_model_record faster = {.id = 1, .name = "bee"};
+    ds_model_record slower = {.id = 1, .name = "ant", .outside = true};
+
+    assert_true(ds_record_replace(f->store, &ds_model_type, NULL, &first, &f->err));
+    assert_false(ds_record_replace(f->store, &ds_model_type, NULL, &slower, &f->err));
+    assert_true(ds_record_replace(f->store, &ds_model_type, &first, &faster, &f->err));
+    assert_false(ds_record_replace(f->store, &ds_model_type, &first, &slower, &f->err));
+    assert_non_null(strstr(f->err.message, "meanwhile"));
+    assert_non_null(ds_model_require(f->store, "bee", &f->arena, &f->err));
+
+    assert_true(ds_record_delete_model(f->store, 1, &f->err));
+    assert_false(ds_record_replace(f->store, &ds_model_type, &faster, &slower, &f->err));
+}
+
 static void every_cut_off_record_is_refused(void **state)
 {
     fixture *f = *state;
@@ -163,6 +182,7 @@ int main(void)
         WITH_STORE(a_blob_goes_with_its_last_user),
         WITH_STORE(an_unpublished_blob_is_no_damage_and_is_swept),
         WITH_STORE(a_failed_transaction_leaves_nothing),
+        WITH_STORE(a_slower_write_does_not_undo_a_faster_one),
         WITH_STORE(every_cut_off_record_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
