@@ -1,6 +1,7 @@
 """The files of a network, in a folder or on the Hugging Face hub."""
 
 import json
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,11 @@ def find_file(name: str, file: str) -> Path | None:
     try:
         return Path(hf_hub_download(name, file))
     except errors.LocalEntryNotFoundError as error:
+        # A mirror's plain 404 arrives in this form too.
+        response = getattr(error.__cause__, "response", None)
+        if response is not None and response.status_code == HTTPStatus.NOT_FOUND:
+            return None
+
         # Offline, a file that is not in the cache may still exist, and say how the network is to be read.
         if try_to_load_from_cache(name, file) is _CACHED_NO_EXIST:
             return None

@@ -134,6 +134,13 @@ def test_background_job(study):
     assert list(models(study)) == ["slow"]
 
 
+def test_a_background_job_keeps_its_checkpoints_and_text(study):
+    (study.folder / "last.pt").touch()
+    study("extract", "hub/net", "--weights", "last.pt", "--text", "category", "--background")
+    study("jobs", "wait")
+    assert models(study)["net.last"]["text"] == "category"
+
+
 def test_compute_queues_behind_the_first_extraction(study):
     assert "has no models" in study.fails("compute", "--background")
     study("extract", "hub/slow", "--background")
@@ -323,7 +330,10 @@ def test_an_outdated_model_is_redone_under_its_own_name(study):
     (study.folder / "old.csv").write_text("\n".join(["model,library,network,revision", *lines]))
     study("import", "metadata", "old.csv")
 
+    marks = study("list", "models").stderr
+    assert "mine is not its network's own" in marks and "dinov2" not in marks
     assert "mine: extracting again" in study("extract", "hub/siglip-base").stderr
+    assert "network's own" not in study("list", "models").stderr
     assert {name: row["network"] for name, row in models(study).items()} == {
         "mine": "ours",
         "dinov2-small": "ours",
