@@ -1,6 +1,7 @@
 #include "compute/fitting.h"
 
 #include "math/blas.h"
+#include "solver/matrix.h"
 #include "store/codec.h"
 
 typedef struct {
@@ -23,26 +24,62 @@ static double pending_share(const ds_fit *fit)
     return pending ? (double)pending / (double)fit->alpha_count : 0;
 }
 
-bool ds_fitting_run(ds_fitting *fitting, const ds_feature_source *features, const ds_workload *workload,
+/* How the progress of a run is shared out. */
+typedef struct {
+    ds_progress reading, summarising, factorising;
+} phases;
+
+static phases plan_phases(const ds_fitting *fitting, const ds_workload *workload, const ds_progress *progress)
+{
+    ds_cost cost = ds_cost_estimate(workload);
+    double read = cost.distance_seconds;
+    double summarised = read + (fitting->distances.median > 0 ? 0 : cost.summary_seconds);
+    double all = summarised + cost.fit_seconds * pending_share(&fitting->fit);
+
+    return (phases){
+        .reading = ds_progress_part(progress, 0, read / all),
+        .summarising = ds_progress_part(progress, read / all, summarised / all),
+        .factorising = ds_progress_part(progress, summarised / all, 1),
+    };
+}
+
+static bool run_stages(ds_fitting *fitting, ds_distances *distances, const ds_fit_options *options,
+                       const ds_fitting_saver *saver, const phases *parts, ds_error *err)
+{
+    saving work = {fitting, saver};
+
+    if (fitting->distances.median == 0) {
+        if (!ds_distances_summarise(distances, &fitting->distances, &parts->summarising, err))
+            return false;
+        if (!save(&work, NULL, err))
+            return false;
+    }
+
+    if (!options)
+        return true;
+    ds_fit_checkpoint checkpoint = {save, &work};
+    return ds_fit_run(&fitting->fit, distances, fitting->distances.median, options, &checkpoint,
+                      &parts->factorising, err);
+}
+
+bool ds_fitting_run(ds_fitting *fitting, const ds_feature_source *source, const ds_workload *workload,
                     ds_pool *pool, const ds_fitting_saver *saver, const ds_progress *progress, ds_error *err)
 {
-    bool summarised = fitting->distances.median > 0;
-    ds_cost cost = ds_cost_estimate(workload);
-    double read = cost.distance_seconds, summary = read + (summarised ? 0 : cost.summary_seconds);
-    double all = summary + cost.fit_seconds * pending_share(&fitting->fit);
-    ds_progress reading = ds_progress_part(progress, 0, read / all);
-    ds_progress summarising = ds_progress_part(progress, read / all, summary / all);
-    ds_progress factorising = ds_progress_part(progress, summary / all, 1);
-    saving work = {fitting, saver};
     fitting->cpu = ds_blas_core();
+    if (workload->kind == DS_SOURCE_SIMILARITIES)
+        return !workload->fit ||
+               ds_fit_similarities(&fitting->fit, source, workload->fit, pool, progress, err);
 
-    ds_distances *distances = ds_distances_new(features, ds_distance_budget(workload), pool, &reading, err);
-    bool ok =
-        distances &&
-        (summarised || (ds_distances_summarise(distances, &fitting->distances, &summarising, err) &&
-                        save(&work, NULL, err))) &&
-        (!workload->fit || ds_fit_run(&fitting->fit, distances, fitting->distances.median, workload->fit,
-                                      &(ds_fit_checkpoint){save, &work}, &factorising, err));
+    phases parts = plan_phases(fitting, workload, progress);
+    ds_distances *distances = NULL;
+    if (workload->kind == DS_SOURCE_DISTANCES)
+        distances = ds_distances_given(source, pool, &parts.reading, err);
+    else
+        distances = ds_distances_new(source, ds_distance_budget(workload), pool, &parts.reading, err);
+    if (!distances)
+        return false;
+
+    bool ok = run_stages(fitting, distances, workload->fit, saver, &parts, err);
     ds_distances_free(distances);
     return ok;
 }

@@ -19,8 +19,9 @@ typedef struct {
     void *context;
 } ds_fitting_saver;
 
-/* Does what `fitting` still lacks. `saver` may be NULL. */
-bool ds_fitting_run(ds_fitting *fitting, const ds_feature_source *features, const ds_workload *workload,
+/* Does what `fitting` still lacks. `saver` may be NULL. The workload says what kind of source it is.
+ * Similarities have no stage 1 and nothing to save, and the α of their fit is NaN. */
+bool ds_fitting_run(ds_fitting *fitting, const ds_feature_source *source, const ds_workload *workload,
                     ds_pool *pool, const ds_fitting_saver *saver, const ds_progress *progress, ds_error *err);
 
 /* Appends to `out`. */

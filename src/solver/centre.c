@@ -6,10 +6,6 @@
 
 #include "base/order.h"
 
-/* The widest column is scaled to 2^40. Squared distances then stay below float32's 2^127, and those of rows
- * that are 2^80 times closer together keep their digits above its 2^-126. */
-enum { WIDEST_EXPONENT = 40, MOST_EXPONENT_GAP = 80 };
-
 static int by_rising_value(const void *left, const void *right)
 {
     return DS_COMPARE(*(const double *)left, *(const double *)right);
@@ -152,7 +148,7 @@ static bool choose_exponent(int *exponent, const survey *found, ds_error *err)
     for (size_t j = 0; j < found->features->columns; j++)
         half_range = fmax(half_range, found->highs[j] / 2 - found->lows[j] / 2);
 
-    if (found->bulk.radius > 0 && ldexp(half_range, -MOST_EXPONENT_GAP) > found->bulk.radius)
+    if (found->bulk.radius > 0 && ldexp(half_range, -DS_MOST_EXPONENT_GAP) > found->bulk.radius)
         return ds_fail(
             err,
             "row %zu, column %zu of the features (counting from 0) is %g, which dwarfs the distances "
@@ -162,7 +158,7 @@ static bool choose_exponent(int *exponent, const survey *found, ds_error *err)
         return ds_fail(err, "the features are too large to measure distances between; rescale them");
 
     (void)frexp(half_range, exponent);
-    *exponent -= WIDEST_EXPONENT;
+    *exponent -= DS_WIDEST_EXPONENT;
     return true;
 }
 

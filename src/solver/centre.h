@@ -17,6 +17,10 @@ typedef struct {
 
 bool ds_bulk_find(ds_bulk *bulk, const ds_feature_source *features, ds_arena *arena, ds_error *err);
 
+/* The widest column is scaled to 2^40. Squared distances then stay below float32's 2^127, and those of rows
+ * that are 2^80 times closer together keep their digits above its 2^-126. */
+enum { DS_WIDEST_EXPONENT = 40, DS_MOST_EXPONENT_GAP = 80 };
+
 /* How features become float32: (value − origin) / 2^exponent. */
 typedef struct {
     double *origin;

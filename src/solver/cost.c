@@ -1,9 +1,10 @@
 #include "solver/cost.h"
 
+#include "solver/holdout.h"
 #include "solver/plan.h"
 #include "solver/tiles.h"
 
-enum { MIB = 1 << 20 };
+enum { MIB = 1 << 20, WORK_PER_VALUE_READ = 600, WORK_PER_ENTRY_COUNTED = 250 };
 
 static uint64_t solver_bytes(size_t images, const ds_fit_options *fit)
 {
@@ -42,13 +43,60 @@ static double speed_up(const ds_workload *workload)
     return threads / (1 + loss_per_thread * (threads - 1));
 }
 
-ds_cost ds_cost_estimate(const ds_workload *workload)
+static double rate_of(const ds_workload *workload)
 {
-    const double typical_rate = 5e10, per_value_read = 150, per_entry_counted = 250;
+    const double typical_rate = 5e10;
+    return workload->rate > 0 ? workload->rate : typical_rate;
+}
+
+static uint64_t triangle_bytes(size_t rows)
+{
+    return ds_tile_count(rows) * DS_TILE_CELLS * sizeof(float);
+}
+
+static double matrix_fit_work(const ds_workload *workload)
+{
+    const ds_fit_options *fit = workload->fit;
+    size_t rows = workload->images;
+    size_t kernels = workload->kind == DS_SOURCE_DISTANCES ? fit->alpha_count : 1;
+
+    if (workload->observed_pairs > 0)
+        return (double)(kernels * fit->seeds) *
+               ds_plan_observed_work(rows, workload->observed_pairs, fit->rank);
+    if (workload->kind == DS_SOURCE_SIMILARITIES && fit->solver == DS_SOLVER_FAST)
+        return ds_plan_flat_work(rows, DS_STORED_ENTRY_WORK, fit);
+
+    double work = 0;
+    for (size_t i = 0; i < kernels; i++)
+        work += ds_plan_alpha_work(rows, DS_STORED_ENTRY_WORK, fit, fit->alphas[i]);
+    return work;
+}
+
+static ds_cost matrix_cost(const ds_workload *workload)
+{
+    double entries = (double)workload->images * (double)workload->images;
+    double shared_rate = rate_of(workload) * speed_up(workload);
+    uint64_t bytes =
+        other_bytes(workload) + triangle_bytes(workload->images) + workload->observed_pairs * sizeof(ds_pair);
+
+    ds_cost cost = {
+        .distance_seconds = 2 * WORK_PER_VALUE_READ * entries / rate_of(workload),
+        .peak_bytes = bytes,
+        .least_bytes = bytes,
+    };
+    if (workload->kind == DS_SOURCE_DISTANCES)
+        cost.summary_seconds = WORK_PER_ENTRY_COUNTED * entries / shared_rate;
+    if (workload->fit)
+        cost.fit_seconds = matrix_fit_work(workload) / shared_rate;
+    return cost;
+}
+
+static ds_cost features_cost(const ds_workload *workload)
+{
     size_t rows = workload->images;
     size_t columns = workload->columns;
     double entries = (double)rows * (double)rows;
-    double rate = workload->rate > 0 ? workload->rate : typical_rate;
+    double rate = rate_of(workload);
     double shared_rate = rate * speed_up(workload);
 
     ds_tile_plan plan = ds_plan_tiles(rows, columns, workload->threads, ds_distance_budget(workload));
@@ -57,11 +105,11 @@ ds_cost ds_cost_estimate(const ds_workload *workload)
     double recomputing = entry_work - ds_plan_entry_work(rows, columns, plan.tiles);
 
     double bands = (double)ds_pieces(ds_block_count(rows), DS_MAX(plan.band, 1));
-    double reading = per_value_read * (double)rows * (double)columns * (3 + bands);
+    double reading = WORK_PER_VALUE_READ * (double)rows * (double)columns * (3 + bands) / 4;
 
     ds_cost cost = {
         .distance_seconds = reading / rate + entries * keeping / shared_rate,
-        .summary_seconds = entries * (2 * recomputing + per_entry_counted) / shared_rate,
+        .summary_seconds = entries * (2 * recomputing + WORK_PER_ENTRY_COUNTED) / shared_rate,
         .peak_bytes = other_bytes(workload) + plan.bytes,
         .least_bytes = other_bytes(workload) + plan.least_bytes,
     };
@@ -70,4 +118,30 @@ ds_cost ds_cost_estimate(const ds_workload *workload)
     for (size_t i = 0; fit && i < fit->alpha_count; i++)
         cost.fit_seconds += ds_plan_alpha_work(rows, entry_work, fit, fit->alphas[i]) / shared_rate;
     return cost;
+}
+
+ds_cost ds_cost_estimate(const ds_workload *workload)
+{
+    if (workload->kind == DS_SOURCE_FEATURES)
+        return features_cost(workload);
+    return matrix_cost(workload);
+}
+
+uint64_t ds_holdout_bytes(size_t rows, size_t columns, const ds_holdout_request *request)
+{
+    uint64_t bytes = 0;
+    if (request->kind == DS_SOURCE_FEATURES) {
+        rows = DS_MIN(rows, request->most_images);
+        bytes += rows * columns * sizeof(float);
+    }
+
+    /* All pairs, and a fold's copy of them with its marks. */
+    bytes += triangle_bytes(rows) + rows * rows / 2 * (2 * sizeof(ds_pair) + sizeof(bool));
+
+    const uint64_t copies_at_work = 8;
+    for (size_t i = 0; i < request->rank_count; i++) {
+        uint64_t copies = DS_HOLDOUT_FOLDS + (i + 1 == request->rank_count ? copies_at_work : 0);
+        bytes += copies * ds_whole_lines(rows) * (request->ranks[i] + 4) * sizeof(float);
+    }
+    return bytes;
 }

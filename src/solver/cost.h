@@ -3,6 +3,7 @@
 #define DIMSCOPE_SOLVER_COST_H
 
 #include "dimscope/method/fit_options.h"
+#include "solver/source.h"
 
 typedef struct {
     size_t images, columns;
@@ -10,6 +11,8 @@ typedef struct {
     size_t threads;
     uint64_t memory; /* the budget of the whole process, in bytes */
     double rate;     /* from ds_blas_rate, or 0 for a typical core */
+    ds_source_kind kind;
+    uint64_t observed_pairs; /* of a matrix with gaps, each pair once; otherwise 0 */
 } ds_workload;
 
 typedef struct {

@@ -134,7 +134,7 @@ static void find_gradient(void *context, size_t index, size_t thread)
     for (size_t panel = first; panel < first + chunk_of(seed->w, chunk).count; panel++) {
         if (has_sketch(job->descent))
             gradient_from_sketch(job, seed, panel);
-        else
+        else if (!job->descent->observed)
             gradient_from_product(job, seed, panel);
 
         const float *gradient = ds_panel(seed->gradient, panel);
@@ -214,7 +214,11 @@ static double residual_ahead(const group *job, const ds_seed *seed)
 
 static void end_step(const group *job, ds_seed *seed)
 {
-    seed->explained = 1 - residual_ahead(job, seed) / job->descent->kernel->moments.variation;
+    const ds_descent *descent = job->descent;
+    if (descent->observed)
+        seed->explained = 1 - seed->misfit.squares / descent->observed->moments.variation;
+    else
+        seed->explained = 1 - residual_ahead(job, seed) / descent->kernel->moments.variation;
 
     double uphill = 0;
     for (size_t chunk = 0; chunk < job->chunks; chunk++)
@@ -237,6 +241,40 @@ static bool multiply_ahead(const group *job, ds_error *err)
     return ds_operator_multiply(job->descent->kernel, job->count, out, in, err);
 }
 
+/* Pairs that were not observed at random can make a row's curvature far higher than guessed. Steps then swing
+ * to and fro, which only a rise of the objective shows. */
+static bool find_misfits(const group *job, ds_error *err)
+{
+    const double more_caution = 1.5, rounding_share = 1e-5;
+    const ds_descent *descent = job->descent;
+    const ds_observed *observed = descent->observed;
+    double rounding = rounding_share * sqrt(observed->moments.variation / (double)observed->entries);
+
+    for (size_t i = 0; i < job->count; i++) {
+        ds_seed *seed = &job->seeds[i];
+        double before = seed->misfit.objective;
+        seed->misfit = ds_misfit_gradient(&descent->misfit, seed->ahead, seed->gradient, seed->caution);
+
+        if (seed->steps > 0 && seed->misfit.objective > before + rounding) {
+            seed->caution *= more_caution;
+            seed->momentum_steps = 0;
+        }
+    }
+
+    double work = ds_plan_pairs_work(observed->count, job->rank);
+    return ds_meter_spend(descent->kernel->meter, (double)job->count * work, err);
+}
+
+/* Puts in `gradient` what the kernel itself must supply. */
+static bool consult_kernel(const group *job, ds_error *err)
+{
+    if (job->descent->observed)
+        return find_misfits(job, err);
+    if (!has_sketch(job->descent))
+        return multiply_ahead(job, err);
+    return true;
+}
+
 static bool step_group(group *job, ds_error *err)
 {
     const ds_operator *kernel = job->descent->kernel;
@@ -244,7 +282,7 @@ static bool step_group(group *job, ds_error *err)
 
     ds_pool_run(kernel->pool, tasks, look_ahead, job);
     ds_pool_run(kernel->pool, job->count, gather_weights, job);
-    if (!has_sketch(job->descent) && !multiply_ahead(job, err))
+    if (!consult_kernel(job, err))
         return false;
     ds_pool_run(kernel->pool, tasks, find_gradient, job);
 
@@ -309,6 +347,13 @@ bool ds_descent_multiply(const ds_descent *descent, ds_error *err)
     return ds_operator_multiply(descent->kernel, descent->count, out, in, err);
 }
 
+void ds_descent_drop_sketch(ds_descent *descent)
+{
+    descent->factor.width = 0;
+    for (size_t i = 0; i < descent->count; i++)
+        descent->seeds[i].correction.width = 0;
+}
+
 static bool allocate_seed(ds_seed *seed, size_t factor_width, ds_arena *arena, ds_error *err)
 {
     size_t rank = seed->w.width;
@@ -339,9 +384,12 @@ bool ds_descent_start(ds_descent *descent, const ds_panels *w, size_t steps, ds_
     if (!descent->scratch)
         return false;
 
+    if (descent->observed && !ds_misfit_start(&descent->misfit, descent->observed, w->width, arena, err))
+        return false;
+
     descent->seeds = ds_few(arena, ds_seed, descent->count);
     for (size_t i = 0; i < descent->count; i++) {
-        descent->seeds[i] = (ds_seed){.w = w[i], .steps = steps};
+        descent->seeds[i] = (ds_seed){.w = w[i], .steps = steps, .caution = 1};
         if (!allocate_seed(&descent->seeds[i], descent->factor.width, arena, err))
             return false;
     }

@@ -9,9 +9,10 @@ struct ds_distances {
     ds_arena arena;
     ds_pool *pool;
     const ds_vectors *vectors;
-    size_t rows, columns;
-    int exponent; /* distances are divided by 2 to this power, to suit float32 */
-    size_t kept;  /* how many tiles `tiles` holds; the others come from `features` */
+    size_t rows, columns; /* of the features; a given matrix has no columns */
+    bool has_gaps;        /* a given matrix has unobserved entries, which are infinite */
+    int exponent;         /* distances are divided by 2 to this power, to suit float32 */
+    size_t kept;          /* how many tiles `tiles` holds; the others come from `features` */
     float *tiles;
     float *features; /* centred and scaled; NULL when every tile is kept */
     float *norms;    /* the rows' sums of squares */

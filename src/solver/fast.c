@@ -15,7 +15,7 @@ static const double LITTLE_UNSEEN = 1e-2;
 
 typedef struct {
     ds_kernel_trial *trial;
-    const ds_sketch *sketch;
+    ds_sketch *sketch; /* NULL when the kernel itself is used */
     ds_descent descent;
     ds_arena arena;
 } solving;
@@ -44,7 +44,8 @@ static bool search_on_kernel(solving *job, ds_error *err)
 {
     const ds_kernel_trial *trial = job->trial;
     const ds_operator *kernel = trial->kernel;
-    ds_meter_expect(kernel->meter, ds_plan_flat_work(kernel->rows, kernel->entry_work, trial->options));
+    if (!trial->observed)
+        ds_meter_expect(kernel->meter, ds_plan_flat_work(kernel->rows, kernel->entry_work, trial->options));
 
     if (!ds_descent_start(&job->descent, trial->w, 0, &job->arena, err))
         return false;
@@ -59,9 +60,14 @@ static bool correct_sketch(solving *job, ds_error *err)
 
     for (size_t i = 0; i < job->descent.count; i++) {
         ds_seed *seed = &job->descent.seeds[i];
-        if (!ds_sketch_correct(job->sketch, seed->w, seed->gradient, &seed->correction,
-                               job->trial->kernel->pool, err))
+        if (!ds_sketch_correct(job->sketch, job->trial->kernel, seed->w, seed->gradient, &seed->correction,
+                               err))
             return false;
+    }
+
+    if (job->sketch->indefinite) {
+        ds_descent_drop_sketch(&job->descent);
+        job->sketch = NULL;
     }
     return true;
 }
@@ -89,7 +95,7 @@ static bool find_trailing(const solving *job, bool *trailing, ds_error *err)
 
 static bool run_round(solving *job, size_t steps, double *gain, ds_error *err)
 {
-    if (!job->sketch->flat && !correct_sketch(job, err))
+    if (job->sketch && !correct_sketch(job, err))
         return false;
 
     /* A step tells the explained variance at its start. */
@@ -106,7 +112,7 @@ static bool run_round(solving *job, size_t steps, double *gain, ds_error *err)
 static bool polish(solving *job, ds_error *err)
 {
     bool trailing = false;
-    bool sketch_is_close = !job->sketch->flat && job->sketch->unseen < LITTLE_UNSEEN;
+    bool sketch_is_close = job->sketch && job->sketch->unseen < LITTLE_UNSEEN;
     if (sketch_is_close && !find_trailing(job, &trailing, err))
         return false;
 
@@ -126,7 +132,7 @@ static bool polish(solving *job, ds_error *err)
 
 static bool solve(solving *job, ds_error *err)
 {
-    bool found = job->sketch->flat ? search_on_kernel(job, err) : search_on_sketch(job, err);
+    bool found = job->sketch ? search_on_sketch(job, err) : search_on_kernel(job, err);
     if (!found)
         return false;
     if (!polish(job, err))
@@ -136,12 +142,12 @@ static bool solve(solving *job, ds_error *err)
     return true;
 }
 
-bool ds_solve_fast(ds_kernel_trial *trial, const ds_sketch *sketch, ds_error *err)
+bool ds_solve_fast(ds_kernel_trial *trial, ds_sketch *sketch, ds_error *err)
 {
     solving job = {
         .trial = trial,
-        .sketch = sketch,
-        .descent = {.kernel = trial->kernel, .count = trial->options->seeds},
+        .sketch = sketch && ds_sketch_is_usable(sketch) ? sketch : NULL,
+        .descent = {.kernel = trial->kernel, .observed = trial->observed, .count = trial->options->seeds},
     };
     bool ok = solve(&job, err);
 

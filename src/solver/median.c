@@ -11,7 +11,7 @@ enum { MIDDLES = 2 };
 
 typedef struct {
     uint64_t high[HIGH_BINS];
-    uint64_t zeros;
+    uint64_t pairs, zeros;
     uint32_t largest;
 
     uint64_t low[MIDDLES][LOW_BINS];
@@ -43,22 +43,30 @@ static float from_bits(uint32_t bits)
 static void count_high(tally *counts, const float *values, size_t count)
 {
     uint32_t largest = counts->largest;
-    uint32_t zeros = 0;
+    uint32_t pairs = 0, zeros = 0;
 
     for (size_t i = 0; i < count; i++) {
+        if (isinf(values[i]))
+            continue;
+
         uint32_t bits = to_bits(values[i]);
+        pairs++;
         counts->high[bits >> LOW_BITS]++;
         zeros += bits == 0;
         largest = DS_MAX(largest, bits);
     }
 
     counts->largest = largest;
+    counts->pairs += pairs;
     counts->zeros += zeros;
 }
 
 static void count_low(const census *job, tally *counts, const float *values, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
+        if (isinf(values[i]))
+            continue;
+
         uint32_t bits = to_bits(values[i]);
         counts->histogram[(int)(sqrtf(values[i]) * job->bins_per_unit)]++;
 
@@ -97,6 +105,7 @@ static void move_counts(uint64_t *to, uint64_t *from, size_t count)
 static void move_tally(tally *to, tally *from)
 {
     move_counts(to->high, from->high, HIGH_BINS);
+    move_counts(&to->pairs, &from->pairs, 1);
     move_counts(&to->zeros, &from->zeros, 1);
     to->largest = DS_MAX(to->largest, from->largest);
 
@@ -161,8 +170,7 @@ static bool summarise(census *job, ds_distance_summary *summary, const ds_progre
     if (!count_all(job, progress, err))
         return false;
 
-    uint64_t rows = job->distances->rows;
-    uint64_t differing = rows * (rows - 1) / 2 - all->zeros;
+    uint64_t differing = all->pairs - all->zeros;
     if (differing == 0)
         return ds_fail(err, "all rows of the features are identical, so there are no distances to fit; "
                             "check how they were extracted");

@@ -100,7 +100,15 @@ static void sum_tile(void *context, ds_tile_place place, size_t thread)
     job->sums[place.down].squares += copies * sums.squares;
 }
 
-static ds_moments moments_of(const ds_operator *kernel, const ds_sums *of_blocks)
+ds_kernel_moments ds_kernel_moments_of(ds_sums about_typical, double typical, double entries)
+{
+    double mean = typical + about_typical.sum / entries;
+    double variation = about_typical.squares - about_typical.sum * about_typical.sum / entries;
+
+    return (ds_kernel_moments){about_typical, mean, variation + entries * mean * mean, variation};
+}
+
+static ds_kernel_moments total_moments(const ds_operator *kernel, const ds_sums *of_blocks)
 {
     ds_sums all = {0};
     for (size_t i = 0; i < ds_block_count(kernel->rows); i++) {
@@ -108,10 +116,7 @@ static ds_moments moments_of(const ds_operator *kernel, const ds_sums *of_blocks
         all.squares += of_blocks[i].squares;
     }
 
-    double entries = (double)kernel->rows * (double)kernel->rows;
-    double mean = kernel->typical + all.sum / entries;
-    double variation = all.squares - all.sum * all.sum / entries;
-    return (ds_moments){all, mean, variation + entries * mean * mean, variation};
+    return ds_kernel_moments_of(all, kernel->typical, (double)kernel->rows * (double)kernel->rows);
 }
 
 bool ds_operator_find_moments(ds_operator *kernel, ds_error *err)
@@ -123,7 +128,7 @@ bool ds_operator_find_moments(ds_operator *kernel, ds_error *err)
 
     bool ok = visit_tiles(kernel, 0, sum_tile, &job, err);
     if (ok)
-        kernel->moments = moments_of(kernel, job.sums);
+        kernel->moments = total_moments(kernel, job.sums);
 
     ds_arena_free(&arena);
     return ok;

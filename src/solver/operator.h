@@ -21,14 +21,19 @@ typedef struct {
     double mean;
     double squares;   /* ‖S‖² */
     double variation; /* ‖S − mean‖² */
-} ds_moments;
+} ds_kernel_moments;
+
+ds_kernel_moments ds_kernel_moments_of(ds_sums about_typical, double typical, double entries);
 
 typedef struct {
     size_t rows;
     /* Any thread of the pool may call, and gets the same bits. */
     void (*fill)(const void *source, const ds_tile_request *request, size_t thread);
     const void *source;
-    const float *diagonal;
+    const float *diagonal; /* infinity where unobserved */
+    const float
+        *gaps; /* NULL, or stored tiles with infinity for each unobserved entry; see solver/observed.h */
+    bool semidefinite; /* known to be so; any other kernel is taken to be, until a product shows otherwise */
     float typical;     /* near most entries; sums are taken about it, to keep their digits */
     double entry_work; /* what a pass costs for each entry, before any product */
     ds_pool *pool;
@@ -39,7 +44,7 @@ typedef struct {
     float *scratch; /* two tiles for each thread */
 
     /* Set by ds_operator_find_moments. */
-    ds_moments moments;
+    ds_kernel_moments moments;
 } ds_operator;
 
 bool ds_operator_start(ds_operator *kernel, ds_arena *arena, ds_error *err);

@@ -32,6 +32,12 @@ void ds_panels_clear(ds_panels matrix)
         memset(ds_panel(matrix, i), 0, matrix.width * DS_LANES * sizeof(float));
 }
 
+void ds_panels_copy(ds_panels out, ds_panels in)
+{
+    for (size_t i = 0; i < in.count; i++)
+        memcpy(ds_panel(out, i), ds_panel(in, i), in.width * DS_LANES * sizeof(float));
+}
+
 void ds_panels_load(ds_panels matrix, const float *values, size_t rows)
 {
     for (size_t row = 0; row < rows; row++)
@@ -147,9 +153,10 @@ static size_t scale_leading(double *out, size_t n, const double *values, const d
     return kept;
 }
 
-bool ds_inverse_root(double *matrix, size_t n, double least, double share, size_t *kept, ds_error *err)
+bool ds_inverse_root(double *matrix, size_t n, double least, double share, ds_spectrum *spectrum,
+                     ds_error *err)
 {
-    *kept = 0;
+    *spectrum = (ds_spectrum){0};
     if (n == 0)
         return true;
 
@@ -165,8 +172,10 @@ bool ds_inverse_root(double *matrix, size_t n, double least, double share, size_
 
     double *values = ds_few(&arena, double, n);
     bool ok = ds_symmetric_eigen(n, vectors, values, err);
-    if (ok)
-        *kept = scale_leading(matrix, n, values, vectors, fmax(least, share * values[n - 1]));
+    if (ok) {
+        spectrum->kept = scale_leading(matrix, n, values, vectors, fmax(least, share * values[n - 1]));
+        spectrum->lowest = values[0];
+    }
 
     ds_arena_free(&arena);
     return ok;

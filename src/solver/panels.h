@@ -41,6 +41,7 @@ bool ds_panels_new(ds_panels *matrix, size_t rows, size_t width, ds_arena *arena
 /* `count` such matrices. */
 ds_panels *ds_panels_new_set(size_t count, size_t rows, size_t width, ds_arena *arena, ds_error *err);
 void ds_panels_clear(ds_panels matrix);
+void ds_panels_copy(ds_panels out, ds_panels in);
 /* Fills the first `rows` rows from an array that holds one row after the other. */
 void ds_panels_load(ds_panels matrix, const float *values, size_t rows);
 
@@ -51,8 +52,14 @@ bool ds_panels_cross(double *out, ds_panels a, ds_panels b, ds_pool *pool, ds_er
 bool ds_panels_mix(ds_panels out, ds_panels in, const double *weights, bool add, ds_pool *pool,
                    ds_error *err);
 
-/* Replaces a symmetric n×n matrix by `*kept` rows: its eigenvectors by falling eigenvalue, each divided by
+typedef struct {
+    size_t kept;
+    double lowest; /* of all eigenvalues */
+} ds_spectrum;
+
+/* Replaces a symmetric n×n matrix by `kept` rows: its eigenvectors by falling eigenvalue, each divided by
  * the root of that. Leaves out eigenvalues up to `least`, or up to `share` of the largest. */
-bool ds_inverse_root(double *matrix, size_t n, double least, double share, size_t *kept, ds_error *err);
+bool ds_inverse_root(double *matrix, size_t n, double least, double share, ds_spectrum *spectrum,
+                     ds_error *err);
 
 #endif

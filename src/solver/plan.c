@@ -84,10 +84,10 @@ size_t ds_plan_round_steps(size_t images)
 
 double ds_plan_entry_work(size_t rows, size_t columns, size_t kept)
 {
-    const double exponential = 60, distance = 200;
+    const double distance = 200;
     double recomputed = 1 - (double)kept / (double)ds_tile_count(rows);
 
-    return exponential + recomputed * ((double)columns + distance);
+    return DS_STORED_ENTRY_WORK + recomputed * ((double)columns + distance);
 }
 
 double ds_plan_pass_work(size_t rows, double entry_work, double vectors)
@@ -107,6 +107,18 @@ double ds_plan_sweep_work(size_t rows, double entry_work, size_t rank)
     double products = 2 * ds_plan_pass_work(rows, entry_work, (double)rank / 2);
 
     return products + (double)rows * (double)rank * (root + per_column * (double)rank);
+}
+
+double ds_plan_pairs_work(size_t pairs, size_t rank)
+{
+    const double per_pair = 200, per_register = 250;
+    return (double)pairs * (per_pair + per_register * (double)ds_pieces(rank, DS_WIDEST_REGISTER));
+}
+
+double ds_plan_observed_work(size_t rows, size_t pairs, size_t rank)
+{
+    const double typical_steps = 250;
+    return typical_steps * (ds_plan_pairs_work(pairs, rank) + ds_plan_step_work(rows, rank, 0));
 }
 
 /* A product with all seeds, or with a share of one. */

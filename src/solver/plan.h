@@ -32,6 +32,8 @@ size_t ds_plan_round_steps(size_t images);
 
 /* Work is counted in floating-point operations, or in as many as would take the same time. */
 
+/* Making one entry of a kernel from a stored tile. */
+enum { DS_STORED_ENTRY_WORK = 60 };
 /* Making one entry of an RBF kernel, when `kept` tiles of distances are in memory. */
 double ds_plan_entry_work(size_t rows, size_t columns, size_t kept);
 /* One pass over a kernel that multiplies it with `vectors` columns. */
@@ -42,6 +44,10 @@ double ds_plan_step_work(size_t rows, size_t rank, size_t width);
 double ds_plan_sweep_work(size_t rows, double entry_work, size_t rank);
 /* What the fast solver typically takes for a kernel that no sketch can stand in for. */
 double ds_plan_flat_work(size_t rows, double entry_work, const ds_fit_options *options);
+/* The gradient of one seed on this many observed pairs. */
+double ds_plan_pairs_work(size_t pairs, size_t rank);
+/* What one seed typically takes on them. */
+double ds_plan_observed_work(size_t rows, size_t pairs, size_t rank);
 /* What one bandwidth of a fit typically takes. */
 double ds_plan_alpha_work(size_t rows, double entry_work, const ds_fit_options *options, double alpha);
 

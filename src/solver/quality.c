@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/small.h"
+#include "solver/misfit.h"
 
 /* Σ (Sᵢⱼ − their mean)² over pairs i<j; NaN if they are all the same, to within rounding. */
 static double pair_variation(const ds_operator *kernel)
@@ -90,4 +91,23 @@ bool ds_quality_measure(ds_quality *quality, const ds_operator *kernel, size_t c
 
     ds_arena_free(&scratch);
     return ok;
+}
+
+bool ds_quality_measure_observed(ds_quality *quality, const ds_observed *observed, size_t count,
+                                 const ds_panels *w, ds_arena *arena, ds_error *err)
+{
+    size_t rank = w->width;
+    *quality = (ds_quality){.explained = 1, .delta_r2 = ds_few(arena, double, (count * rank))};
+
+    for (size_t i = 0; i < count; i++) {
+        ds_squared_errors errors;
+        if (!ds_misfit_measure(&errors, quality->delta_r2 + i * rank, observed, w[i], err))
+            return false;
+        quality->explained -=
+            (2 * errors.of_pairs + errors.of_diagonal) / observed->moments.variation / (double)count;
+    }
+
+    for (size_t j = 0; j < count * rank; j++)
+        quality->delta_r2[j] /= observed->pair_variation;
+    return true;
 }

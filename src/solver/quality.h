@@ -2,7 +2,7 @@
 #ifndef DIMSCOPE_SOLVER_QUALITY_H
 #define DIMSCOPE_SOLVER_QUALITY_H
 
-#include "solver/operator.h"
+#include "solver/observed.h"
 
 typedef struct {
     double explained; /* variance: the mean over the embeddings */
@@ -12,5 +12,9 @@ typedef struct {
 /* Takes one pass over a kernel that has its moments. `delta_r2` goes in `arena`. */
 bool ds_quality_measure(ds_quality *quality, const ds_operator *kernel, size_t count, const ds_panels *w,
                         ds_arena *arena, ds_error *err);
+
+/* The same on the observed entries alone. */
+bool ds_quality_measure_observed(ds_quality *quality, const ds_observed *observed, size_t count,
+                                 const ds_panels *w, ds_arena *arena, ds_error *err);
 
 #endif

@@ -36,11 +36,14 @@ double ds_rbf_entry_work(const ds_distances *distances)
 ds_operator *ds_rbf_new(const ds_distances *distances, double alpha, double median, ds_meter *meter,
                         ds_arena *arena, ds_error *err)
 {
-    float *ones = ds_new(arena, float, distances->rows, err);
-    if (!ones)
+    float *diagonal = ds_new(arena, float, distances->rows, err);
+    if (!diagonal)
         return NULL;
-    for (size_t row = 0; row < distances->rows; row++)
-        ones[row] = 1;
+
+    for (size_t row = 0; row < distances->rows; row++) {
+        bool unobserved = distances->has_gaps && isinf(*ds_tiles_cell(distances->tiles, row, row));
+        diagonal[row] = unobserved ? INFINITY : 1;
+    }
 
     rbf *source = ds_one(arena, rbf);
     *source = (rbf){distances, rate_of_width(distances, alpha * median)};
@@ -50,7 +53,9 @@ ds_operator *ds_rbf_new(const ds_distances *distances, double alpha, double medi
         .rows = distances->rows,
         .fill = fill_tile,
         .source = source,
-        .diagonal = ones,
+        .diagonal = diagonal,
+        .gaps = distances->has_gaps ? distances->tiles : NULL,
+        .semidefinite = distances->columns > 0,
         .typical = (float)exp(-0.5 / (alpha * alpha)),
         .entry_work = ds_rbf_entry_work(distances),
         .pool = distances->pool,

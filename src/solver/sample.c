@@ -91,11 +91,12 @@ static bool extend(sample *drawn, ds_panels factor, size_t count, const ds_panel
     if (!root || !weights || !half)
         return false;
 
-    size_t kept = 0;
+    ds_spectrum spectrum;
     if (!ds_panels_cross(root, drawn->factor, drawn->factor, pool, err))
         return false;
-    if (!ds_inverse_root(root, width, 0, resolved_share, &kept, err))
+    if (!ds_inverse_root(root, width, 0, resolved_share, &spectrum, err))
         return false;
+    size_t kept = spectrum.kept;
 
     for (size_t i = 0; i < count; i++) {
         if (!ds_panels_cross(weights, drawn->w[i], drawn->factor, pool, err))

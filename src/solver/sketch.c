@@ -9,6 +9,8 @@
 
 /* Of the largest eigenvalue. */
 static const double TRUSTED_SHARE = 1e-6;
+/* An eigenvalue that is this many times the noise below 0 is truly negative. */
+static const double NEGATIVE_NOISES = 10;
 
 typedef struct {
     ds_panels product;          /* as wide as the sketch */
@@ -36,8 +38,11 @@ static bool power_step(const ds_operator *kernel, ds_panels *basis, workspace wo
 
     if (!ds_panels_cross(work.gram, work.product, work.product, kernel->pool, err))
         return false;
-    if (!ds_inverse_root(work.gram, work.product.width, 0, TRUSTED_SHARE * TRUSTED_SHARE, &basis->width, err))
+    ds_spectrum spectrum;
+    if (!ds_inverse_root(work.gram, work.product.width, 0, TRUSTED_SHARE * TRUSTED_SHARE, &spectrum, err))
         return false;
+
+    basis->width = spectrum.kept;
     return ds_panels_mix(*basis, work.product, work.gram, false, kernel->pool, err);
 }
 
@@ -73,11 +78,12 @@ static bool find_factor(ds_sketch *sketch, const ds_operator *kernel, ds_panels 
     if (!ds_operator_multiply(kernel, 1, &work.product, &basis, err))
         return false;
 
-    size_t kept = 0;
+    ds_spectrum spectrum;
     if (!ds_panels_cross(work.root, basis, work.product, kernel->pool, err))
         return false;
-    if (!ds_inverse_root(work.root, n, 0, TRUSTED_SHARE, &kept, err))
+    if (!ds_inverse_root(work.root, n, 0, TRUSTED_SHARE, &spectrum, err))
         return false;
+    size_t kept = spectrum.kept;
 
     /* −FᵀF before the turn, whose rising eigenvalues are the wanted ones falling. */
     if (!ds_panels_cross(work.gram, work.product, work.product, kernel->pool, err))
@@ -90,6 +96,7 @@ static bool find_factor(ds_sketch *sketch, const ds_operator *kernel, ds_panels 
     for (size_t i = 0; i < kept; i++)
         sketch->values[i] = -sketch->values[i];
     sketch->noise = TRUSTED_SHARE * sketch->values[0];
+    sketch->indefinite = !kernel->semidefinite && spectrum.lowest < -NEGATIVE_NOISES * sketch->noise;
 
     sketch->factor.width = kept;
     ds_dgemm(DS_A_B, kept, n, kept, 1, work.gram, kept, work.root, n, 0, work.half, n);
@@ -97,7 +104,7 @@ static bool find_factor(ds_sketch *sketch, const ds_operator *kernel, ds_panels 
 }
 
 /* Every step pays for every column of F, and the corrections make up for faint ones. */
-static void trim(ds_sketch *sketch, const ds_moments *moments, size_t rank)
+static void trim(ds_sketch *sketch, const ds_kernel_moments *moments, size_t rank)
 {
     const double faint_share = 0.15;
     const double *values = sketch->values;
@@ -145,7 +152,7 @@ bool ds_sketch_make(ds_sketch *sketch, const ds_operator *kernel, size_t rank, d
     bool ok = fill_sketch(sketch, kernel, shared, &scratch, err);
     ds_arena_free(&scratch);
 
-    if (ok)
+    if (ok && !sketch->indefinite)
         trim(sketch, &kernel->moments, rank);
     return ok;
 }
@@ -161,7 +168,7 @@ static double tail_from_trace(const ds_operator *kernel, size_t rank)
     for (size_t row = 0; row < kernel->rows; row++)
         trace += kernel->diagonal[row];
 
-    double c = trace / n;
+    double c = fmax(trace / n, 0);
     double off_identity = fmax(kernel->moments.squares - n * c * c, 0);
     return (n - r) * c * c - 2 * c * sqrt(r * off_identity);
 }
@@ -171,8 +178,9 @@ static double tail_from_trace(const ds_operator *kernel, size_t rank)
 double ds_variance_bound(const ds_operator *kernel, const ds_sketch *sketch, size_t rank)
 {
     double tail = 0;
-    for (size_t i = rank; sketch && i < sketch->width; i++)
-        tail += sketch->values[i] * sketch->values[i];
+    if (sketch && !sketch->indefinite)
+        for (size_t i = rank; i < sketch->width; i++)
+            tail += sketch->values[i] * sketch->values[i];
 
     tail = fmax(tail, tail_from_trace(kernel, rank));
     return fmax(0, 1 - tail / kernel->moments.variation);
@@ -194,10 +202,11 @@ static double add_shift(ds_panels product, ds_panels w, double shift)
 }
 
 /* The Nyström approximation of S − FFᵀ on the span of w. */
-static bool sketch_remainder(const ds_sketch *sketch, ds_panels w, ds_panels product, ds_panels *correction,
-                             double *weights, ds_pool *pool, ds_error *err)
+static bool sketch_remainder(ds_sketch *sketch, const ds_operator *kernel, ds_panels w, ds_panels product,
+                             ds_panels *correction, double *weights, ds_error *err)
 {
     const double resolved_share = 1e-4;
+    ds_pool *pool = kernel->pool;
 
     if (!ds_panels_cross(weights, w, sketch->factor, pool, err))
         return false;
@@ -212,20 +221,25 @@ static bool sketch_remainder(const ds_sketch *sketch, ds_panels w, ds_panels pro
 
     if (!ds_panels_cross(weights, w, product, pool, err))
         return false;
-    if (!ds_inverse_root(weights, w.width, unresolved, 0, &correction->width, err))
+    ds_spectrum spectrum;
+    if (!ds_inverse_root(weights, w.width, unresolved, 0, &spectrum, err))
         return false;
+    if (!kernel->semidefinite && spectrum.lowest < -unresolved)
+        sketch->indefinite = true;
+
+    correction->width = spectrum.kept;
     return ds_panels_mix(*correction, product, weights, false, pool, err);
 }
 
-bool ds_sketch_correct(const ds_sketch *sketch, ds_panels w, ds_panels product, ds_panels *correction,
-                       ds_pool *pool, ds_error *err)
+bool ds_sketch_correct(ds_sketch *sketch, const ds_operator *kernel, ds_panels w, ds_panels product,
+                       ds_panels *correction, ds_error *err)
 {
     ds_arena arena = {0};
     double *weights = ds_new(&arena, double, (w.width * DS_MAX(w.width, sketch->factor.width)), err);
     if (!weights)
         return false;
 
-    bool ok = sketch_remainder(sketch, w, product, correction, weights, pool, err);
+    bool ok = sketch_remainder(sketch, kernel, w, product, correction, weights, err);
     ds_arena_free(&arena);
     return ok;
 }

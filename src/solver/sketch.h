@@ -12,7 +12,13 @@ typedef struct {
     double noise;     /* eigenvalues below this cannot be trusted in float32 */
     double unseen;    /* the share of the kernel's variance that FFᵀ lacks */
     bool flat;        /* the spectrum falls too slowly for F to tell the leading directions from the rest */
+    bool indefinite;  /* a product has shown that S is not positive semidefinite, so none of this holds */
 } ds_sketch;
+
+static inline bool ds_sketch_is_usable(const ds_sketch *sketch)
+{
+    return !sketch->flat && !sketch->indefinite;
+}
 
 /* The leading directions of one kernel, which serve the sketches of all kernels that are much like it. They
  * are found when the first sketch asks. Start with the guide alone, and free the arena. */
@@ -30,8 +36,8 @@ bool ds_sketch_make(ds_sketch *sketch, const ds_operator *kernel, size_t rank, d
 double ds_variance_bound(const ds_operator *kernel, const ds_sketch *sketch, size_t rank);
 
 /* Makes `correction`, with room for w.width columns, an E for which (FFᵀ + EEᵀ)·w = S·w. `product` holds S·w,
- * and is overwritten. */
-bool ds_sketch_correct(const ds_sketch *sketch, ds_panels w, ds_panels product, ds_panels *correction,
-                       ds_pool *pool, ds_error *err);
+ * and is overwritten. May find the kernel indefinite. */
+bool ds_sketch_correct(ds_sketch *sketch, const ds_operator *kernel, ds_panels w, ds_panels product,
+                       ds_panels *correction, ds_error *err);
 
 #endif

@@ -43,6 +43,13 @@ static inline size_t ds_tile_count(size_t rows)
     return ds_tile_index((ds_tile_place){0, ds_block_count(rows)});
 }
 
+/* In all tiles of the triangle, stored end to end, for row ≤ column. */
+static inline float *ds_tiles_cell(float *tiles, size_t row, size_t column)
+{
+    size_t tile = ds_tile_index((ds_tile_place){row / DS_TILE, column / DS_TILE});
+    return tiles + tile * DS_TILE_CELLS + row % DS_TILE * DS_TILE + column % DS_TILE;
+}
+
 /* A stored tile has rows DS_TILE floats apart. This fills it up to whole panels with infinity, which stands
  * for "no such pair". */
 void ds_tile_pad(float *cells, size_t rows, ds_tile_place place);

@@ -6,6 +6,7 @@
 
 #include "base/order.h"
 #include "base/small.h"
+#include "solver/plan.h"
 
 /* As NumPy's RandomState.rand makes it, from 53 bits. */
 static double draw_uniform(gsl_rng *twister)
@@ -13,6 +14,18 @@ static double draw_uniform(gsl_rng *twister)
     uint64_t high = gsl_rng_get(twister) >> 5;
     uint64_t low = gsl_rng_get(twister) >> 6;
     return (double)(high << 26 | low) * 0x1p-53;
+}
+
+/* The mean, which the start is to have, unless negative entries leave too little of it. */
+static double typical_entry(const ds_kernel_trial *trial)
+{
+    const double least_share = 0.01;
+    const ds_operator *kernel = trial->kernel;
+    const ds_kernel_moments *moments = trial->observed ? &trial->observed->moments : &kernel->moments;
+
+    if (kernel->semidefinite)
+        return moments->mean;
+    return fmax(moments->mean, least_share * sqrt(moments->variation) / (double)kernel->rows);
 }
 
 /* With --seed 0, these are the starts of pysrf's random_state 0, 1, … */
@@ -27,7 +40,7 @@ static bool draw_starts(ds_kernel_trial *trial, ds_error *err)
 
     gsl_rng twister = {gsl_rng_mt19937, ds_small_alloc(&trial->arena, 1, gsl_rng_mt19937->size)};
     uint64_t first_state = (options->seed ^ options->seed >> 32) * DS_MAX_SEEDS;
-    double top = sqrt(trial->kernel->moments.mean / (double)options->rank);
+    double top = sqrt(typical_entry(trial) / (double)options->rank);
 
     for (size_t seed = 0; seed < options->seeds; seed++) {
         /* GSL reads the low 32 bits, but replaces a seed of 0. */
@@ -54,6 +67,16 @@ static void drop_dust(ds_panels w, size_t rows)
     }
 }
 
+static bool measure_quality(ds_kernel_trial *trial, ds_error *err)
+{
+    size_t seeds = trial->options->seeds;
+
+    if (trial->observed)
+        return ds_quality_measure_observed(&trial->quality, trial->observed, seeds, trial->w, &trial->arena,
+                                           err);
+    return ds_quality_measure(&trial->quality, trial->kernel, seeds, trial->w, &trial->arena, err);
+}
+
 static bool measure(ds_kernel_trial *trial, ds_error *err)
 {
     const ds_operator *kernel = trial->kernel;
@@ -62,7 +85,7 @@ static bool measure(ds_kernel_trial *trial, ds_error *err)
     for (size_t seed = 0; seed < seeds; seed++)
         drop_dust(trial->w[seed], kernel->rows);
 
-    if (!ds_quality_measure(&trial->quality, kernel, seeds, trial->w, &trial->arena, err))
+    if (!measure_quality(trial, err))
         return false;
     if (!isfinite(trial->quality.explained))
         return ds_fail(err, "the fit diverged; try a smaller --rank, or --solver bsum");
@@ -111,9 +134,38 @@ static bool run_bsum(ds_kernel_trial *trial, ds_error *err)
     return measure(trial, err);
 }
 
+bool ds_trial_solve_observed(ds_kernel_trial *trial, ds_error *err)
+{
+    if (!draw_starts(trial, err))
+        return false;
+    return ds_solve_fast(trial, NULL, err);
+}
+
+static bool run_with_gaps(ds_kernel_trial *trial, ds_error *err)
+{
+    const ds_fit_options *options = trial->options;
+    if (options->solver == DS_SOLVER_BSUM)
+        return ds_fail_usage(err, "--solver bsum cannot fit a matrix with unobserved entries");
+
+    ds_observed *observed = ds_one(&trial->arena, ds_observed);
+    if (!ds_observed_collect(observed, trial->kernel, &trial->arena, err))
+        return false;
+    trial->observed = observed;
+
+    double work = ds_plan_observed_work(trial->kernel->rows, observed->count, options->rank);
+    ds_meter_expect(trial->kernel->meter, (double)options->seeds * work);
+
+    if (!ds_trial_solve_observed(trial, err))
+        return false;
+    return measure(trial, err);
+}
+
 bool ds_trial_run(ds_kernel_trial *trial, ds_error *err)
 {
     trial->result = (ds_bandwidth){NAN, DS_ALPHA_SKIPPED, NAN, NAN, NAN, NAN};
+    if (trial->kernel->gaps)
+        return run_with_gaps(trial, err);
+
     if (!ds_operator_find_moments(trial->kernel, err))
         return false;
 

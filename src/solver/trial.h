@@ -13,6 +13,8 @@ typedef struct {
     ds_shared_basis *basis;        /* may be NULL */
     double to_beat; /* skip the kernel, or stop early, if the harmonic mean will be below this */
 
+    const ds_observed *observed; /* of a kernel with gaps; ds_trial_run finds them */
+
     ds_arena arena;      /* the caller frees it */
     ds_bandwidth result; /* but for its α */
     ds_panels *w;        /* per seed */
@@ -21,12 +23,14 @@ typedef struct {
 } ds_kernel_trial;
 
 bool ds_trial_run(ds_kernel_trial *trial, ds_error *err);
+/* Instead of a run: fits the `observed` entries that the caller has set, and measures nothing. */
+bool ds_trial_solve_observed(ds_kernel_trial *trial, ds_error *err);
 /* Makes a fitted trial's embeddings, central seed and ΔR² those of `fit`. */
 void ds_trial_keep(ds_kernel_trial *trial, ds_fit *fit);
 
 /* The two ways from random starts to fitted embeddings, for ds_trial_run. Each moves the trial's `w` in
- * place, and sets the steps of its result. */
-bool ds_solve_fast(ds_kernel_trial *trial, const ds_sketch *sketch, ds_error *err);
+ * place, and sets the steps of its result. Observed entries have no sketch. */
+bool ds_solve_fast(ds_kernel_trial *trial, ds_sketch *sketch, ds_error *err);
 bool ds_solve_bsum(ds_kernel_trial *trial, ds_error *err);
 
 #endif

@@ -282,8 +282,8 @@ INLINE vector power_of_two(vector x)
     return where(x > negligible, whole);
 }
 
-TARGET static void decay(float *out, const float *in, size_t lines, size_t stride, float scale, float shift,
-                         ds_sums *sums)
+INLINE void convert(bool decaying, float *out, const float *in, size_t lines, size_t stride, float scale,
+                    float shift, ds_sums *sums)
 {
     enum { LINES_AHEAD = 8, CACHE_LINE = 16 };
 
@@ -298,7 +298,8 @@ TARGET static void decay(float *out, const float *in, size_t lines, size_t strid
         UNROLL
         for (size_t v = 0; v < PER_LINE; v++) {
             vector x = load(in + j * stride + v * WIDTH);
-            vector value = where(x < splat(INFINITY), power_of_two(x * scale) - shift);
+            vector entry = decaying ? power_of_two(x * scale) : x;
+            vector value = where(x < splat(INFINITY), entry - shift);
             store(out + j * DS_LANES + v * WIDTH, value);
             sum += value;
             squares = fused(value, value, squares);
@@ -309,6 +310,60 @@ TARGET static void decay(float *out, const float *in, size_t lines, size_t strid
             sums->squares += total(squares);
         }
     }
+}
+
+TARGET static void decay(float *out, const float *in, size_t lines, size_t stride, float scale, float shift,
+                         ds_sums *sums)
+{
+    convert(true, out, in, lines, stride, scale, shift, sums);
+}
+
+TARGET static void copy(float *out, const float *in, size_t lines, size_t stride, float shift, ds_sums *sums)
+{
+    convert(false, out, in, lines, stride, 0, shift, sums);
+}
+
+INLINE float row_product(const float *a, const float *b, size_t length)
+{
+    vector sum = splat(0);
+    for (size_t k = 0; k < length; k += WIDTH)
+        sum = fused(load(a + k), load(b + k), sum);
+    return total(sum);
+}
+
+INLINE void add_row(float *out, float weight, const float *row, size_t length)
+{
+    for (size_t k = 0; k < length; k += WIDTH)
+        store(out + k, fused(splat(weight), load(row + k), load(out + k)));
+}
+
+/* The errors of a batch come first, so that no addition waits for its product. */
+TARGET static double pull(ds_pair_run run, ds_pair_rows rows)
+{
+    enum { BATCH = 16 };
+    size_t stride = rows.stride;
+    double squares = 0;
+
+    for (size_t first = 0; first < run.count; first += BATCH) {
+        const ds_pair *pairs = run.pairs + first;
+        size_t count = run.count - first < BATCH ? run.count - first : BATCH;
+
+        float errors[BATCH];
+        for (size_t i = 0; i < count; i++) {
+            const float *a = rows.w_down + pairs[i].down * stride;
+            const float *b = rows.w_across + pairs[i].across * stride;
+            errors[i] = row_product(a, b, stride) - pairs[i].value;
+        }
+
+        for (size_t i = 0; i < count; i++) {
+            size_t down = pairs[i].down * stride;
+            size_t across = pairs[i].across * stride;
+            add_row(rows.gradient_down + down, errors[i], rows.w_across + across, stride);
+            add_row(rows.gradient_across + across, errors[i], rows.w_down + down, stride);
+            squares += errors[i] * errors[i];
+        }
+    }
+    return squares;
 }
 
 /* In squares of four by four, each of which two rounds of interleaving transpose. */
@@ -354,5 +409,5 @@ TARGET static float squared_distance(const float *a, const float *b, size_t coun
 
 #define VECTOR_LOOPS(name)                                                                                   \
     {                                                                                                        \
-        name, combine, cross, pair, extrapolate, relax, decay, transpose, squared_distance                   \
+        name, combine, cross, pair, extrapolate, relax, decay, copy, pull, transpose, squared_distance       \
     }

@@ -7,8 +7,9 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
-enum { DS_LANES = 64 };
+enum { DS_LANES = 64, DS_WIDEST_REGISTER = 16 };
 
 /* `count` panels of `width` lines, `stride` floats apart: a tall matrix with a column for each line. */
 typedef struct {
@@ -34,6 +35,24 @@ typedef struct {
     double sum, squares;
 } ds_sums;
 
+/* An observed entry of a tile, by its places within the two blocks. */
+typedef struct {
+    uint16_t down, across;
+    float value;
+} ds_pair;
+
+typedef struct {
+    const ds_pair *pairs;
+    size_t count;
+} ds_pair_run;
+
+/* The two blocks of W and of its gradient, row by row. The stride is a multiple of DS_WIDEST_REGISTER. */
+typedef struct {
+    size_t stride;
+    const float *w_down, *w_across;
+    float *gradient_down, *gradient_across;
+} ds_pair_rows;
+
 typedef struct {
     const char *name;
     /* Adds weighted sums of the `inputs` lines to each of the `outputs` lines, or without `add` replaces
@@ -52,6 +71,11 @@ typedef struct {
      * `stride` floats apart. Adds what it wrote to `sums`. */
     void (*decay)(float *out, const float *in, size_t lines, size_t stride, float scale, float shift,
                   ds_sums *sums);
+    /* Like `decay`, but out = in − shift. */
+    void (*copy)(float *out, const float *in, size_t lines, size_t stride, float shift, ds_sums *sums);
+    /* For each pair, with e the product of its two rows less its value, adds e times either row to the
+     * gradient of the other. Returns the sum of e². */
+    double (*pull)(ds_pair_run run, ds_pair_rows rows);
     /* Of a square of DS_LANES lines. */
     void (*transpose)(float *out, const float *in);
     float (*squared_distance)(const float *a, const float *b, size_t count);
