@@ -7,7 +7,6 @@
 #include "base/parts.h"
 #include "cli/command.h"
 #include "dimscope/base/pool.h"
-#include "jobs/kind.h"
 #include "study/study.h"
 #include "table/table.h"
 
@@ -27,13 +26,12 @@ struct ds_call {
     const char **operands;
     size_t given_count;
     ds_given *given;
-    const ds_progress *progress; /* to stderr, and to the job's record once there is one; SIGINT cancels */
+    const ds_progress *progress; /* to stderr; SIGINT cancels */
 
     ds_store *store;
     ds_study *study;
     ds_pool *pool;
     struct ds_reporter *reporter;
-    struct ds_job *job;
 };
 
 /* Options, by name. The last one given wins; one that the command does not declare counts as not given. */
@@ -69,9 +67,6 @@ bool ds_call_print(ds_call *call, const ds_table *table, ds_error *err);
 bool ds_call_print_first(ds_call *call, const ds_table *table, size_t count, ds_error *err);
 /* The same without --where, for a command that gives it another meaning. */
 bool ds_call_print_all_rows(ds_call *call, const ds_table *table, ds_error *err);
-
-/* For `extract`, until it makes a request. */
-bool ds_call_become_job(ds_call *call, const ds_job_plan *plan, bool *here, ds_error *err);
 
 /* Has Slurm jobs whose worker has gone watched again, if the store can be written. Opens it to read. */
 bool ds_call_resume_jobs(ds_call *call, ds_error *err);

@@ -46,10 +46,6 @@ typedef struct ds_reporter {
     bool terminal, bar_shown;
     double started, last_shown, last_fraction;
     double estimate; /* of the whole work's seconds, or 0 */
-    /* NULL, or more that hears of each report and message. */
-    void (*on_report)(void *listener, double fraction, double seconds_left, const char *activity);
-    void (*on_line)(void *listener, const char *line);
-    void *listener;
 } ds_reporter;
 
 void ds_reporter_start(ds_reporter *reporter);
@@ -62,14 +58,9 @@ void ds_catch_signals(void);
 int ds_caught_signal(void);
 
 /* run.c */
-/* What a program does around the command, if anything. */
-typedef struct {
-    bool (*before)(ds_call *call, ds_error *err);
-    void (*after)(ds_call *call, bool ok, const ds_error *err);
-} ds_call_hooks;
-
-/* Returns the exit status. */
-int ds_call_main(int argc, char **argv, ds_found_command found, ds_call_hooks hooks);
+typedef bool ds_call_check(ds_call *call, ds_error *err);
+/* Returns the exit status. `check` may be NULL, or runs before the command. */
+int ds_call_main(int argc, char **argv, ds_found_command found, ds_call_check *check);
 /* To stderr, safe for a terminal. */
 void ds_print_error(const ds_error *err);
 

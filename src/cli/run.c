@@ -85,7 +85,7 @@ static bool print_help(ds_call *call, ds_found_command found, ds_error *err)
     return true;
 }
 
-static bool perform(ds_call *call, int argc, char **argv, ds_found_command found, ds_call_hooks hooks,
+static bool perform(ds_call *call, int argc, char **argv, ds_found_command found, ds_call_check *check,
                     ds_error *err)
 {
     if (!ds_parse(call, argc, argv, found, err))
@@ -95,7 +95,7 @@ static bool perform(ds_call *call, int argc, char **argv, ds_found_command found
 
     if (!ds_check_operands(call, err))
         return false;
-    if (hooks.before && !hooks.before(call, err))
+    if (check && !check(call, err))
         return false;
     if (!call->command->run(call, err))
         return false;
@@ -124,7 +124,7 @@ static void release(ds_call *call)
     ds_arena_free(&call->arena);
 }
 
-int ds_call_main(int argc, char **argv, ds_found_command found, ds_call_hooks hooks)
+int ds_call_main(int argc, char **argv, ds_found_command found, ds_call_check *check)
 {
     /* Not LC_NUMERIC: numbers have a decimal point in every locale. */
     setlocale(LC_CTYPE, "");
@@ -142,14 +142,12 @@ int ds_call_main(int argc, char **argv, ds_found_command found, ds_call_hooks ho
         .reporter = &reporter,
     };
 
-    bool ok = perform(&call, argc, argv, found, hooks, &err);
+    bool ok = perform(&call, argc, argv, found, check, &err);
     bool is_written = !fflush(stdout) && !ferror(stdout);
     if (ok && !is_written)
         ok = ds_fail_errno(&err, "cannot write the output");
 
     ds_reporter_clear(&reporter);
-    if (hooks.after)
-        hooks.after(&call, ok, &err);
     if (!ok)
         print_failure(&err, found);
     release(&call);

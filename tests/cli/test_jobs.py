@@ -1,12 +1,16 @@
 """Background jobs: the queue, cancelling, killing and resuming."""
 
+import json
 import os
+import shutil
 import signal
+import tempfile
 from pathlib import Path
 
 import harness
 import numpy as np
 import pytest
+from released_jobs import make_released
 
 # The paper's solver with many seeds: it runs for minutes, so a test can act on it while it does.
 ENDLESS = ["compute", "ant", "--solver", "bsum", "--rank", 40, "--seeds", 30, "--alpha", "grid"]
@@ -129,3 +133,60 @@ def test_a_running_job_goes_on_without_a_removed_model(imported):
 def test_a_bad_request_starts_no_job(imported):
     assert "doe" in imported.fails("compute", "doe", "--background")
     assert states(imported) == []
+
+
+def commands(dimscope):
+    return [job["command"] for job in dimscope.table("jobs", "--sort", "id")]
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_each_kind_of_job_is_retried_with_its_options(imported, tmp_path, released):
+    imported("compute", "ant", "bee", *harness.QUICK_FIT, "--seed", 7, "--stage", "symnmf")
+    imported("analyze", "cka", "--where", "model != cod", "--again", "--rank", 4)
+    imported("extract", "pixels", "--size", 4, "--name", "tiny", "-o", "out", "--background")
+    imported("jobs", "wait")
+    listing, ant = imported.table("jobs"), imported.embedding("ant")
+    if released:
+        make_released(imported.store)
+    assert imported.table("jobs") == listing
+
+    imported("compute", "ant", "--seed", 8)
+    shutil.rmtree(imported.folder / "out")
+    for job in (1, 2, 3):
+        imported("jobs", "retry", job, cwd=tmp_path.parent)
+    imported("jobs", "wait")
+
+    assert states(imported) == ["done"] * 7
+    assert commands(imported)[4:] == commands(imported)[:3]
+    assert np.array_equal(imported.embedding("ant"), ant)
+    assert model_states(imported, 4)["cod"] == "missing"
+    assert np.load(imported.folder / "out/tiny.npy").shape == (harness.IMAGE_COUNT, 4 * 4 * 3)
+
+
+KEPT_STORE = harness.SOURCE / "tests/stores/format-1"
+KEPT_COMMANDS = ["compute " + " ".join(harness.QUICK_FIT), "analyze cka"]
+
+
+def test_a_job_of_a_kept_store_is_retried(dimscope):
+    dimscope.store.mkdir()
+    shutil.copyfile(KEPT_STORE / "data.mdb", dimscope.store / "data.mdb")
+    dimscope("jobs", "retry", 1)
+    dimscope("jobs", "wait")
+    assert commands(dimscope)[:2] == KEPT_COMMANDS
+    assert set(model_states(dimscope, 4).values()) == {"ready"}
+
+
+def test_the_jobs_of_a_kept_store_list_if_it_is_read_only(dimscope, monkeypatch):
+    """Permissions do not bind root, who therefore becomes another user."""
+    user = {"user": "nobody"} if os.geteuid() == 0 else {}
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        folder.chmod(0o755)
+        monkeypatch.setattr(harness, "PROGRAM", shutil.copy(harness.PROGRAM, folder))
+        (folder / "kept").mkdir()
+        shutil.copyfile(KEPT_STORE / "data.mdb", folder / "kept/data.mdb")
+        (folder / "kept/data.mdb").chmod(0o444)
+
+        listing = dimscope("-s", "kept", "jobs", "--format", "json", cwd=folder, **user).stdout
+        assert [job["command"] for job in json.loads(listing)] == KEPT_COMMANDS
+        assert os.listdir(folder / "kept") == ["data.mdb"]

@@ -7,10 +7,12 @@ import signal
 import subprocess
 import tempfile
 import time
+from pathlib import Path
 
 import harness
 import numpy as np
 import pytest
+from released_jobs import make_released
 
 HELD = ["--slurm", "--threads", 1, "--sbatch=--hold"]
 
@@ -136,6 +138,23 @@ def test_a_logout_and_a_damaged_result_lose_nothing(study, computed_once):
     assert submit(study, *harness.QUICK_FIT, "--slurm")[0] == 1
     study("jobs", "wait")
     assert_same(study, computed_once)
+
+
+def test_a_waiting_watcher_leaves_the_store_alone_even_for_a_job_of_the_release(study, computed_once):
+    _, array = submit(study, *harness.QUICK_FIT, *HELD)
+    log_out(study)
+    make_released(study.store)
+
+    study("jobs", "resume")
+    maps = Path(f"/proc/{harness.worker_of(study)}/maps")
+    harness.wait_for(lambda: study("compact", status=None).returncode == 0, "the store to be free")
+    harness.wait_for(lambda: "data.mdb" not in maps.read_text(), "the watcher to let go")
+    assert states(study) == ["running"]
+
+    slurm(study, "scontrol", "release", array)
+    study("jobs", "wait")
+    assert_same(study, computed_once)
+    assert "up to date" in study("compute", "--permutations", 100).stderr
 
 
 def test_a_result_does_not_replace_a_later_fit(study):

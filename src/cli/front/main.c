@@ -94,8 +94,7 @@ int main(int argc, char **argv)
     if (!found.listed->command)
         return become_worker(argv);
 
-    ds_call_hooks hooks = {0};
     if (!found.first)
-        hooks.before = check_first_word;
-    return ds_call_main(argc, argv, found, hooks);
+        return ds_call_main(argc, argv, found, check_first_word);
+    return ds_call_main(argc, argv, found, NULL);
 }

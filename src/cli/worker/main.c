@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "cli/frame.h"
-#include "cli/worker/job.h"
 #include "math/blas.h"
 
 #define FRONT(symbol, name, summary) {name, summary, NULL},
@@ -35,11 +34,12 @@ int main(int argc, char **argv)
     ds_found_command found = ds_find_command(argc, argv);
     if (!found.listed || !found.listed->command) {
         fputs("dimscope-worker: not one of its commands; run dimscope instead\n", stderr);
-        return 2;
+        return DS_EXIT_USAGE;
     }
+
     restart_if_misjudged(argv);
     ds_blas_use_one_thread();
     gsl_set_error_handler_off();
     ds_catch_signals();
-    return ds_call_main(argc, argv, found, (ds_call_hooks){ds_job_adopt, ds_job_end});
+    return ds_call_main(argc, argv, found, NULL);
 }
