@@ -37,6 +37,7 @@ static void explain_fault(int number)
         write_text("dimscope: ");
         write_text(store);
         write_text(DS_BROKEN_PAGES "\n");
+        ds_store_give_up_claims();
         _exit(EXIT_FAILURE);
     }
 
@@ -49,6 +50,7 @@ static void explain_fault(int number)
 static void give_up_for_memory(void)
 {
     write_text("dimscope: out of memory\n");
+    ds_store_give_up_claims();
     _exit(EXIT_FAILURE);
 }
 
@@ -57,6 +59,26 @@ static void explain_faults(void)
     ds_on_reserve_spent(give_up_for_memory);
     for (size_t i = 0; i < DS_COUNT(FAULTS); i++)
         sigaction(FAULTS[i], &(struct sigaction){.sa_handler = explain_fault}, &before_faults[i]);
+}
+
+/* A claim that outlived its process would keep other hosts out of the store. */
+static void give_up_claims_and_end(int number)
+{
+    ds_store_give_up_claims();
+    raise(number);
+}
+
+static void leave_no_claim(void)
+{
+    static const int endings[] = {SIGPIPE, SIGINT, SIGTERM, SIGHUP};
+    struct sigaction action = {.sa_handler = give_up_claims_and_end, .sa_flags = SA_RESETHAND};
+
+    for (size_t i = 0; i < DS_COUNT(endings); i++) {
+        struct sigaction before;
+        sigaction(endings[i], NULL, &before);
+        if (before.sa_handler == SIG_DFL)
+            sigaction(endings[i], &action, NULL);
+    }
 }
 
 /* So that no output replaces them. The import stands even if this fails. */
@@ -131,6 +153,7 @@ int ds_call_main(int argc, char **argv, ds_found_command found, ds_call_check *c
     /* A write past `ulimit -f` then fails like any other. */
     signal(SIGXFSZ, SIG_IGN);
     explain_faults();
+    leave_no_claim();
 
     ds_reporter reporter;
     ds_reporter_start(&reporter);
