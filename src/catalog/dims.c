@@ -13,7 +13,7 @@ static const ds_column DIM_COLUMNS[] = {
 };
 const size_t ds_dim_column_count = DS_COUNT(DIM_COLUMNS);
 
-static void put_dim(ds_table *table, const ds_study *study, const ds_labels *labels, ds_address dim)
+static void put_dim(ds_table *table, const ds_study *study, const ds_label_list *labels, ds_address dim)
 {
     const ds_dim_summary *summary = &dim.model->fit->dims[dim.dim];
     const ds_scores_record *scores = dim.model->scores;
@@ -55,7 +55,7 @@ ds_table *ds_dims_table(const ds_study *study, const ds_model *model, bool with_
                         ds_error *err)
 {
     ds_arena scratch = {0};
-    ds_labels labels;
+    ds_label_list labels;
     ds_table *table = ds_table_new(arena, DIM_COLUMNS, DS_COUNT(DIM_COLUMNS), err);
     size_t *model_of_row = ds_new(&scratch, size_t, ds_study_count_dims(study), err), rows = 0;
     size_t *first_row = ds_new(&scratch, size_t, study->model_count, err);

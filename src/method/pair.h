@@ -15,7 +15,7 @@ typedef struct {
 
 /* Scales `w` in place. */
 ds_unit_columns ds_make_unit_columns(float *w, size_t rows, size_t width);
-void ds_unit_column_sums(const ds_unit_columns *columns, float *sums);
+void ds_unit_column_sums(const ds_unit_columns *columns, double *sums);
 
 /* One thread's workspace, and the last match that was made in it. */
 typedef struct {
@@ -38,5 +38,6 @@ void ds_matcher_compare(ds_matcher *matcher, const ds_unit_columns *a, const ds_
                         const uint32_t *order);
 /* Fills in `partner` and `cos2` from those. `again`: the cosines are close to the last ones. */
 void ds_matcher_assign(ds_matcher *matcher, bool again);
+void ds_matcher_copy_side(const ds_matcher *matcher, size_t side, int32_t *partner, double *cos2);
 
 #endif

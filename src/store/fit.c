@@ -3,6 +3,7 @@
 static void code_kernel(ds_codec *codec, void *record)
 {
     ds_kernel_record *kernel = record;
+
     ds_code_provenance(codec, &kernel->made);
     ds_code_double(codec, &kernel->median);
     ds_code_u64(codec, &kernel->identical_pairs);
@@ -45,6 +46,7 @@ static void code_dim(ds_codec *codec, ds_dim_summary *dim)
     ds_code_double(codec, &dim->mean);
     ds_code_double(codec, &dim->deviation);
     ds_code_double(codec, &dim->maximum);
+
     ds_code_size(codec, &dim->naming_count);
     for (size_t i = 0; i < DS_NAMING_COUNT; i++)
         ds_code_u32(codec, &dim->naming[i]);
@@ -57,6 +59,7 @@ static void code_lineage(ds_codec *codec, ds_lineage *previous)
     ds_code_double(codec, &previous->stability);
     ds_code_double(codec, &previous->explained_variance);
     ds_code_double(codec, &previous->universality);
+
     ds_code_size(codec, &previous->width);
     ds_code_array(codec, &previous->became, previous->width);
     ds_code_array(codec, &previous->cos2, previous->width);
@@ -65,15 +68,18 @@ static void code_lineage(ds_codec *codec, ds_lineage *previous)
 static void code_fit(ds_codec *codec, void *record)
 {
     ds_fit_record *fit = record;
+
     ds_code_provenance(codec, &fit->made);
     ds_code_bool(codec, &fit->imported);
     ds_code_text(codec, &fit->source);
     code_recipe(codec, &fit->recipe);
+
     ds_code_size(codec, &fit->rows);
     ds_code_blob(codec, &fit->w);
     ds_code_size(codec, &fit->other_seed_count);
     ds_code_blob(codec, &fit->other_seeds);
     ds_code_u32(codec, &fit->central_seed);
+
     ds_code_double(codec, &fit->alpha);
     ds_code_double(codec, &fit->sigma);
     ds_code_double(codec, &fit->stability);
@@ -81,6 +87,7 @@ static void code_fit(ds_codec *codec, void *record)
     ds_code_list(codec, &fit->curve, &fit->curve_count);
     for (size_t i = 0; i < fit->curve_count; i++)
         code_curve_point(codec, &fit->curve[i]);
+
     ds_code_u64(codec, &fit->category_hash);
     ds_code_list(codec, &fit->dims, &fit->width);
     for (size_t i = 0; i < fit->width; i++)
@@ -103,6 +110,7 @@ const ds_record_type ds_fit_type = {.tag = 'W',
 static void code_checkpoint(ds_codec *codec, void *record)
 {
     ds_checkpoint_record *checkpoint = record;
+
     ds_code_u64(codec, &checkpoint->inputs);
     ds_code_blob(codec, &checkpoint->state);
 }
@@ -126,29 +134,54 @@ const ds_record_type ds_origin_type = {.tag = 'O',
                                        .code = code_origin,
                                        .model_parts = 1};
 
+bool ds_fit_read_into(ds_store *store, const ds_fit_record *fit, size_t seed, float *w, ds_error *err)
+{
+    size_t bytes = fit->rows * fit->width * sizeof *w;
+
+    if (seed == 0)
+        return ds_blob_read(store, &fit->w, 0, bytes, w, err);
+    return ds_blob_read(store, &fit->other_seeds, (seed - 1) * bytes, bytes, w, err);
+}
+
 float *ds_fit_read(ds_store *store, const ds_fit_record *fit, size_t seed, ds_arena *arena, ds_error *err)
 {
-    size_t bytes = fit->rows * fit->width * sizeof(float);
-    float *w = ds_new(arena, float, fit->rows * fit->width, err);
-    bool ok = w && (seed ? ds_blob_read(store, &fit->other_seeds, (seed - 1) * bytes, bytes, w, err)
-                         : ds_blob_read(store, &fit->w, 0, bytes, w, err));
-    return ok ? w : NULL;
+    float *w = ds_new(arena, float, (fit->rows * fit->width), err);
+
+    if (!w || !ds_fit_read_into(store, fit, seed, w, err))
+        return NULL;
+    return w;
+}
+
+static bool pick_column(ds_store *store, const ds_fit_record *fit, size_t dim, float *column,
+                        ds_arena *scratch, ds_error *err)
+{
+    enum { LOADINGS_AT_ONCE = 1 << 17 };
+    size_t step = DS_MIN(fit->rows, LOADINGS_AT_ONCE / fit->width + 1);
+    size_t row_size = fit->width * sizeof(float);
+    float *piece = ds_arena_alloc(scratch, step, row_size, err);
+    if (!piece)
+        return false;
+
+    for (size_t first = 0; first < fit->rows; first += step) {
+        size_t count = DS_MIN(step, fit->rows - first);
+        if (!ds_blob_read(store, &fit->w, first * row_size, count * row_size, piece, err))
+            return false;
+
+        for (size_t i = 0; i < count; i++)
+            column[first + i] = piece[i * fit->width + dim];
+    }
+    return true;
 }
 
 float *ds_fit_read_column(ds_store *store, const ds_fit_record *fit, size_t dim, ds_arena *arena,
                           ds_error *err)
 {
-    ds_arena scratch = {0};
-    size_t step = DS_MIN(fit->rows, (1 << 17) / fit->width + 1), row_size = fit->width * sizeof(float);
     float *column = ds_new(arena, float, fit->rows, err);
-    float *piece = ds_arena_alloc(&scratch, step, row_size, err);
-    bool ok = column && piece;
-    for (size_t first = 0; ok && first < fit->rows; first += step) {
-        size_t count = DS_MIN(step, fit->rows - first);
-        ok = ds_blob_read(store, &fit->w, first * row_size, count * row_size, piece, err);
-        for (size_t i = 0; i < count; i++)
-            column[first + i] = piece[i * fit->width + dim];
-    }
+    if (!column)
+        return NULL;
+
+    ds_arena scratch = {0};
+    bool ok = pick_column(store, fit, dim, column, &scratch, err);
     ds_arena_free(&scratch);
     return ok ? column : NULL;
 }

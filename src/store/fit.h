@@ -95,6 +95,7 @@ extern const ds_record_type ds_kernel_type, ds_fit_type, ds_checkpoint_type, ds_
 
 /* rows × width, in `arena`. Seed 0 is the kept one, and 1..other_seed_count the others. */
 float *ds_fit_read(ds_store *store, const ds_fit_record *fit, size_t seed, ds_arena *arena, ds_error *err);
+bool ds_fit_read_into(ds_store *store, const ds_fit_record *fit, size_t seed, float *w, ds_error *err);
 /* One dimension's loadings, in `arena`. Reads all of W, in pieces. */
 float *ds_fit_read_column(ds_store *store, const ds_fit_record *fit, size_t dim, ds_arena *arena,
                           ds_error *err);

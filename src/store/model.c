@@ -4,6 +4,8 @@
 #include <strings.h>
 
 #include "base/hash.h"
+#include "base/small.h"
+#include "base/text.h"
 #include "format/dtype.h"
 
 static void code_settings(ds_codec *codec, void *record)
@@ -37,6 +39,16 @@ const ds_record_type ds_model_type = {.tag = 'M',
                                       .code = code_model,
                                       .model_parts = 1};
 
+/* The first release named a recording in `source`. */
+static const char *recording_in_source(const char *source)
+{
+    static const char prefix[] = "recording ";
+
+    if (source && ds_text_starts(source, prefix))
+        return source + strlen(prefix);
+    return "";
+}
+
 static void code_features(ds_codec *codec, void *record)
 {
     ds_features_record *features = record;
@@ -50,6 +62,11 @@ static void code_features(ds_codec *codec, void *record)
 
     if (ds_code_has_more(codec))
         ds_code_u32(codec, &features->pairing);
+
+    if (ds_code_has_more(codec))
+        ds_code_text(codec, &features->recording);
+    else
+        features->recording = recording_in_source(features->source);
 }
 
 const ds_record_type ds_features_type = {.tag = 'F',

@@ -39,7 +39,8 @@ typedef struct {
     ds_blob values;       /* row by row in the set's order, little-endian, otherwise as given */
     uint64_t fingerprint; /* equal for the same numbers under two names; 0 if unknown */
     const char *source;
-    uint32_t pairing; /* a ds_row_pairing */
+    uint32_t pairing;      /* a ds_row_pairing */
+    const char *recording; /* whose sites they are, or "" */
 } ds_features_record;
 
 extern const ds_record_type ds_settings_type, ds_model_type, ds_features_type;

@@ -14,6 +14,8 @@
 #define STATE_COLUMN {"state", "missing, running, stale or ready", DS_COLUMN_TEXT, 0}
 #define FIT_COLUMN {"fit", "names this fit for good, as in MODEL:K@FIT", DS_COLUMN_TEXT, 0}
 #define U_COLUMN {"universality", "mean match with other models, above chance (u)", DS_COLUMN_NUMBER, 3}
+#define LOW_COLUMN {"universality_low", "the lower end of its 95% interval, over networks and seeds", DS_COLUMN_NUMBER, 3}
+#define HIGH_COLUMN {"universality_high", "the upper end", DS_COLUMN_NUMBER, 3}
 #define NAMING_COLUMN {"top_categories", "the categories that load highest", DS_COLUMN_TEXT, 0}
 #define ALPHA_COLUMN {"alpha", "the kernel's bandwidth, in median distances", DS_COLUMN_NUMBER, 2}
 #define STABILITY_COLUMN {"stability", "agreement between seeds", DS_COLUMN_NUMBER, 3}

@@ -46,7 +46,7 @@ static void put_models(ds_table *table, const ds_study *study)
     size_t states[DS_READY + 1] = {0}, outside = 0;
     for (size_t i = 0; i < study->model_count; i++) {
         states[study->models[i].state]++;
-        outside += study->models[i].record->outside;
+        outside += !study->models[i].votes;
     }
     put(table, "models", "%zu", study->model_count);
     put(table, "reference set", "%zu", study->model_count - outside);
@@ -158,6 +158,29 @@ static void put_scores(ds_table *table, const ds_model *model)
     put_made(table, "match made", &model->scores->made, model->scores_stale);
 }
 
+static const char *pairing_text(ds_row_pairing pairing)
+{
+    if (pairing == DS_PAIRED_BY_NAME)
+        return "by name";
+    if (pairing == DS_PAIRED_BY_POSITION)
+        return "by position: their order is assumed";
+    return "unknown";
+}
+
+static void put_vote(ds_table *table, const ds_study *study, const ds_model *model, ds_arena *arena)
+{
+    if (model->doubted)
+        put(table, "reference set", "outside until `dimscope reference add`: " DS_DOUBT_REASON);
+    else
+        put(table, "reference set", "%s", model->votes ? "inside" : "outside");
+
+    const char *twins = ds_model_twins(study, model, arena);
+    if (*twins)
+        put(table, "twins", "%s", twins);
+
+    put(table, "rows paired", "%s", pairing_text(ds_model_pairing(model)));
+}
+
 ds_table *ds_model_info_table(const ds_study *study, const ds_model *model, ds_arena *arena, ds_error *err)
 {
     ds_table *table = start_table(arena, err);
@@ -165,7 +188,7 @@ ds_table *ds_model_info_table(const ds_study *study, const ds_model *model, ds_a
         return NULL;
     put(table, "model", "%s", model->name);
     put(table, "state", "%s at rank %zu", ds_state_name(model->state), study->rank);
-    put(table, "reference set", "%s", model->record->outside ? "outside" : "inside");
+    put_vote(table, study, model, arena);
     if (model->features)
         put_features(table, model->features);
     if (model->scene_features)

@@ -6,25 +6,41 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/order.h"
+#include "base/small.h"
 
 typedef struct {
     ds_study *study;
     size_t rank;
 } loading;
 
-static int compare_names(const void *a, const void *b)
+static int by_name(const void *left, const void *right)
 {
-    return strcmp(((const ds_model *)a)->name, ((const ds_model *)b)->name);
+    const ds_model *a = left, *b = right;
+    return strcmp(a->name, b->name);
+}
+
+static int by_size(const void *left, const void *right)
+{
+    const size_t *a = left, *b = right;
+    return DS_COMPARE(*a, *b);
+}
+
+/* `record` is as for ds_record_get. */
+static bool load(ds_study *study, const ds_record_type *type, ds_key key, void *record, ds_error *err)
+{
+    return ds_record_get(study->store, type, key, &study->arena, record, err);
 }
 
 static bool load_images(ds_study *study, ds_error *err)
 {
     static const ds_images_record none = {.name = "", .root = "", .categories = {.name = "category"}};
-    if (!ds_record_get(study->store, &ds_images_type, DS_KEY(DS_MAIN_SET), &study->arena, &study->images,
-                       err))
+
+    if (!load(study, &ds_images_type, DS_KEY(DS_MAIN_SET), &study->images, err))
         return false;
     if (!study->images)
         study->images = &none;
+
     return ds_scene_set(study->store, &study->scene_set, err);
 }
 
@@ -32,45 +48,78 @@ static bool load_ranks(ds_study *study, ds_error *err)
 {
     ds_key *keys = NULL;
     size_t count = 0;
-    if (!ds_record_keys(study->store, &ds_fit_type, &study->arena, &keys, &count, err) ||
-        !(study->ranks = ds_new(&study->arena, size_t, count, err)))
+    if (!ds_record_keys(study->store, &ds_fit_type, &study->arena, &keys, &count, err))
         return false;
+
+    size_t *ranks = ds_few(&study->arena, size_t, count);
+    for (size_t i = 0; i < count; i++)
+        ranks[i] = keys[i].part[1];
+    qsort(ranks, count, sizeof *ranks, by_size);
+
+    study->ranks = ranks;
     study->rank_count = 0;
     for (size_t i = 0; i < count; i++) {
-        size_t rank = keys[i].part[1], at = 0;
-        while (at < study->rank_count && study->ranks[at] < rank)
-            at++;
-        if (at < study->rank_count && study->ranks[at] == rank)
-            continue;
-        memmove(&study->ranks[at + 1], &study->ranks[at], (study->rank_count++ - at) * sizeof rank);
-        study->ranks[at] = rank;
+        if (i == 0 || ranks[i] != ranks[study->rank_count - 1])
+            ranks[study->rank_count++] = ranks[i];
     }
     return true;
 }
 
-static bool load_model(ds_study *study, const ds_model_record *record, ds_model *model, ds_error *err)
+static bool load_features(ds_study *study, ds_model *model, ds_error *err)
 {
-    ds_store *store = study->store;
-    ds_arena *arena = &study->arena;
-    ds_key at_rank = DS_KEY(record->id, study->rank);
-    *model = (ds_model){.name = record->name, .network = ds_model_network(record), .record = record};
-    if (!ds_record_get(store, &ds_features_type, DS_KEY(record->id, DS_MAIN_SET), arena, &model->features,
-                       err) ||
-        (study->scene_set && !ds_record_get(store, &ds_features_type, DS_KEY(record->id, study->scene_set),
-                                            arena, &model->scene_features, err)) ||
-        !ds_record_get(store, &ds_kernel_type, DS_KEY(record->id), arena, &model->kernel, err) ||
-        !ds_record_get(store, &ds_fit_type, at_rank, arena, &model->fit, err) ||
-        !ds_record_get(store, &ds_scores_type, at_rank, arena, &model->last_scores, err))
+    uint64_t id = model->record->id;
+
+    if (!load(study, &ds_features_type, DS_KEY(id, DS_MAIN_SET), &model->features, err))
         return false;
     if (model->features && ds_text_starts(model->features->source, DS_RECORDING_SOURCE))
         model->recording = model->features->source + strlen(DS_RECORDING_SOURCE);
+
+    if (!study->scene_set)
+        return true;
+    return load(study, &ds_features_type, DS_KEY(id, study->scene_set), &model->scene_features, err);
+}
+
+static bool load_results(ds_study *study, ds_model *model, ds_error *err)
+{
+    ds_key at_rank = DS_KEY(model->record->id, study->rank);
+
+    if (!load(study, &ds_kernel_type, DS_KEY(model->record->id), &model->kernel, err))
+        return false;
+    if (!load(study, &ds_fit_type, at_rank, &model->fit, err))
+        return false;
+    if (!load(study, &ds_scores_type, at_rank, &model->last_scores, err))
+        return false;
+
     if (!model->fit)
         model->last_scores = NULL;
-    else if (model->last_scores && model->last_scores->fit == model->fit->w.hash)
-        model->scores = model->last_scores;
-    model->identity =
-        ds_hash_text(ds_hash_text(model->fit ? model->fit->w.hash : 0, model->name), model->network);
     model->universality = ds_scores_mean(model->last_scores);
+    if (!model->last_scores)
+        return true;
+
+    model->vote = &model->last_scores->vote;
+    if (model->last_scores->fit == model->fit->w.hash)
+        model->scores = model->last_scores;
+    return true;
+}
+
+static bool load_models(ds_study *study, ds_error *err)
+{
+    ds_model_record *records = NULL;
+    if (!ds_record_list(study->store, &ds_model_type, DS_KEY(0), 0, &study->arena, &records,
+                        &study->model_count, err))
+        return false;
+
+    study->models = ds_few(&study->arena, ds_model, study->model_count);
+    for (size_t i = 0; i < study->model_count; i++) {
+        ds_model *model = &study->models[i];
+        model->name = records[i].name;
+        model->record = &records[i];
+
+        if (!load_features(study, model, err) || !load_results(study, model, err))
+            return false;
+    }
+
+    qsort(study->models, study->model_count, sizeof *study->models, by_name);
     return true;
 }
 
@@ -78,30 +127,39 @@ static bool load_records(ds_store *store, void *context, ds_error *err)
 {
     const loading *work = context;
     ds_study *study = work->study;
-    ds_model_record *records = NULL;
-    if (!ds_store_generation(store, &study->generation, err) ||
-        !ds_settings_get(store, &study->settings, err) || !load_images(study, err) ||
-        !load_ranks(study, err) ||
-        !ds_record_list(store, &ds_model_type, DS_KEY(0), 0, &study->arena, &records, &study->model_count,
-                        err) ||
-        !(study->models = ds_new(&study->arena, ds_model, study->model_count, err)))
+
+    if (!ds_store_generation(store, &study->generation, err))
         return false;
-    study->rank = work->rank ? work->rank : study->settings.default_rank;
+    if (!ds_settings_get(store, &study->settings, err))
+        return false;
+
+    study->rank = work->rank;
+    if (!study->rank)
+        study->rank = study->settings.default_rank;
     if (!study->rank)
         study->rank = DS_DEFAULT_RANK;
-    for (size_t i = 0; i < study->model_count; i++)
-        if (!load_model(study, &records[i], &study->models[i], err))
-            return false;
-    qsort(study->models, study->model_count, sizeof *study->models, compare_names);
-    return true;
+
+    if (!load_images(study, err) || !load_ranks(study, err))
+        return false;
+    return load_models(study, err);
 }
 
 double ds_model_sigma(const ds_model *model)
 {
     const ds_fit_record *fit = model->fit;
-    if (!fit || !isnan(fit->sigma))
-        return fit ? fit->sigma : NAN;
-    return model->kernel && !model->kernel_stale ? fit->alpha * model->kernel->median : NAN;
+
+    if (!fit)
+        return NAN;
+    if (!isnan(fit->sigma))
+        return fit->sigma;
+    if (!model->kernel || model->kernel_stale)
+        return NAN;
+    return fit->alpha * model->kernel->median;
+}
+
+size_t ds_model_matched_seeds(const ds_model *model)
+{
+    return 1 + DS_MIN(model->fit->other_seed_count, (size_t)DS_NULL_SOURCES);
 }
 
 bool ds_model_has_scenes(const ds_model *model)
@@ -114,73 +172,101 @@ bool ds_model_projects_scenes(const ds_model *model)
     return model->features && model->scene_features && !model->fit_stale && !isnan(ds_model_sigma(model));
 }
 
-bool ds_model_is_peer(const ds_model *model, const ds_model *peer)
-{
-    return peer->fit && !peer->record->outside && strcmp(model->network, peer->network) != 0;
-}
-
-uint64_t ds_study_match_inputs(const ds_study *study, const ds_model *model)
-{
-    uint64_t hash = ds_hash_number(model->identity, model->fit->other_seeds.hash);
-    for (size_t i = 0; i < study->model_count; i++)
-        if (ds_model_is_peer(model, &study->models[i]))
-            hash = ds_hash_number(hash, study->models[i].identity);
-    return hash;
-}
-
 static bool is_stale(const ds_provenance *made, uint64_t inputs, uint32_t method)
 {
     return made->inputs != inputs || made->method != method;
 }
 
+/* The first release hashed the peers one after another. */
+static uint64_t first_release_inputs(const ds_study *study, const ds_model *model)
+{
+    uint64_t hash = ds_hash_number(model->identity, model->fit->other_seeds.hash);
+
+    for (size_t i = 0; i < study->model_count; i++) {
+        if (ds_model_is_peer(model, &study->models[i]))
+            hash = ds_hash_number(hash, study->models[i].identity);
+    }
+    return hash;
+}
+
+static bool has_stale_scores(const ds_study *study, const ds_model *model)
+{
+    const ds_scores_record *scores = model->last_scores;
+
+    if (!scores)
+        return false;
+    if (!scores->has_intervals)
+        return is_stale(&scores->made, first_release_inputs(study, model), DS_MATCH_METHOD);
+    return is_stale(&scores->made, ds_study_match_inputs(model), DS_MATCH_METHOD);
+}
+
 static bool is_being_computed(const ds_study *study, const ds_model *model)
 {
-    for (const ds_job_record *job = study->jobs; job && job < study->jobs + study->job_count; job++)
-        for (size_t i = 0; ds_job_is_active(job) && job->rank == study->rank && i < job->model_count; i++)
+    for (size_t j = 0; j < study->job_count; j++) {
+        const ds_job_record *job = &study->jobs[j];
+        if (!ds_job_is_active(job) || job->rank != study->rank)
+            continue;
+
+        for (size_t i = 0; i < job->model_count; i++) {
             if (job->models[i] == model->record->id)
                 return true;
+        }
+    }
     return false;
 }
 
-static void judge(const ds_study *study, uint64_t category_hash, ds_model *model)
+static ds_state state_of(const ds_study *study, const ds_model *model)
 {
-    if (model->features) {
-        uint64_t features = model->features->values.hash;
-        model->kernel_stale = model->kernel && is_stale(&model->kernel->made, features, DS_KERNEL_METHOD);
-        model->fit_stale =
-            model->fit && !model->fit->imported && is_stale(&model->fit->made, features, DS_FIT_METHOD);
-    }
-    model->description_stale = model->fit && model->fit->category_hash != category_hash;
-    model->scores_stale =
-        model->fit && model->last_scores &&
-        is_stale(&model->last_scores->made, ds_study_match_inputs(study, model), DS_MATCH_METHOD);
     if (is_being_computed(study, model))
-        model->state = DS_RUNNING;
-    else if (!model->last_scores)
-        model->state = DS_MISSING;
-    else if (model->kernel_stale || model->fit_stale || model->description_stale || model->scores_stale)
-        model->state = DS_STALE;
-    else
-        model->state = DS_READY;
+        return DS_RUNNING;
+    if (!model->last_scores)
+        return DS_MISSING;
+    if (model->kernel_stale || model->fit_stale || model->description_stale || model->scores_stale)
+        return DS_STALE;
+    return DS_READY;
+}
+
+static void find_stale(const ds_study *study, uint64_t category_hash, ds_model *model)
+{
+    const ds_fit_record *fit = model->fit;
+
+    if (model->features && model->kernel)
+        model->kernel_stale = is_stale(&model->kernel->made, model->features->values.hash, DS_KERNEL_METHOD);
+    if (model->features && fit && !fit->imported)
+        model->fit_stale = is_stale(&fit->made, model->features->values.hash, DS_FIT_METHOD);
+
+    model->description_stale = fit && fit->category_hash != category_hash;
+    model->scores_stale = has_stale_scores(study, model);
+    model->state = state_of(study, model);
+}
+
+static bool fill(ds_study *study, size_t rank, ds_error *err)
+{
+    /* Jobs first: once one is seen to have ended, its results are there to be read. */
+    if (!ds_jobs_list(study->store, &study->arena, &study->jobs, &study->job_count, err))
+        return false;
+    if (!ds_store_read(study->store, load_records, &(loading){study, rank}, err))
+        return false;
+
+    ds_study_apply_votes(study);
+
+    uint64_t category_hash = ds_images_category_hash(study->images);
+    for (size_t i = 0; i < study->model_count; i++)
+        find_stale(study, category_hash, &study->models[i]);
+    return true;
 }
 
 ds_study *ds_study_load(ds_store *store, size_t rank, ds_error *err)
 {
     ds_arena arena = {0};
-    ds_study *study = ds_new(&arena, ds_study, 1, err);
-    if (!study)
-        return NULL;
+    ds_study *study = ds_one(&arena, ds_study);
     study->arena = arena;
     study->store = store;
-    /* Jobs first: once one is seen to have ended, its results are there to be read. */
-    if (!ds_jobs_list(store, &study->arena, &study->jobs, &study->job_count, err) ||
-        !ds_store_read(store, load_records, &(loading){study, rank}, err)) {
+
+    if (!fill(study, rank, err)) {
         ds_study_free(study);
         return NULL;
     }
-    uint64_t category_hash = ds_images_category_hash(study->images);
-    for (size_t i = 0; i < study->model_count; i++)
-        judge(study, category_hash, &study->models[i]);
     return study;
 }
 
@@ -193,23 +279,31 @@ void ds_study_free(ds_study *study)
 static uint64_t hash_states(const ds_job_record *jobs, size_t count)
 {
     uint64_t hash = 0;
-    for (size_t i = 0; i < count; i++)
-        hash = ds_hash_number(ds_hash_number(ds_hash_number(hash, jobs[i].id), jobs[i].state),
-                              jobs[i].model_count);
+
+    for (size_t i = 0; i < count; i++) {
+        hash = ds_hash_number(hash, jobs[i].id);
+        hash = ds_hash_number(hash, jobs[i].state);
+        hash = ds_hash_number(hash, jobs[i].model_count);
+    }
     return hash;
 }
 
 bool ds_study_is_outdated(const ds_study *study)
 {
-    ds_arena arena = {0};
     ds_error ignored;
+    uint64_t generation = 0;
+    if (!ds_store_generation(study->store, &generation, &ignored))
+        return false;
+
+    ds_arena arena = {0};
     ds_job_record *jobs = NULL;
     size_t count = 0;
-    uint64_t generation = 0;
-    bool outdated = ds_store_generation(study->store, &generation, &ignored) &&
-                    ds_jobs_list(study->store, &arena, &jobs, &count, &ignored) &&
-                    (generation != study->generation ||
-                     hash_states(jobs, count) != hash_states(study->jobs, study->job_count));
+    bool outdated = false;
+    if (ds_jobs_list(study->store, &arena, &jobs, &count, &ignored)) {
+        bool jobs_moved = hash_states(jobs, count) != hash_states(study->jobs, study->job_count);
+        outdated = jobs_moved || generation != study->generation;
+    }
+
     ds_arena_free(&arena);
     return outdated;
 }
@@ -222,22 +316,25 @@ const char *ds_state_name(ds_state state)
 
 const ds_model *ds_study_find(const ds_study *study, const char *name)
 {
-    return bsearch(&(ds_model){.name = name}, study->models, study->model_count, sizeof *study->models,
-                   compare_names);
+    const ds_model wanted = {.name = name};
+    return bsearch(&wanted, study->models, study->model_count, sizeof *study->models, by_name);
 }
 
 const ds_model *ds_study_find_id(const ds_study *study, uint64_t id)
 {
-    for (size_t i = 0; i < study->model_count; i++)
+    for (size_t i = 0; i < study->model_count; i++) {
         if (study->models[i].record->id == id)
             return &study->models[i];
+    }
     return NULL;
 }
 
 const ds_model *ds_study_find_of_recording(const ds_study *study, const char *recording)
 {
-    for (size_t i = 0; i < study->model_count; i++)
-        if (study->models[i].recording && !strcmp(study->models[i].recording, recording))
-            return &study->models[i];
+    for (size_t i = 0; i < study->model_count; i++) {
+        const ds_model *model = &study->models[i];
+        if (model->recording && strcmp(model->recording, recording) == 0)
+            return model;
+    }
     return NULL;
 }

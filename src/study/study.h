@@ -14,11 +14,15 @@ enum { DS_DEFAULT_RANK = 50 };
 /* With its name, the source of features that are a recording's. */
 #define DS_RECORDING_SOURCE "recording "
 
+#define DS_DOUBT_REASON                                                                                      \
+    "its rows were paired by position, and it is at chance with the categories and the other models"
+
 typedef enum { DS_MISSING, DS_RUNNING, DS_STALE, DS_READY } ds_state;
 
 /* One model. A record that does not exist is NULL. */
-typedef struct {
-    const char *name, *network;
+typedef struct ds_model {
+    const char *name;
+    const char *network;   /* the metadata column, else the network of `twin_of`, else the name */
     const char *recording; /* whose sites its features are, or NULL */
     const ds_model_record *record;
     const ds_features_record *features; /* for the main set */
@@ -30,7 +34,13 @@ typedef struct {
     double universality;                 /* U, from last_scores, or NaN */
     bool kernel_stale, fit_stale, description_stale, scores_stale; /* there, but out of date */
     ds_state state;
-    uint64_t identity; /* a hash of name, network and embedding */
+
+    const ds_vote_record *vote;     /* what the last match decided; the rest follows from it and the record */
+    const struct ds_model *twin_of; /* the model that it is a copy of, and shares a vote with, or NULL */
+    bool doubted;                   /* for DS_DOUBT_REASON */
+    bool votes;                     /* in the reference set, and not doubted */
+    uint64_t identity;              /* a hash of name, network and embedding */
+    uint64_t peers;                 /* the sum of its peers' identities */
 } ds_model;
 
 typedef struct {
@@ -76,10 +86,29 @@ bool ds_model_has_scenes(const ds_model *model);
 /* Whether its fit can be extended to the scenes. */
 bool ds_model_projects_scenes(const ds_model *model);
 
-/* Whether `peer` counts in the score of `model`: fitted, in the reference set, and of another network. */
+/* The seeds that the match looks at, the kept one included. The model must have a fit. */
+size_t ds_model_matched_seeds(const ds_model *model);
+
+/* Of its embedding if that was imported, else of its features. */
+ds_row_pairing ds_model_pairing(const ds_model *model);
+/* Whether the order of its rows is only assumed, and the user has not vouched for it. */
+bool ds_model_is_on_trust(const ds_model *model);
+/* Whether `peer` counts in the score of `model`: it is fitted, votes, and is of another network. */
 bool ds_model_is_peer(const ds_model *model, const ds_model *peer);
+/* The names of the other copies of the same model, as "a, b" in `arena`, or "". */
+const char *ds_model_twins(const ds_study *study, const ds_model *model, ds_arena *arena);
+
+/* By network, and within it by name. */
+void ds_sort_by_network(const ds_model **models, size_t count);
+/* How many of such a list, which is not empty, are of the first one's network. */
+size_t ds_network_run(const ds_model *const *models, size_t count);
+
+/* Works out `network` and the fields after `vote`, for every model. Loading a study does this. */
+void ds_study_apply_votes(ds_study *study);
+/* What it adds to the `peers` of others: its identity, or 0 if it counts in no score. */
+uint64_t ds_model_ballot(const ds_model *model);
 /* A hash of all that the model's scores depend on, the recipe aside. The model must have a fit. */
-uint64_t ds_study_match_inputs(const ds_study *study, const ds_model *model);
+uint64_t ds_study_match_inputs(const ds_model *model);
 
 /* MODEL, MODEL:K, MODEL__dK or MODEL:K@FIT. */
 typedef struct {

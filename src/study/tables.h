@@ -4,7 +4,7 @@
 #ifndef DIMSCOPE_STUDY_TABLES_H
 #define DIMSCOPE_STUDY_TABLES_H
 
-#include "study/study.h"
+#include "study/scores.h"
 #include "table/table.h"
 
 /* Row i is study->models[i]. */
@@ -28,13 +28,11 @@ ds_table *ds_image_dims_table(const ds_study *study, size_t row, size_t limit, d
 ds_table *ds_category_dims_table(const ds_study *study, size_t category, size_t limit, ds_arena *arena,
                                  ds_error *err);
 
-/* The stored match of two models, seen from `model`; partner is NULL if there is none for the present fits.
- */
-bool ds_study_pair(const ds_study *study, const ds_model *model, const ds_model *other, ds_arena *arena,
-                   ds_pair_side *side, ds_error *err);
-/* model, dim, cos2, adjusted, top_categories, counted: the match in each other model, best first. */
+/* model, dim, cos2, adjusted, top_categories, counted, presence, relation, pieces: the match in each other
+ * model, best first. */
 ds_table *ds_matches_table(const ds_study *study, ds_address dim, ds_arena *arena, ds_error *err);
-/* model, dim, other_model, other_dim, cos2, adjusted, and both top categories, best first. */
+/* model, dim, other_model, other_dim, cos2, adjusted, both top categories, presence, relation, pieces;
+ * best first. */
 ds_table *ds_pairs_table(const ds_study *study, const ds_model *model, const ds_model *other, ds_arena *arena,
                          ds_error *err);
 

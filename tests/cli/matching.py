@@ -6,6 +6,7 @@ from scipy.optimize import linear_sum_assignment
 ROWS = 240
 QUICK = ["--permutations", "60"]
 SCORES = ["model", "dim", "universality", "raw_universality", "null_threshold", "ceiling"]
+SCORES += ["universality_low", "universality_high", "presence", "recurrence"]
 
 
 def make_embedding(seed, rows=ROWS, width=6):
@@ -42,17 +43,29 @@ def column(dimscope, model, name):
 
 def matched(a, b):
     """The cos² of each column of `a` with its partner in `b`, and that partner."""
-    a, b = (w / np.maximum(np.linalg.norm(w.astype("f8"), axis=0), 1e-300) for w in (a, b))
-    cos2 = (a.T @ b) ** 2
+    cos2 = cosines(a, b) ** 2
     rows, columns = linear_sum_assignment(cos2, maximize=True)
     score, partner = np.zeros(a.shape[1]), np.full(a.shape[1], -1)
     score[rows], partner[rows] = cos2[rows, columns], columns
     return score, partner
 
 
+def cosines(a, b):
+    a, b = (w / np.maximum(np.linalg.norm(w.astype("f8"), axis=0), 1e-300) for w in (a, b))
+    return a.T @ b
+
+
 def shuffled_threshold(a, b, draws):
+    """A column that hardly ever gets a partner is held to its best cos²."""
     random = np.random.default_rng(0)
-    return np.percentile([matched(a, random.permutation(b))[0] for _ in range(draws)], 95, axis=0)
+    scores, best = [], []
+    for _ in range(draws):
+        shuffled = random.permutation(b)
+        score, partner = matched(a, shuffled)
+        scores.append(score)
+        best.append(np.where(partner < 0, (cosines(a, shuffled) ** 2).max(axis=1), score))
+    threshold = np.percentile(scores, 95, axis=0)
+    return np.where(threshold > 0, threshold, np.percentile(best, 95, axis=0))
 
 
 def adjusted(cos2, threshold):
@@ -60,11 +73,19 @@ def adjusted(cos2, threshold):
 
 
 def assert_scored_against(dimscope, embeddings, model, weights):
-    cos2 = np.array([matched(embeddings[model], embeddings[peer])[0] for peer in weights])
+    cos2, partner = np.array([matched(embeddings[model], embeddings[peer]) for peer in weights]).swapaxes(
+        0, 1
+    )
     u = adjusted(cos2, column(dimscope, model, "null_threshold"))
     for name, values in ("raw_universality", cos2), ("universality", u):
-        expected = np.average(values, axis=0, weights=list(weights.values()))
-        np.testing.assert_allclose(column(dimscope, model, name), expected, atol=1e-5)
+        expected = np.ma.average(
+            np.ma.array(values, mask=partner < 0), axis=0, weights=list(weights.values())
+        )
+        np.testing.assert_allclose(column(dimscope, model, name), expected.filled(np.nan), atol=1e-5)
+
+
+def by_model(dimscope, name):
+    return {row["model"]: row[name] for row in dimscope.table("list", "models")}
 
 
 def all_but(embeddings, *left_out):

@@ -12,6 +12,7 @@ from matching import (
     add,
     all_but,
     assert_scored_against,
+    by_model,
     column,
     make_embedding,
     make_embeddings,
@@ -123,13 +124,58 @@ def test_dead_constant_and_extreme_columns(dimscope, null):
     assert {row["adjusted"] for row in dimscope.table("list", "matches", "m00:5")} == {0}
 
 
-def test_unmatched_columns_of_a_wider_model_score_zero(dimscope):
+def test_no_partner_is_no_score(dimscope):
     embeddings = {"narrow": make_embedding(0, width=4), "wide": make_embedding(1, width=9)}
     add(dimscope, embeddings, "--rank", "6")
     dimscope("compute", *QUICK)
     assert_scored_against(dimscope, embeddings, "narrow", {"wide": 1})
     assert_scored_against(dimscope, embeddings, "wide", {"narrow": 1})
-    assert (column(dimscope, "wide", "raw_universality") == 0).sum() == 5
+    u = column(dimscope, "wide", "universality")
+    assert np.isnan(u).sum() == 5
+    assert by_model(dimscope, "universality")["wide"] == pytest.approx(np.nanmean(u))
+    assert (column(dimscope, "wide", "null_threshold") > 0.02).all()
+    [row] = dimscope.table("list", "matches", f"wide:{np.isnan(u).argmax()}")
+    assert (row["cos2"], row["adjusted"], row["counted"]) == (None, None, 0) and row["relation"]
+
+    embeddings["third"] = make_embedding(2, width=7)
+    add(dimscope, {"third": embeddings["third"]}, "--rank", "6")
+    dimscope("compute")
+    assert_scored_against(dimscope, embeddings, "wide", {"narrow": 1, "third": 1})
+
+
+@pytest.mark.parametrize("background", [0, 0.02])
+def test_moments_hold_for_columns_on_a_few_images(dimscope, background):
+    random = np.random.default_rng(0)
+    embeddings = {name: background * random.random((5000, 20), "f4") for name in "abcd"}
+    for w in embeddings.values():
+        for k in range(20):
+            w[random.choice(5000, 12, replace=False), k] = random.random(12) + 0.5
+    add(dimscope, embeddings)
+    dimscope("compute", "--permutations", "400")
+    assert "--null moments" in dimscope("info", "a").stdout
+    expected = shuffled_threshold(embeddings["a"], embeddings["b"], 150)
+    assert column(dimscope, "a", "null_threshold").mean() == pytest.approx(expected.mean(), rel=0.1)
+    above_chance = [row["universality"] > 0 for row in dimscope.table("list", "dims")]
+    assert np.mean(above_chance) < 0.25, "three peers at 5% each give 14%"
+
+
+def test_additions_to_many_models_equal_a_match_from_scratch(tmp_path):
+    """Beyond 200 models, pairs that should be stored are not looked up."""
+    embeddings = make_embeddings(204, rows=40, width=2)
+    later = {"a": make_embedding(300, rows=40, width=2), "copy": embeddings["m07"] * 3}
+    grown, scratch = harness.Dimscope(tmp_path / "grown"), harness.Dimscope(tmp_path / "scratch")
+    for dimscope in grown, scratch:
+        add(dimscope, embeddings)
+    grown("compute", "--permutations", "20")
+    for name, w in later.items():
+        add(scratch, {name: w})
+        add(grown, {name: w})
+        grown("compute")
+    scratch("compute", "--permutations", "20")
+    assert scores(grown) == scores(scratch)
+    assert by_model(grown, "twins") == by_model(scratch, "twins")
+    assert "copy" in by_model(grown, "twins")["m07"]
+    assert set(by_model(grown, "state").values()) == {"ready"}
 
 
 def test_models_of_one_network_do_not_vouch_for_each_other_and_share_a_vote(dimscope):

@@ -28,7 +28,8 @@ typedef struct {
 
 /* Scores each of two or more models against all the others, each as a network of its own. The results are
  * put in `arena`, and do not depend on the models' order or on `pool`, which may be NULL. Works on a copy of
- * every embedding. Fails with DS_USAGE if the input is not as described. */
+ * every embedding. Where the widths differ, a column is scored against the models that give it a partner, and
+ * gets NaN if none does. Fails with DS_USAGE if the input is not as described. */
 bool ds_score_embeddings(ds_scored_embedding *models, size_t count, size_t rows, ds_score_options options,
                          ds_pool *pool, ds_arena *arena, ds_error *err);
 
