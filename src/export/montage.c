@@ -21,44 +21,102 @@ typedef struct {
     ds_xy size;
 } layout;
 
+/* The more panels, the fewer pictures in each. */
+static size_t usual_top(const ds_montage *montage)
+{
+    enum { LARGE_PANELS = 2, MIDDLE_TOP = 16, SMALL_TOP = 9 };
+    if (montage->is_grid || montage->panel_count <= LARGE_PANELS)
+        return DS_STORED_TOP;
+    return montage->panel_count <= FEW_PANELS ? MIDDLE_TOP : SMALL_TOP;
+}
+
+static size_t usual_across(const ds_montage *montage)
+{
+    enum { MOST_IN_ONE_ROW = 4 };
+    const double wider_than_high = 1.2;
+    if (montage->across)
+        return montage->across;
+    if (montage->panel_count <= MOST_IN_ONE_ROW)
+        return montage->panel_count;
+    return (size_t)ceil(sqrt((double)montage->panel_count * wider_than_high));
+}
+
 static ds_montage_format settle(const ds_montage *montage, ds_montage_format format)
 {
-    size_t count = montage->panel_count;
     if (!format.tile)
         format.tile = montage->is_grid ? GRID_TILE : PANEL_TILE;
     if (!format.top)
-        format.top = montage->is_grid || count <= 2 ? DS_STORED_TOP : count <= FEW_PANELS ? 16 : 9;
+        format.top = usual_top(montage);
     if (!format.across)
-        format.across = montage->across ? montage->across
-                        : count <= 4    ? count
-                                        : (size_t)ceil(sqrt((double)count * 1.2));
-    format.across = DS_MIN(format.across, count);
+        format.across = usual_across(montage);
+
+    format.across = DS_MIN(format.across, montage->panel_count);
     return format;
+}
+
+/* A grid's captions must fit under one tile. A panel's heading may run across the panel, so its letters grow
+ * with the geometric mean of the two widths. */
+static double text_size(const ds_montage *montage, double tile, double panel_width)
+{
+    const double ems_in_tile = 8.5;
+    const double ems_in_mean_width = 8;
+    if (montage->is_grid)
+        return fmax(LEAST_TEXT, tile / ems_in_tile);
+    return fmax(LEAST_TEXT, sqrt(panel_width * tile) / ems_in_mean_width);
+}
+
+static void lay_out_tiles(const ds_montage *montage, layout *at)
+{
+    enum { GRID_GAPS_IN_TILE = 24, PANEL_GAPS_IN_TILE = 64 };
+    double tile = (double)at->format.tile;
+    at->columns = (size_t)ceil(sqrt((double)at->format.top));
+    at->rows = (at->format.top + at->columns - 1) / at->columns;
+
+    if (!at->format.plain)
+        at->gap = ceil(tile / (montage->is_grid ? GRID_GAPS_IN_TILE : PANEL_GAPS_IN_TILE));
+    at->width = (double)at->columns * (tile + at->gap) - at->gap;
+    at->em = text_size(montage, tile, at->width);
+
+    if (montage->is_grid && !at->format.plain && tile >= LEAST_CAPTIONED)
+        at->caption = round(LEADING * at->em);
+    at->height = (double)at->rows * (tile + at->caption + at->gap) - at->gap;
+}
+
+/* A line has room above every panel if any has it. */
+static void lay_out_headings(const ds_montage *montage, layout *at)
+{
+    for (size_t line = 0; line < DS_PANEL_LINES; line++) {
+        for (size_t i = 0; i < montage->panel_count; i++)
+            at->has_line[line] |= montage->panels[i].lines[line] != NULL;
+        if (at->has_line[line])
+            at->heading += round(LEADING * at->em);
+    }
+
+    if (at->heading > 0)
+        at->heading += round(at->em / 4);
 }
 
 static layout lay_out(const ds_montage *montage, ds_montage_format format)
 {
+    /* The title's letters follow the figure's width, within these multiples of the other text's. */
+    const double title_ems_across = 42, least_title = 1.2, largest_title = 2;
+    const double title_height = montage->note ? 2.6 : 1.6; /* in its own ems */
+
     layout at = {.format = settle(montage, format)};
-    double tile = (double)at.format.tile, across = (double)at.format.across;
-    double down = ceil((double)montage->panel_count / across);
-    at.columns = (size_t)ceil(sqrt((double)at.format.top));
-    at.rows = (at.format.top + at.columns - 1) / at.columns;
-    at.gap = format.plain ? 0 : ceil(tile / (montage->is_grid ? 24 : 64));
-    at.width = (double)at.columns * (tile + at.gap) - at.gap;
-    at.em = fmax(LEAST_TEXT, montage->is_grid ? tile / 8.5 : 1.25 * sqrt(at.width * tile) / 10);
-    at.caption = montage->is_grid && !format.plain && tile >= LEAST_CAPTIONED ? round(LEADING * at.em) : 0;
-    at.height = (double)at.rows * (tile + at.caption + at.gap) - at.gap;
+    lay_out_tiles(montage, &at);
     at.gutter = round(at.em);
-    at.margin = format.plain ? 0 : at.gutter;
-    for (size_t line = 0; !format.plain && line < DS_PANEL_LINES; line++) {
-        for (size_t i = 0; i < montage->panel_count; i++)
-            at.has_line[line] |= montage->panels[i].lines[line] != NULL;
-        at.heading += at.has_line[line] ? round(LEADING * at.em) : 0;
+    if (!format.plain) {
+        at.margin = at.gutter;
+        lay_out_headings(montage, &at);
     }
-    at.heading += at.heading > 0 ? round(at.em / 4) : 0;
+
+    double across = (double)at.format.across;
     at.size.x = 2 * at.margin + across * (at.width + at.gutter) - at.gutter;
-    at.title_em = fmin(fmax(1.2 * at.em, at.size.x / 42), 2 * at.em);
-    at.top = format.plain ? 0 : at.margin + round((montage->note ? 2.6 : 1.6) * at.title_em);
+    at.title_em = fmin(fmax(least_title * at.em, at.size.x / title_ems_across), largest_title * at.em);
+    if (!format.plain)
+        at.top = at.margin + round(title_height * at.title_em);
+
+    double down = ceil((double)montage->panel_count / across);
     at.size.y = at.top + down * (at.heading + at.height + at.gutter) - at.gutter + at.margin;
     return at;
 }
@@ -118,12 +176,14 @@ static bool draw_panel(ds_canvas *canvas, const layout *at, size_t position, con
     size_t row = position / at->format.across, column = position % at->format.across;
     ds_xy corner = {at->margin + (double)column * (at->width + at->gutter),
                     at->top + (double)row * (at->heading + at->height + at->gutter)};
+
     if (panel->framed && !at->format.plain) {
         double reach = at->gutter / 2.5, left = corner.x - reach, right = corner.x + at->width + reach;
         double top = corner.y - reach / 2, bottom = corner.y + at->heading + at->height + reach;
         ds_xy frame[] = {{left, top}, {right, top}, {right, bottom}, {left, bottom}, {left, top}};
         ds_canvas_line(canvas, frame, DS_COUNT(frame), at->em / 9, (ds_paint){DS_BLACK, 1});
     }
+
     double baseline = corner.y + at->em;
     for (size_t line = 0; line < DS_PANEL_LINES; line++) {
         if (!at->has_line[line])
@@ -133,8 +193,11 @@ static bool draw_panel(ds_canvas *canvas, const layout *at, size_t position, con
                               (ds_text_style){.size = at->em, .rgb = rgb, .room = at->width});
         baseline += round(LEADING * at->em);
     }
+
+    if (!panel->top.count)
+        return true;
     corner.y += at->heading;
-    return !panel->top.count || draw_tiles(canvas, at, corner, &panel->top, tiles, err);
+    return draw_tiles(canvas, at, corner, &panel->top, tiles, err);
 }
 
 static bool draw(ds_canvas *canvas, const layout *at, const ds_montage *montage, ds_tiles *tiles,
@@ -157,28 +220,45 @@ static bool draw(ds_canvas *canvas, const layout *at, const ds_montage *montage,
     return true;
 }
 
+static bool render(const char *path, const ds_montage *montage, const layout *at, ds_tiles *tiles, ds_font *font,
+                   const ds_picture_note *notes, ds_arena *arena, ds_error *err)
+{
+    ds_canvas canvas = {0};
+    bool is_raster = !ds_text_ends(path, ".svg");
+    bool ok = ds_canvas_start(&canvas, font, at->size.x, at->size.y, is_raster, arena, err);
+    canvas.picture.dpi = PRINT_DPI;
+
+    ds_buffer file = {0};
+    if (ok)
+        ok = draw(&canvas, at, montage, tiles, err);
+    if (ok)
+        ok = ds_canvas_finish(&canvas, notes, DS_STAMP_NOTES, &file, err);
+    if (ok)
+        ok = ds_file_write(path, file.data, file.size, err);
+
+    ds_buffer_free(&canvas.svg);
+    ds_buffer_free(&file);
+    return ok;
+}
+
 bool ds_montage_write(const char *path, const ds_montage *montage, ds_montage_format format, ds_tiles *tiles,
                       ds_font *font, ds_stamp *stamp, ds_error *err)
 {
+    layout at = lay_out(montage, format);
+    if (!ds_canvas_check_size(at.size.x, at.size.y, err))
+        return ds_fail_in(err, "%s needs a smaller --tile, --top or --limit", path);
+
     for (size_t i = 0; i < montage->panel_count; i++) {
         if (montage->panels[i].model)
             ds_stamp_fit(stamp, montage->panels[i].model);
     }
-    layout at = lay_out(montage, format);
+
     ds_arena arena = {0};
-    ds_buffer file = {0};
-    ds_canvas canvas = {0};
     ds_picture_note notes[DS_STAMP_NOTES];
-    bool ok = ds_canvas_check_size(at.size.x, at.size.y, err) ||
-              ds_fail_in(err, "%s needs a smaller --tile, --top or --limit", path);
-    ok = ok && ds_stamp_notes(stamp, path, notes, &arena, err) &&
-         ds_canvas_start(&canvas, font, at.size.x, at.size.y, !ds_text_ends(path, ".svg"), &arena, err);
-    canvas.picture.dpi = PRINT_DPI;
-    ok = ok && draw(&canvas, &at, montage, tiles, err) &&
-         ds_canvas_finish(&canvas, notes, DS_STAMP_NOTES, &file, err) &&
-         ds_file_write(path, file.data, file.size, err);
-    ds_buffer_free(&canvas.svg);
-    ds_buffer_free(&file);
+    bool ok = ds_stamp_notes(stamp, path, notes, &arena, err);
+    if (ok)
+        ok = render(path, montage, &at, tiles, font, notes, &arena, err);
+
     ds_arena_free(&arena);
     return ok;
 }

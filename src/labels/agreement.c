@@ -52,7 +52,11 @@ enum { TIED = DS_CLASS_COUNT, ALL };
 
 static const char *group_name(size_t group)
 {
-    return group == ALL ? "all" : group == TIED ? "tied" : ds_label_class_name(group);
+    if (group == ALL)
+        return "all";
+    if (group == TIED)
+        return "tied";
+    return ds_label_class_name(group);
 }
 
 typedef struct {
@@ -109,12 +113,13 @@ static size_t most_votes(const ds_votes *votes)
     return most;
 }
 
-static void take_answers(tally *t, const ds_label_list *own, const ds_votes *votes)
+static void take_answers(tally *counts, const ds_label_list *own, const ds_votes *votes)
 {
     for (size_t i = 0; i < own->count; i++) {
         const ds_label_record *label = &own->records[i];
         if (label->rater_count || label->class >= DS_CLASS_COUNT)
             continue;
+
         answer a = {label, NAN, NAN};
         const ds_label_record *first =
             label->trial == DS_TRIAL_REPEAT ? ds_labels_by(own, label->rater, DS_TRIAL_FIRST) : NULL;
@@ -122,29 +127,44 @@ static void take_answers(tally *t, const ds_label_list *own, const ds_votes *vot
             a.consistent = first->class == label->class;
         if (label->trial == DS_TRIAL_FIRST && ds_votes_total(votes) > 1)
             a.agrees = ds_votes_chance(votes, label->class);
-        t->answers[t->answer_count++] = a;
+        counts->answers[counts->answer_count++] = a;
     }
 }
 
-static void take_dim(tally *t, ds_address address)
+static size_t majority_of(const ds_votes *votes)
 {
-    ds_label_list own = ds_labels_of(t->labels, address);
+    for (size_t c = 0; c < DS_CLASS_COUNT; c++) {
+        if (ds_votes_chance(votes, c) == 1)
+            return c;
+    }
+    return TIED;
+}
+
+static double mean_difficulty(const ds_label_list *own)
+{
+    average difficulty = {0};
+    for (size_t i = 0; i < own->count; i++) {
+        if (own->records[i].difficulty && own->records[i].trial == DS_TRIAL_FIRST)
+            add(&difficulty, own->records[i].difficulty);
+    }
+    return mean(difficulty);
+}
+
+static void take_dim(tally *counts, ds_address address)
+{
+    ds_label_list own = ds_labels_of(counts->labels, address);
     ds_votes votes = votes_on(&own);
-    take_answers(t, &own, &votes);
+    take_answers(counts, &own, &votes);
+
     size_t total = ds_votes_total(&votes);
     if (total < 2)
         return;
-    size_t class = TIED;
-    for (size_t c = 0; c < DS_CLASS_COUNT; c++)
-        if (ds_votes_chance(&votes, c) == 1)
-            class = c;
-    rated_dim *dim = &t->dims[t->dim_count++];
+
+    size_t class = majority_of(&votes);
+    rated_dim *dim = &counts->dims[counts->dim_count++];
     *dim = (rated_dim){class, votes, ds_votes_split_half(&votes)};
-    average difficulty = {0};
-    for (size_t i = 0; i < own.count; i++)
-        if (own.records[i].difficulty && own.records[i].trial == DS_TRIAL_FIRST)
-            add(&difficulty, own.records[i].difficulty);
-    ds_table *table = t->out->dims;
+
+    ds_table *table = counts->out->dims;
     ds_table_add_row(table);
     ds_table_put_text(table, address.model->name);
     ds_table_put_number(table, (double)address.dim);
@@ -152,7 +172,7 @@ static void take_dim(tally *t, ds_address address)
     ds_table_put_number(table, (double)total);
     ds_table_put_number(table, (double)most_votes(&votes) / (double)total);
     ds_table_put_number(table, dim->split_half);
-    ds_table_put_number(table, mean(difficulty));
+    ds_table_put_number(table, mean_difficulty(&own));
     for (size_t c = 0; c < DS_CLASS_COUNT; c++)
         ds_table_put_number(table, (double)votes.of[c]);
 }
@@ -167,19 +187,20 @@ static bool repeats_a_column(const ds_fit_record *fit, size_t dim)
 }
 
 /* `values` has room for one for each dimension. */
-static void add_class_row(const tally *t, size_t class, double *values)
+static void add_class_row(const tally *counts, size_t class, double *values)
 {
     average agreement = {0};
     size_t count = 0;
-    for (size_t i = 0; i < t->dim_count; i++) {
-        if (class != ALL && t->dims[i].class != class)
+    for (size_t i = 0; i < counts->dim_count; i++) {
+        if (class != ALL && counts->dims[i].class != class)
             continue;
-        agreement.sum += (double)most_votes(&t->dims[i].votes);
-        agreement.count += (double)ds_votes_total(&t->dims[i].votes);
-        values[count++] = t->dims[i].split_half;
+        agreement.sum += (double)most_votes(&counts->dims[i].votes);
+        agreement.count += (double)ds_votes_total(&counts->dims[i].votes);
+        values[count++] = counts->dims[i].split_half;
     }
     ds_sort_numbers(values, count);
-    ds_table *table = t->out->classes;
+
+    ds_table *table = counts->out->classes;
     ds_table_add_row(table);
     ds_table_put_text(table, group_name(class));
     ds_table_put_number(table, (double)count);
@@ -188,16 +209,17 @@ static void add_class_row(const tally *t, size_t class, double *values)
     ds_table_put_number(table, ds_mean(values, count));
 }
 
-static void add_confusion_row(const tally *t, ds_label_class class)
+static void add_confusion_row(const tally *counts, ds_label_class class)
 {
     double went[DS_CLASS_COUNT] = {0}, dissents = 0;
-    for (size_t i = 0; i < t->dim_count; i++)
+    for (size_t i = 0; i < counts->dim_count; i++)
         for (size_t c = 0; c < DS_CLASS_COUNT; c++)
             if (c != class)
-                went[c] += ds_votes_chance(&t->dims[i].votes, class) * (double)t->dims[i].votes.of[c];
+                went[c] += ds_votes_chance(&counts->dims[i].votes, class) * (double)counts->dims[i].votes.of[c];
     for (size_t c = 0; c < DS_CLASS_COUNT; c++)
         dissents += went[c];
-    ds_table *table = t->out->confusion;
+
+    ds_table *table = counts->out->confusion;
     ds_table_add_row(table);
     ds_table_put_text(table, ds_label_class_name(class));
     ds_table_put_number(table, dissents);
@@ -221,6 +243,7 @@ static void add_rater_row(ds_table *table, const answer *answers, size_t count)
         if (label->trial == DS_TRIAL_FIRST && label->difficulty)
             add(&difficulty, label->difficulty);
     }
+
     ds_table_add_row(table);
     ds_table_put_text(table, answers[0].label->rater);
     ds_table_put_number(table, (double)rated);
@@ -237,23 +260,25 @@ static int compare_raters(const void *a, const void *b)
     return strcmp(((const answer *)a)->label->rater, ((const answer *)b)->label->rater);
 }
 
-static void add_rater_rows(tally *t)
+static void add_rater_rows(tally *counts)
 {
-    qsort(t->answers, t->answer_count, sizeof *t->answers, compare_raters);
-    for (size_t first = 0, end = 0; first < t->answer_count; first = end) {
-        while (end < t->answer_count && compare_raters(&t->answers[first], &t->answers[end]) == 0)
+    qsort(counts->answers, counts->answer_count, sizeof *counts->answers, compare_raters);
+    for (size_t first = 0, end = 0; first < counts->answer_count; first = end) {
+        while (end < counts->answer_count && compare_raters(&counts->answers[first], &counts->answers[end]) == 0)
             end++;
-        add_rater_row(t->out->raters, t->answers + first, end - first);
+        add_rater_row(counts->out->raters, counts->answers + first, end - first);
     }
 }
 
 static bool start_tables(ds_rater_agreement *out, ds_arena *arena, ds_error *err)
 {
-    if (!(out->classes = ds_table_new(arena, class_columns, DS_COUNT(class_columns), err)) ||
-        !(out->raters = ds_table_new(arena, rater_columns, DS_COUNT(rater_columns), err)) ||
-        !(out->dims = ds_table_new(arena, dim_columns, DS_COUNT(dim_columns), err)) ||
-        !(out->confusion = ds_table_new(arena, confusion_columns, DS_COUNT(confusion_columns), err)))
+    out->classes = ds_table_new(arena, class_columns, DS_COUNT(class_columns), err);
+    out->raters = ds_table_new(arena, rater_columns, DS_COUNT(rater_columns), err);
+    out->dims = ds_table_new(arena, dim_columns, DS_COUNT(dim_columns), err);
+    out->confusion = ds_table_new(arena, confusion_columns, DS_COUNT(confusion_columns), err);
+    if (!out->classes || !out->raters || !out->dims || !out->confusion)
         return false;
+
     for (size_t c = 0; c < DS_CLASS_COUNT; c++) {
         const char *name = ds_label_class_name(c);
         ds_table_add_column(out->dims, &(ds_column){name, "votes for this class", DS_COLUMN_INTEGER, 0});
@@ -265,26 +290,37 @@ static bool start_tables(ds_rater_agreement *out, ds_arena *arena, ds_error *err
 bool ds_rater_agreement_make(const ds_study *study, const ds_label_list *labels, ds_arena *arena,
                              ds_rater_agreement *agreement, ds_error *err)
 {
-    tally t = {.labels = labels,
+    tally counts = {.labels = labels,
                .out = agreement,
                .answers = ds_new(arena, answer, labels->count, err),
                .dims = ds_new(arena, rated_dim, labels->count, err)};
     double *values = ds_new(arena, double, labels->count, err);
-    if (!t.answers || !t.dims || !values || !start_tables(agreement, arena, err))
+    if (!counts.answers || !counts.dims || !values)
         return false;
-    for (const ds_model *model = study->models; model < study->models + study->model_count; model++)
-        for (size_t dim = 0; model->fit && dim < model->fit->width; dim++)
+    if (!start_tables(agreement, arena, err))
+        return false;
+
+    for (const ds_model *model = study->models; model < study->models + study->model_count; model++) {
+        for (size_t dim = 0; model->fit && dim < model->fit->width; dim++) {
             if (!repeats_a_column(model->fit, dim))
-                take_dim(&t, (ds_address){model, dim});
-    ds_label_list catches = ds_labels_of_model(labels, 0);
-    take_answers(&t, &catches, &(ds_votes){0});
-    add_class_row(&t, ALL, values);
-    for (size_t c = 0; c < DS_CLASS_COUNT; c++) {
-        add_class_row(&t, c, values);
-        add_confusion_row(&t, c);
+                take_dim(&counts, (ds_address){model, dim});
+        }
     }
-    add_class_row(&t, TIED, values);
-    add_rater_rows(&t);
-    return ds_table_check(agreement->classes, err) && ds_table_check(agreement->raters, err) &&
-           ds_table_check(agreement->dims, err) && ds_table_check(agreement->confusion, err);
+    ds_label_list catches = ds_labels_of_model(labels, 0);
+    take_answers(&counts, &catches, &(ds_votes){0});
+
+    add_class_row(&counts, ALL, values);
+    for (size_t c = 0; c < DS_CLASS_COUNT; c++) {
+        add_class_row(&counts, c, values);
+        add_confusion_row(&counts, c);
+    }
+    add_class_row(&counts, TIED, values);
+    add_rater_rows(&counts);
+
+    const ds_table *tables[] = {agreement->classes, agreement->raters, agreement->dims, agreement->confusion};
+    for (size_t i = 0; i < DS_COUNT(tables); i++) {
+        if (!ds_table_check(tables[i], err))
+            return false;
+    }
+    return true;
 }

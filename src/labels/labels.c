@@ -22,13 +22,20 @@ bool ds_labels_count(ds_store *store, uint64_t model, size_t *count, ds_error *e
     return ok;
 }
 
+static bool comes_before(const ds_label_record *label, uint64_t model, uint64_t column)
+{
+    if (label->model != model)
+        return label->model < model;
+    return label->column < column;
+}
+
 static size_t lower_bound(const ds_label_list *labels, uint64_t model, uint64_t column)
 {
-    size_t low = 0, high = labels->count;
+    size_t low = 0;
+    size_t high = labels->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        const ds_label_record *label = &labels->records[middle];
-        if (label->model < model || (label->model == model && label->column < column))
+        if (comes_before(&labels->records[middle], model, column))
             low = middle + 1;
         else
             high = middle;
@@ -38,8 +45,9 @@ static size_t lower_bound(const ds_label_list *labels, uint64_t model, uint64_t 
 
 static ds_label_list between(const ds_label_list *labels, size_t first, size_t end)
 {
-    return end > first && labels->records ? (ds_label_list){end - first, labels->records + first}
-                                          : (ds_label_list){0};
+    if (end <= first || !labels->records)
+        return (ds_label_list){0};
+    return (ds_label_list){end - first, labels->records + first};
 }
 
 ds_label_list ds_labels_of_model(const ds_label_list *labels, uint64_t model)
@@ -49,10 +57,11 @@ ds_label_list ds_labels_of_model(const ds_label_list *labels, uint64_t model)
 
 ds_label_list ds_labels_of_column(const ds_label_list *labels, uint64_t model, uint64_t column)
 {
-    size_t first = lower_bound(labels, model, column), end = first;
-    while (end < labels->count && labels->records[end].model == model &&
-           labels->records[end].column == column)
+    size_t first = lower_bound(labels, model, column);
+    size_t end = first;
+    while (end < labels->count && labels->records[end].model == model && labels->records[end].column == column)
         end++;
+
     return between(labels, first, end);
 }
 
@@ -72,11 +81,29 @@ const ds_label_record *ds_labels_by(const ds_label_list *of_dim, const char *rat
     return NULL;
 }
 
+/* The class with most votes and, among several, the one that was given last. */
+static void elect(ds_verdict *verdict, const uint64_t latest[DS_CLASS_COUNT])
+{
+    size_t most = 0;
+    for (size_t each = 0; each < DS_CLASS_COUNT; each++) {
+        size_t votes = verdict->votes[each];
+        if (!votes || votes < most)
+            continue;
+
+        verdict->tied = votes == most;
+        if (!verdict->tied || latest[each] > latest[verdict->class])
+            verdict->class = each;
+        most = votes;
+    }
+}
+
 ds_verdict ds_labels_verdict(const ds_label_list *labels, ds_address dim)
 {
     ds_label_list own = ds_labels_of(labels, dim);
     ds_verdict verdict = {.class = DS_NO_CLASS, .note = ""};
-    uint64_t latest[DS_CLASS_COUNT] = {0}, note_time = 0;
+    uint64_t latest[DS_CLASS_COUNT] = {0};
+    uint64_t note_time = 0;
+
     for (size_t i = 0; i < own.count; i++) {
         const ds_label_record *label = &own.records[i];
         if (label->trial == DS_TRIAL_FIRST && label->class < DS_CLASS_COUNT) {
@@ -88,15 +115,8 @@ ds_verdict ds_labels_verdict(const ds_label_list *labels, ds_address dim)
             note_time = label->time;
         }
     }
-    size_t most = 0;
-    for (size_t class = 0; class < DS_CLASS_COUNT; class ++) {
-        if (!verdict.votes[class] || verdict.votes[class] < most)
-            continue;
-        verdict.tied = verdict.votes[class] == most;
-        if (!verdict.tied || latest[class] > latest[verdict.class])
-            verdict.class = class;
-        most = verdict.votes[class];
-    }
+
+    elect(&verdict, latest);
     return verdict;
 }
 
@@ -108,6 +128,7 @@ const char *ds_default_rater(void)
         if (name && *name)
             return name;
     }
+
     const struct passwd *user = getpwuid(getuid());
     return user ? user->pw_name : "unknown";
 }
@@ -119,7 +140,8 @@ uint64_t ds_labels_hash(const ds_label_list *labels)
         const ds_label_record *label = &labels->records[i];
         uint64_t fields[] = {label->model,      label->column,      label->slot, label->class,
                              label->difficulty, label->rater_count, label->time};
-        hash = ds_hash_bytes(ds_hash_bytes(hash, fields, sizeof fields), label->votes, sizeof label->votes);
+        hash = ds_hash_bytes(hash, fields, sizeof fields);
+        hash = ds_hash_bytes(hash, label->votes, sizeof label->votes);
     }
     return hash;
 }

@@ -35,10 +35,12 @@ static size_t place_firsts(const ds_address *dims, size_t count, uint64_t seed, 
     for (size_t i = 0; i < count; i++) {
         if (dims[i].model->fit->dims[dims[i].dim].dead)
             continue;
+
         ds_random random = ds_random_start(seed, identity(dims[i]));
         items[live++] = (placed){ds_random_uniform(&random), {.kind = DS_TRIAL_FIRST, .dim = dims[i]}};
         *set += identity(dims[i]);
     }
+
     qsort(items, live, sizeof *items, compare_places);
     for (size_t i = 0; i < live; i++)
         items[i].place = (double)i;
@@ -58,37 +60,56 @@ static ds_label_class answer_to(const ds_label_list *labels, const ds_rating_tri
     return label ? label->class : DS_NO_CLASS;
 }
 
-bool ds_rating_plan_make(const ds_label_list *labels, const ds_address *dims, size_t count,
-                         const ds_rating_options *options, ds_arena *arena, ds_rating_plan *plan,
-                         ds_error *err)
+/* The earliest are repeated, since they leave most time to forget. */
+static void place_repeats(const placed *firsts, size_t live, ds_random random, placed *repeats, size_t count)
 {
+    for (size_t i = 0; i < count; i++) {
+        double from = (double)(i + LEAST_REPEAT_GAP);
+        double span = fmax((double)live - from, 1);
+        repeats[i].place = from + span * ds_random_uniform(&random);
+        repeats[i].trial = (ds_rating_trial){.kind = DS_TRIAL_REPEAT, .dim = firsts[i].trial.dim};
+    }
+}
+
+static void place_catches(size_t live, ds_random random, placed *catches, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint32_t grid = ds_random_below(&random, GRID_NUMBERS);
+        catches[i].place = (double)live * ds_random_uniform(&random);
+        catches[i].trial = (ds_rating_trial){.kind = DS_TRIAL_CATCH, .grid = grid};
+    }
+}
+
+bool ds_rating_plan_make(const ds_label_list *labels, const ds_address *dims, size_t count,
+                         const ds_rating_options *options, ds_arena *arena, ds_rating_plan *plan, ds_error *err)
+{
+    /* At most a repeat and a catch for each dimension. */
     placed *items = ds_new(arena, placed, 3 * count, err);
     if (!items)
         return false;
-    uint64_t seed = ds_hash_text(ds_hash_number(0, options->seed), options->rater), set = 0;
-    size_t live = place_firsts(dims, count, seed, items, &set), total = live;
-    ds_random random = ds_random_start(seed, set);
-    /* The earliest are repeated, since they leave most time to forget. */
-    for (size_t i = 0; i < share_of(live, options->repeats); i++) {
-        double from = (double)(i + LEAST_REPEAT_GAP), span = fmax((double)live - from, 1);
-        items[total++] = (placed){from + span * ds_random_uniform(&random),
-                                  {.kind = DS_TRIAL_REPEAT, .dim = items[i].trial.dim}};
-    }
-    random = ds_random_start(seed, set + 1);
-    for (size_t i = 0; i < share_of(live, options->catches); i++) {
-        uint32_t grid = ds_random_below(&random, GRID_NUMBERS);
-        items[total++] =
-            (placed){(double)live * ds_random_uniform(&random), {.kind = DS_TRIAL_CATCH, .grid = grid}};
-    }
+
+    uint64_t seed = ds_hash_text(ds_hash_number(0, options->seed), options->rater);
+    uint64_t set = 0;
+    size_t live = place_firsts(dims, count, seed, items, &set);
+
+    size_t repeats = share_of(live, options->repeats);
+    size_t catches = share_of(live, options->catches);
+    size_t total = live + repeats + catches;
+    place_repeats(items, live, ds_random_start(seed, set), items + live, repeats);
+    place_catches(live, ds_random_start(seed, set + 1), items + live + repeats, catches);
     qsort(items, total, sizeof *items, compare_places);
-    *plan = (ds_rating_plan){ds_new(arena, ds_rating_trial, total, err), total, total};
-    for (size_t i = total; plan->trials && i-- > 0;) {
+
+    *plan = (ds_rating_plan){.trials = ds_new(arena, ds_rating_trial, total, err), .count = total, .next = total};
+    if (!plan->trials)
+        return false;
+
+    for (size_t i = 0; i < total; i++) {
         plan->trials[i] = items[i].trial;
         plan->trials[i].answer = answer_to(labels, &items[i].trial, options->rater);
         if (plan->trials[i].answer == DS_NO_CLASS)
-            plan->next = i;
+            plan->next = DS_MIN(plan->next, i);
     }
-    return plan->trials;
+    return true;
 }
 
 static bool holds(const ds_top_list *top, const int32_t *categories, uint32_t row)
@@ -105,12 +126,14 @@ void ds_catch_grid(const ds_study *study, uint32_t grid, ds_top_list *top)
     const ds_images_record *images = study->images;
     ds_random random = ds_random_start(grid, images->count);
     *top = (ds_top_list){0};
+
     /* Like a real grid, it shows each category once for as long as it can. */
     for (size_t tries = 0; top->count < DS_MIN(images->count, (size_t)DS_STORED_TOP); tries++) {
         uint32_t row = ds_random_below(&random, (uint32_t)images->count);
         bool capped = images->categories.class_count && tries < TRIES_FOR_NEW_CATEGORY;
         if (holds(top, capped ? images->categories.of_row : NULL, row))
             continue;
+
         top->loadings[top->count] = 1;
         top->rows[top->count++] = row;
         tries = 0;

@@ -43,8 +43,6 @@ typedef struct {
     ds_table *dims; /* model, dim, label, raters, agreement, split_half, difficulty, and votes by class */
     ds_table *confusion; /* label, dissents, and the share of them that went to each class */
 } ds_rater_agreement;
-#define ds_agreement ds_rater_agreement
-#define ds_agreement_make ds_rater_agreement_make
 
 bool ds_rater_agreement_make(const ds_study *study, const ds_label_list *labels, ds_arena *arena,
                              ds_rater_agreement *agreement, ds_error *err);

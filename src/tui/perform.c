@@ -31,16 +31,28 @@ static bool find(ui_app *app, const char *words, ds_error *err)
 
 static bool search(ui_app *app, ui_action action, ds_error *err)
 {
-    ui_pane *pane = ui_focused(app);
-    size_t count = ui_pane_count(pane), cursor = pane->place.cursor;
+    bool is_new = action == UI_SEARCH;
+    if (!*app->search && is_new)
+        return true;
     if (!*app->search)
-        return action == UI_SEARCH || ds_fail(err, "nothing has been searched for yet");
-    size_t from = cursor + (action == UI_NEXT ? 1 : action == UI_PREVIOUS ? count - 1 : 0);
-    bool here = action != UI_SEARCH || ui_top(app)->type != &ui_overview_view;
-    size_t found = here ? ui_pane_search(pane, app->search, from, action == UI_PREVIOUS) : 0;
+        return ds_fail(err, "nothing has been searched for yet");
+
+    ui_pane *pane = ui_focused(app);
+    size_t from = pane->place.cursor;
+    if (action == UI_NEXT)
+        from++;
+    if (action == UI_PREVIOUS)
+        from += ui_pane_count(pane) - 1;
+
+    /* From the overview, and where the pane has nothing, a new search is of the whole study. */
+    size_t found = 0;
+    if (!is_new || ui_top(app)->type != &ui_overview_view)
+        found = ui_pane_search(pane, app->search, from, action == UI_PREVIOUS);
+    if (!found && is_new && app->store)
+        return find(app, app->search, err);
     if (!found)
-        return action == UI_SEARCH && app->store ? find(app, app->search, err)
-                                                 : ds_fail(err, "no row here has \"%s\"", app->search);
+        return ds_fail(err, "no row here has \"%s\"", app->search);
+
     ui_say(app, UI_PLAIN, "\"%s\" is in %s row%s · %s next · %s finds it in the whole study", app->search,
            ds_count_text(found).text, ds_plural(found), ui_key(app, UI_NEXT).text, ui_key(app, UI_FIND).text);
     return true;
@@ -86,7 +98,8 @@ static ui_reply act_anywhere(ui_app *app, ui_action action, const char *argument
         ui_pop(app);
         return UI_DONE;
     case UI_QUIT:
-        return app->quitting = true;
+        app->quitting = true;
+        return UI_DONE;
     case UI_NEXT_PANE:
     case UI_PREVIOUS_PANE:
         next_pane(app, action == UI_NEXT_PANE ? 1 : UI_MAX_PANES - 1);
@@ -113,59 +126,90 @@ static ui_reply act_anywhere(ui_app *app, ui_action action, const char *argument
     case UI_SET:
         return set(app, argument, err);
     case UI_REDRAW:
+        ui_terminal_reset(&app->terminal);
+        return UI_DONE;
     case UI_SUSPEND:
-        (action == UI_REDRAW ? ui_terminal_reset : ui_terminal_suspend)(&app->terminal);
+        ui_terminal_suspend(&app->terminal);
         return UI_DONE;
     default:
         return ui_is_motion(action) ? UI_DONE : UI_PASSED;
     }
 }
 
+static bool can_label(const ui_app *app, ui_action action, ds_error *err)
+{
+    if (!ui_need_writable(app, err))
+        return false;
+
+    const ui_view *view = ui_top(app);
+    if (action == UI_LABEL && ui_keys_count(&view->panes[view->lead].marks))
+        return true;
+
+    ds_address unused;
+    return ui_need_address(app, true, &unused, err);
+}
+
 /* Before the user is asked to type anything. */
 static bool applies(const ui_app *app, ui_action action, ds_error *err)
 {
-    const ui_content *content = &ui_focused(app)->content;
-    const ui_view_type *type = ui_top(app)->type;
+    ui_view *view = ui_top(app);
+    bool is_chart = ui_focused(app)->content.plot != NULL;
+    bool is_table = ui_focused(app)->content.type == &ui_list_pane;
     ds_address unused;
-    switch (action) {
-    case UI_LABEL:
-    case UI_NOTE:
-        return ui_need_writable(app, err) &&
-               ((action == UI_LABEL && ui_keys_count(&ui_top(app)->panes[ui_top(app)->lead].marks)) ||
-                ui_need_address(app, true, &unused, err));
-    case UI_COMPARE:
+
+    if (action == UI_LABEL || action == UI_NOTE)
+        return can_label(app, action, err);
+    if (action == UI_COMPARE)
         return ui_need_address(app, false, &unused, err);
-    case UI_FILTER:
-        return content->plot || content->type == &ui_list_pane ||
-               ds_fail(err, "filters are for tables and charts");
-    case UI_SORT:
-        return content->type == &ui_list_pane || ds_fail(err, "only a table can be sorted");
-    case UI_COLOR:
-    case UI_LOG:
-        return content->plot || (action == UI_COLOR && ui_atlas_holder(ui_top(app)) == ui_top(app)) ||
-               ds_fail(err, "%s works in a chart", ui_actions[action].name);
-    case UI_X_AXIS:
-    case UI_Y_AXIS:
-        return (type == &ui_plot_view && ui_top(app)->panes[0].content.plot) ||
-               ds_fail(err, "axes are chosen in a plot; %s plots a table", ui_key(app, UI_PLOT_TABLE).text);
-    default:
-        return true;
-    }
+
+    if (action == UI_FILTER && !is_chart && !is_table)
+        return ds_fail(err, "filters are for tables and charts");
+    if (action == UI_SORT && !is_table)
+        return ds_fail(err, "only a table can be sorted");
+
+    bool regroups_atlas = action == UI_COLOR && ui_atlas_holder(view) == view;
+    if ((action == UI_COLOR || action == UI_LOG) && !is_chart && !regroups_atlas)
+        return ds_fail(err, "%s works in a chart", ui_actions[action].name);
+
+    bool is_plot = view->type == &ui_plot_view && view->panes[0].content.plot;
+    if ((action == UI_X_AXIS || action == UI_Y_AXIS) && !is_plot)
+        return ds_fail(err, "axes are chosen in a plot; %s plots a table", ui_key(app, UI_PLOT_TABLE).text);
+    return true;
+}
+
+static bool needs_argument(ui_action action)
+{
+    const char *usage = ui_actions[action].argument;
+    return usage && *usage != '[';
+}
+
+static ui_reply act_on_study(ui_app *app, ui_action action, const char *argument, ds_error *err)
+{
+    if (!app->study->store)
+        return ds_fail(err, "there is no store yet: import images first");
+    if (action == UI_FIND)
+        return find(app, argument, err);
+
+    ui_reply reply = ui_navigate(app, action, argument, err);
+    if (reply != UI_PASSED)
+        return reply;
+    return ui_work(app, action, argument, err);
 }
 
 bool ui_perform(ui_app *app, ui_action action, const char *argument, ds_error *err)
 {
     ui_view *view = ui_top(app);
-    const char *wanted = ui_actions[action].argument;
     ui_view_load(app, view);
     if (!ui_is_motion(action) && ui_view_lags(view))
         ui_view_follow(app, view);
+
     if (!applies(app, action, err))
         return false;
-    if (action == UI_PROMPT || (wanted && *wanted != '[' && !argument)) {
+    if (action == UI_PROMPT || (needs_argument(action) && !argument)) {
         ui_prompt_open(app, action);
         return true;
     }
+
     ui_pane *pane = ui_focused(app);
     ui_reply reply = UI_PASSED;
     if (view->type->act && !*view->failure.message)
@@ -174,11 +218,10 @@ bool ui_perform(ui_app *app, ui_action action, const char *argument, ds_error *e
         reply = pane->content.type->act(app, pane, action, argument, err);
     if (reply == UI_PASSED)
         reply = act_anywhere(app, action, argument, err);
-    if (reply == UI_PASSED && !app->study->store)
-        return ds_fail(err, "there is no store yet: import images first");
     if (reply == UI_PASSED)
-        reply = action == UI_FIND ? find(app, argument, err) : ui_navigate(app, action, argument, err);
+        reply = act_on_study(app, action, argument, err);
+
     if (reply == UI_PASSED)
-        reply = ui_work(app, action, argument, err);
-    return reply == UI_PASSED ? ds_fail(err, "%s does nothing here", ui_actions[action].name) : reply;
+        return ds_fail(err, "%s does nothing here", ui_actions[action].name);
+    return reply != UI_FAILED;
 }

@@ -33,11 +33,6 @@ ds_short_text ui_lower_case(const char *word)
     return lower;
 }
 
-int ui_choice_index(const char *choices, const char *word)
-{
-    return (int)ds_choice_position(choices, word);
-}
-
 const char *ui_setting_choices(const char *name)
 {
     if (!name)

@@ -48,6 +48,5 @@ const char *ui_setting_choices(const char *name);
 
 /* For finding a typed word among choices, in any letter case. */
 ds_short_text ui_lower_case(const char *word);
-int ui_choice_index(const char *choices, const char *word);
 
 #endif

@@ -3,71 +3,95 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/small.h"
 #include "cli/call.h"
 
-#define RUN(store, err, ...) ds_run_command(store, (const char *const[]){__VA_ARGS__, NULL}, err)
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef struct {
-    char folder[PATH_MAX], store[PATH_MAX], built[PATH_MAX], grid[PATH_MAX];
-    char pictures[PATH_MAX], images[PATH_MAX], features[PATH_MAX], extracted[PATH_MAX], models[PATH_MAX];
-} paths;
+    const char *folder, *store, *built, *grid;                      /* in the user's cache */
+    const char *pictures, *images, *features, *extracted, *models; /* installed */
+} demo_paths;
 
-static bool find_paths(paths *p, ds_error *err)
+static bool find_paths(demo_paths *paths, ds_arena *arena, ds_error *err)
 {
-    char cache[PATH_MAX], data[PATH_MAX];
-    return ds_user_directory(cache, "XDG_CACHE_HOME", ".cache", err) &&
-           ds_path_join(p->folder, cache, "demo", err) &&
-           ds_path_join(p->store, p->folder, "study.dims", err) &&
-           ds_path_join(p->built, p->folder, "built", err) &&
-           ds_path_join(p->grid, p->folder, "grid.png", err) &&
-           ds_path_join(data, ds_part_path(DS_DATA_DIRECTORY), "demo", err) &&
-           ds_path_join(p->pictures, data, "images.zip", err) &&
-           ds_path_join(p->images, data, "images.csv", err) &&
-           ds_path_join(p->features, data, "features", err) &&
-           ds_path_join(p->extracted, data, "extracted.csv", err) &&
-           ds_path_join(p->models, data, "models.csv", err);
+    char cache[PATH_MAX];
+    if (!ds_user_directory(cache, "XDG_CACHE_HOME", ".cache", err))
+        return false;
+
+    const char *folder = ds_format(arena, "%s/demo", cache);
+    const char *data = ds_format(arena, "%s/demo", ds_part_path(DS_DATA_DIRECTORY));
+    *paths = (demo_paths){
+        .folder = folder,
+        .store = ds_format(arena, "%s/study.dims", folder),
+        .built = ds_format(arena, "%s/built", folder),
+        .grid = ds_format(arena, "%s/grid.png", folder),
+        .pictures = ds_format(arena, "%s/images.zip", data),
+        .images = ds_format(arena, "%s/images.csv", data),
+        .features = ds_format(arena, "%s/features", data),
+        .extracted = ds_format(arena, "%s/extracted.csv", data),
+        .models = ds_format(arena, "%s/models.csv", data),
+    };
+    return true;
 }
 
 /* Each step keeps what an interrupted run had finished. */
-static bool build(const paths *p, const ds_progress *progress, ds_error *err)
+static bool build(const demo_paths *paths, const ds_progress *progress, ds_error *err)
 {
-    if (access(p->pictures, R_OK))
-        return ds_fail_errno(err, "this installation lacks the demo's data: %s", p->pictures);
-    unlink(p->built);
-    ds_note(progress, "building the demo in %s; this happens once", p->folder);
-    return RUN(p->store, err, "import", "images", p->images, "--root", p->pictures) &&
-           RUN(p->store, err, "import", "features", p->features) &&
-           RUN(p->store, err, "import", "metadata", p->models) &&
-           RUN(p->store, err, "import", "metadata", p->extracted) &&
-           RUN(p->store, err, "compute", "--rank", "20") && ds_file_write(p->built, "", 0, err);
+    if (access(paths->pictures, R_OK) != 0)
+        return ds_fail_errno(err, "this installation lacks the demo's data: %s", paths->pictures);
+
+    unlink(paths->built);
+    ds_note(progress, "building the demo in %s; this happens once", paths->folder);
+
+    const char *const *steps[] = {
+        WORDS("import", "images", paths->images, "--root", paths->pictures),
+        WORDS("import", "features", paths->features),
+        WORDS("import", "metadata", paths->models),
+        WORDS("import", "metadata", paths->extracted),
+        WORDS("compute", "--rank", "20"),
+    };
+    for (size_t i = 0; i < DS_COUNT(steps); i++) {
+        if (!ds_run_command(paths->store, steps[i], err))
+            return false;
+    }
+    return ds_file_write(paths->built, "", 0, err);
 }
 
-static bool build_once(const paths *p, const ds_progress *progress, ds_error *err)
+static bool build_once(const demo_paths *paths, const ds_progress *progress, ds_error *err)
 {
-    if (!ds_make_directories(p->folder, err))
+    if (!ds_make_directories(paths->folder, err))
         return false;
-    int lock = open(p->folder, O_RDONLY | O_CLOEXEC);
+
+    int lock = open(paths->folder, O_RDONLY | O_CLOEXEC);
     if (lock < 0)
-        return ds_fail_errno(err, "cannot open %s", p->folder);
-    if (flock(lock, LOCK_EX | LOCK_NB)) {
+        return ds_fail_errno(err, "cannot open %s", paths->folder);
+    if (flock(lock, LOCK_EX | LOCK_NB) != 0) {
         ds_note(progress, "waiting for another `dimscope demo` to finish building");
         flock(lock, LOCK_EX);
     }
-    bool ok = (!access(p->built, F_OK) && ds_store_exists(p->store)) || build(p, progress, err);
+
+    bool is_built = access(paths->built, F_OK) == 0 && ds_store_exists(paths->store);
+    bool ok = is_built || build(paths, progress, err);
     close(lock);
     return ok;
 }
 
-static bool summarise(const paths *p, const ds_progress *progress, ds_error *err)
+static bool summarise(const demo_paths *paths, const ds_progress *progress, ds_error *err)
 {
-    if (!RUN(p->store, err, "list", "models", "--sort", "-universality", "--columns",
-             "model,universality,alpha,stability,explained_variance,model_class,objective") ||
-        !RUN(p->store, err, "export", "grid", "--sort", "-universality", "--limit", "1", "--root",
-             p->pictures, "-o", p->grid))
+    const char *const *list = WORDS("list", "models", "--sort", "-universality", "--columns",
+                                    "model,universality,alpha,stability,explained_variance,model_class,objective");
+    if (!ds_run_command(paths->store, list, err))
+        return false;
+
+    const char *const *grid =
+        WORDS("export", "grid", "--sort", "-universality", "--limit", "1", "--root", paths->pictures, "-o", paths->grid);
+    if (!ds_run_command(paths->store, grid, err))
         return false;
     ds_note(progress, "that file shows the top pictures of the most universal dimension");
+
     ds_buffer store = {0};
-    ds_text_shell_word(&store, p->store);
+    ds_text_shell_word(&store, paths->store);
     ds_note(progress, "to use any command on the demo: export DIMSCOPE_STORE=%s", ds_buffer_string(&store));
     ds_buffer_free(&store);
     return true;
@@ -75,15 +99,21 @@ static bool summarise(const paths *p, const ds_progress *progress, ds_error *err
 
 static bool run(ds_call *call, ds_error *err)
 {
-    paths p;
     if (ds_call_has(call, "store"))
         ds_note(call->progress, "the demo has a store of its own; %s is left alone", call->store_path);
-    if (!find_paths(&p, err) || !build_once(&p, call->progress, err))
+
+    demo_paths paths;
+    if (!find_paths(&paths, &call->arena, err))
         return false;
-    if (ds_call_has(call, "no-explore") || !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
-        return summarise(&p, call->progress, err);
+    if (!build_once(&paths, call->progress, err))
+        return false;
+
+    bool has_terminal = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    if (!has_terminal || ds_call_has(call, "no-explore"))
+        return summarise(&paths, call->progress, err);
+
     const char *program = ds_part_path(DS_FRONT_PROGRAM);
-    execl(program, program, "-s", p.store, (char *)NULL);
+    execl(program, program, "-s", paths.store, (char *)NULL);
     return ds_fail_errno(err, "cannot run %s", program);
 }
 
