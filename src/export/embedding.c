@@ -3,20 +3,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/small.h"
 #include "format/npy.h"
 #include "format/source.h"
-#include "store/environment.h"
 #include "study/outputs.h"
-
-static uint64_t hash_as_blob(const char *bytes, size_t size)
-{
-    uint64_t hash = 0;
-    for (size_t at = 0; at < size; at += DS_CHUNK_SIZE)
-        hash = ds_hash_bytes(hash, bytes + at, DS_MIN(size - at, (size_t)DS_CHUNK_SIZE));
-    return hash;
-}
 
 /* An .npy has no room for a stamp. It is known by its numbers: those of one of the model's fits, or of the
  * fit that one replaced. */
@@ -40,7 +30,7 @@ static bool is_earlier_export(const ds_export *export, const ds_model *model, co
     if (!ds_record_list(export->study->store, &ds_fit_type, key, 1, export->arena, &fits, &count, &ignored))
         return false;
 
-    uint64_t hash = hash_as_blob(bytes + DS_NPY_HEADER_SIZE, size - DS_NPY_HEADER_SIZE);
+    uint64_t hash = ds_blob_hash_of(bytes + DS_NPY_HEADER_SIZE, size - DS_NPY_HEADER_SIZE);
     for (size_t i = 0; i < count; i++) {
         if (fits[i].w.hash == hash || fits[i].previous.hash == hash)
             return true;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/small.h"
 #include "catalog/dims.h"
 #include "export/files.h"
 #include "study/tables.h"
@@ -32,6 +33,7 @@ static bool eta2(const ds_study *study, ds_address of, ds_figure *figure, ds_are
     figure->table = ds_dims_table(study, of.model, true, arena, err);
     if (!figure->table)
         return false;
+
     figure->chart = (ds_chart){.kind = DS_CHART_SCATTER,
                                .x = {.columns = "universality"},
                                .y = {.columns = "eta2", .label = "category η²"},
@@ -45,7 +47,10 @@ static bool models(const ds_study *study, ds_address of, ds_figure *figure, ds_a
 {
     (void)of;
     const ds_table *by_name = ds_models_table(study, arena, err);
-    figure->table = by_name ? ds_table_query(by_name, NULL, "-universality", NULL, arena, err) : NULL;
+    if (!by_name)
+        return false;
+
+    figure->table = ds_table_query(by_name, NULL, "-universality", NULL, arena, err);
     figure->chart = (ds_chart){.kind = DS_CHART_BARS,
                                .x = {.columns = "model"},
                                .y = {.columns = "universality", .label = "mean universality"}};
@@ -71,11 +76,9 @@ static bool distances(const ds_study *study, ds_address of, ds_figure *figure, d
                                .x = {.columns = "distance"},
                                .y = {.label = "pairs of images"},
                                .weight = "pairs"};
-    if (of.model->kernel) {
-        figure->chart.note = ds_arena_format(arena, err, "median %.4g", of.model->kernel->median);
-        if (!figure->chart.note)
-            return false;
-    }
+    if (of.model->kernel)
+        figure->chart.note = ds_format(arena, "median %.4g", of.model->kernel->median);
+
     figure->table = ds_distances_table(of.model, arena, err);
     return figure->table;
 }
@@ -113,31 +116,44 @@ const char *ds_figure_operand(ds_figure_subject subject)
     return operands[subject];
 }
 
+static bool takes(ds_figure_subject subject, ds_address of)
+{
+    if (of.model && of.dim != DS_NONE)
+        return subject == DS_OF_DIM;
+    if (subject == DS_OF_STUDY_OR_MODEL)
+        return true;
+    return subject == (of.model ? DS_OF_MODEL : DS_OF_STUDY);
+}
+
 bool ds_figure_make(const ds_study *study, const char *name, ds_address of, ds_figure *figure,
                     ds_arena *arena, ds_error *err)
 {
     const ds_builtin_figure *builtin = ds_builtin_figure_find(name);
     if (!builtin)
         return ds_fail_usage(err, "there is no figure %s", name);
-    ds_figure_subject given = !of.model ? DS_OF_STUDY : of.dim == DS_NONE ? DS_OF_MODEL : DS_OF_DIM;
-    if (given != builtin->subject && (builtin->subject != DS_OF_STUDY_OR_MODEL || given == DS_OF_DIM))
+    if (!takes(builtin->subject, of))
         return ds_fail_usage(err, "that figure is asked for as: %s %s", name,
                              ds_figure_operand(builtin->subject));
+
     return builtin->make(study, of, figure, arena, err);
+}
+
+static bool is_text(const ds_table *table, const char *name)
+{
+    size_t column = 0;
+    ds_error unknown; /* making the plot will say so */
+    if (!name || !ds_table_require(table, name, &column, &unknown))
+        return false;
+    return table->columns[column].type == DS_COLUMN_TEXT;
 }
 
 ds_chart ds_chart_for_columns(const ds_table *table, const char *x, const char *y)
 {
     if (!y || !*y)
         return (ds_chart){.kind = DS_CHART_HISTOGRAM, .x = {.columns = x}};
-    const char *names[] = {x, y};
-    bool is_text[2];
-    for (size_t i = 0; i < 2; i++) {
-        size_t column;
-        ds_error unknown; /* making the plot will say so */
-        is_text[i] = names[i] && ds_table_require(table, names[i], &column, &unknown) &&
-                     table->columns[column].type == DS_COLUMN_TEXT;
-    }
-    ds_chart_kind kind = !is_text[0] ? DS_CHART_SCATTER : is_text[1] ? DS_CHART_HEAT_MAP : DS_CHART_BOXES;
-    return (ds_chart){.kind = kind, .x = {.columns = x}, .y = {.columns = y}, .trend = true};
+
+    ds_chart chart = {.kind = DS_CHART_SCATTER, .x = {.columns = x}, .y = {.columns = y}, .trend = true};
+    if (is_text(table, x))
+        chart.kind = is_text(table, y) ? DS_CHART_HEAT_MAP : DS_CHART_BOXES;
+    return chart;
 }

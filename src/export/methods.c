@@ -4,12 +4,21 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/small.h"
 #include "method/score.h"
 
 enum { MOST_NAMED = 4 };
 
 /* Appends what is to be said of one model, after "For MODEL, ", or nothing. */
 typedef void describer(ds_buffer *out, const ds_study *study, const ds_model *model);
+
+/* What stands before an item of a list, as in "a, b and c". */
+static const char *separator(size_t position, size_t count)
+{
+    if (position == 0)
+        return "";
+    return position + 1 < count ? ", " : " and ";
+}
 
 static void describe_fit(ds_buffer *out, const ds_study *study, const ds_model *model)
 {
@@ -20,18 +29,19 @@ static void describe_fit(ds_buffer *out, const ds_study *study, const ds_model *
                          fit->width, ds_plural(fit->width));
     if (!fit || fit->imported)
         return;
+
     const ds_fit_recipe *recipe = &fit->recipe;
     ds_fit_options usual = ds_fit_defaults();
     const double *alphas = recipe->alpha_count ? recipe->alphas : usual.alphas;
     size_t count = recipe->alpha_count ? recipe->alpha_count : usual.alpha_count;
-    ds_buffer_format(out,
-                     "the kernel was factorized at rank %zu by %s, from %zu random start%s (seed %llu) at α",
-                     fit->width,
-                     !strcmp(recipe->solver, "bsum") ? "sBSUM (Shi et al., 2017)"
-                                                     : "accelerated block descent in single precision",
-                     recipe->seeds, ds_plural(recipe->seeds), (unsigned long long)recipe->seed);
+    ds_buffer_format(
+        out, "the kernel was factorized at rank %zu by %s, from %zu random start%s (seed %llu) at α = ",
+        fit->width,
+        !strcmp(recipe->solver, "bsum") ? "sBSUM (Shi et al., 2017)"
+                                        : "accelerated block descent in single precision",
+        recipe->seeds, ds_plural(recipe->seeds), (unsigned long long)recipe->seed);
     for (size_t i = 0; i < count; i++)
-        ds_buffer_format(out, "%s%g", !i ? " = " : i + 1 < count ? ", " : " and ", alphas[i]);
+        ds_buffer_format(out, "%s%g", separator(i, count), alphas[i]);
     ds_buffer_text(out, recipe->alpha_count ? "." : ", skipping any α that could not have been chosen.");
 }
 
@@ -40,6 +50,7 @@ static void describe_null(ds_buffer *out, const ds_study *study, const ds_model 
     (void)study;
     if (isnan(ds_scores_mean(model->scores)))
         return;
+
     const ds_match_recipe *recipe = &model->scores->recipe;
     ds_buffer_format(out, "the null had %s %s per source (seed %llu).",
                      ds_count_text(recipe->permutations).text,
@@ -66,52 +77,58 @@ static void describe_reference(ds_buffer *out, const ds_study *study, const ds_m
 
 static void name_models(ds_buffer *out, const ds_study *study, const char *const *said, const char *text)
 {
-    size_t count = 0, named = 0;
+    size_t count = 0;
     for (size_t i = 0; i < study->model_count; i++)
-        count += !strcmp(said[i], text);
+        count += strcmp(said[i], text) == 0;
+
     if (count > 1 && count == study->model_count) {
         ds_buffer_text(out, "every model");
-    } else if (count > MOST_NAMED) {
+        return;
+    }
+    if (count > MOST_NAMED) {
         ds_buffer_format(out, "%zu models", count);
-    } else {
-        for (size_t i = 0; i < study->model_count; i++) {
-            if (strcmp(said[i], text) != 0)
-                continue;
-            named++;
-            ds_buffer_format(out, "%s%s",
-                             named == 1      ? ""
-                             : named < count ? ", "
-                                             : " and ",
-                             study->models[i].name);
-        }
+        return;
+    }
+
+    size_t named = 0;
+    for (size_t i = 0; i < study->model_count; i++) {
+        if (strcmp(said[i], text) != 0)
+            continue;
+        ds_buffer_format(out, "%s%s", separator(named, count), study->models[i].name);
+        named++;
     }
 }
 
+static bool was_said_before(const char *const *said, size_t index)
+{
+    for (size_t i = 0; i < index; i++) {
+        if (strcmp(said[i], said[index]) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* One sentence for each group of models of which the same is to be said. */
-static bool add_sentences(ds_buffer *out, const ds_study *study, describer *describe, ds_error *err)
+static void add_sentences(ds_buffer *out, const ds_study *study, describer *describe)
 {
     ds_arena arena = {0};
-    ds_buffer text = {0};
-    const char **said = ds_new(&arena, const char *, study->model_count, err);
-    bool ok = said;
-    for (size_t i = 0; ok && i < study->model_count; i++) {
-        ds_buffer_clear(&text);
+    const char **said = ds_few(&arena, const char *, study->model_count);
+    for (size_t i = 0; i < study->model_count; i++) {
+        ds_buffer text = {0};
         describe(&text, study, &study->models[i]);
-        ok = ds_buffer_check(&text, err) && (said[i] = ds_arena_text(&arena, ds_buffer_string(&text), err));
+        said[i] = ds_copy_text(&arena, ds_buffer_string(&text));
+        out->failed |= text.failed;
+        ds_buffer_free(&text);
     }
-    for (size_t i = 0; ok && i < study->model_count; i++) {
-        size_t first = 0;
-        while (strcmp(said[first], said[i]) != 0)
-            first++;
-        if (first < i || !*said[i])
+
+    for (size_t i = 0; i < study->model_count; i++) {
+        if (!*said[i] || was_said_before(said, i))
             continue;
         ds_buffer_text(out, " For ");
         name_models(out, study, said, said[i]);
         ds_buffer_format(out, ", %s", said[i]);
     }
-    ds_buffer_free(&text);
     ds_arena_free(&arena);
-    return ok;
 }
 
 typedef struct {
@@ -158,31 +175,33 @@ static totals add_up(const ds_study *study)
     return all;
 }
 
-static bool add_fitting(ds_buffer *out, const ds_study *study, const totals *all, ds_error *err)
+static void add_fitting(ds_buffer *out, const ds_study *study, const totals *all)
 {
     if (all->fitted)
         ds_buffer_text(out, " The Euclidean distances d between a model's features gave a kernel S = "
                             "exp(−d²/2σ²), with σ equal to α times the median distance, and symmetric "
                             "non-negative matrix factorization approximated S by WWᵀ.");
-    if (!add_sentences(out, study, describe_fit, err))
-        return false;
+    add_sentences(out, study, describe_fit);
+
     if (all->with_choice)
         ds_buffer_text(out,
                        " We chose the α with the highest harmonic mean of explained variance and stability "
                        "(the Fisher-z mean correlation of matched dimensions between starts).");
     if (all->with_seeds)
         ds_buffer_text(out, " We kept the start that agreed best with the others.");
+
     add_range(out, " The kept fits had an α of ", all->alpha);
     add_range(out, ", a stability of ", all->stability);
     add_range(out, " and an explained variance of ", all->explained);
-    ds_buffer_text(out, all->fitted ? "." : "");
-    return true;
+    if (all->fitted)
+        ds_buffer_text(out, ".");
 }
 
-static bool add_matching(ds_buffer *out, const ds_study *study, const totals *all, ds_error *err)
+static void add_matching(ds_buffer *out, const ds_study *study, const totals *all)
 {
     if (!all->scored)
-        return true;
+        return;
+
     ds_buffer_format(
         out,
         " The dimensions of each pair of models were matched one to one by the Hungarian "
@@ -190,12 +209,12 @@ static bool add_matching(ds_buffer *out, const ds_study *study, const totals *al
         "other models of (s − a)/(1 − a), clipped to 0 and 1, where a is the 95th percentile of s "
         "under a null, averaged over up to %d source models.",
         DS_NULL_SOURCES);
-    if (!add_sentences(out, study, describe_null, err))
-        return false;
+    add_sentences(out, study, describe_null);
+
     if (all->siblings)
         ds_buffer_text(out, " Layers or checkpoints of one network did not count in each other's scores, and "
                             "each other network had the same weight.");
-    return add_sentences(out, study, describe_reference, err);
+    add_sentences(out, study, describe_reference);
 }
 
 static void describe_program(ds_buffer *out, const ds_study *study, const ds_model *model)
@@ -214,7 +233,10 @@ bool ds_methods_paragraph(ds_buffer *out, const ds_study *study, ds_error *err)
     if (categories > 1)
         ds_buffer_format(out, " from %s categories", ds_count_text(categories).text);
     ds_buffer_text(out, " with " PACKAGE_STRING ", following Mahner et al. (2026, arXiv:2605.13675).");
-    return add_fitting(out, study, &all, err) && add_sentences(out, study, describe_program, err) &&
-           add_matching(out, study, &all, err) && add_sentences(out, study, describe_caveat, err) &&
-           ds_buffer_check(out, err);
+
+    add_fitting(out, study, &all);
+    add_sentences(out, study, describe_program);
+    add_matching(out, study, &all);
+    add_sentences(out, study, describe_caveat);
+    return ds_buffer_check(out, err);
 }

@@ -220,8 +220,8 @@ static bool draw(ds_canvas *canvas, const layout *at, const ds_montage *montage,
     return true;
 }
 
-static bool render(const char *path, const ds_montage *montage, const layout *at, ds_tiles *tiles, ds_font *font,
-                   const ds_picture_note *notes, ds_arena *arena, ds_error *err)
+static bool render(const char *path, const ds_montage *montage, const layout *at, ds_tiles *tiles,
+                   ds_font *font, const ds_picture_note *notes, ds_arena *arena, ds_error *err)
 {
     ds_canvas canvas = {0};
     bool is_raster = !ds_text_ends(path, ".svg");

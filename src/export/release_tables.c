@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/small.h"
 #include "labels/labels.h"
 
 #define NUMBER(name)                                                                                         \
@@ -50,6 +51,7 @@ ds_table *ds_release_selection_table(const ds_study *study, ds_arena *arena, ds_
          model++) {
         if (!model->fit)
             continue;
+
         ds_table_add_row(table);
         ds_table_put_text(table, model->name);
         ds_table_put_number(table, model->fit->alpha);
@@ -84,38 +86,53 @@ ds_table *ds_release_metadata_table(const ds_study *study, ds_arena *arena, ds_e
     return table && ds_table_check(table, err) ? table : NULL;
 }
 
-static bool add_rating(ds_table *table, const ds_label_list *labels, ds_address dim, ds_arena *arena,
-                       ds_error *err)
+typedef struct {
+    double raters;
+    double votes[DS_CLASS_COUNT]; /* NaN unless every rater's is known */
+} crowd;
+
+/* An imported majority stands for all of its raters. */
+static crowd count_crowd(ds_label_list own)
 {
-    ds_verdict verdict = ds_labels_verdict(labels, dim);
-    if (verdict.class == DS_NO_CLASS)
-        return true;
-    /* An imported majority stands for all of its raters. */
-    double raters = 0, votes[DS_CLASS_COUNT] = {0}, known = 0;
-    ds_label_list own = ds_labels_of(labels, dim);
-    for (const ds_label_record *label = own.records; label < own.records + own.count; label++) {
+    crowd all = {0};
+    double known = 0;
+    for (size_t i = 0; i < own.count; i++) {
+        const ds_label_record *label = &own.records[i];
         if (label->trial != DS_TRIAL_FIRST || label->class == DS_NO_CLASS)
             continue;
-        raters += DS_MAX(label->rater_count, 1);
-        for (uint32_t class = 0; class < DS_CLASS_COUNT; class ++) {
-            uint32_t count = label->rater_count ? label->votes[class] : class == label->class;
-            votes[class] += count;
+
+        all.raters += DS_MAX(label->rater_count, 1);
+        for (uint32_t each = 0; each < DS_CLASS_COUNT; each++) {
+            uint32_t count = label->rater_count ? label->votes[each] : each == label->class;
+            all.votes[each] += count;
             known += count;
         }
     }
-    const char *id = ds_arena_format(arena, err, "%s__d%zu", dim.model->name, dim.dim);
+
+    for (size_t each = 0; known != all.raters && each < DS_CLASS_COUNT; each++)
+        all.votes[each] = NAN;
+    return all;
+}
+
+static void add_rating(ds_table *table, const ds_label_list *labels, ds_address dim, ds_arena *arena)
+{
+    ds_verdict verdict = ds_labels_verdict(labels, dim);
+    if (verdict.class == DS_NO_CLASS)
+        return;
+
+    const ds_model *model = dim.model;
+    bool has_score = model->scores && !model->scores_stale;
+    crowd all = count_crowd(ds_labels_of(labels, dim));
+
     ds_table_add_row(table);
-    ds_table_put_text(table, id);
-    ds_table_put_text(table, dim.model->name);
-    ds_table_put_number(table, dim.model->scores && !dim.model->scores_stale
-                                   ? dim.model->scores->universality[dim.dim]
-                                   : NAN);
-    ds_table_put_number(table, raters);
+    ds_table_put_text(table, ds_format(arena, "%s__d%zu", model->name, dim.dim));
+    ds_table_put_text(table, model->name);
+    ds_table_put_number(table, has_score ? model->scores->universality[dim.dim] : NAN);
+    ds_table_put_number(table, all.raters);
     ds_table_put_text(table, ds_label_class_name(verdict.class));
-    for (size_t class = 0; class < DS_CLASS_COUNT; class ++)
-        ds_table_put_number(table, known == raters ? votes[class] : NAN);
-    ds_table_put_number(table, (double)dim.model->fit->rank);
-    return id != NULL;
+    for (size_t each = 0; each < DS_CLASS_COUNT; each++)
+        ds_table_put_number(table, all.votes[each]);
+    ds_table_put_number(table, (double)model->fit->rank);
 }
 
 ds_table *ds_release_ratings_table(const ds_study *study, ds_arena *arena, ds_error *err)
@@ -128,11 +145,10 @@ ds_table *ds_release_ratings_table(const ds_study *study, ds_arena *arena, ds_er
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
     if (!table || !ds_labels_load(study, arena, &labels, err))
         return NULL;
+
     for (const ds_model *model = study->models; model < study->models + study->model_count; model++) {
-        for (size_t dim = 0; model->fit && dim < model->fit->width; dim++) {
-            if (!add_rating(table, &labels, (ds_address){model, dim}, arena, err))
-                return NULL;
-        }
+        for (size_t dim = 0; model->fit && dim < model->fit->width; dim++)
+            add_rating(table, &labels, (ds_address){model, dim}, arena);
     }
     return ds_table_check(table, err) ? table : NULL;
 }

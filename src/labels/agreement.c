@@ -215,7 +215,8 @@ static void add_confusion_row(const tally *counts, ds_label_class class)
     for (size_t i = 0; i < counts->dim_count; i++)
         for (size_t c = 0; c < DS_CLASS_COUNT; c++)
             if (c != class)
-                went[c] += ds_votes_chance(&counts->dims[i].votes, class) * (double)counts->dims[i].votes.of[c];
+                went[c] +=
+                    ds_votes_chance(&counts->dims[i].votes, class) * (double)counts->dims[i].votes.of[c];
     for (size_t c = 0; c < DS_CLASS_COUNT; c++)
         dissents += went[c];
 
@@ -264,7 +265,8 @@ static void add_rater_rows(tally *counts)
 {
     qsort(counts->answers, counts->answer_count, sizeof *counts->answers, compare_raters);
     for (size_t first = 0, end = 0; first < counts->answer_count; first = end) {
-        while (end < counts->answer_count && compare_raters(&counts->answers[first], &counts->answers[end]) == 0)
+        while (end < counts->answer_count &&
+               compare_raters(&counts->answers[first], &counts->answers[end]) == 0)
             end++;
         add_rater_row(counts->out->raters, counts->answers + first, end - first);
     }
@@ -291,9 +293,9 @@ bool ds_rater_agreement_make(const ds_study *study, const ds_label_list *labels,
                              ds_rater_agreement *agreement, ds_error *err)
 {
     tally counts = {.labels = labels,
-               .out = agreement,
-               .answers = ds_new(arena, answer, labels->count, err),
-               .dims = ds_new(arena, rated_dim, labels->count, err)};
+                    .out = agreement,
+                    .answers = ds_new(arena, answer, labels->count, err),
+                    .dims = ds_new(arena, rated_dim, labels->count, err)};
     double *values = ds_new(arena, double, labels->count, err);
     if (!counts.answers || !counts.dims || !values)
         return false;

@@ -59,7 +59,8 @@ ds_label_list ds_labels_of_column(const ds_label_list *labels, uint64_t model, u
 {
     size_t first = lower_bound(labels, model, column);
     size_t end = first;
-    while (end < labels->count && labels->records[end].model == model && labels->records[end].column == column)
+    while (end < labels->count && labels->records[end].model == model &&
+           labels->records[end].column == column)
         end++;
 
     return between(labels, first, end);

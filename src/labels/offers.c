@@ -110,7 +110,8 @@ static bool compare_column(column_matcher *matcher, ds_offer *offer, ds_error *e
     return true;
 }
 
-static bool compare_all(const ds_study *study, const ds_model *model, ds_offer *offers, size_t count, ds_error *err)
+static bool compare_all(const ds_study *study, const ds_model *model, ds_offer *offers, size_t count,
+                        ds_error *err)
 {
     column_matcher matcher = {.study = study, .fit = model->fit};
     bool ok = true;
@@ -139,7 +140,8 @@ static bool outranks(const ds_offer *other, const ds_offer *own)
     return other->cos2 > own->cos2;
 }
 
-static void withdraw_superseded(const ds_label_list *labels, const ds_model *model, ds_offer *offers, size_t count)
+static void withdraw_superseded(const ds_label_list *labels, const ds_model *model, ds_offer *offers,
+                                size_t count)
 {
     for (ds_offer *offer = offers; offer < offers + count; offer++) {
         if (offer->dim == DS_NONE)
@@ -157,8 +159,8 @@ static void withdraw_superseded(const ds_label_list *labels, const ds_model *mod
     }
 }
 
-bool ds_labels_offers(const ds_study *study, const ds_label_list *labels, const ds_model *model, ds_arena *arena,
-                      ds_offer **offers, size_t *count, ds_error *err)
+bool ds_labels_offers(const ds_study *study, const ds_label_list *labels, const ds_model *model,
+                      ds_arena *arena, ds_offer **offers, size_t *count, ds_error *err)
 {
     ds_label_list own = ds_labels_of_model(labels, model->record->id);
     *count = 0;

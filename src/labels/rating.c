@@ -81,7 +81,8 @@ static void place_catches(size_t live, ds_random random, placed *catches, size_t
 }
 
 bool ds_rating_plan_make(const ds_label_list *labels, const ds_address *dims, size_t count,
-                         const ds_rating_options *options, ds_arena *arena, ds_rating_plan *plan, ds_error *err)
+                         const ds_rating_options *options, ds_arena *arena, ds_rating_plan *plan,
+                         ds_error *err)
 {
     /* At most a repeat and a catch for each dimension. */
     placed *items = ds_new(arena, placed, 3 * count, err);
@@ -99,7 +100,8 @@ bool ds_rating_plan_make(const ds_label_list *labels, const ds_address *dims, si
     place_catches(live, ds_random_start(seed, set + 1), items + live + repeats, catches);
     qsort(items, total, sizeof *items, compare_places);
 
-    *plan = (ds_rating_plan){.trials = ds_new(arena, ds_rating_trial, total, err), .count = total, .next = total};
+    *plan =
+        (ds_rating_plan){.trials = ds_new(arena, ds_rating_trial, total, err), .count = total, .next = total};
     if (!plan->trials)
         return false;
 

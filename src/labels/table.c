@@ -155,7 +155,8 @@ static bool list_at_rank(label_listing *listing, const ds_model *model, ds_error
         return false;
 
     for (const ds_offer *offer = offers; offer < offers + count; offer++)
-        add_line(listing, (label_line){offer->label, model->name, state_of(offer), offer->dim, offer->cos2, true});
+        add_line(listing,
+                 (label_line){offer->label, model->name, state_of(offer), offer->dim, offer->cos2, true});
     return true;
 }
 
@@ -178,13 +179,15 @@ static bool list_all_ranks(label_listing *listing, const ds_model *model, ds_err
     ds_fit_record *fits = NULL;
     size_t fit_count = 0;
     ds_key key = DS_KEY(model->record->id);
-    if (!ds_record_list(listing->study->store, &ds_fit_type, key, 1, &listing->scratch, &fits, &fit_count, err))
+    if (!ds_record_list(listing->study->store, &ds_fit_type, key, 1, &listing->scratch, &fits, &fit_count,
+                        err))
         return false;
 
     for (size_t i = 0; i < own.count; i++) {
         size_t dim = dim_at_own_rank(&own.records[i], fits, fit_count);
         bool moved = dim == DS_NONE;
-        add_line(listing, (label_line){&own.records[i], model->name, moved ? "earlier fit" : "current", dim, NAN, moved});
+        add_line(listing, (label_line){&own.records[i], model->name, moved ? "earlier fit" : "current", dim,
+                                       NAN, moved});
     }
     return true;
 }
@@ -211,8 +214,8 @@ static bool list(label_listing *listing, const ds_model *only, model_lister *lis
     return true;
 }
 
-static ds_table *make_table(const ds_study *study, const ds_model *only, model_lister *list_model, ds_arena *arena,
-                            ds_error *err)
+static ds_table *make_table(const ds_study *study, const ds_model *only, model_lister *list_model,
+                            ds_arena *arena, ds_error *err)
 {
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
     if (!table)

@@ -164,8 +164,8 @@ static ui_event send_and_wait(ui_app *app, loop_state *loop, int cursor, bool se
     double until = settled ? loop->refreshes : loop->settles;
 
     ds_error failure;
-    if (loop->unsent &&
-        !ui_pictures_show(&app->pictures, &app->terminal, app->study, app->screen, cursor, settled, &failure)) {
+    if (loop->unsent && !ui_pictures_show(&app->pictures, &app->terminal, app->study, app->screen, cursor,
+                                          settled, &failure)) {
         ui_say(app, UI_ERROR, "%s", failure.message);
         loop->changed = true;
         until = 0;

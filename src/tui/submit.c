@@ -1,6 +1,5 @@
 #include "tui/submit.h"
 
-#include "base/small.h"
 #include "jobs/kinds/analysis.h"
 
 pid_t ui_submit(ui_app *app, const ds_job_request *request, ds_job_mode mode, const char *done, ds_error *err)
@@ -27,16 +26,9 @@ pid_t ui_submit(ui_app *app, const ds_job_request *request, ds_job_mode mode, co
 
 pid_t ui_submit_analysis(ui_app *app, const ds_request *analysis, ds_error *err)
 {
-    ds_arena *arena = &app->scratch;
-    ds_job_request request = ds_analysis_job_new(analysis, false, arena);
-    request.rank = app->study->rank;
-
-    const char **words = ds_request_words(analysis, arena, err);
-    if (!words)
+    ds_job_request request;
+    if (!ds_analysis_job_at_rank(&request, analysis, app->study->rank, &app->scratch, err))
         return 0;
-    for (; *words; words++)
-        ds_job_request_show(&request, *words, arena);
-    ds_job_request_show_option(&request, "rank", ds_format(arena, "%zu", request.rank), arena);
 
     ds_job_mode mode = analysis->analysis->is_long ? DS_RUN_DETACHED : DS_RUN_HERE;
     return ui_submit(app, &request, mode, NULL, err);

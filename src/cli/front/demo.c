@@ -9,7 +9,7 @@
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef struct {
-    const char *folder, *store, *built, *grid;                      /* in the user's cache */
+    const char *folder, *store, *built, *grid;                     /* in the user's cache */
     const char *pictures, *images, *features, *extracted, *models; /* installed */
 } demo_paths;
 
@@ -79,13 +79,14 @@ static bool build_once(const demo_paths *paths, const ds_progress *progress, ds_
 
 static bool summarise(const demo_paths *paths, const ds_progress *progress, ds_error *err)
 {
-    const char *const *list = WORDS("list", "models", "--sort", "-universality", "--columns",
-                                    "model,universality,alpha,stability,explained_variance,model_class,objective");
+    const char *const *list =
+        WORDS("list", "models", "--sort", "-universality", "--columns",
+              "model,universality,alpha,stability,explained_variance,model_class,objective");
     if (!ds_run_command(paths->store, list, err))
         return false;
 
-    const char *const *grid =
-        WORDS("export", "grid", "--sort", "-universality", "--limit", "1", "--root", paths->pictures, "-o", paths->grid);
+    const char *const *grid = WORDS("export", "grid", "--sort", "-universality", "--limit", "1", "--root",
+                                    paths->pictures, "-o", paths->grid);
     if (!ds_run_command(paths->store, grid, err))
         return false;
     ds_note(progress, "that file shows the top pictures of the most universal dimension");
