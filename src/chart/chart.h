@@ -1,4 +1,4 @@
-/* A chart is plain data that names columns of a table. table/plot.h turns the two into marks. */
+/* A chart is plain data that names columns of a table. chart/plot.h turns the two into marks. */
 #ifndef DIMSCOPE_CHART_CHART_H
 #define DIMSCOPE_CHART_CHART_H
 

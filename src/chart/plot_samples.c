@@ -1,4 +1,4 @@
-/* From a chart's columns to samples, categories and series. */
+/* From a chart's columns to axes, series and samples. */
 #include "chart/plot_build.h"
 
 #include <math.h>
@@ -6,27 +6,34 @@
 #include <string.h>
 
 #include "base/order.h"
+#include "base/small.h"
 #include "table/write.h"
 
 /* Squares and spans of anything up to this are finite. */
 static const double LARGEST = 1e100;
 
-/* The distinct values of a column among some rows. */
-typedef struct {
-    size_t count;
-    const char **names;
-    size_t *sizes;
-    double *of_row; /* NaN for a missing cell */
-} grouping;
+typedef enum { NUMBERS, CATEGORIES, EITHER } axis_content;
 
+/* What each kind of chart takes on an axis. */
 typedef struct {
-    const char *text;
-    double number;
-    size_t row, first_row;
-} entry;
+    axis_content content;
+    bool several; /* columns, each a series */
+} axis_rule;
+
+static const struct {
+    axis_rule x, y;
+} RULES[DS_CHART_KINDS] = {
+    [DS_CHART_HISTOGRAM] = {.x = {EITHER, true}},
+    [DS_CHART_SCATTER] = {.x = {EITHER, false}, .y = {EITHER, true}},
+    [DS_CHART_LINES] = {.x = {EITHER, false}, .y = {NUMBERS, true}},
+    [DS_CHART_BARS] = {.x = {CATEGORIES, false}, .y = {NUMBERS, true}},
+    [DS_CHART_BOXES] = {.x = {CATEGORIES, false}, .y = {NUMBERS, true}},
+    [DS_CHART_HEAT_MAP] = {.x = {CATEGORIES, false}, .y = {CATEGORIES, false}},
+};
 
 /* What one axis reads. */
 typedef struct {
+    const char *letter;
     ds_column_choice choice;
     const double *category_of_row; /* NULL for numbers */
 } source;
@@ -36,213 +43,177 @@ static bool is_given(const char *text)
     return text && *text;
 }
 
+static bool holds_text(const ds_table *table, size_t column)
+{
+    return table->columns[column].type == DS_COLUMN_TEXT;
+}
+
 /* A column's name as a reader would write it. */
-static const char *written_name(ds_plot_build *build, const char *name, ds_error *err)
+static const char *written_name(ds_plot_build *build, const char *name)
 {
-    static const char *const symbols[][2] = {{"alpha", "α"},      {"cka", "CKA"}, {"cos2", "cos²"},
-                                             {"delta_r2", "ΔR²"}, {"eta2", "η²"}, {"rho", "ρ"},
-                                             {"sigma", "σ"}};
-    for (size_t i = 0; i < DS_COUNT(symbols); i++) {
-        if (!strcmp(name, symbols[i][0]))
-            return symbols[i][1];
-    }
-    char *spaced = ds_arena_text(build->arena, name, err);
-    for (char *at = spaced; at && (at = strchr(at, '_'));)
-        *at = ' ';
+    static const struct {
+        const char *name, *symbol;
+    } symbols[] = {{"alpha", "α"}, {"cka", "CKA"}, {"cos2", "cos²"}, {"delta_r2", "ΔR²"},
+                   {"eta2", "η²"}, {"rho", "ρ"},   {"sigma", "σ"}};
+
+    for (size_t i = 0; i < DS_COUNT(symbols); i++)
+        if (strcmp(name, symbols[i].name) == 0)
+            return symbols[i].symbol;
+
+    char *spaced = ds_copy_text(build->arena, name);
+    for (char *at = spaced; *at; at++)
+        if (*at == '_')
+            *at = ' ';
     return spaced;
-}
-
-static int by_value(const void *first, const void *second)
-{
-    const entry *a = first, *b = second;
-    int order = a->number != b->number ? (a->number < b->number ? -1 : 1) : strcmp(a->text, b->text);
-    return order ? order : DS_COMPARE(a->row, b->row);
-}
-
-static int by_first_row(const void *first, const void *second)
-{
-    const entry *a = first, *b = second;
-    return DS_COMPARE(a->first_row, b->first_row);
-}
-
-static bool group_rows(ds_plot_build *build, const ds_selection *rows, size_t column, grouping *groups,
-                       ds_error *err)
-{
-    const ds_table *table = build->plot->table;
-    bool is_text = table->columns[column].type == DS_COLUMN_TEXT;
-    entry *entries = ds_new(&build->scratch, entry, rows->count, err);
-    *groups = (grouping){.of_row = ds_new(&build->scratch, double, table->row_count, err),
-                         .sizes = ds_new(&build->scratch, size_t, rows->count, err),
-                         .names = ds_new(build->arena, const char *, rows->count + 1, err)};
-    if (!entries || !groups->of_row || !groups->sizes || !groups->names)
-        return false;
-    size_t count = 0;
-    for (size_t i = 0; i < rows->count; i++) {
-        size_t row = rows->rows[i];
-        groups->of_row[row] = NAN;
-        if (!ds_table_is_missing(table, row, column))
-            entries[count++] = (entry){ds_table_text(table, row, column),
-                                       is_text ? 0 : ds_table_number(table, row, column), row, row};
-    }
-    qsort(entries, count, sizeof *entries, by_value);
-    for (size_t i = 1; i < count; i++) {
-        if (entries[i].number == entries[i - 1].number && !strcmp(entries[i].text, entries[i - 1].text))
-            entries[i].first_row = entries[i - 1].first_row;
-    }
-    if (is_text)
-        qsort(entries, count, sizeof *entries, by_first_row);
-    for (size_t i = 0; i < count; i++) {
-        if (!i || entries[i].first_row != entries[i - 1].first_row) {
-            const char *name =
-                is_text ? entries[i].text : ds_arena_format(build->arena, err, "%.7g", entries[i].number);
-            if (!name)
-                return false;
-            groups->names[groups->count++] = name;
-        }
-        groups->of_row[entries[i].row] = (double)(groups->count - 1);
-        groups->sizes[groups->count - 1]++;
-    }
-    return true;
 }
 
 static bool require_numbers(const ds_table *table, size_t column, ds_error *err)
 {
-    return table->columns[column].type != DS_COLUMN_TEXT ||
-           ds_fail_usage(err, "the column %s holds text, and this chart needs numbers there",
-                         table->columns[column].name);
+    if (holds_text(table, column))
+        return ds_fail_usage(err, "the column %s holds text, and this chart needs numbers there",
+                             table->columns[column].name);
+    return true;
 }
 
-static bool find_optional(const ds_table *table, const char *name, bool numbers, size_t *column,
-                          ds_error *err)
+static bool find_optional_columns(ds_plot_build *build, ds_error *err)
 {
-    *column = DS_NONE;
-    return !is_given(name) ||
-           (ds_table_require(table, name, column, err) && (!numbers || require_numbers(table, *column, err)));
-}
-
-typedef enum { NUMBERS, CATEGORIES, EITHER } axis_content;
-
-static bool read_axis(ds_plot_build *build, const ds_selection *rows, const ds_chart_axis *wanted,
-                      axis_content content, bool several, source *from, ds_axis *axis, ds_error *err)
-{
+    const ds_chart *chart = build->chart;
     const ds_table *table = build->plot->table;
-    const char *letter = axis == &build->plot->x ? "x" : "y";
-    if (!is_given(wanted->columns))
-        return ds_fail_usage(err, "this chart needs a column for %s", letter);
-    if (!ds_choose_columns(&from->choice, table, wanted->columns, &build->scratch, err))
-        return false;
-    size_t count = from->choice.count;
-    if (count != 1 && !(several && count))
-        return ds_fail_usage(err, "this chart takes one column for %s, not %s", letter, wanted->columns);
-    const ds_column *first = &table->columns[from->choice.columns[0]];
-    axis->name = count == 1 ? first->name : "value";
-    axis->label = is_given(wanted->label) ? wanted->label : written_name(build, axis->name, err);
-    if (!axis->label)
-        return false;
+    const struct {
+        const char *name;
+        size_t *column;
+        bool needs_numbers;
+    } wanted[] = {
+        {chart->color, &build->color, chart->kind == DS_CHART_HEAT_MAP},
+        {chart->low, &build->low, true},
+        {chart->high, &build->high, true},
+        {chart->weight, &build->weight, true},
+        {chart->chosen, &build->chosen, true},
+        {chart->names, &build->names, false},
+    };
 
-    if (content == CATEGORIES || (content == EITHER && count == 1 && first->type == DS_COLUMN_TEXT)) {
-        grouping groups;
-        if (!group_rows(build, rows, from->choice.columns[0], &groups, err))
+    for (size_t i = 0; i < DS_COUNT(wanted); i++) {
+        *wanted[i].column = DS_NONE;
+        if (!is_given(wanted[i].name))
+            continue;
+
+        if (!ds_table_require(table, wanted[i].name, wanted[i].column, err))
             return false;
-        from->category_of_row = groups.of_row;
-        axis->categories = groups.names;
-        axis->category_count = groups.count;
-        return !wanted->log || ds_fail_usage(err, "%s gives categories, which have no log axis", first->name);
-    }
-    axis->log = wanted->log;
-    axis->whole = true;
-    for (size_t i = 0; i < count; i++) {
-        if (!require_numbers(table, from->choice.columns[i], err))
+        if (wanted[i].needs_numbers && !require_numbers(table, *wanted[i].column, err))
             return false;
-        axis->whole &= table->columns[from->choice.columns[i]].type == DS_COLUMN_INTEGER;
     }
     return true;
 }
 
-static bool read_axes(ds_plot_build *build, const ds_selection *rows, source *x, source *y, ds_error *err)
+static bool read_categories(ds_plot_build *build, source *from, ds_axis *axis, ds_error *err)
+{
+    ds_plot_groups groups;
+    if (!ds_plot_group_rows(build, from->choice.columns[0], &groups, err))
+        return false;
+
+    from->category_of_row = groups.of_row;
+    axis->categories = groups.names;
+    axis->category_count = groups.count;
+    return true;
+}
+
+static bool read_numbers(const ds_table *table, const source *from, ds_axis *axis, ds_error *err)
+{
+    axis->whole = true;
+    for (size_t i = 0; i < from->choice.count; i++) {
+        size_t column = from->choice.columns[i];
+        if (!require_numbers(table, column, err))
+            return false;
+        if (table->columns[column].type != DS_COLUMN_INTEGER)
+            axis->whole = false;
+    }
+    return true;
+}
+
+static bool read_axis(ds_plot_build *build, const ds_chart_axis *wanted, axis_rule rule, source *from,
+                      ds_axis *axis, ds_error *err)
+{
+    const ds_table *table = build->plot->table;
+    if (!is_given(wanted->columns))
+        return ds_fail_usage(err, "this chart needs a column for %s", from->letter);
+    if (!ds_choose_columns(&from->choice, table, wanted->columns, &build->scratch, err))
+        return false;
+
+    size_t count = from->choice.count;
+    if (count == 0 || (count > 1 && !rule.several))
+        return ds_fail_usage(err, "this chart takes one column for %s, not %s", from->letter,
+                             wanted->columns);
+
+    size_t first = from->choice.columns[0];
+    axis->name = count == 1 ? table->columns[first].name : "value";
+    axis->label = is_given(wanted->label) ? wanted->label : written_name(build, axis->name);
+    axis->log = wanted->log;
+
+    bool is_one_text = count == 1 && holds_text(table, first);
+    if (rule.content == NUMBERS || (rule.content == EITHER && !is_one_text))
+        return read_numbers(table, from, axis, err);
+    if (wanted->log)
+        return ds_fail_usage(err, "%s gives categories, which have no log axis", table->columns[first].name);
+    return read_categories(build, from, axis, err);
+}
+
+static bool read_axes(ds_plot_build *build, source *x, source *y, ds_error *err)
 {
     const ds_chart *chart = build->chart;
     ds_plot *plot = build->plot;
-    bool is_histogram = chart->kind == DS_CHART_HISTOGRAM, is_map = chart->kind == DS_CHART_HEAT_MAP;
-    bool is_grouped = chart->kind == DS_CHART_BARS || chart->kind == DS_CHART_BOXES;
-    if (!read_axis(build, rows, &chart->x, is_map || is_grouped ? CATEGORIES : EITHER, is_histogram, x,
-                   &plot->x, err))
-        return false;
-    if (is_histogram) {
-        plot->y = (ds_axis){.name = "count", .log = chart->y.log, .whole = build->weight == DS_NONE};
-        plot->y.label = is_given(chart->y.label) ? chart->y.label : plot->y.name;
-        return true;
-    }
-    axis_content content = is_map ? CATEGORIES : chart->kind == DS_CHART_SCATTER ? EITHER : NUMBERS;
-    return read_axis(build, rows, &chart->y, content, !is_map, y, &plot->y, err);
-}
+    if ((size_t)chart->kind >= DS_CHART_KINDS)
+        return ds_fail(err, "this kind of chart needs a newer dimscope");
 
-/* Keeps the largest groups in their order. The rows of the others then have no group. */
-static bool keep_largest(ds_plot_build *build, const ds_selection *rows, grouping *groups, ds_error *err)
-{
-    double *renumbered = ds_new(&build->scratch, double, groups->count, err);
-    if (!renumbered)
+    if (!read_axis(build, &chart->x, RULES[chart->kind].x, x, &plot->x, err))
         return false;
-    for (int kept = 0; kept < DS_DISTINCT_SERIES; kept++) {
-        size_t largest = 0;
-        for (size_t i = 1; i < groups->count; i++)
-            largest = groups->sizes[i] > groups->sizes[largest] ? i : largest;
-        groups->sizes[largest] = 0;
-    }
-    size_t count = 0;
-    for (size_t i = 0; i < groups->count; i++) {
-        renumbered[i] = groups->sizes[i] ? NAN : (double)count;
-        if (!groups->sizes[i])
-            groups->names[count++] = groups->names[i];
-    }
-    groups->count = count;
-    for (size_t i = 0; i < rows->count; i++) {
-        double *group = &groups->of_row[rows->rows[i]];
-        *group = isnan(*group) ? NAN : renumbered[(size_t)*group];
-    }
+    if (chart->kind != DS_CHART_HISTOGRAM)
+        return read_axis(build, &chart->y, RULES[chart->kind].y, y, &plot->y, err);
+
+    plot->y = (ds_axis){.name = "count", .log = chart->y.log, .whole = build->weight == DS_NONE};
+    plot->y.label = is_given(chart->y.label) ? chart->y.label : plot->y.name;
     return true;
 }
 
-/* The groups of the colour column, the last of which takes the rows that have none. */
-static bool group_colors(ds_plot_build *build, const ds_selection *rows, size_t column, grouping *groups,
-                         bool *has_rest, ds_error *err)
+/* Without a colour column, a heat map counts its rows. */
+static void choose_scale(ds_plot_build *build)
 {
-    if (!group_rows(build, rows, column, groups, err))
-        return false;
-    ds_chart_kind kind = build->chart->kind;
-    bool pools =
-        groups->count > DS_DISTINCT_SERIES && (kind == DS_CHART_SCATTER || kind == DS_CHART_HISTOGRAM);
-    if (pools && !keep_largest(build, rows, groups, err))
-        return false;
-    for (size_t i = 0; i < rows->count; i++) {
-        if (isnan(groups->of_row[rows->rows[i]])) {
-            groups->of_row[rows->rows[i]] = (double)groups->count;
-            *has_rest = true;
-        }
-    }
-    if (*has_rest)
-        groups->names[groups->count++] = pools ? "(other)" : "(missing)";
-    return true;
+    ds_plot *plot = build->plot;
+    bool has_color = build->color != DS_NONE;
+    bool color_is_number = has_color && !holds_text(plot->table, build->color);
+
+    plot->scaled = plot->kind == DS_CHART_HEAT_MAP || (plot->kind == DS_CHART_SCATTER && color_is_number);
+    plot->scale.name = has_color ? plot->table->columns[build->color].name : "count";
+    plot->scale.label = written_name(build, plot->scale.name);
+    plot->scale.whole = !has_color;
+}
+
+/* There may be a series for every row, so these names are not few. */
+static const char *series_name(ds_plot_build *build, const ds_plot_groups *groups,
+                               const ds_column_choice *values, size_t series, ds_error *err)
+{
+    if (groups->count > 0 && values->count == 1)
+        return groups->names[series];
+
+    size_t column = values->columns[series % values->count];
+    const char *name = written_name(build, build->plot->table->columns[column].name);
+    if (groups->count == 0)
+        return name;
+    return ds_arena_format(build->arena, err, "%s: %s", groups->names[series / values->count], name);
 }
 
 /* A series for each group and each of the columns of values. */
-static bool name_series(ds_plot_build *build, const grouping *groups, const ds_column_choice *values,
+static bool name_series(ds_plot_build *build, const ds_plot_groups *groups, const ds_column_choice *values,
                         ds_error *err)
 {
     ds_plot *plot = build->plot;
+    plot->rest = groups->has_rest && values->count == 1 ? groups->count - 1 : DS_NONE;
     plot->series_count = DS_MAX(groups->count, 1) * values->count;
     plot->series = ds_new(build->arena, const char *, plot->series_count, err);
     if (!plot->series)
         return false;
+
     for (size_t i = 0; i < plot->series_count; i++) {
-        const char *column =
-            written_name(build, plot->table->columns[values->columns[i % values->count]].name, err);
-        if (!column)
-            return false;
-        const char *group = groups->count ? groups->names[i / values->count] : NULL;
-        plot->series[i] = !group               ? column
-                          : values->count == 1 ? group
-                                               : ds_arena_format(build->arena, err, "%s: %s", group, column);
+        plot->series[i] = series_name(build, groups, values, i, err);
         if (!plot->series[i])
             return false;
     }
@@ -251,26 +222,44 @@ static bool name_series(ds_plot_build *build, const grouping *groups, const ds_c
 
 static double read_value(const ds_table *table, const source *from, size_t row, size_t nth)
 {
-    if (!from->choice.count)
+    if (from->choice.count == 0)
         return 0;
     if (from->category_of_row)
         return from->category_of_row[row];
     return ds_table_number(table, row, from->choice.columns[nth % from->choice.count]);
 }
 
-static bool has_place(const ds_axis *axis, double value)
+static double read_shade(const ds_plot_build *build, size_t row)
 {
-    return fabs(value) <= LARGEST && (!axis->log || value >= 1 / LARGEST);
+    if (!build->plot->scaled)
+        return NAN;
+    if (build->color == DS_NONE)
+        return 1;
+    return ds_table_number(build->plot->table, row, build->color);
+}
+
+static bool fits_axis(const ds_axis *axis, double value)
+{
+    if (axis->log && value < 1 / LARGEST)
+        return false;
+    return fabs(value) <= LARGEST;
+}
+
+static bool has_place(const ds_plot *plot, const ds_sample *sample)
+{
+    if (!fits_axis(&plot->x, sample->x) || fabs(sample->shade) > LARGEST)
+        return false;
+    return plot->kind == DS_CHART_HISTOGRAM || fits_axis(&plot->y, sample->y);
 }
 
 static void add_sample(ds_plot_build *build, ds_sample sample)
 {
-    const ds_plot *plot = build->plot;
-    if (isnan(sample.x) || isnan(sample.y) || (plot->kind == DS_CHART_HEAT_MAP && isnan(sample.shade)))
+    if (isnan(sample.x) || isnan(sample.y))
         return;
-    if (has_place(&plot->x, sample.x) &&
-        (plot->kind == DS_CHART_HISTOGRAM || has_place(&plot->y, sample.y)) &&
-        !(fabs(sample.shade) > LARGEST))
+    if (build->plot->kind == DS_CHART_HEAT_MAP && isnan(sample.shade))
+        return;
+
+    if (has_place(build->plot, &sample))
         build->samples[build->sample_count++] = sample;
     else
         build->unplaced++;
@@ -278,43 +267,63 @@ static void add_sample(ds_plot_build *build, ds_sample sample)
 
 bool ds_plot_take_samples(ds_plot_build *build, ds_error *err)
 {
-    const ds_chart *chart = build->chart;
-    ds_plot *plot = build->plot;
-    const ds_table *table = plot->table;
-    bool is_map = chart->kind == DS_CHART_HEAT_MAP, has_rest = false;
-    ds_selection rows;
-    source x = {0}, y = {0};
-    size_t color;
-    if (!ds_select(&rows, table, chart->where, NULL, &build->scratch, err) ||
-        !find_optional(table, chart->color, is_map, &color, err) ||
-        !find_optional(table, chart->low, true, &build->low, err) ||
-        !find_optional(table, chart->high, true, &build->high, err) ||
-        !find_optional(table, chart->weight, true, &build->weight, err) ||
-        !find_optional(table, chart->chosen, true, &build->chosen, err) ||
-        !find_optional(table, chart->names, false, &build->names, err) ||
-        !read_axes(build, &rows, &x, &y, err))
+    const ds_table *table = build->plot->table;
+    if (!ds_select(&build->rows, table, build->chart->where, NULL, &build->scratch, err))
         return false;
+    if (!find_optional_columns(build, err))
+        return false;
+
+    source x = {.letter = "x"};
+    source y = {.letter = "y"};
+    if (!read_axes(build, &x, &y, err))
+        return false;
+    choose_scale(build);
 
     const ds_column_choice *values = y.choice.count ? &y.choice : &x.choice;
-    plot->scaled = is_map || (chart->kind == DS_CHART_SCATTER && color != DS_NONE &&
-                              table->columns[color].type != DS_COLUMN_TEXT);
-    plot->scale.name = color == DS_NONE ? "count" : table->columns[color].name;
-    plot->scale.label = written_name(build, plot->scale.name, err);
-    plot->scale.whole = color == DS_NONE;
-    grouping groups = {0};
-    if (color != DS_NONE && !plot->scaled && !group_colors(build, &rows, color, &groups, &has_rest, err))
+    ds_plot_groups groups = {0};
+    bool color_gives_series = build->color != DS_NONE && !build->plot->scaled;
+    if (color_gives_series && !ds_plot_group_colors(build, &groups, err))
         return false;
-    plot->rest = has_rest && values->count == 1 ? groups.count - 1 : DS_NONE;
-    build->samples = ds_new(&build->scratch, ds_sample, rows.count * values->count, err);
-    if (!plot->scale.label || !build->samples || !name_series(build, &groups, values, err))
+    if (!name_series(build, &groups, values, err))
         return false;
 
-    for (size_t i = 0; i < rows.count; i++) {
-        size_t row = rows.rows[i], group = groups.count ? (size_t)groups.of_row[row] : 0;
-        double shade = !plot->scaled ? NAN : color == DS_NONE ? 1 : ds_table_number(table, row, color);
-        for (size_t nth = 0; nth < values->count; nth++)
-            add_sample(build, (ds_sample){read_value(table, &x, row, nth), read_value(table, &y, row, nth),
-                                          shade, group * values->count + nth, row});
+    build->samples = ds_new(&build->scratch, ds_sample, build->rows.count * values->count, err);
+    if (!build->samples)
+        return false;
+
+    for (size_t i = 0; i < build->rows.count; i++) {
+        size_t row = build->rows.rows[i];
+        size_t group = groups.count ? (size_t)groups.of_row[row] : 0;
+
+        for (size_t nth = 0; nth < values->count; nth++) {
+            ds_sample sample = {
+                .x = read_value(table, &x, row, nth),
+                .y = read_value(table, &y, row, nth),
+                .shade = read_shade(build, row),
+                .series = group * values->count + nth,
+                .row = row,
+            };
+            add_sample(build, sample);
+        }
     }
     return true;
+}
+
+static int by_place(const void *first, const void *second)
+{
+    const ds_sample *a = first;
+    const ds_sample *b = second;
+
+    if (a->series != b->series)
+        return DS_COMPARE(a->series, b->series);
+    if (a->x != b->x)
+        return DS_COMPARE(a->x, b->x);
+    if (a->y != b->y)
+        return DS_COMPARE(a->y, b->y);
+    return DS_COMPARE(a->row, b->row);
+}
+
+void ds_plot_sort_samples(ds_plot_build *build)
+{
+    qsort(build->samples, build->sample_count, sizeof *build->samples, by_place);
 }
