@@ -59,7 +59,9 @@ ds_scene ds_scene_base(size_t background, size_t view_count, ds_random *random)
 
 static double clamp_share(double value)
 {
-    return value < 0 ? 0 : value > 1 ? 1 : value;
+    if (value < 0)
+        return 0;
+    return DS_MIN(value, 1);
 }
 
 static double aim_axis(double shift, double side, ds_random *random)
@@ -91,54 +93,94 @@ static ds_region crop_of(ds_region whole, ds_crop crop)
                        whole.top + crop.down * (whole.height - side), side, side};
 }
 
-/* Adds the bilinear sample at (x, y), with colour weighted by alpha. Beyond the edges is transparent. */
-static void add_sample(const ds_picture *picture, double x, double y, double sum[4])
+/* Sums of samples, with colour weighted by alpha. */
+typedef struct {
+    double r, g, b, a;
+} colour_sum;
+
+/* From a step in the picture to a place in a sprite. */
+typedef struct {
+    double across, down; /* the sprite's pixels for each of the picture's */
+    double cosine, sine;
+} turning;
+
+enum { SAMPLES_PER_PIXEL = 4 };
+
+/* Adds the bilinear sample at (x, y). Beyond the edges is transparent. */
+static void add_sample(const ds_picture *picture, double x, double y, colour_sum *sum)
 {
-    double width = (double)picture->width, height = (double)picture->height;
-    if (x <= -0.5 || y <= -0.5 || x >= width + 0.5 || y >= height + 0.5)
+    if (x <= -0.5 || y <= -0.5 || x >= (double)picture->width + 0.5 || y >= (double)picture->height + 0.5)
         return;
-    long left = (long)(x + 0.5) - 1, top = (long)(y + 0.5) - 1;
-    for (long row = DS_MAX(top, 0); row <= top + 1 && row < (long)picture->height; row++)
-        for (long column = DS_MAX(left, 0); column <= left + 1 && column < (long)picture->width; column++) {
+
+    long left = (long)(x + 0.5) - 1;
+    long top = (long)(y + 0.5) - 1;
+    long right = DS_MIN(left + 2, (long)picture->width);
+    long bottom = DS_MIN(top + 2, (long)picture->height);
+
+    for (long row = DS_MAX(top, 0); row < bottom; row++) {
+        for (long column = DS_MAX(left, 0); column < right; column++) {
             ds_pixel pixel = picture->pixels[(size_t)row * picture->width + (size_t)column];
-            double weight =
-                (1 - fabs(x - 0.5 - (double)column)) * (1 - fabs(y - 0.5 - (double)row)) * pixel.a;
-            sum[0] += weight * pixel.r;
-            sum[1] += weight * pixel.g;
-            sum[2] += weight * pixel.b;
-            sum[3] += weight;
+            double nearness = (1 - fabs(x - 0.5 - (double)column)) * (1 - fabs(y - 0.5 - (double)row));
+            double weight = nearness * pixel.a;
+
+            sum->r += weight * pixel.r;
+            sum->g += weight * pixel.g;
+            sum->b += weight * pixel.b;
+            sum->a += weight;
         }
+    }
+}
+
+/* Over the pixel whose corner lies (x, y) from the sprite's centre. A sample in each quarter smooths edges.
+ */
+static colour_sum sample_pixel(const ds_picture *sprite, const turning *turn, double x, double y)
+{
+    static const double quarters[SAMPLES_PER_PIXEL][2] = {{0, 0}, {0.5, 0}, {0, 0.5}, {0.5, 0.5}};
+    colour_sum sum = {0};
+
+    for (int i = 0; i < SAMPLES_PER_PIXEL; i++) {
+        double dx = x + 0.25 + quarters[i][0];
+        double dy = y + 0.25 + quarters[i][1];
+        double sprite_x = (double)sprite->width / 2 + turn->across * (turn->cosine * dx - turn->sine * dy);
+        double sprite_y = (double)sprite->height / 2 + turn->down * (turn->sine * dx + turn->cosine * dy);
+        add_sample(sprite, sprite_x, sprite_y, &sum);
+    }
+    return sum;
 }
 
 /* Turns a sprite, which has about twice the picture's resolution, about its centre, and lays it on `place`,
- * whose left and top are that centre's. Four samples for each pixel keep the edges smooth. */
+ * whose left and top are that centre's. */
 static void lay_turned(ds_picture *picture, const ds_picture *sprite, ds_region place, double degrees)
 {
-    double x = place.left, y = place.top;
-    double across = (double)sprite->width / place.width, down = (double)sprite->height / place.height;
-    double cosine = cos(degrees * M_PI / 180), sine = sin(degrees * M_PI / 180);
-    double middle_x = (double)sprite->width / 2, middle_y = (double)sprite->height / 2;
+    turning turn = {
+        .across = (double)sprite->width / place.width,
+        .down = (double)sprite->height / place.height,
+        .cosine = cos(degrees * M_PI / 180),
+        .sine = sin(degrees * M_PI / 180),
+    };
+
     double reach = hypot(place.width, place.height) / 2 + 1;
-    long right = DS_MIN((long)(x + reach) + 1, (long)picture->width);
-    long bottom = DS_MIN((long)(y + reach) + 1, (long)picture->height);
-    for (long row = DS_MAX((long)(y - reach), 0); row < bottom; row++)
-        for (long column = DS_MAX((long)(x - reach), 0); column < right; column++) {
-            double sum[4] = {0};
-            for (int corner = 0; corner < 4; corner++) {
-                double dx = (double)column - x + 0.25 + 0.5 * (corner & 1);
-                double dy = (double)row - y + 0.25 + 0.5 * (corner >> 1);
-                add_sample(sprite, middle_x + across * (cosine * dx - sine * dy),
-                           middle_y + down * (sine * dx + cosine * dy), sum);
-            }
-            if (sum[3] < 2)
+    long left = DS_MAX((long)(place.left - reach), 0);
+    long top = DS_MAX((long)(place.top - reach), 0);
+    long right = DS_MIN((long)(place.left + reach) + 1, (long)picture->width);
+    long bottom = DS_MIN((long)(place.top + reach) + 1, (long)picture->height);
+
+    for (long row = top; row < bottom; row++) {
+        for (long column = left; column < right; column++) {
+            colour_sum sum =
+                sample_pixel(sprite, &turn, (double)column - place.left, (double)row - place.top);
+            long alpha = lround(sum.a / SAMPLES_PER_PIXEL);
+            if (alpha == 0)
                 continue;
+
+            ds_pixel over = {lround(sum.r / sum.a), lround(sum.g / sum.a), lround(sum.b / sum.a), alpha};
             ds_pixel *under = picture->pixels + (size_t)row * picture->width + column;
-            ds_pixel over = {lround(sum[0] / sum[3]), lround(sum[1] / sum[3]), lround(sum[2] / sum[3]),
-                             lround(sum[3] / 4)};
             *under = ds_pixel_over(over, *under);
         }
+    }
 }
 
+/* The luma of ITU-R BT.601. */
 static double grey_of(const double colour[3])
 {
     return 0.299 * colour[0] + 0.587 * colour[1] + 0.114 * colour[2];
@@ -150,19 +192,32 @@ static void blend(double colour[3], double grey, double factor)
         colour[c] = clamp_share(grey + factor * (colour[c] - grey));
 }
 
+static int strongest_channel(const double colour[3])
+{
+    int strongest = 0;
+    for (int c = 1; c < 3; c++)
+        if (colour[c] > colour[strongest])
+            strongest = c;
+    return strongest;
+}
+
 /* In the HSV hexagon, by less than a whole turn. */
 static void turn_hue(double colour[3], double turns)
 {
-    int top = colour[0] >= colour[1] ? 0 : 1;
-    top = colour[top] >= colour[2] ? top : 2;
-    double next = colour[(top + 1) % 3], last = colour[(top + 2) % 3];
-    double value = colour[top], chroma = value - DS_MIN(next, last);
+    int top = strongest_channel(colour);
+    double next = colour[(top + 1) % 3];
+    double last = colour[(top + 2) % 3];
+    double value = colour[top];
+    double chroma = value - DS_MIN(next, last);
     if (chroma <= 0)
         return;
+
+    /* Red, green and blue lie at 0, 2 and 4 sixths of the way round. */
     double sixths = 2 * top + (next - last) / chroma + 6 * turns;
     for (int c = 0; c < 3; c++) {
-        double distance = fabs(sixths - 2 * c);
-        colour[c] = value - chroma * clamp_share(DS_MIN(distance, fabs(6 - distance)) - 1);
+        double one_way = fabs(sixths - 2 * c);
+        double distance = DS_MIN(one_way, fabs(6 - one_way));
+        colour[c] = value - chroma * clamp_share(distance - 1);
     }
 }
 
@@ -178,12 +233,16 @@ static void relight(ds_picture *picture, const ds_scene *scene)
 {
     if (scene->brightness == 1 && scene->contrast == 1 && scene->saturation == 1 && scene->hue == 0)
         return;
+
+    /* Contrast is about the mean grey of the brightened picture. */
     size_t count = picture->width * picture->height;
-    double colour[3], mean = 0;
+    double colour[3];
+    double mean = 0;
     for (size_t i = 0; i < count; i++) {
         brighten(picture->pixels[i], scene->brightness, colour);
         mean += grey_of(colour) / (double)count;
     }
+
     for (size_t i = 0; i < count; i++) {
         brighten(picture->pixels[i], scene->brightness, colour);
         blend(colour, mean, scene->contrast);
@@ -199,19 +258,26 @@ static void relight(ds_picture *picture, const ds_scene *scene)
 bool ds_scene_draw(const ds_scene *scene, const ds_picture *photograph, const ds_picture *cutout, size_t side,
                    ds_arena *arena, ds_picture *picture, ds_error *err)
 {
-    ds_region seen = crop_of((ds_region){0, 0, 1, 1}, scene->camera);
     ds_region stage = crop_of(ds_picture_whole(photograph), scene->backdrop);
-    double zoom = (double)side / seen.width;
-    double length = zoom * OBJECT_SIDE * scene->scale,
-           scale = length / (double)DS_MAX(cutout->width, cutout->height);
-    ds_region place = {zoom * ((1 + scene->shift_x) / 2 - seen.left),
-                       zoom * ((1 - scene->shift_y) / 2 - seen.top), scale * (double)cutout->width,
-                       scale * (double)cutout->height};
-    size_t sprite_side = (size_t)lround(2 * length);
-    ds_picture sprite;
-    if (!ds_picture_resample(photograph, crop_of(stage, scene->camera), side, side, arena, picture, err) ||
-        !ds_picture_fit(cutout, sprite_side, sprite_side, arena, &sprite, err))
+    if (!ds_picture_resample(photograph, crop_of(stage, scene->camera), side, side, arena, picture, err))
         return false;
+
+    ds_region seen = crop_of((ds_region){0, 0, 1, 1}, scene->camera);
+    double zoom = (double)side / seen.width;
+    double length = zoom * OBJECT_SIDE * scene->scale;
+    double scale = length / (double)DS_MAX(cutout->width, cutout->height);
+    ds_region place = {
+        .left = zoom * ((1 + scene->shift_x) / 2 - seen.left),
+        .top = zoom * ((1 - scene->shift_y) / 2 - seen.top),
+        .width = scale * (double)cutout->width,
+        .height = scale * (double)cutout->height,
+    };
+
+    ds_picture sprite;
+    size_t sprite_side = (size_t)lround(2 * length);
+    if (!ds_picture_fit(cutout, sprite_side, sprite_side, arena, &sprite, err))
+        return false;
+
     lay_turned(picture, &sprite, place, scene->degrees);
     relight(picture, scene);
     return true;

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "table/write.h"
 
-enum { VARIANTS, BASES, IMAGES };
+typedef enum { VARIANTS, BASES, IMAGES } table_kind;
 const char *const ds_scene_table_names[] = {DS_SCENES_TABLE, "base.csv", "images.csv"};
 
 // clang-format off
@@ -41,6 +41,7 @@ static void add_scene(ds_table *table, const ds_scene_plan *plan, const ds_shot 
                         s->contrast,
                         s->saturation,
                         s->hue};
+
     for (size_t i = 0; i < DS_COUNT(texts); i++)
         ds_table_put_text(table, texts[i]);
     for (size_t i = 0; i < DS_COUNT(numbers); i++)
@@ -63,31 +64,62 @@ static bool has_groups(const ds_scene_plan *plan)
     return false;
 }
 
-static bool write_table(ds_scene_plan *plan, int which, size_t first, size_t end, ds_error *err)
+static ds_table *new_table(ds_scene_plan *plan, table_kind kind, ds_error *err)
 {
-    ds_table *table =
-        which == IMAGES
-            ? ds_table_new(&plan->arena, image_columns, DS_COUNT(image_columns) - !has_groups(plan), err)
-            : ds_table_new(&plan->arena, scene_columns, DS_COUNT(scene_columns), err);
+    if (kind != IMAGES)
+        return ds_table_new(&plan->arena, scene_columns, DS_COUNT(scene_columns), err);
+
+    /* The last column is the group. */
+    size_t count = DS_COUNT(image_columns);
+    if (!has_groups(plan))
+        count--;
+    return ds_table_new(&plan->arena, image_columns, count, err);
+}
+
+static bool save(const ds_scene_plan *plan, table_kind kind, const ds_table *table, ds_error *err)
+{
+    char path[PATH_MAX];
+    if (!ds_path_join(path, plan->request->output, ds_scene_table_names[kind], err))
+        return false;
+
+    ds_output output;
+    if (!ds_output_open(&output, path, err))
+        return false;
+
+    bool written = ds_table_write(output.stream, table, NULL, NULL, DS_TABLE_CSV, err);
+    return ds_output_close(&output, written, err);
+}
+
+static bool write_table(ds_scene_plan *plan, table_kind kind, size_t first, size_t end, ds_error *err)
+{
+    ds_table *table = new_table(plan, kind, err);
     if (!table)
         return false;
-    char path[PATH_MAX];
-    for (const ds_shot *shot = plan->shots + first; shot < plan->shots + end; shot++) {
+
+    for (size_t i = first; i < end; i++) {
+        const ds_shot *shot = &plan->shots[i];
+        char path[PATH_MAX];
         if (!ds_path_join(path, shot->folder, shot->filename, err))
             return false;
+
         ds_table_add_row(table);
-        (which == IMAGES ? add_image : add_scene)(table, plan, shot, path);
+        if (kind == IMAGES)
+            add_image(table, plan, shot, path);
+        else
+            add_scene(table, plan, shot, path);
     }
-    ds_output output;
-    return ds_table_check(table, err) &&
-           ds_path_join(path, plan->request->output, ds_scene_table_names[which], err) &&
-           ds_output_open(&output, path, err) &&
-           ds_output_close(&output, ds_table_write(output.stream, table, NULL, NULL, DS_TABLE_CSV, err), err);
+
+    if (!ds_table_check(table, err))
+        return false;
+    return save(plan, kind, table, err);
 }
 
 bool ds_scene_tables_write(ds_scene_plan *plan, ds_error *err)
 {
-    return (plan->request->vary_all ? write_table(plan, IMAGES, 0, plan->shot_count, err)
-                                    : write_table(plan, BASES, 0, plan->base_count, err)) &&
-           write_table(plan, VARIANTS, plan->base_count, plan->shot_count, err);
+    if (!write_table(plan, VARIANTS, plan->base_count, plan->shot_count, err))
+        return false;
+
+    if (plan->request->vary_all)
+        return write_table(plan, IMAGES, 0, plan->shot_count, err);
+    return write_table(plan, BASES, 0, plan->base_count, err);
 }
