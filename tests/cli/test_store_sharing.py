@@ -102,16 +102,17 @@ def test_a_writer_behind_a_stopped_one_says_so_and_can_be_ended(imported):
         first.send_signal(signal.SIGSTOP)
         os.waitid(os.P_PID, first.pid, os.WSTOPPED)
 
-    with first:
-        try:
-            with imported.start("rename", "bee", "bug") as ended:
-                assert f"waiting for process {first.pid}" in ended.stderr.readline()
-                ended.terminate()
-                assert ended.wait(60) == 1
-            patient = imported.start("rename", "cod", "cat")
-            assert "waiting" in patient.stderr.readline()
-        finally:
-            first.send_signal(signal.SIGCONT)
-    with patient:
-        assert (first.returncode, patient.wait()) == (0, 0)
+    try:
+        with imported.start("rename", "bee", "bug") as ended:
+            assert f"waiting for process {first.pid}" in ended.stderr.readline()
+            ended.terminate()
+            assert ended.wait(60) == 1
+        patient = imported.start("rename", "cod", "cat")
+        assert "waiting" in patient.stderr.readline()
+    finally:
+        first.send_signal(signal.SIGCONT)
+
+    for process in (first, patient):
+        process.communicate()
+        assert process.returncode == 0
     assert {row["model"] for row in imported.table("list", "models")} == {"asp", "bee", "cat"}

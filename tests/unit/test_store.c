@@ -162,11 +162,14 @@ static void every_cut_off_record_is_refused(void **state)
     ds_model_record model = {.name = "ant", .metadata_count = 1, .metadata = &(ds_metadatum){"size", "9"}};
     ds_buffer bytes = {0};
     ds_model_type.code(&(ds_codec){.out = &bytes, .arena = &f->arena, .err = &f->err}, &model);
+
+    /* Without its last field, it is whole in format 1. */
+    size_t older_size = bytes.size - sizeof model.vouched;
     for (size_t size = 0; size <= bytes.size; size++) {
         ds_model_record read = {0};
         ds_codec codec = {.in = bytes.data, .left = size, .arena = &f->arena, .err = &f->err};
         ds_model_type.code(&codec, &read);
-        assert_int_equal(codec.failed, size < bytes.size);
+        assert_int_equal(codec.failed, size < older_size);
         if (!codec.failed)
             assert_string_equal(ds_model_metadata(&read, "SIZE"), "9");
     }
