@@ -54,6 +54,7 @@ bool ds_recording_model_stage(ds_recording_model *staged, const ds_study *study,
         .rows = recording->rows,
         .dtype = DS_FLOAT64,
         .source = ds_format(arena, "recording %s", recording->name),
+        .recording = staged->recording,
     };
     if (!write_reliable_sites(study->store, recording, &staged->features, err))
         return false;
@@ -113,6 +114,10 @@ static bool publish(ds_store *store, const ds_recording_model *staged, ds_arena 
     ds_features_record *present = NULL;
     if (!ds_record_get(store, &ds_features_type, features.key, arena, &present, err))
         return false;
+
+    /* Features may have been imported under this name since the check. */
+    if (present && strcmp(present->recording, staged->recording) != 0)
+        return ds_fail(err, "a model is already named %s; see `dimscope rename`", staged->name);
     if (present && present->made.inputs == features.made.inputs)
         return true;
 

@@ -50,15 +50,15 @@ bool ds_compute_match(ds_store *store, size_t rank, const ds_compute_plan *plan,
     if (!ds_embeddings_redescribe(store, &start, err))
         return false;
 
-    /* A model that is removed meanwhile fails the match or leaves it stale, so it is made again without. */
+    /* A model that is removed meanwhile may fail its measurement, so the stage runs again without it. */
     for (;;) {
         ds_study *study = ds_study_load(store, rank, err);
         if (!study)
             return false;
 
         bool ok = match_study(study, plan, pool, progress, err);
-        bool is_cancelled = !ok && err->kind == DS_CANCELLED;
-        bool is_overtaken = !is_cancelled && has_lost_a_model(study);
+        bool has_failed = !ok && err->kind != DS_CANCELLED;
+        bool is_overtaken = has_failed && has_lost_a_model(study);
 
         ds_study_free(study);
         if (!is_overtaken)
