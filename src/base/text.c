@@ -13,8 +13,6 @@
 #include <time.h>
 #include <wchar.h>
 
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._+-"
-
 enum { REPLACEMENT = 0xFFFD, LAST_CHARACTER = 0x10FFFF };
 
 bool ds_parse_number(const char *text, double *value)
@@ -39,6 +37,7 @@ bool ds_parse_size(const char *text, uint64_t *bytes)
     double value = strtod(text, &end);
     if (end == text)
         return false;
+
     const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
     if (unit) {
         value = ldexp(value, 10 * (int)(unit - units + 1));
@@ -46,6 +45,7 @@ bool ds_parse_size(const char *text, uint64_t *bytes)
     }
     if (!(value >= 0 && value < 0x1p63))
         return false;
+
     *bytes = (uint64_t)value;
     return !*end || !strcasecmp(end, "B") || (unit && !strcasecmp(end, "iB"));
 }
@@ -61,9 +61,11 @@ uint32_t ds_text_next(const char **text)
 {
     unsigned char first = (unsigned char)**text;
     if (first < 0x80) {
-        *text += first != 0;
+        if (first)
+            ++*text;
         return first;
     }
+
     /* Stored text is UTF-8 whatever the user's locale is. */
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_utf8);
@@ -71,9 +73,13 @@ uint32_t ds_text_next(const char **text)
     wchar_t character = 0;
     size_t size = mbrtowc(&character, *text, strnlen(*text, 4), &(mbstate_t){0});
     uselocale(previous);
-    bool valid = size <= 4 && character <= LAST_CHARACTER;
-    *text += valid ? size : 1;
-    return valid ? (uint32_t)character : REPLACEMENT;
+
+    if (size > 4 || character > LAST_CHARACTER) {
+        ++*text;
+        return REPLACEMENT;
+    }
+    *text += size;
+    return (uint32_t)character;
 }
 
 static bool is_control(uint32_t c)
@@ -98,10 +104,11 @@ void ds_text_printable(ds_buffer *out, const char *text)
 
 void ds_text_shell_word(ds_buffer *out, const char *text)
 {
-    if (*text && *text != '=' && !text[strspn(text, NAME_CHARACTERS "/:@,=")]) {
+    if (*text && *text != '=' && !text[strspn(text, DS_NAME_CHARACTERS "/:@,=")]) {
         ds_buffer_text(out, text);
         return;
     }
+
     ds_buffer_text(out, "'");
     for (; *text; text++) {
         if (*text == '\'')
@@ -112,15 +119,9 @@ void ds_text_shell_word(ds_buffer *out, const char *text)
     ds_buffer_text(out, "'");
 }
 
-void ds_text_to_name(char *text)
-{
-    for (text += strspn(text, NAME_CHARACTERS); *text; text += strspn(text, NAME_CHARACTERS))
-        *text = '_';
-}
-
 bool ds_text_is_name(const char *text)
 {
-    return *text && !text[strspn(text, NAME_CHARACTERS)];
+    return *text && !text[strspn(text, DS_NAME_CHARACTERS)];
 }
 
 bool ds_text_is_utf8(const char *text)
@@ -140,6 +141,7 @@ char *ds_text_cut(char *text, const char *separator)
         last = at;
     if (!last)
         return NULL;
+
     *last = '\0';
     return last + strlen(separator);
 }
@@ -164,6 +166,7 @@ ds_short_text ds_count_text(uint64_t count)
 {
     char digits[24];
     int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
+
     ds_short_text label = {{0}};
     for (int i = 0, at = 0; i < length; i++) {
         if (i && (length - i) % 3 == 0)
@@ -182,6 +185,7 @@ ds_short_text ds_size_text(uint64_t bytes)
         value /= 1024;
         unit++;
     }
+
     ds_short_text label;
     snprintf(label.text, sizeof label.text, "%.*f %s", unit && value < 10, value, units[unit]);
     return label;

@@ -6,6 +6,8 @@
 
 #include "base/buffer.h"
 
+#define DS_NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._+-"
+
 /* The whole text as a finite number, with a decimal point. */
 bool ds_parse_number(const char *text, double *value);
 /* The whole text as decimal digits. */
@@ -19,7 +21,8 @@ uint32_t ds_text_next(const char **text);
 void ds_text_printable(ds_buffer *out, const char *text);
 /* Appends text as one word for a POSIX shell, quoted only if it needs to be. */
 void ds_text_shell_word(ds_buffer *out, const char *text);
-/* Replaces, in place, each byte outside [A-Za-z0-9._+-] with '_': a model's name, or part of a file's. */
+/* Composes the text in place, and replaces each byte outside DS_NAME_CHARACTERS with '_': a model's name, or
+ * part of a file's. In unicode.c, which the installed library does without. */
 void ds_text_to_name(char *text);
 bool ds_text_is_name(const char *text);
 

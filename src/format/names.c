@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "base/order.h"
+#include "base/small.h"
 #include "base/text.h"
+#include "base/unicode.h"
 
 /* A path, to be compared from its end. */
 typedef struct {
@@ -25,6 +27,7 @@ static path path_of(const char *text, size_t image)
                                              ".tiff", ".webp", ".ppm", ".pgm", ".heic", ".avif"};
     while (text[0] == '.' && (text[1] == '/' || text[1] == '\\'))
         text += 2;
+
     size_t length = strlen(text);
     for (size_t i = 0; i < DS_COUNT(extensions); i++)
         if (ds_text_ends(text, extensions[i]))
@@ -44,6 +47,7 @@ static int from_end(const path *p, size_t distance)
 {
     if (distance >= (size_t)(p->stem_end - p->start))
         return PATH_START;
+
     unsigned char c = (unsigned char)*(p->stem_end - 1 - distance);
     return c == '/' || c == '\\' ? SLASH : c + SLASH;
 }
@@ -53,6 +57,7 @@ static int compare_paths(const void *a, const void *b)
     size_t at = 0;
     while (from_end(a, at) == from_end(b, at) && from_end(a, at) != PATH_START)
         at++;
+
     int order = from_end(a, at) - from_end(b, at);
     size_t first = ((const path *)a)->image, second = ((const path *)b)->image;
     return order ? order : DS_COMPARE(first, second);
@@ -60,13 +65,14 @@ static int compare_paths(const void *a, const void *b)
 
 ds_name_index *ds_name_index_new(const char *const *images, size_t count, ds_arena *arena, ds_error *err)
 {
-    ds_name_index *index = ds_new(arena, ds_name_index, 1, err);
-    path *sorted = index ? ds_new(arena, path, count, err) : NULL;
+    path *sorted = ds_new(arena, path, count, err);
     if (!sorted)
         return NULL;
     for (size_t i = 0; i < count; i++)
-        sorted[i] = path_of(images[i], i);
+        sorted[i] = path_of(ds_compose(arena, images[i]), i);
     qsort(sorted, count, sizeof *sorted, compare_paths);
+
+    ds_name_index *index = ds_one(arena, ds_name_index);
     *index = (ds_name_index){images, count, sorted};
     return index;
 }
@@ -116,51 +122,63 @@ static range best_fits(const ds_name_index *index, const path *name, size_t *len
     return best;
 }
 
-/* *closeness grows with the length of the fit, and with an extension that is the same. */
-static bool find(const ds_name_index *index, const char *text, size_t *image, size_t *closeness,
-                 ds_error *err)
+typedef struct {
+    size_t image;     /* DS_NONE if none fits */
+    size_t rival;     /* another that fits as well, or DS_NONE */
+    size_t closeness; /* grows with the length of the fit, and with an extension that is the same */
+} fit;
+
+static fit closest(const ds_name_index *index, const char *text)
 {
-    path name = path_of(text, 0);
-    size_t length = 0, rival = DS_NONE;
-    range fits = best_fits(index, &name, &length);
-    *image = DS_NONE;
-    *closeness = 0;
-    for (const path *fit = fits.first; fit != fits.end; fit++) {
-        size_t own = 2 * length + 1 + !strcmp(fit->stem_end, name.stem_end);
-        if (own > *closeness) {
-            *closeness = own;
-            *image = fit->image;
-            rival = DS_NONE;
-        } else if (own == *closeness && rival == DS_NONE) {
-            rival = fit->image;
-        }
+    ds_arena scratch = {0};
+    path name = path_of(ds_compose(&scratch, text), 0);
+    size_t length = 0;
+    range candidates = best_fits(index, &name, &length);
+
+    fit best = {DS_NONE, DS_NONE, 0};
+    for (const path *candidate = candidates.first; candidate != candidates.end; candidate++) {
+        bool same_extension = strcmp(candidate->stem_end, name.stem_end) == 0;
+        size_t closeness = 2 * length + (same_extension ? 2 : 1);
+        if (closeness > best.closeness)
+            best = (fit){candidate->image, DS_NONE, closeness};
+        else if (closeness == best.closeness && best.rival == DS_NONE)
+            best.rival = candidate->image;
     }
-    return rival == DS_NONE ||
-           ds_fail(err, "'%s' is ambiguous: it fits both %s and %s; give its folder and extension", text,
-                   index->images[*image], index->images[rival]);
+
+    ds_arena_free(&scratch);
+    return best;
+}
+
+static bool require_one_fit(const ds_name_index *index, const char *name, fit found, ds_error *err)
+{
+    if (found.rival == DS_NONE)
+        return true;
+    return ds_fail(err, "'%s' is ambiguous: it fits both %s and %s; give its folder and extension", name,
+                   index->images[found.image], index->images[found.rival]);
 }
 
 bool ds_name_find(const ds_name_index *index, const char *name, size_t *image, ds_error *err)
 {
-    size_t closeness = 0;
-    return find(index, name, image, &closeness, err);
+    fit found = closest(index, name);
+    *image = found.image;
+    return require_one_fit(index, name, found, err);
 }
 
 static bool any_fits(const ds_name_index *index, const ds_names *names)
 {
-    for (size_t row = 0; row < names->count; row++) {
-        path name = path_of(names->items[row], 0);
-        size_t length = 0;
-        if (best_fits(index, &name, &length).first)
+    for (size_t row = 0; row < names->count; row++)
+        if (closest(index, names->items[row]).image != DS_NONE)
             return true;
-    }
     return false;
 }
 
 static const char *name_at(const ds_names *names, size_t row, bool with_folders)
 {
     const char *name = names->items[row];
-    for (const char *slash; !with_folders && (slash = strpbrk(name, "/\\"));)
+    if (with_folders)
+        return name;
+
+    for (const char *slash = strpbrk(name, "/\\"); slash; slash = strpbrk(name, "/\\"))
         name = slash + 1;
     return name;
 }
@@ -168,8 +186,11 @@ static const char *name_at(const ds_names *names, size_t row, bool with_folders)
 size_t *ds_names_find(const ds_name_index *index, const ds_names *names, ds_arena *arena, ds_error *err)
 {
     size_t *images = ds_new(arena, size_t, names->count, err);
+    if (!images)
+        return NULL;
+
     bool with_folders = any_fits(index, names);
-    for (size_t row = 0; images && row < names->count; row++) {
+    for (size_t row = 0; row < names->count; row++) {
         if (!ds_name_find(index, name_at(names, row, with_folders), &images[row], err)) {
             ds_error_locate(err, "%s, name %zu", names->origin, row + 1);
             return NULL;
@@ -180,70 +201,80 @@ size_t *ds_names_find(const ds_name_index *index, const ds_names *names, ds_aren
 
 bool ds_names_coverage(const ds_name_index *index, const ds_names *names, size_t *covered, ds_error *err)
 {
+    *covered = 0;
     ds_arena arena = {0};
     bool *seen = ds_new(&arena, bool, index->count, err);
+    if (!seen)
+        return false;
+
     bool with_folders = any_fits(index, names);
-    *covered = 0;
-    for (size_t row = 0; seen && row < names->count; row++) {
-        size_t image = DS_NONE;
-        bool ambiguous = !ds_name_find(index, name_at(names, row, with_folders), &image, err);
-        if (image != DS_NONE && (ambiguous || !seen[image])) {
-            seen[image] = true;
-            *covered = DS_MIN(*covered + 1, index->count);
-        }
+    for (size_t row = 0; row < names->count && *covered < index->count; row++) {
+        fit found = closest(index, name_at(names, row, with_folders));
+        if (found.image == DS_NONE)
+            continue;
+        if (found.rival != DS_NONE || !seen[found.image])
+            ++*covered;
+        seen[found.image] = true;
     }
-    bool ok = seen;
+
     ds_arena_free(&arena);
-    return ok;
+    return true;
 }
 
+/* Of the rows that fit an image, the closest. */
 typedef struct {
-    size_t closeness;
-    size_t rival; /* a later row that fits as well, or 0 */
+    size_t row;
+    size_t closeness; /* 0 if no row fits */
+    size_t rival;     /* a later row that fits as well, or 0 */
 } claim;
 
-bool ds_names_join(const ds_name_index *index, const ds_names *names, ds_arena *arena, ds_join *join,
-                   ds_error *err)
+static bool stake_claims(const ds_name_index *index, const ds_names *names, claim *claims, ds_error *err)
 {
-    *join = (ds_join){ds_new(arena, size_t, names->count, err), ds_new(arena, size_t, index->count, err), 0};
-    claim *claims = ds_new(arena, claim, index->count, err);
-    if (!join->image_of_row || !join->row_of_image || !claims)
-        return false;
     bool with_folders = any_fits(index, names);
     for (size_t row = 0; row < names->count; row++) {
-        size_t image = 0, closeness = 0;
-        if (!find(index, name_at(names, row, with_folders), &image, &closeness, err))
+        const char *name = name_at(names, row, with_folders);
+        fit found = closest(index, name);
+        if (!require_one_fit(index, name, found, err))
             return ds_fail_in(err, "%s, name %zu", names->origin, row + 1);
-        join->image_of_row[row] = DS_NONE;
-        if (image == DS_NONE)
+        if (found.image == DS_NONE)
             continue;
-        if (closeness > claims[image].closeness) {
-            claims[image] = (claim){closeness, 0};
-            join->row_of_image[image] = row;
-        } else if (closeness == claims[image].closeness && !claims[image].rival) {
-            claims[image].rival = row;
-        }
-    }
-    for (size_t image = 0; image < index->count; image++) {
-        size_t row = join->row_of_image[image], rival = claims[image].rival;
-        if (rival)
-            return ds_fail(err, "%s names the image %s twice: as '%s' (name %zu) and as '%s' (name %zu)",
-                           names->origin, index->images[image], names->items[row], row + 1,
-                           names->items[rival], rival + 1);
-        if (claims[image].closeness) {
-            join->image_of_row[row] = image;
-            join->paired++;
-        } else {
-            join->row_of_image[image] = DS_NONE;
-        }
+
+        claim *held = &claims[found.image];
+        if (found.closeness > held->closeness)
+            *held = (claim){row, found.closeness, 0};
+        else if (found.closeness == held->closeness && !held->rival)
+            held->rival = row;
     }
     return true;
 }
 
-/* The combining accents, U+0300 to U+036F, start with these bytes. */
-static bool has_loose_accent(const char *name)
+bool ds_names_join(const ds_name_index *index, const ds_names *names, ds_arena *arena, ds_join *join,
+                   ds_error *err)
 {
-    return strpbrk(name, "\xCC\xCD");
+    *join = (ds_join){.image_of_row = ds_new(arena, size_t, names->count, err),
+                      .row_of_image = ds_new(arena, size_t, index->count, err)};
+    claim *claims = ds_new(arena, claim, index->count, err);
+    if (!join->image_of_row || !join->row_of_image || !claims)
+        return false;
+    if (!stake_claims(index, names, claims, err))
+        return false;
+
+    for (size_t row = 0; row < names->count; row++)
+        join->image_of_row[row] = DS_NONE;
+    for (size_t image = 0; image < index->count; image++) {
+        claim held = claims[image];
+        if (held.rival)
+            return ds_fail(err, "%s names the image %s twice: as '%s' (name %zu) and as '%s' (name %zu)",
+                           names->origin, index->images[image], names->items[held.row], held.row + 1,
+                           names->items[held.rival], held.rival + 1);
+
+        join->row_of_image[image] = held.closeness ? held.row : DS_NONE;
+        if (held.closeness) {
+            join->image_of_row[held.row] = image;
+            join->paired++;
+        }
+    }
+    return true;
 }
 
 bool ds_join_require_all(const ds_name_index *index, const ds_names *names, const ds_join *join,
@@ -251,21 +282,21 @@ bool ds_join_require_all(const ds_name_index *index, const ds_names *names, cons
 {
     if (join->paired == index->count)
         return true;
-    size_t image = 0, row = 0, others = index->count - join->paired - 1;
+
+    size_t image = 0, row = 0;
     while (join->row_of_image[image] != DS_NONE)
         image++;
     while (row < names->count && join->image_of_row[row] != DS_NONE)
         row++;
+
     ds_buffer more = {0};
+    size_t others = index->count - join->paired - 1;
     if (others)
         ds_buffer_format(&more, " and %s more of the %s", ds_count_text(others).text,
                          ds_count_text(index->count).text);
     if (row < names->count)
         ds_buffer_format(&more, "; its '%s' (name %zu) fits no image", names->items[row], row + 1);
-    if (row < names->count && has_loose_accent(names->items[row]) != has_loose_accent(index->images[image]))
-        ds_buffer_text(&more,
-                       "; one of the two keeps accents apart from their letters, as macOS does (Unicode's "
-                       "NFD), so list the names from the same copy of the pictures");
+
     ds_error_set(err, DS_FAILURE, "%s is missing the image %s%s", names->origin, index->images[image],
                  ds_buffer_string(&more));
     ds_buffer_free(&more);

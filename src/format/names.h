@@ -1,7 +1,8 @@
 /* Lists of names, and joining them to images.
  *
  * A name fits an image when the two paths end alike, with or without a picture's extension and with
- * either kind of slash: "a", "a.JPG" and "C:\data\cat\a.jpg" all fit "cat/a.jpg". The longest fit wins. */
+ * either kind of slash: "a", "a.JPG" and "C:\data\cat\a.jpg" all fit "cat/a.jpg". The longest fit wins.
+ * Accents may be composed or apart. */
 #ifndef DIMSCOPE_FORMAT_NAMES_H
 #define DIMSCOPE_FORMAT_NAMES_H
 
@@ -15,8 +16,7 @@ typedef struct {
     const char *origin; /* for messages: "rows.txt" */
 } ds_names;
 
-/* One name a line, without blank lines, "# " comments and the spaces around a name; or a table with a column
- * such as `filename` or `path`. Allocates in the arena. */
+/* The likeliest reading of a list in any form: see row_list.h. With images to go by, use ds_list_read. */
 bool ds_names_read(const char *path, ds_arena *arena, ds_names *names, ds_error *err);
 bool ds_names_load(ds_source *source, ds_arena *arena, ds_names *names, ds_error *err);
 

@@ -1,5 +1,5 @@
-/* Pictures: JPEG and PNG to pixels and back, and resampling. Threads may call all of this at once, each with
- * its own arena. Messages do not name the file: put it in front with ds_fail_in. */
+/* Pictures: files to pixels, pixels to JPEG and PNG, and resampling. Threads may call all of this at once,
+ * each with its own arena. Messages do not name the file: put it in front with ds_fail_in. */
 #ifndef DIMSCOPE_FORMAT_PICTURE_H
 #define DIMSCOPE_FORMAT_PICTURE_H
 
@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "dimscope/base/memory.h"
+#include "format/file_type.h"
 
 enum {
     DS_PICTURE_PIXEL_LIMIT = 1 << 27, /* width × height */
@@ -39,6 +40,7 @@ bool ds_picture_new(size_t width, size_t height, ds_arena *arena, ds_picture *pi
 void ds_picture_fill(ds_picture *picture, ds_pixel colour);
 bool ds_picture_is_opaque(const ds_picture *picture);
 
+bool ds_picture_can_decode(ds_file_type type);
 /* Turned upright as its EXIF data says. With `enough` above 0 a JPEG may come out smaller, and much faster,
  * but keeps that many pixels on each side. */
 bool ds_picture_decode(const void *bytes, size_t size, size_t enough, ds_arena *arena, ds_picture *picture,
@@ -76,5 +78,8 @@ bool ds_picture_encode_png(const ds_picture *picture, const ds_picture_note *not
 /* From a picture's file to the bytes that a store keeps, appended to `out`: in proportion, on the matte, and
  * at most DS_THUMBNAIL_SIDE on each side. */
 bool ds_picture_thumbnail(const void *bytes, size_t size, ds_buffer *out, bool *damaged, ds_error *err);
+/* Whether two thumbnails are of one picture, though two builds of the JPEG library may have made them. */
+bool ds_thumbnails_compare(const void *a, size_t a_size, const void *b, size_t b_size, bool *alike,
+                           ds_error *err);
 
 #endif

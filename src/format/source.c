@@ -263,6 +263,11 @@ ds_source *ds_source_temporary(const char *name, ds_error *err)
 
 bool ds_source_append(ds_source *source, const void *bytes, size_t size, ds_error *err)
 {
+    size_t for_head = DS_MIN(size, sizeof source->head - source->head_size);
+    if (for_head)
+        memcpy(source->head + source->head_size, bytes, for_head);
+    source->head_size += for_head;
+
     source->size += size;
     return append_temporary(source, bytes, size, err);
 }

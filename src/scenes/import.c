@@ -7,7 +7,9 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "format/sheet.h"
-#include "import/images/private.h"
+#include "import/images/import.h"
+#include "import/images/labelling.h"
+#include "import/images/listing.h"
 #include "import/metadata.h"
 
 enum { PARAMETER_LIMIT = 64 };

@@ -27,7 +27,11 @@ typedef struct {
     const char **paths;       /* of each original, under root unless absolute; "" if unknown */
     ds_blob thumbnails;       /* encoded pictures, end to end; no blob in a store without pictures */
     uint64_t *thumbnail_ends; /* where each row's bytes end; a row without a picture has none */
+    uint64_t *picture_hashes; /* of each original's file, or 0; NULL if none is known */
 } ds_images_record;
+
+/* The label for folders such as train and val, which may each have a picture of the same name. */
+#define DS_SPLIT_LABEL "split"
 
 extern const ds_record_type ds_images_type;
 
@@ -40,11 +44,14 @@ bool ds_scene_set(ds_store *store, uint64_t *set, ds_error *err);
 const ds_labelling *ds_images_labelling(const ds_images_record *images, const char *name);
 /* NULL for an unlabelled row. */
 const char *ds_labelling_class(const ds_labelling *labelling, size_t row);
-/* What each row is joined by: "category/filename", or its path where that says more. In `arena`. */
+/* What each row is joined by: "category/filename", or its path where that says more. Composed (NFC). */
 const char **ds_images_names(const ds_images_record *images, ds_arena *arena, ds_error *err);
 /* Of the categories alone: what η² and the top images depend on. */
 uint64_t ds_images_category_hash(const ds_images_record *images);
 
+/* 0 if it is not known. */
+uint64_t ds_images_picture_hash(const ds_images_record *images, size_t row);
+bool ds_images_has_thumbnail(const ds_images_record *images, size_t row);
 /* The encoded thumbnail, in `arena`. *size is 0 for a row without one. */
 bool ds_thumbnail_read(ds_store *store, const ds_images_record *images, size_t row, ds_arena *arena,
                        void **bytes, size_t *size, ds_error *err);

@@ -13,6 +13,8 @@ typedef struct {
 } ds_picture_files;
 
 bool ds_picture_files_list(const char *root, ds_arena *arena, ds_picture_files *files, ds_error *err);
+/* The rows of a set, to be found by name. In the arena. */
+ds_name_index *ds_images_index(const ds_images_record *images, ds_arena *arena, ds_error *err);
 /* ds_names_join for the rows of a set. */
 bool ds_images_join(const ds_images_record *images, const ds_names *names, ds_arena *arena, ds_join *join,
                     ds_error *err);
@@ -20,12 +22,21 @@ bool ds_images_join(const ds_images_record *images, const ds_names *names, ds_ar
 typedef struct ds_originals ds_originals;
 
 /* `root` is the folder or zip that they have moved to, or NULL for the recorded one. Fails if that cannot be
- * reached, or the store has no pictures. `images` must outlive the result. */
+ * reached, or the store has no pictures. `images` must outlive the result. `store` may be NULL
+ * for pictures that are in none. */
+ds_originals *ds_originals_of(ds_store *store, const ds_images_record *images, const char *root,
+                              ds_error *err);
+/* Without the store, only hashed pictures are verified. */
 ds_originals *ds_originals_open(const ds_images_record *images, const char *root, ds_error *err);
 /* Takes NULL. */
 void ds_originals_close(ds_originals *originals);
 
-/* A row's file as it is, in `arena`. Several threads may call it at once, each with its own arena. */
+/* What the store keeps of a picture's file to know it again. Never 0. */
+uint64_t ds_original_hash(const void *bytes, size_t size);
+
+/* A row's file as it is, in `arena`. Fails unless it is the picture that was imported: by its hash or, if the
+ * row has none, by its thumbnail. Several threads may call it at once, each with its own arena, while no
+ * other uses the store. */
 void *ds_originals_load(ds_originals *originals, size_t row, ds_arena *arena, size_t *size, ds_error *err);
 
 #endif

@@ -4,6 +4,6 @@
 #include "dimscope/base/memory.h"
 
 /* The trimmed names between the commas of `list`, which may be NULL. */
-const char **ds_split_column_list(const char *list, size_t *count, ds_arena *arena, ds_error *err);
+const char **ds_split_column_list(const char *list, size_t *count, ds_arena *arena);
 
 #endif

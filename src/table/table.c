@@ -2,9 +2,10 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
+#include "base/small.h"
 #include "base/text.h"
+#include "base/unicode.h"
 
 enum { FIRST_ROWS = 16, TEXT_BLOCK = 4096 };
 
@@ -20,6 +21,7 @@ static const char *keep_text(ds_table *table, const char *text)
 {
     if (!text || !*text)
         return "";
+
     size_t size = strlen(text) + 1;
     if (size > table->spare_size) {
         char *block = allocate(table, DS_MAX(size, TEXT_BLOCK), 1);
@@ -28,6 +30,7 @@ static const char *keep_text(ds_table *table, const char *text)
         table->spare_text = block;
         table->spare_size = DS_MAX(size, TEXT_BLOCK);
     }
+
     char *copy = memcpy(table->spare_text, text, size);
     table->spare_text += size;
     table->spare_size -= size;
@@ -41,9 +44,7 @@ static ds_cell missing_cell(ds_column_type type)
 
 ds_table *ds_table_new(ds_arena *arena, const ds_column *columns, size_t count, ds_error *err)
 {
-    ds_table *table = ds_new(arena, ds_table, 1, err);
-    if (!table)
-        return NULL;
+    ds_table *table = ds_one(arena, ds_table);
     table->arena = arena;
     for (size_t i = 0; i < count; i++)
         ds_table_add_column(table, &columns[i]);
@@ -52,29 +53,28 @@ ds_table *ds_table_new(ds_arena *arena, const ds_column *columns, size_t count, 
 
 bool ds_table_check(const ds_table *table, ds_error *err)
 {
-    return !table->failed || ds_fail(err, "out of memory for a table of %zu rows", table->row_count);
+    if (table->failed)
+        return ds_fail(err, "out of memory for a table of %zu rows", table->row_count);
+    return true;
 }
 
 size_t ds_table_add_column(ds_table *table, const ds_column *column)
 {
-    ds_error ignored;
-    size_t index = table->column_count;
-    ds_column *columns = ds_arena_grow(table->arena, table->columns, index, sizeof *columns, &ignored);
-    ds_cell **cells = ds_arena_grow(table->arena, table->cells, index, sizeof *cells, &ignored);
-    ds_cell *added = allocate(table, table->row_capacity, sizeof *added);
-    if (!columns || !cells || !added) {
-        table->failed = true;
+    ds_cell *cells = allocate(table, table->row_capacity, sizeof *cells);
+    if (!cells)
         return DS_NONE;
-    }
     for (size_t row = 0; row < table->row_count; row++)
-        added[row] = missing_cell(column->type);
-    cells[index] = added;
-    columns[index] = *column;
-    columns[index].name = keep_text(table, column->name);
-    columns[index].help = keep_text(table, column->help);
-    table->columns = columns;
-    table->cells = cells;
-    return table->column_count++;
+        cells[row] = missing_cell(column->type);
+
+    ds_column copy = *column;
+    copy.name = keep_text(table, column->name);
+    copy.help = keep_text(table, column->help);
+
+    size_t index = table->column_count;
+    table->cells = ds_small_grow(table->arena, table->cells, index, sizeof *table->cells);
+    table->cells[index] = cells;
+    ds_append(table->arena, table->columns, table->column_count, copy);
+    return index;
 }
 
 static void grow_rows(ds_table *table)
@@ -95,6 +95,7 @@ size_t ds_table_add_row(ds_table *table)
         grow_rows(table);
     if (table->failed)
         return DS_NONE;
+
     for (size_t column = 0; column < table->column_count; column++)
         table->cells[column][table->row_count] = missing_cell(table->columns[column].type);
     table->next_column = 0;
@@ -127,6 +128,7 @@ void ds_table_set_text(ds_table *table, size_t row, size_t column, const char *t
 {
     if (table->failed || !has_cell(table, row, column, true))
         return;
+
     /* A model's name and metadata repeat down all its dimensions: one copy serves them. */
     ds_cell *cells = table->cells[column];
     bool repeats = text && row && !strcmp(cells[row - 1].text, text);
@@ -155,20 +157,27 @@ bool ds_table_is_missing(const ds_table *table, size_t row, size_t column)
     return isnan(ds_table_number(table, row, column)) && !*ds_table_text(table, row, column);
 }
 
+static void show_number(ds_buffer *out, const ds_column *column, double number)
+{
+    bool is_integer = column->type == DS_COLUMN_INTEGER;
+    int decimals = is_integer ? 0 : column->digits;
+    bool has_fixed_decimals = is_integer || decimals || fabs(number) >= 1000;
+    if (!has_fixed_decimals || fabs(number) >= 1e15) {
+        ds_buffer_format(out, "%.4g", number + 0.0); /* the sum turns -0 into 0 */
+        return;
+    }
+
+    bool rounds_to_zero = fabs(number) * pow(10, decimals) < 0.5;
+    ds_buffer_format(out, "%.*f", decimals, rounds_to_zero ? 0 : number);
+}
+
 void ds_table_show(ds_buffer *out, const ds_table *table, size_t row, size_t column)
 {
     double number = ds_table_number(table, row, column);
-    if (isnan(number)) {
+    if (isnan(number))
         ds_text_printable(out, ds_table_text(table, row, column));
-        return;
-    }
-    const ds_column *about = &table->columns[column];
-    int decimals = about->type == DS_COLUMN_INTEGER ? 0 : about->digits;
-    bool fixed = about->type == DS_COLUMN_INTEGER || decimals || fabs(number) >= 1000;
-    if (!fixed || fabs(number) >= 1e15)
-        ds_buffer_format(out, "%.4g", number + 0.0);
-    else /* What rounds to zero has no sign. */
-        ds_buffer_format(out, "%.*f", decimals, fabs(number) * pow(10, decimals) < 0.5 ? 0 : number);
+    else
+        show_number(out, &table->columns[column], number);
 }
 
 size_t ds_table_find(const ds_table *table, const char *name)
@@ -177,7 +186,7 @@ size_t ds_table_find(const ds_table *table, const char *name)
     for (size_t column = 0; column < table->column_count; column++) {
         if (!strcmp(table->columns[column].name, name))
             return column;
-        if (found == DS_NONE && !strcasecmp(table->columns[column].name, name))
+        if (found == DS_NONE && ds_same_word(table->columns[column].name, name))
             found = column;
     }
     return found;
@@ -188,10 +197,11 @@ static size_t list_columns(ds_buffer *out, const ds_table *table, const char *pr
 {
     size_t count = 0;
     for (size_t column = 0; column < table->column_count; column++) {
-        if (!strncasecmp(table->columns[column].name, prefix, strlen(prefix))) {
-            ds_buffer_format(out, "%s%s", count++ ? ", " : "", table->columns[column].name);
-            *last = column;
-        }
+        if (!ds_word_starts(table->columns[column].name, prefix))
+            continue;
+        ds_buffer_format(out, "%s%s", count ? ", " : "", table->columns[column].name);
+        *last = column;
+        count++;
     }
     return count;
 }
@@ -201,24 +211,27 @@ bool ds_table_require(const ds_table *table, const char *name, size_t *column, d
     *column = ds_table_find(table, name);
     if (*column != DS_NONE)
         return true;
+
     ds_buffer list = {0};
-    size_t count = *name ? list_columns(&list, table, name, column) : 0;
-    if (!count) {
-        list_columns(&list, table, "", column);
-        ds_error_set(err, DS_USAGE, "no column '%.100s'; the columns are %s", name, ds_buffer_string(&list));
+    size_t last = DS_NONE;
+    size_t count = *name ? list_columns(&list, table, name, &last) : 0;
+    if (count == 1) {
+        *column = last;
     } else if (count > 1) {
         ds_error_set(err, DS_USAGE, "'%s' could be any of the columns %s", name, ds_buffer_string(&list));
+    } else {
+        list_columns(&list, table, "", &last);
+        ds_error_set(err, DS_USAGE, "no column '%.100s'; the columns are %s", name, ds_buffer_string(&list));
     }
+
     ds_buffer_free(&list);
-    if (count != 1)
-        *column = DS_NONE;
     return count == 1;
 }
 
 size_t ds_table_find_row(const ds_table *table, size_t column, const char *text)
 {
     for (size_t row = 0; has_cell(table, row, column, true); row++)
-        if (!strcmp(table->cells[column][row].text, text))
+        if (ds_same_name(table->cells[column][row].text, text))
             return row;
     return DS_NONE;
 }
@@ -237,6 +250,7 @@ char *ds_cell_trim(char *text)
 {
     while (is_blank(*text) || is_no_break_space(text))
         text += is_blank(*text) ? 1 : 2;
+
     char *end = text + strlen(text);
     while (end > text && (is_blank(end[-1]) || (end > text + 1 && is_no_break_space(end - 2))))
         end -= is_blank(end[-1]) ? 1 : 2;

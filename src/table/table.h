@@ -67,7 +67,7 @@ size_t ds_table_find(const ds_table *table, const char *name);
 /* The same for a name that a user typed, who may also give the start of just one column's name.
  * Fails with DS_USAGE and a message that lists the columns. */
 bool ds_table_require(const ds_table *table, const char *name, size_t *column, ds_error *err);
-/* The first row whose cell is exactly this text, or DS_NONE. Takes linear time. */
+/* The first row whose cell is this name, or DS_NONE. Takes linear time. */
 size_t ds_table_find_row(const ds_table *table, size_t column, const char *text);
 
 /* Cuts blanks, no-break spaces included, off both ends of a cell that a user typed. Points into `text`. */

@@ -3,7 +3,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/small.h"
 #include "base/text.h"
+#include "base/unicode.h"
 #include "table/query.h"
 
 #define BLANKS " \t\r\n"
@@ -39,47 +41,64 @@ typedef struct {
 } parser;
 
 /* Copies what is between the quotes, where a doubled quote stands for one. NULL if they are not closed. */
-static const char *read_quoted(const char *text, char **out)
+static const char *read_quoted(const char *text, char *out)
 {
-    for (char quote = *text++; *text; text++) {
-        if (*text == quote && *++text != quote)
-            return text;
-        *(*out)++ = *text;
+    char quote = *text;
+    for (text++; *text; text++) {
+        if (text[0] == quote && text[1] != quote)
+            return text + 1;
+        if (text[0] == quote)
+            text++;
+        *out++ = *text;
     }
     return NULL;
 }
 
+/* Copies a word or a sign, and returns what follows it. */
+static const char *read_bare(const char *text, char *out, token_kind *kind)
+{
+    size_t length = strcspn(text, BLANKS SIGNS "(),");
+    *kind = length ? WORD : SIGN;
+    if (*kind == SIGN)
+        length = DS_MAX(strspn(text, SIGNS), 1);
+
+    memcpy(out, text, length);
+    return text + length;
+}
+
 static token *tokenize(const char *text, ds_arena *arena, ds_error *err)
 {
-    token *tokens = ds_new(arena, token, strlen(text) + 1, err);
-    char *out = tokens ? ds_new(arena, char, 2 * strlen(text) + 1, err) : NULL;
-    if (!out)
-        return NULL;
-    for (token *next = tokens; *(text += strspn(text, BLANKS)); next++, out++) {
-        *next = (token){QUOTED, out};
-        if (*text == '"' || *text == '\'') {
-            text = read_quoted(text, &out);
-            if (!text) {
-                ds_error_set(err, DS_USAGE, "a quote is not closed");
-                return NULL;
-            }
-            continue;
+    token *tokens = NULL;
+    size_t count = 0;
+    char *out = ds_few(arena, char, 2 * strlen(text) + 1);
+
+    for (text += strspn(text, BLANKS); *text; text += strspn(text, BLANKS)) {
+        token next = {QUOTED, out};
+        if (*text == '"' || *text == '\'')
+            text = read_quoted(text, out);
+        else
+            text = read_bare(text, out, &next.kind);
+        if (!text) {
+            ds_error_set(err, DS_USAGE, "a quote is not closed");
+            return NULL;
         }
-        size_t length = strcspn(text, BLANKS SIGNS "(),");
-        next->kind = length ? WORD : SIGN;
-        if (!length)
-            length = DS_MAX(strspn(text, SIGNS), 1);
-        out = mempcpy(out, text, length);
-        text += length;
+
+        ds_append(arena, tokens, count, next);
+        out += strlen(out) + 1;
     }
+
+    ds_append(arena, tokens, count, (token){END, ""});
     return tokens;
 }
 
 static bool take(parser *p, const char *text)
 {
-    bool found = (p->next->kind == WORD || p->next->kind == SIGN) && !strcasecmp(p->next->text, text);
-    p->next += found;
-    return found;
+    bool is_bare = p->next->kind == WORD || p->next->kind == SIGN;
+    if (!is_bare || strcasecmp(p->next->text, text) != 0)
+        return false;
+
+    p->next++;
+    return true;
 }
 
 static bool expected(parser *p, const char *what)
@@ -102,18 +121,28 @@ static unsigned relate_text(const char *cell, const char *value, unsigned passes
     if (!*cell)
         return 0;
     if (passes & (CONTAINS | LACKS))
-        return strcasestr(cell, value) ? CONTAINS : LACKS;
+        return ds_word_contains(cell, value) ? CONTAINS : LACKS;
+
+    /* In natural order "007" ties with "7", but they are not equal. */
     if (passes == EQUAL || passes == (BELOW | ABOVE))
-        return strcasecmp(cell, value) ? ABOVE : EQUAL;
+        return ds_same_word(cell, value) ? EQUAL : ABOVE;
+
     int order = ds_compare_naturally(cell, value);
-    return order < 0 ? BELOW : order > 0 ? ABOVE : EQUAL;
+    if (order == 0)
+        return EQUAL;
+    return order < 0 ? BELOW : ABOVE;
 }
 
 static unsigned relate_number(double cell, double value)
 {
+    if (isnan(cell))
+        return 0;
+
     /* A fraction equals what a float32, or nine printed digits, have made of it. */
     double slack = value == floor(value) ? 0 : 1e-7 * fabs(value);
-    return isnan(cell) ? 0 : fabs(cell - value) <= slack ? EQUAL : cell < value ? BELOW : ABOVE;
+    if (fabs(cell - value) <= slack)
+        return EQUAL;
+    return cell < value ? BELOW : ABOVE;
 }
 
 /* Takes a value, and adds the rows that pass to `holds`. */
@@ -123,21 +152,25 @@ static bool compare(parser *p, size_t column, unsigned passes, bool *holds)
     const char *value = take_word(p, "a value");
     if (!value)
         return false;
+
     bool text = about->type == DS_COLUMN_TEXT;
     double number = 0;
     if (!text && passes & (CONTAINS | LACKS))
         return ds_fail_usage(p->err, "~ is for text, and %s holds numbers", about->name);
     if (!text && !ds_parse_number(value, &number))
         return ds_fail_usage(p->err, "%s holds numbers, and '%.100s' is not one", about->name, value);
+
     for (size_t i = 0; i < p->selection->count; i++) {
         ds_cell cell = p->table->cells[column][p->selection->rows[i]];
-        if (passes & (text ? relate_text(cell.text, value, passes) : relate_number(cell.number, number)))
+        unsigned relation = text ? relate_text(cell.text, value, passes) : relate_number(cell.number, number);
+        if (passes & relation)
             holds[i] = true;
     }
     return true;
 }
 
-static bool parse_list(parser *p, size_t column, bool *holds)
+/* After `in` or `not in`. */
+static bool parse_list(parser *p, size_t column, bool negated, bool *holds)
 {
     if (!take(p, "("))
         return expected(p, "(");
@@ -145,7 +178,24 @@ static bool parse_list(parser *p, size_t column, bool *holds)
         if (!compare(p, column, EQUAL, holds))
             return false;
     } while (take(p, ","));
-    return take(p, ")") || expected(p, "a comma or )");
+    if (!take(p, ")"))
+        return expected(p, "a comma or )");
+
+    for (size_t i = 0; negated && i < p->selection->count; i++)
+        holds[i] = !holds[i] && !ds_table_is_missing(p->table, p->selection->rows[i], column);
+    return true;
+}
+
+/* After `is`. */
+static bool parse_missing(parser *p, size_t column, bool *holds)
+{
+    bool negated = take(p, "not");
+    if (!take(p, "missing"))
+        return expected(p, "'missing'");
+
+    for (size_t i = 0; i < p->selection->count; i++)
+        holds[i] = ds_table_is_missing(p->table, p->selection->rows[i], column) != negated;
+    return true;
 }
 
 static bool parse_test(parser *p, bool *holds)
@@ -154,42 +204,58 @@ static bool parse_test(parser *p, bool *holds)
     const char *name = take_word(p, "a column");
     if (!name || !ds_table_require(p->table, name, &column, p->err))
         return false;
+
     memset(holds, 0, p->selection->count);
     for (size_t i = 0; i < DS_COUNT(comparisons); i++)
         if (take(p, comparisons[i].sign))
             return compare(p, column, comparisons[i].passes, holds);
+    if (take(p, "is"))
+        return parse_missing(p, column, holds);
 
-    bool is = take(p, "is"), negated = take(p, "not");
-    if (!take(p, is ? "missing" : "in"))
-        return expected(p, is ? "'missing'" : "one of = != < <= > >= ~ !~ in is");
-    if (!is && !parse_list(p, column, holds))
-        return false;
-    for (size_t i = 0; i < p->selection->count; i++) {
-        bool missing = ds_table_is_missing(p->table, p->selection->rows[i], column);
-        holds[i] = is ? missing != negated : !missing && holds[i] != negated;
-    }
-    return true;
+    bool negated = take(p, "not");
+    if (!take(p, "in"))
+        return expected(p, "one of = != < <= > >= ~ !~ in is");
+    return parse_list(p, column, negated, holds);
 }
 
 static bool parse_chain(parser *p, bool conjunction, bool *holds);
+
+/* After the opening one. */
+static bool parse_brackets(parser *p, bool *holds)
+{
+    if (p->depth == DEPTH_LIMIT)
+        return ds_fail_usage(p->err, "brackets are nested more than %d deep", DEPTH_LIMIT);
+
+    p->depth++;
+    if (!parse_chain(p, false, holds))
+        return false;
+    p->depth--;
+
+    if (!take(p, ")"))
+        return expected(p, "'and', 'or' or )");
+    return true;
+}
 
 static bool parse_term(parser *p, bool *holds)
 {
     bool negated = false;
     while (take(p, "not"))
         negated = !negated;
-    if (take(p, "(")) {
-        if (++p->depth > DEPTH_LIMIT)
-            return ds_fail_usage(p->err, "brackets are nested more than %d deep", DEPTH_LIMIT);
-        if (!parse_chain(p, false, holds) || !(take(p, ")") || expected(p, "'and', 'or' or )")))
-            return false;
-        p->depth--;
-    } else if (!parse_test(p, holds)) {
+
+    bool ok = take(p, "(") ? parse_brackets(p, holds) : parse_test(p, holds);
+    if (!ok)
         return false;
-    }
+
     for (size_t i = 0; negated && i < p->selection->count; i++)
         holds[i] = !holds[i];
     return true;
+}
+
+static bool take_joiner(parser *p, bool conjunction)
+{
+    if (conjunction)
+        return take(p, "and") || take(p, "&&");
+    return take(p, "or") || take(p, "||");
 }
 
 static bool parse_operand(parser *p, bool conjunction, bool *holds)
@@ -202,15 +268,33 @@ static bool parse_chain(parser *p, bool conjunction, bool *holds)
 {
     if (!parse_operand(p, conjunction, holds))
         return false;
-    while (take(p, conjunction ? "and" : "or") || take(p, conjunction ? "&&" : "||")) {
+
+    while (take_joiner(p, conjunction)) {
         bool **right = &p->spare[p->depth][conjunction];
         if (!*right)
             *right = ds_new(p->arena, bool, p->selection->count, p->err);
         if (!*right || !parse_operand(p, conjunction, *right))
             return false;
+
         for (size_t i = 0; i < p->selection->count; i++)
             holds[i] = conjunction ? holds[i] && (*right)[i] : holds[i] || (*right)[i];
     }
+    return true;
+}
+
+static bool keep_matching(ds_selection *selection, parser *p)
+{
+    bool *holds = ds_new(p->arena, bool, selection->count, p->err);
+    if (!holds || !parse_chain(p, false, holds))
+        return false;
+    if (p->next->kind != END)
+        return expected(p, "'and' or 'or' (quote a value with blanks or commas)");
+
+    size_t kept = 0;
+    for (size_t i = 0; i < selection->count; i++)
+        if (holds[i])
+            selection->rows[kept++] = selection->rows[i];
+    selection->count = kept;
     return true;
 }
 
@@ -218,18 +302,11 @@ bool ds_select_where(ds_selection *selection, const ds_table *table, const char 
 {
     if (!expression || !expression[strspn(expression, BLANKS)])
         return true;
+
     ds_arena scratch = {0};
-    parser p = {table, selection, tokenize(expression, &scratch, err), .arena = &scratch, .err = err};
-    bool *holds = p.next ? ds_new(&scratch, bool, selection->count, err) : NULL;
-    bool ok = holds && parse_chain(&p, false, holds) &&
-              (p.next->kind == END || expected(&p, "'and' or 'or' (quote a value with blanks or commas)"));
-    if (ok) {
-        size_t kept = 0;
-        for (size_t i = 0; i < selection->count; i++)
-            if (holds[i])
-                selection->rows[kept++] = selection->rows[i];
-        selection->count = kept;
-    }
+    parser p = {.table = table, .selection = selection, .arena = &scratch, .err = err};
+    p.next = tokenize(expression, &scratch, err);
+    bool ok = p.next && keep_matching(selection, &p);
     ds_arena_free(&scratch);
     return ok;
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
+#include "base/small.h"
 #include "base/text.h"
 #include "table/column_list.h"
 
@@ -40,16 +41,16 @@ bool ds_choose_columns(ds_column_choice *choice, const ds_table *table, const ch
                        ds_error *err)
 {
     size_t named = 0;
-    const char **list = ds_split_column_list(names, &named, arena, err);
+    const char **list = ds_split_column_list(names, &named, arena);
     size_t count = named ? named : table->column_count;
-    size_t *columns = list ? ds_new(arena, size_t, count, err) : NULL;
-    if (!columns)
-        return false;
+
+    size_t *columns = ds_few(arena, size_t, count);
     for (size_t i = 0; i < count; i++) {
         columns[i] = i;
         if (named && !ds_table_require(table, list[i], &columns[i], err))
             return false;
     }
+
     *choice = (ds_column_choice){columns, count};
     return true;
 }
@@ -71,6 +72,7 @@ static size_t show(writer *w, size_t row, size_t column)
         ds_buffer_text(&w->text, "-");
     else
         ds_table_show(&w->text, w->table, row, column);
+
     size_t width = 0;
     for (const char *text = ds_buffer_string(&w->text); *text;) {
         int cells = wcwidth((wchar_t)ds_text_next(&text));
@@ -81,21 +83,21 @@ static size_t show(writer *w, size_t row, size_t column)
 
 static void write_aligned_row(writer *w, size_t row, const size_t *widths)
 {
-    size_t owed = 0;
+    size_t blanks = 0; /* written only before a further cell, so that no line ends in them */
     for (size_t i = 0; i < w->columns.count; i++) {
-        size_t column = w->columns.columns[i], padding = widths[i] - show(w, row, column);
-        bool left = w->table->columns[column].type == DS_COLUMN_TEXT;
-        fprintf(w->out, "%*s%s", (int)(owed + (left ? 0 : padding)), "", ds_buffer_string(&w->text));
-        owed = GAP + (left ? padding : 0);
+        size_t column = w->columns.columns[i];
+        size_t padding = widths[i] - show(w, row, column);
+        size_t before = w->table->columns[column].type == DS_COLUMN_TEXT ? 0 : padding;
+
+        fprintf(w->out, "%*s%s", (int)(blanks + before), "", ds_buffer_string(&w->text));
+        blanks = padding - before + GAP;
     }
     fputc('\n', w->out);
 }
 
-static bool write_aligned(writer *w, ds_arena *arena, ds_error *err)
+static void write_aligned(writer *w, ds_arena *arena)
 {
-    size_t *widths = ds_new(arena, size_t, w->columns.count, err);
-    if (!widths)
-        return false;
+    size_t *widths = ds_few(arena, size_t, w->columns.count);
     for (size_t i = 0; i < w->columns.count; i++) {
         widths[i] = show(w, HEADER, w->columns.columns[i]);
         for (size_t r = 0; r < w->rows.count; r++) {
@@ -103,10 +105,10 @@ static bool write_aligned(writer *w, ds_arena *arena, ds_error *err)
             widths[i] = DS_MAX(widths[i], width);
         }
     }
+
     write_aligned_row(w, HEADER, widths);
     for (size_t r = 0; r < w->rows.count; r++)
         write_aligned_row(w, w->rows.rows[r], widths);
-    return true;
 }
 
 /* Text that only looks guarded is guarded too, so that ds_csv_unguard gives back any text. */
@@ -119,22 +121,34 @@ static bool needs_guard(const char *text)
 
 const char *ds_csv_unguard(const char *cell)
 {
-    return cell + (*cell == '\'' && needs_guard(cell + 1));
+    if (*cell == '\'' && needs_guard(cell + 1))
+        return cell + 1;
+    return cell;
+}
+
+/* Other locales split at semicolons and tabs, and a row must not pass for a comment or an empty one. */
+static bool needs_quotes(const char *text, bool is_whole_row)
+{
+    if (!*text)
+        return is_whole_row;
+    return strpbrk(text, ",;\"\t\r\n") || *text == '#' || *text == ' ' || ds_text_ends(text, " ");
 }
 
 static void write_csv_text(writer *w, const char *text)
 {
     ds_buffer_clear(&w->text);
-    ds_buffer_text(&w->text, needs_guard(text) ? "'" : "");
-    (w->terminal ? ds_text_printable : ds_buffer_text)(&w->text, text);
-    text = ds_buffer_string(&w->text);
-    /* Other locales split at semicolons and tabs, and a row must not pass for a comment or an empty one. */
-    bool quoted = strpbrk(text, ",;\"\t\r\n") || *text == '#' || *text == ' ' || ds_text_ends(text, " ") ||
-                  (!*text && w->columns.count == 1);
-    if (quoted)
-        csv_fwrite(w->out, text, strlen(text));
+    if (needs_guard(text))
+        ds_buffer_text(&w->text, "'");
+    if (w->terminal)
+        ds_text_printable(&w->text, text);
     else
-        fputs(text, w->out);
+        ds_buffer_text(&w->text, text);
+
+    const char *cell = ds_buffer_string(&w->text);
+    if (needs_quotes(cell, w->columns.count == 1))
+        csv_fwrite(w->out, cell, strlen(cell));
+    else
+        fputs(cell, w->out);
 }
 
 /* Whole numbers keep all their digits. */
@@ -150,6 +164,7 @@ static void write_csv_row(writer *w, size_t row)
         double number = ds_table_number(w->table, row, column);
         if (i)
             fputc(',', w->out);
+
         if (row == HEADER)
             write_csv_text(w, w->table->columns[column].name);
         else if (isnan(number))
@@ -170,57 +185,78 @@ static json_t *json_cell(writer *w, size_t row, size_t column)
         return is_whole(number) ? json_integer((json_int_t)number) : json_real(number);
     if (!*text)
         return json_null();
+
     /* A file's name need not be UTF-8, which JSON must be. */
     json_t *string = json_string(text);
     return string ? string : json_string(printable(w, text));
+}
+
+static bool write_json_row(writer *w, size_t row)
+{
+    json_t *object = json_object();
+    int failed = 0;
+    for (size_t i = 0; !failed && i < w->columns.count; i++) {
+        size_t column = w->columns.columns[i];
+        failed = json_object_set_new(object, w->table->columns[column].name, json_cell(w, row, column));
+    }
+
+    if (!failed)
+        failed = json_dumpf(object, w->out, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(KEPT_DIGITS));
+    json_decref(object);
+    return !failed;
 }
 
 static bool write_json(writer *w, ds_error *err)
 {
     fputc('[', w->out);
     for (size_t r = 0; r < w->rows.count; r++) {
-        json_t *object = json_object();
-        bool ok = true;
-        for (size_t i = 0; ok && i < w->columns.count; i++) {
-            size_t column = w->columns.columns[i];
-            json_t *value = json_cell(w, w->rows.rows[r], column);
-            ok = !json_object_set_new(object, w->table->columns[column].name, value);
-        }
         fputs(r ? ",\n" : "\n", w->out);
-        ok = ok && !json_dumpf(object, w->out, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(KEPT_DIGITS));
-        json_decref(object);
-        if (!ok)
+        if (!write_json_row(w, w->rows.rows[r]))
             return ds_fail_errno(err, "cannot write JSON");
     }
     fputs(w->rows.count ? "\n]\n" : "]\n", w->out);
     return true;
 }
 
-static bool write_as(writer *w, ds_table_format format, ds_arena *arena, ds_error *err)
+static void write_csv(writer *w)
 {
-    if (format == DS_TABLE_ALIGNED)
-        return write_aligned(w, arena, err);
-    if (format == DS_TABLE_JSON)
-        return write_json(w, err);
     write_csv_row(w, HEADER);
     for (size_t r = 0; r < w->rows.count; r++)
         write_csv_row(w, w->rows.rows[r]);
-    return true;
+}
+
+static bool write_as(writer *w, ds_table_format format, ds_arena *arena, ds_error *err)
+{
+    if (format == DS_TABLE_ALIGNED)
+        write_aligned(w, arena);
+    else if (format == DS_TABLE_CSV)
+        write_csv(w);
+    else if (!write_json(w, err))
+        return false;
+
+    if (fflush(w->out) || ferror(w->out))
+        return ds_fail_errno(err, "cannot write the table");
+    return ds_buffer_check(&w->text, err);
 }
 
 bool ds_table_write(FILE *out, const ds_table *table, const ds_selection *rows,
                     const ds_column_choice *columns, ds_table_format format, ds_error *err)
 {
     ds_arena scratch = {0};
-    writer w = {out, table, .terminal = isatty(fileno(out))};
-    if (rows)
-        w.rows = *rows;
+    writer w = {.out = out, .table = table, .terminal = isatty(fileno(out))};
+    bool ok = true;
+
     if (columns)
         w.columns = *columns;
-    bool ok = (rows || ds_select_all(&w.rows, table, &scratch, err)) &&
-              (columns || ds_choose_columns(&w.columns, table, NULL, &scratch, err)) &&
-              write_as(&w, format, &scratch, err) && ds_buffer_check(&w.text, err) &&
-              ((!fflush(out) && !ferror(out)) || ds_fail_errno(err, "cannot write the table"));
+    else
+        ok = ds_choose_columns(&w.columns, table, NULL, &scratch, err);
+    if (rows)
+        w.rows = *rows;
+    else if (ok)
+        ok = ds_select_all(&w.rows, table, &scratch, err);
+
+    if (ok)
+        ok = write_as(&w, format, &scratch, err);
     ds_buffer_free(&w.text);
     ds_arena_free(&scratch);
     return ok;

@@ -134,13 +134,13 @@ def test_broken_pictures_keep_their_rows(dimscope):
     files = {
         "a_cut.jpg": noise[: len(noise) // 2],
         "b_empty.png": b"",
-        "c.gif": encoded(Image.new("P", (9, 9)), "GIF"),
+        "c.heic": b"\0\0\0\x18ftypheic",
         "d_pointer.jpg": "version https://git-lfs.github.com/spec/v1\n",
         "e.png": plain(GREEN),
         "f.png": plain(),
     }
     said = dimscope("import", "images", write(dimscope.folder / "p", files)).stderr
-    for cause in ("a_cut.jpg is cut off", "b_empty.png", "neither JPEG nor PNG", "git lfs pull"):
+    for cause in ("a_cut.jpg is cut off", "b_empty.png", "convert it to JPEG or PNG", "git lfs pull"):
         assert cause in said
     assert rows(dimscope, "filename") == [(name,) for name in files]
     shutil.rmtree(dimscope.folder / "p")
@@ -242,7 +242,8 @@ def test_pictures_follow_the_rows_of_a_table(dimscope, way):
 
 def test_attaching_some_pictures_keeps_the_others(dimscope):
     dimscope("import", "images", write(dimscope.folder / "p", PICTURES))
-    said = dimscope("import", "images", write(dimscope.folder / "q", {"dog/1.png": plain(GREY)})).stderr
+    write(dimscope.folder / "q", {"dog/1.png": plain(GREY)})
+    said = dimscope("import", "images", "q", "--replace").stderr
     assert "no picture for 3 images" in said
     for _ in ("from the originals", "from the thumbnails"):
         for tile, colour in zip(tiles(dimscope, "--tile", 140), (RED, GREY, BLUE), strict=True):
@@ -257,12 +258,14 @@ def test_pictures_of_another_study_are_refused(imported):
 
 
 def test_originals_are_found_where_they_have_moved(dimscope):
-    dimscope("import", "images", write(dimscope.folder / "p", PICTURES))
+    noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (200, 200, 3), "u1"))
+    pictures = {**PICTURES, "dog/1.png": encoded(noise)}
+    dimscope("import", "images", write(dimscope.folder / "p", pictures))
     shutil.rmtree(dimscope.folder / "p")
     with zipfile.ZipFile(dimscope.folder / "moved.zip", "w") as archive:
-        for name in PICTURES:
-            archive.writestr(f"backup/{name}", plain(GREY))
-    assert_colour(tiles(dimscope, "--root", "moved.zip", "--tile", 200)[1], GREY)
+        for name, content in pictures.items():
+            archive.writestr(f"backup/{name}", content)
+    assert np.array_equal(tiles(dimscope, "--root", "moved.zip", "--tile", 200)[1], np.array(noise))
 
 
 def test_a_table_relabels_a_computed_store(computed):

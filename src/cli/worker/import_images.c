@@ -3,11 +3,18 @@
 
 static bool run(ds_call *call, ds_error *err)
 {
-    ds_image_import import = {call->operands[0], ds_call_text(call, "root"), ds_call_has(call, "dry-run")};
+    ds_image_import import = {.path = call->operands[0],
+                              .root = ds_call_text(call, "root"),
+                              .replace = ds_call_has(call, "replace"),
+                              .dry_run = ds_call_has(call, "dry-run")};
+
     ds_store *store = NULL;
-    if ((!import.dry_run || ds_store_exists(call->store_path)) &&
-        !(store = ds_call_store(call, import.dry_run ? DS_READ : DS_CREATE, err)))
-        return false;
+    if (!import.dry_run || ds_store_exists(call->store_path)) {
+        store = ds_call_store(call, import.dry_run ? DS_READ : DS_CREATE, err);
+        if (!store)
+            return false;
+    }
+
     ds_pool *pool = ds_call_pool(call, err);
     if (!pool || !ds_import_images(store, &import, pool, call->progress, err))
         return false;
@@ -21,19 +28,23 @@ const ds_command ds_command_import_images = {
     .least = 1,
     .most = 1,
     .details =
-        "Creates the store from JPEG and PNG pictures in a folder or a zip: one folder for each category, or "
-        "all in one. Rows are in byte order of category, then of file. Thumbnails go into the store.\n\n"
+        "Creates the store from the pictures (JPEG, PNG, BMP, TIFF, WebP, GIF) in a folder or a zip: one "
+        "folder for each category, or all in one. Folders such as train and val become the label `split`. "
+        "Rows are in byte order of folder, then of file. Thumbnails go into the store.\n\n"
         "A table gives the rows in its own order. It has the column `filename` and, all optional, "
-        "`category`, "
-        "`path` and further labels. Its pictures are looked for beside it, or in --root; a study works "
-        "without them.\n\n"
+        "`category`, `path` and further labels. Its pictures are looked for beside it, or in --root; a study "
+        "works without them.\n\n"
         "On a store that has its images, the rows stay as they are: pictures and labels are attached by "
         "name.\n\n"
         "  dimscope import images photos/\n"
         "  dimscope import images images.csv --root photos.zip",
-    .options = (const ds_option[]){{"root", "DIR|ZIP", "where the pictures of a table are", 0},
-                                   DS_OPTION_DRY_RUN,
-                                   DS_OPTION_THREADS,
-                                   {0}},
+    .options =
+        (const ds_option[]){{"root", "DIR|ZIP", "where the pictures of a table are", 0},
+                            {"replace", NULL,
+                             "take pictures that differ from the store's, and let empty cells erase labels",
+                             0},
+                            DS_OPTION_DRY_RUN,
+                            DS_OPTION_THREADS,
+                            {0}},
     .run = run,
 };

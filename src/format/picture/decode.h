@@ -20,6 +20,7 @@ typedef struct {
 bool ds_picture_check_size(size_t width, size_t height, ds_error *err);
 bool ds_decode_jpeg(ds_decoding *decoding);
 bool ds_decode_png(ds_decoding *decoding);
+bool ds_decode_other(ds_decoding *decoding);
 /* 0 if the data, which start with the signature, give none. */
 int ds_exif_orientation(const uint8_t *bytes, size_t size);
 

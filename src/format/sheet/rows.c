@@ -1,248 +1,86 @@
-/* Delimited text, row by row. libcsv splits the fields; it is fed line by line, so that lines can be counted.
- */
-#include <csv.h>
-#include <stdlib.h>
+/* Rows from every form of table: delimited text, JSON, and what Python turns into CSV. */
 #include <string.h>
 
+#include "base/small.h"
 #include "base/text.h"
+#include "format/array/convert.h"
+#include "format/sheet/delimited.h"
 #include "format/sheet/private.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
-enum { CHUNK = 256 << 10, SAMPLE_ROWS = 50 };
-
 struct ds_rows {
+    ds_arena arena;
     ds_source *source;
-    struct csv_parser parser;
-    char separator;
-    bool sheet;
+    ds_source *converted; /* NULL, or `source` */
+    size_t rows_read;
+    ds_row comment;
 
-    char *chunk; /* followed by a zero byte */
-    size_t at, size;
-    uint64_t offset; /* of the next chunk */
-    size_t line;     /* the one being read */
+    ds_delimited text;
 
-    ds_buffer text;  /* the row's cells, each ended by a zero byte */
-    ds_buffer cells; /* pointers to them */
-    size_t count, row_bytes;
-    bool row_ended;
+    ds_table *json; /* NULL for text */
+    bool is_bare_json;
+    size_t next_in_json;
+    const char **json_row;
 };
 
-static void on_cell(void *bytes, size_t size, void *context)
+bool ds_file_is_table(ds_file_type type)
 {
-    ds_rows *rows = context;
-    if (!bytes && rows->separator == ' ')
-        return;
-    ds_buffer_add(&rows->text, bytes ? bytes : "", size + 1);
-    rows->count++;
+    return type == DS_FILE_TEXT || type == DS_FILE_SPREADSHEET || type == DS_FILE_PARQUET;
 }
 
-static void on_row_end(int character, void *context)
+static bool start_json(ds_rows *rows, const char *names, ds_error *err)
 {
-    (void)character;
-    ((ds_rows *)context)->row_ended = true;
-}
-
-enum { LENIENT = CSV_APPEND_NULL | CSV_EMPTY_IS_NULL | CSV_REPALL_NL };
-
-static void start(ds_rows *rows, char separator)
-{
-    rows->separator = separator;
-    csv_init(&rows->parser, LENIENT);
-    csv_set_delim(&rows->parser, (unsigned char)separator);
-    csv_set_blk_size(&rows->parser, CHUNK);
-}
-
-static void stop(ds_rows *rows)
-{
-    csv_free(&rows->parser);
-    ds_buffer_free(&rows->text);
-    ds_buffer_free(&rows->cells);
-}
-
-/* Afterwards at least two bytes are unread, unless the file ends. A reader without a source has one chunk. */
-static bool refill(ds_rows *rows, ds_error *err)
-{
-    size_t kept = rows->size - rows->at;
-    if (kept > 1 || !rows->source)
-        return true;
-    size_t size = DS_MIN(ds_source_size(rows->source) - rows->offset, CHUNK - kept);
-    rows->chunk[0] = rows->chunk[rows->at];
-    if (size && !ds_source_read(rows->source, rows->offset, rows->chunk + kept, size, err))
+    rows->json = ds_table_new(&rows->arena, NULL, 0, err);
+    if (!rows->json || !ds_json_to_cells(rows->source, names, rows->json, &rows->is_bare_json, err))
         return false;
-    rows->offset += size;
-    rows->at = 0;
-    rows->size = kept + size;
-    rows->chunk[rows->size] = '\0';
+
+    rows->json_row = ds_few(&rows->arena, const char *, rows->json->column_count);
+    return ds_table_check(rows->json, err);
+}
+
+static bool start_text(ds_rows *rows, ds_lines lines, bool hash_needs_blank, ds_error *err)
+{
+    /* Excel takes a first line such as "sep=;" for the separator. */
+    const char *text = lines.chunk + lines.at;
+    size_t key = strlen("sep=");
+    if (ds_text_starts(text, "sep=") && strcspn(text, "\r\n") == key + 1) {
+        ds_delimited_start(&rows->text, lines, text[key], hash_needs_blank);
+        return ds_lines_next(&rows->text.lines, err);
+    }
+
+    char separator = rows->converted ? ',' : ds_find_separator(&lines, hash_needs_blank);
+    ds_delimited_start(&rows->text, lines, separator, hash_needs_blank);
     return true;
 }
 
-static bool feed(ds_rows *rows, const char *bytes, size_t size, ds_error *err)
-{
-    if (csv_parse(&rows->parser, bytes, size, on_cell, on_row_end, rows) != size)
-        return ds_fail(err,
-                       csv_error(&rows->parser) == CSV_EPARSE ? "a quote is not closed" : "out of memory");
-    if (rows->count > DS_ROW_CELL_LIMIT)
-        return ds_fail(err, "more than the limit of %s cells in a row",
-                       ds_count_text(DS_ROW_CELL_LIMIT).text);
-    return true;
-}
-
-/* Reads a line and its end (LF, CRLF or CR), and unless it is skipped, parses it. */
-static bool read_line(ds_rows *rows, bool skip, ds_error *err)
-{
-    for (size_t length = 1; length;) {
-        char *text = rows->chunk + rows->at;
-        length = strcspn(text, rows->separator == ' ' ? "\r\n\t" : "\r\n");
-        bool tab = text[length] == '\t';
-        rows->at += length + tab;
-        rows->row_bytes += length + 1;
-        if (rows->row_bytes > DS_LINE_LIMIT)
-            return ds_fail(err, "the row is longer than the limit of %s", ds_size_text(DS_LINE_LIMIT).text);
-        if ((!skip && !(feed(rows, text, length, err) && feed(rows, " ", tab, err))) || !refill(rows, err))
-            return false;
-        length += tab;
-    }
-    const char *end = rows->chunk + rows->at;
-    if (!*end && rows->at < rows->size)
-        return ds_fail(err, "a zero byte, which text does not have; the file may be damaged");
-    rows->at += !*end ? 0 : ds_text_starts(end, "\r\n") ? 2 : 1;
-    rows->line++;
-    return (skip || feed(rows, "\n", 1, err)) && refill(rows, err);
-}
-
-static bool at_comment(const ds_rows *rows)
-{
-    const char *text = rows->chunk + rows->at;
-    return *text == '#' && (rows->sheet ? strchr(" #\r\n", text[1]) != NULL : !ds_error_cell_length(text));
-}
-
-/* Parses the lines of one row, which may be empty. */
-static bool read_row(ds_rows *rows, ds_error *err)
-{
-    ds_buffer_clear(&rows->text);
-    rows->count = rows->row_bytes = 0;
-    rows->row_ended = at_comment(rows);
-    /* An inch mark may stand in a bare cell, but quotes that span lines must be right, or they swallow rows.
-     */
-    csv_set_opts(&rows->parser, LENIENT);
-    if (!read_line(rows, rows->row_ended, err))
-        return false;
-    csv_set_opts(&rows->parser, LENIENT | CSV_STRICT);
-    while (!rows->row_ended) {
-        if (rows->at == rows->size)
-            return ds_fail(err, "a quote is not closed");
-        if (!read_line(rows, false, err))
-            return false;
-    }
-    return ds_buffer_check(&rows->text, err);
-}
-
-static bool next_row(ds_rows *rows, ds_row *row, ds_error *err)
-{
-    for (bool filled = false; !filled;) {
-        *row = (ds_row){.line = rows->line + 1};
-        if (rows->at == rows->size)
-            return true;
-        if (!read_row(rows, err))
-            return false;
-        ds_buffer_clear(&rows->cells);
-        char *text = rows->text.data;
-        for (size_t i = 0; i < rows->count; i++) {
-            char *next = text + strlen(text) + 1;
-            const char *cell = ds_cell_trim(text);
-            ds_buffer_add(&rows->cells, &cell, sizeof cell);
-            filled = filled || *cell;
-            text = next;
-        }
-    }
-    row->cells = (const char *const *)(void *)rows->cells.data;
-    row->count = rows->count;
-    return ds_buffer_check(&rows->cells, err);
-}
-
-bool ds_rows_next(ds_rows *rows, ds_row *row, ds_error *err)
-{
-    return next_row(rows, row, err) ||
-           ds_fail_in(err, "%s, line %zu", ds_source_name(rows->source), row->line);
-}
-
-/* What a separator makes of the first rows. */
-typedef struct {
-    size_t rows;
-    size_t split;   /* rows with several cells */
-    size_t alike;   /* the most of those that have equally many */
-    size_t numeric; /* rows with several numbers */
-} sample;
-
-static sample try_separator(const ds_rows *rows, char separator)
-{
-    ds_rows trial = {.chunk = rows->chunk, .at = rows->at, .size = rows->size, .sheet = rows->sheet};
-    start(&trial, separator);
-    sample found = {0};
-    size_t counts[SAMPLE_ROWS];
-    ds_error ignored;
-    for (ds_row row; found.rows < SAMPLE_ROWS && next_row(&trial, &row, &ignored) && row.count;) {
-        size_t alike = 0, numbers = 0;
-        counts[found.rows++] = row.count;
-        for (size_t i = 0; row.count > 1 && i < found.rows; i++)
-            alike += counts[i] == row.count;
-        for (size_t i = 0; i < row.count && numbers < 2; i++)
-            numbers += ds_cell_number(row.cells[i], &(double){0});
-        found.split += row.count > 1;
-        found.alike = DS_MAX(found.alike, alike);
-        found.numeric += numbers > 1;
-    }
-    stop(&trial);
-    return found;
-}
-
-/* The one that splits the most rows, and most evenly. Commas come last, as they also occur in numbers. */
-static char find_separator(const ds_rows *rows)
-{
-    char separator = ',';
-    sample best = {0};
-    for (const char *candidate = "\t;|,"; *candidate; candidate++) {
-        sample found = try_separator(rows, *candidate);
-        if (found.split + found.alike > best.split + best.alike) {
-            best = found;
-            separator = *candidate;
-        }
-    }
-    if (2 * best.split > best.rows)
-        return separator;
-    /* A single column of names with blanks in them is neither so even nor so numeric. */
-    sample blanks = try_separator(rows, ' ');
-    return blanks.split && (blanks.alike == blanks.rows || 2 * blanks.numeric >= blanks.rows) ? ' '
-                                                                                              : separator;
-}
-
-static bool read_head(ds_rows *rows, ds_error *err)
+static bool start(ds_rows *rows, const char *names, bool hash_needs_blank, ds_error *err)
 {
     ds_file_type type = ds_source_type(rows->source);
-    if (type != DS_FILE_TEXT)
+    if (!ds_file_is_table(type))
         return ds_fail(err, "%s is %s, not a table in UTF-8 text%s", ds_source_name(rows->source),
                        ds_file_type_name(type), ds_file_type_advice(type));
-    if (!refill(rows, err))
+    if (type != DS_FILE_TEXT) {
+        rows->converted = ds_convert_to_table(rows->source, err);
+        if (!rows->converted)
+            return false;
+        rows->source = rows->converted;
+    }
+
+    ds_lines lines;
+    if (!ds_lines_start(&lines, rows->source, &rows->arena, err))
         return false;
-    if (ds_text_starts(rows->chunk, BYTE_ORDER_MARK))
-        rows->at = strlen(BYTE_ORDER_MARK);
-    /* Excel takes a first line such as "sep=;" for the separator. */
-    const char *text = rows->chunk + rows->at;
-    bool declared = ds_text_starts(text, "sep=") && strcspn(text, "\r\n") == 5;
-    start(rows, declared ? text[4] : find_separator(rows));
-    return !declared || read_line(rows, true, err);
+    if (!rows->converted && ds_text_is_json(lines.chunk + lines.at))
+        return start_json(rows, names, err);
+    return start_text(rows, lines, hash_needs_blank, err);
 }
 
-static ds_rows *open_rows(ds_source *source, bool sheet, ds_error *err)
+static ds_rows *open_rows(ds_source *source, const char *names, bool hash_needs_blank, ds_error *err)
 {
-    ds_rows *rows = calloc(1, sizeof *rows + CHUNK + 1);
-    if (!rows) {
-        ds_error_set(err, DS_FAILURE, "out of memory");
-        return NULL;
-    }
-    *rows = (ds_rows){.source = source, .sheet = sheet, .chunk = (char *)(rows + 1)};
-    if (read_head(rows, err))
+    ds_arena arena = {0};
+    ds_rows *rows = ds_one(&arena, ds_rows);
+    rows->arena = arena;
+    rows->source = source;
+
+    if (start(rows, names, hash_needs_blank, err))
         return rows;
     ds_rows_close(rows);
     return NULL;
@@ -250,35 +88,108 @@ static ds_rows *open_rows(ds_source *source, bool sheet, ds_error *err)
 
 ds_rows *ds_rows_open(ds_source *source, ds_error *err)
 {
-    return open_rows(source, false, err);
+    return open_rows(source, NULL, false, err);
 }
 
-ds_rows *ds_rows_open_sheet(ds_source *source, ds_error *err)
+ds_rows *ds_rows_open_sheet(ds_source *source, const char *names, ds_error *err)
 {
-    return open_rows(source, true, err);
+    return open_rows(source, names, true, err);
 }
 
 void ds_rows_close(ds_rows *rows)
 {
-    if (rows)
-        stop(rows);
-    free(rows);
+    if (!rows)
+        return;
+
+    if (rows->text.separator)
+        ds_delimited_stop(&rows->text);
+    ds_source_close(rows->converted);
+    ds_arena arena = rows->arena;
+    ds_arena_free(&arena);
+}
+
+static void next_json_row(ds_rows *rows, ds_row *row)
+{
+    const ds_table *json = rows->json;
+    *row = (ds_row){.cells = rows->json_row};
+
+    while (!row->count && rows->next_in_json < json->row_count) {
+        for (size_t column = 0; column < json->column_count; column++) {
+            rows->json_row[column] = ds_table_text(json, rows->next_in_json, column);
+            if (*rows->json_row[column])
+                row->count = json->column_count;
+        }
+        row->line = ++rows->next_in_json;
+    }
+}
+
+/* Gives the comment as a row if, split so, it has `count` cells. */
+static void split_comment(ds_rows *rows, char separator, size_t count)
+{
+    ds_buffer *comment = &rows->text.comment;
+    ds_delimited reader;
+    ds_delimited_start(&reader, (ds_lines){.chunk = comment->data, .size = comment->size}, separator, true);
+
+    ds_row row;
+    ds_error ignored;
+    if (ds_delimited_next(&reader, &row, &ignored) && row.count == count) {
+        const char **cells = ds_few(&rows->arena, const char *, count);
+        for (size_t i = 0; i < count; i++)
+            cells[i] = ds_copy_text(&rows->arena, row.cells[i]);
+        rows->comment = (ds_row){.cells = cells, .count = count};
+    }
+    ds_delimited_stop(&reader);
+}
+
+/* NumPy writes the header as its user gave it, whatever separates the numbers. */
+static void find_commented_header(ds_rows *rows, const ds_row *first)
+{
+    if (!rows->text.comment.size || rows->text.comment.failed)
+        return;
+
+    const char separators[] = {rows->text.separator, ',', ' '};
+    for (size_t i = 0; i < DS_COUNT(separators) && !rows->comment.count; i++)
+        split_comment(rows, separators[i], first->count);
+    rows->comment.line = first->line - 1;
+}
+
+bool ds_rows_next(ds_rows *rows, ds_row *row, ds_error *err)
+{
+    if (rows->json) {
+        next_json_row(rows, row);
+        return true;
+    }
+    if (!ds_delimited_next(&rows->text, row, err))
+        return ds_fail_in(err, "%s, line %zu", ds_source_name(rows->source), row->line);
+
+    if (row->count && !rows->rows_read)
+        find_commented_header(rows, row);
+    rows->rows_read++;
+    return true;
+}
+
+const ds_row *ds_rows_comment(const ds_rows *rows)
+{
+    /* Octave writes "# columns: 2". */
+    const ds_row *comment = &rows->comment;
+    if (!comment->count || ds_text_ends(comment->cells[0], ":"))
+        return NULL;
+    return comment;
 }
 
 double ds_rows_fraction(const ds_rows *rows)
 {
-    return (double)(rows->offset - (rows->size - rows->at)) / (double)ds_source_size(rows->source);
+    if (rows->json)
+        return (double)rows->next_in_json / (double)DS_MAX(rows->json->row_count, 1);
+    return ds_lines_fraction(&rows->text.lines);
 }
 
 char ds_rows_separator(const ds_rows *rows)
 {
-    return rows->separator;
+    return rows->text.separator;
 }
 
-bool ds_rows_hold_json(const ds_rows *rows)
+bool ds_rows_are_bare_json(const ds_rows *rows)
 {
-    const char *first = rows->chunk + rows->at + strspn(rows->chunk + rows->at, " \t\r\n");
-    if (*first != '[' && *first != '{')
-        return false;
-    return strchr("{}[]\"", first[1 + strspn(first + 1, " \t\r\n")]);
+    return rows->is_bare_json;
 }

@@ -13,6 +13,7 @@
 typedef struct {
     const char *path;
     const char *root; /* NULL, or the folder or zip that holds a table's pictures */
+    bool replace;     /* other pictures may take the place of the store's, and empty cells erase labels */
     bool dry_run;
 } ds_image_import;
 
@@ -23,5 +24,8 @@ bool ds_import_images(ds_store *store, const ds_image_import *import, ds_pool *p
 /* A main set without pictures, ready to be put, in `arena`. Its texts point into the sheet. */
 bool ds_images_from_sheet(const ds_sheet *sheet, const ds_progress *progress, ds_arena *arena,
                           ds_images_record *images, ds_error *err);
+/* The same from a table, or from a list of pictures whose folders are the categories. */
+bool ds_images_from_source(ds_source *source, const ds_progress *progress, ds_arena *arena,
+                           ds_images_record *images, ds_error *err);
 
 #endif

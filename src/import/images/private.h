@@ -3,32 +3,40 @@
 
 #include "format/names.h"
 #include "import/images/import.h"
+#include "import/images/labelling.h"
+#include "import/images/listing.h"
 
-/* `texts` has one for each row, and "" for none. Classes come out in byte order. */
-bool ds_labelling_make(const char *name, const char *const *texts, size_t count, ds_arena *arena,
-                       ds_labelling *labelling, ds_error *err);
-/* Such classes stay apart, since A and a may be two letters. */
-bool ds_labelling_warn_of_case(const ds_labelling *labelling, const char *origin, const ds_progress *progress,
-                               ds_arena *arena, ds_error *err);
-/* A main set of `count` rows whose names and paths are all "". Refuses a count past the limit. */
-bool ds_images_new(size_t count, const char *origin, ds_arena *arena, ds_images_record *images,
-                   ds_error *err);
-/* The path itself, or a copy in which Windows' slashes are turned. */
-const char *ds_path_with_slashes(const char *text, ds_arena *arena, ds_error *err);
-/* One row for each path, with the first folder in which the paths differ as its category. */
-bool ds_images_from_paths(const ds_names *paths, const ds_progress *progress, ds_arena *arena,
-                          ds_images_record *images, ds_error *err);
-/* Fails if two rows cannot be told apart. */
-bool ds_images_check_distinct(const ds_images_record *images, const char *origin, ds_arena *arena,
-                              ds_error *err);
+/* One run of `import images`. */
+typedef struct {
+    ds_store *store;
+    const ds_image_import *request;
+    const ds_progress *progress;
+    ds_arena arena;
+    const ds_images_record *old; /* NULL in a new store */
+    ds_images_record images;     /* as they will be, unless another command changes them meanwhile */
+    size_t pictured;             /* rows that get a picture from this import */
+    size_t replaced;             /* of those, the ones that had another */
 
-/* Gives the rows of `images` the categories and labels of the rows of `from` that are joined to them. */
-bool ds_images_take_labels(ds_images_record *images, const ds_images_record *from, const size_t *row_of_image,
-                           ds_arena *arena, ds_error *err);
+    /* For a store that has its rows: the labels that this import brings, if any. */
+    ds_images_record labels;
+    const size_t *label_row_of_image;
+    bool labels_are_folders;
+} ds_image_importer;
 
-/* Stages a thumbnail for each row that has a path. A row without a path keeps its thumbnail in `old`, which
- * may be NULL. */
-bool ds_thumbnails_stage(ds_store *store, ds_images_record *images, const ds_images_record *old,
-                         ds_pool *pool, const ds_progress *progress, ds_arena *arena, ds_error *err);
+/* Fails if no name is joined to an image; else says how many are. `what` is "picture" or "row". */
+bool ds_importer_report_join(const ds_image_importer *importer, const ds_names *names, const ds_join *join,
+                             const char *what, ds_error *err);
+
+/* The pictures in a folder or zip. Says what was skipped. */
+bool ds_pictures_list(ds_image_importer *importer, const char *root, ds_names *files, ds_error *err);
+/* Records that the rows' pictures are at `paths` under `root`. */
+bool ds_pictures_place(ds_image_importer *importer, const char *root, const char **paths, ds_error *err);
+/* Gives the rows those of the files that have their names. */
+bool ds_pictures_attach(ds_image_importer *importer, const ds_names *files, ds_join *join, ds_error *err);
+/* Looks where a table's own names lead from its folder. Finding none is no failure. */
+bool ds_pictures_find_beside(ds_image_importer *importer, const ds_images_record *table, ds_error *err);
+
+/* Stages a thumbnail and a hash for each row that has a path. The other rows keep what they had. */
+bool ds_thumbnails_stage(ds_image_importer *importer, ds_pool *pool, ds_error *err);
 
 #endif

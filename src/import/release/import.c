@@ -119,7 +119,7 @@ static bool publish(ds_store *store, void *context, ds_error *err)
     ds_settings_record settings;
     if (!ok ||
         (release->metadata &&
-         !ds_metadata_apply(store, release->metadata, false, &release->described, err)) ||
+         !ds_metadata_apply(store, release->metadata, (ds_metadata_mode){0}, &release->described, err)) ||
         !ds_settings_get(store, &settings, err))
         return false;
     settings.from_release = true;

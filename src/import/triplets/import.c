@@ -1,37 +1,54 @@
 #include "import/triplets/import.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/hash.h"
+#include "base/small.h"
 #include "base/text.h"
-#include "format/sheet.h"
-#include "import/triplets/concepts.h"
+#include "format/array.h"
+#include "import/triplets/layout.h"
+#include "import/triplets/numbering.h"
 #include "store/triplets.h"
 
 enum { MOST_HEADER_ROWS = 30, REPORT_EVERY = 1 << 16, METHOD = 1 };
-enum { ODD = 2, CHOICE, PARTS };
-
-#define SHOWN(n) "image" #n "|item" #n "|stimulus" #n "|stim" #n "|object" #n "|concept" #n
 
 typedef struct {
-    const ds_triplet_import *import;
-    ds_triplet_concepts concepts;
-    const char *asked[PARTS]; /* the names or numbers of --columns; NULL after the last */
-    ds_blob_writer *writer;   /* NULL in a dry run */
+    const ds_triplet_import *request;
+    const ds_progress *progress;
+    ds_arena arena;
+    ds_numbering concepts;
+    ds_asked_columns asked;
+    ds_blob_writer *writer; /* NULL in a dry run */
+
     size_t count, dropped;
-    size_t least;     /* of all indices */
-    ds_triplet first; /* for the user to check */
+    size_t least_index;
+    const char *unknown_name; /* the first */
+    ds_triplet first;         /* for the user to check */
+
+    ds_triplets_record record;
+    ds_triplets_record *old;
 } importer;
 
-/* Where a file's rows have the parts of a trial. */
 typedef struct {
-    size_t parts[PARTS]; /* the pair and the odd one; or, with a CHOICE, the three that were shown */
-    size_t least_cells, most_cells;
-    bool is_named; /* the header has been found, so no later row is one */
-} layout;
+    importer *importer;
+    const char *path;
+    ds_progress progress;
+    ds_trial_layout layout;
+    size_t trials, rows_above;
+    bool by_name; /* as its first trial is */
+} trial_file;
 
-static const layout BARE = {{0, 1, 2, DS_NONE}, 3, 3, false};
+static const char *advise_on_range(double index, size_t base, size_t count)
+{
+    if (base == 0 && index == (double)count)
+        return "if the file counts from 1, add --base 1";
+    if (base == 1 && index == 0)
+        return "if the file counts from 0, leave out --base";
+    return "--concepts LIST says what each index stands for";
+}
 
 static bool read_index(const importer *im, const char *cell, size_t *index, ds_error *err)
 {
@@ -42,262 +59,355 @@ static bool read_index(const importer *im, const char *cell, size_t *index, ds_e
     else if (!ds_cell_number(cell, &number) || number != floor(number))
         return ds_fail(err, "'%.40s' is not an index; a trial is three whole numbers, the odd one last",
                        cell);
-    size_t base = im->import->base, count = im->concepts.index_count;
+
+    size_t base = im->request->base, count = im->concepts.index_count;
     if (number < (double)base || number >= (double)(base + count))
         return ds_fail(err, "the index %.40s is out of range, since %s %s run from %zu to %zu; %s", cell,
-                       im->import->concepts ? "the names in" : "the indices of", im->concepts.origin, base,
-                       base + count - 1,
-                       !base && number == (double)count ? "if the file counts from 1, add --base 1"
-                       : base && number == 0            ? "if the file counts from 0, leave out --base"
-                                                        : "--concepts LIST says what each index stands for");
+                       im->request->concepts ? "the names in" : "the indices of", im->concepts.origin, base,
+                       base + count - 1, advise_on_range(number, base, count));
+
     *index = (size_t)number - base;
     return true;
 }
 
-static size_t filled_cells(const ds_row *row)
+static bool has_repeat(const size_t three[3])
 {
-    size_t count = row->count;
-    while (count && !*row->cells[count - 1])
-        count--;
-    return count;
+    return three[0] == three[1] || three[0] == three[2] || three[1] == three[2];
 }
 
-/* Moves the chosen one of the three to the end. */
-static bool apply_choice(const ds_row *row, size_t parts[PARTS], ds_error *err)
+static bool find_by_index(importer *im, const char *const cells[3], size_t concepts[3], ds_error *err)
 {
-    const char *cell = row->cells[parts[CHOICE]];
-    double place = 0;
-    if (!ds_cell_number(cell, &place) || (place != 1 && place != 2 && place != 3))
-        return ds_fail(err, "the choice '%.40s' is not 1, 2 or 3, the place of the odd one among the three",
-                       cell);
-    size_t chosen = parts[(size_t)place - 1];
-    parts[(size_t)place - 1] = parts[ODD];
-    parts[ODD] = chosen;
-    return true;
-}
-
-static bool take_trial(importer *im, const ds_row *row, layout columns, ds_error *err)
-{
-    size_t cells = filled_cells(row), index[3];
-    if (cells < columns.least_cells || cells > columns.most_cells)
-        return ds_fail(
-            err, "%zu cell%s, but %s", cells, ds_plural(cells),
-            columns.is_named || *im->asked ? "the header or --columns has another number"
-            : cells < columns.least_cells
-                ? "a trial is three whole numbers, the odd one last"
-                : "a trial is three whole numbers; say which with --columns A,B,ODD, by name or number");
-    if (columns.parts[CHOICE] != DS_NONE && !apply_choice(row, columns.parts, err))
+    if (!im->concepts.of_index && !ds_numbering_follow_store(&im->concepts, im->progress, &im->arena, err))
         return false;
-    ds_triplet trial;
-    bool known = true;
+
+    size_t indices[3];
     for (size_t i = 0; i < 3; i++) {
-        if (!read_index(im, row->cells[columns.parts[i]], &index[i], err))
+        if (!read_index(im, cells[i], &indices[i], err))
             return false;
-        im->least = DS_MIN(im->least, index[i]);
-        known &= im->concepts.of_index[index[i]] != DS_NONE;
-        trial.concept[i] = (uint32_t)im->concepts.of_index[index[i]];
+        im->least_index = DS_MIN(im->least_index, indices[i]);
+        concepts[i] = im->concepts.of_index[indices[i]];
     }
-    if (index[0] == index[1] || index[0] == index[2] || index[1] == index[2])
+
+    if (has_repeat(indices))
         return ds_fail(err, "an index occurs twice, but a trial shows three different things");
-    im->dropped += !known;
-    if (known && !im->count++)
-        im->first = trial;
-    return !known || !im->writer || ds_blob_append(im->writer, &trial, sizeof trial, err);
+    return true;
 }
 
-static size_t find_heading(const ds_row *row, const char *names)
+static bool find_by_name(importer *im, const char *const cells[3], size_t concepts[3], ds_error *err)
 {
-    return ds_sheet_find(&(ds_sheet){.column_count = row->count, .header = (const char **)row->cells}, names);
-}
-
-/* Whether the row has a heading for each of `names`. With no row, they must all be numbers from 1. */
-static bool place_parts(const ds_row *row, const char *const names[PARTS], layout *columns)
-{
-    layout found = {.parts[CHOICE] = DS_NONE, .most_cells = row ? row->count : SIZE_MAX, .is_named = row};
-    for (size_t i = 0; i < PARTS && names[i]; i++) {
-        uint64_t number = 0;
-        found.parts[i] = row                                           ? find_heading(row, names[i])
-                         : ds_parse_count(names[i], &number) && number ? number - 1
-                                                                       : DS_NONE;
-        if (found.parts[i] == DS_NONE)
+    for (size_t i = 0; i < 3; i++) {
+        size_t image = DS_NONE;
+        if (!ds_concept_find(&im->concepts.finder, cells[i], &image, err))
             return false;
-        found.least_cells = DS_MAX(found.least_cells, found.parts[i] + 1);
+        if (image == DS_NONE && ds_cell_number(cells[i], &(double){0}))
+            return ds_fail(err, "'%.40s' is a number, but the first trial has names", cells[i]);
+
+        if (image == DS_NONE && !im->unknown_name)
+            im->unknown_name = ds_copy_text(&im->arena, cells[i]);
+        concepts[i] = ds_numbering_add(&im->concepts, image);
     }
-    *columns = found;
     return true;
 }
 
-/* Among further columns, only names that leave no doubt about the odd one are taken unasked. */
-static bool is_known_header(const ds_row *row, layout *columns)
+static bool add_trial(importer *im, const size_t concepts[3], ds_error *err)
 {
-    static const char *const chosen[PARTS] = {SHOWN(1), SHOWN(2), SHOWN(3), "choice"},
-                             *const sorted[PARTS] = {SHOWN(1), SHOWN(2), "odd|odd_one|odd_one_out"};
-    return place_parts(row, find_heading(row, SHOWN(3)) == DS_NONE ? sorted : chosen, columns);
-}
-
-/* A title has words, and a damaged trial has more numbers than words. */
-static bool is_plain_header(const ds_row *row, layout *columns)
-{
-    size_t cells = filled_cells(row), numbers = 0;
-    for (size_t i = 0; i < cells; i++)
-        numbers += ds_cell_number(row->cells[i], &(double){0});
-    size_t first = cells == 4 && !*row->cells[0]; /* pandas and R put row numbers first */
-    if (2 * numbers > cells && !first)
-        return false;
-    size_t odd = ODD;
-    for (size_t i = 0; cells == first + 3 && i < 3; i++)
-        if (strcasestr(row->cells[first + i], "odd") == row->cells[first + i] ||
-            ds_sheet_match(row->cells[first + i], "choice|chosen") != DS_NONE)
-            odd = i;
-    *columns = (layout){
-        {first + (odd == 0), first + 1 + (odd < 2), first + odd, DS_NONE}, first + 3, first + 3, false};
-    return true;
-}
-
-static bool has_number_in(const ds_row *row, const layout *columns)
-{
-    for (size_t i = 0; i < PARTS; i++)
-        if (columns->parts[i] < row->count && ds_cell_number(row->cells[columns->parts[i]], &(double){0}))
-            return true;
-    return false;
-}
-
-/* Whether the row is a title or the header, which then sets `columns`. */
-static bool is_above_trials(const importer *im, const ds_row *row, layout *columns)
-{
-    if (columns->is_named)
-        return false;
-    if (!*im->asked)
-        return is_known_header(row, columns) || is_plain_header(row, columns);
-    if (place_parts(NULL, im->asked, columns))
-        return !has_number_in(row, columns);
-    place_parts(row, im->asked, columns);
-    return true;
-}
-
-static bool split_columns(importer *im, ds_arena *arena, ds_error *err)
-{
-    if (!im->import->columns)
+    if (concepts[0] == DS_NONE || concepts[1] == DS_NONE || concepts[2] == DS_NONE) {
+        im->dropped++;
         return true;
-    char *rest = ds_arena_text(arena, im->import->columns, err);
-    if (!rest)
-        return false;
-    for (size_t i = 0; rest && i < PARTS; i++)
-        im->asked[i] = strsep(&rest, ",");
-    return (im->asked[ODD] && !rest) ||
-           ds_fail_usage(err, "--columns takes A,B,ODD or A,B,C,CHOICE, not '%s'", im->import->columns);
+    }
+    if (has_repeat(concepts))
+        return ds_fail(err, "a concept occurs twice, but a trial shows three different things");
+
+    ds_triplet trial = {{(uint32_t)concepts[0], (uint32_t)concepts[1], (uint32_t)concepts[2]}};
+    if (!im->count)
+        im->first = trial;
+    im->count++;
+
+    if (!im->writer)
+        return true;
+    return ds_blob_append(im->writer, &trial, sizeof trial, err);
 }
 
-static uint64_t hash_row(const ds_row *row)
+static bool are_names(const char *const cells[3])
 {
-    uint64_t hash = 0;
-    for (size_t i = 0; i < row->count; i++)
-        hash = ds_hash_text(hash, row->cells[i]);
-    return hash;
+    size_t numbers = 0;
+    for (size_t i = 0; i < 3; i++)
+        if (ds_cell_number(cells[i], &(double){0}))
+            numbers++;
+    return numbers < 2;
+}
+
+static bool take_trial(trial_file *file, const ds_row *row, ds_error *err)
+{
+    const char *cells[3];
+    if (!ds_trial_layout_cells(&file->layout, row, cells, err))
+        return false;
+    if (!file->trials)
+        file->by_name = are_names(cells);
+    file->trials++;
+
+    size_t concepts[3];
+    bool found = file->by_name ? find_by_name(file->importer, cells, concepts, err)
+                               : find_by_index(file->importer, cells, concepts, err);
+    if (!found)
+        return false;
+    return add_trial(file->importer, concepts, err);
+}
+
+static bool report_progress(const trial_file *file, double fraction, ds_error *err)
+{
+    if (file->trials % REPORT_EVERY != 0)
+        return true;
+    return ds_progress_report(&file->progress, fraction, err, "reading trials");
 }
 
 static bool is_pandas_header(const ds_row *row)
 {
-    return row->count == 3 && !strcmp(row->cells[0], "0") && !strcmp(row->cells[1], "1") &&
-           !strcmp(row->cells[2], "2");
+    return row->count == 3 && strcmp(row->cells[0], "0") == 0 && strcmp(row->cells[1], "1") == 0 &&
+           strcmp(row->cells[2], "2") == 0;
 }
 
-static bool read_rows(importer *im, ds_rows *rows, const char *path, const ds_progress *progress,
-                      ds_error *err)
+static bool fail_without_headings(const trial_file *file, ds_error *err)
 {
-    layout columns = BARE;
-    size_t trials = 0, headers = 0;
-    uint64_t header = 0;
-    for (ds_row row; ds_rows_next(rows, &row, err);) {
-        if (*im->asked && !columns.is_named && !place_parts(NULL, im->asked, &columns) &&
-            (!row.count || headers == MOST_HEADER_ROWS))
-            return ds_fail(err, "%s has no header with the columns %s", path, im->import->columns);
-        if (!row.count)
-            return trials ||
-                   ds_fail(err, "%s has no trials: three whole numbers a line, the odd one last", path);
-        if (!trials && headers++ < MOST_HEADER_ROWS && is_above_trials(im, &row, &columns)) {
-            header = hash_row(&row);
-            continue;
-        }
-        /* Files that were joined with `cat` repeat it. */
-        if (header && !has_number_in(&row, &columns) && hash_row(&row) == header)
-            continue;
-        if (!trials && !header && is_pandas_header(&row))
-            ds_warn(progress,
-                    "%s starts with 0, 1, 2, which is taken as a trial; if it is pandas' header, remove it",
-                    path);
-        if (!take_trial(im, &row, columns, err))
-            return ds_fail_in(err, "%s, line %zu", path, row.line);
-        if (++trials % REPORT_EVERY == 0 &&
-            !ds_progress_report(progress, ds_rows_fraction(rows), err, "reading trials"))
-            return false;
+    return ds_fail(err, "%s has no header with the columns %s", file->path, file->importer->request->columns);
+}
+
+/* Until the first trial. *is_above is set for a title or the header. */
+static bool read_top(trial_file *file, const ds_rows *rows, const ds_row *row, bool *is_above, ds_error *err)
+{
+    ds_trial_layout *layout = &file->layout;
+    *is_above = file->rows_above < MOST_HEADER_ROWS && ds_trial_layout_take(layout, row);
+
+    /* The comment can be the header only if the first row is not. */
+    const ds_row *comment = file->rows_above == 0 ? ds_rows_comment(rows) : NULL;
+    if (comment && (!*is_above || !layout->is_known)) {
+        if (!ds_trial_layout_take_comment(layout, comment, err))
+            return ds_fail_in(err, "%s, line %zu", file->path, comment->line);
+        *is_above = !layout->is_known;
     }
-    return false;
-}
 
-static bool read_files(importer *im, const ds_progress *progress, ds_error *err)
-{
-    bool ok = true;
-    double count = (double)im->import->path_count;
-    for (size_t i = 0; ok && i < im->import->path_count; i++) {
-        ds_progress part = ds_progress_part(progress, (double)i / count, (double)(i + 1) / count);
-        ds_source *source = ds_source_open(im->import->paths[i], err);
-        ds_rows *rows = source ? ds_rows_open(source, err) : NULL;
-        ok = rows && read_rows(im, rows, im->import->paths[i], &part, err);
-        ds_rows_close(rows);
-        ds_source_close(source);
-    }
-    return ok && (im->count || ds_fail(err, "every trial has a concept that the store lacks"));
-}
-
-static bool publish(ds_store *store, const importer *im, const ds_blob *trials, const ds_progress *progress,
-                    ds_arena *arena, ds_error *err)
-{
-    const ds_triplet_concepts *concepts = &im->concepts;
-    uint64_t inputs = ds_hash_bytes(trials->hash, concepts->rows, concepts->count * sizeof *concepts->rows);
-    ds_triplets_record *old = NULL, record = {.made = ds_provenance_now(inputs, METHOD, ""),
-                                              .source = im->import->paths[0],
-                                              .concept_count = concepts->count,
-                                              .rows = concepts->rows,
-                                              .count = im->count,
-                                              .trials = *trials};
-    if (!ds_record_get(store, &ds_triplets_type, record.key, arena, &old, err) ||
-        !ds_record_put(store, &ds_triplets_type, &record, err))
-        return false;
-    if (old && old->made.inputs != inputs)
-        ds_note(progress, "these replace the %s trials of %s", ds_count_text(old->count).text, old->source);
+    if (*is_above)
+        file->rows_above++;
+    else if (!layout->is_known)
+        return fail_without_headings(file, err);
+    else if (!layout->header.count && is_pandas_header(row))
+        ds_warn(&file->progress,
+                "%s starts with 0, 1, 2, which is taken as a trial; if it is pandas' header, remove it",
+                file->path);
     return true;
 }
 
-static void report(const importer *im, const ds_images_record *images, const ds_progress *progress)
+static bool read_rows(trial_file *file, ds_rows *rows, ds_error *err)
 {
+    for (;;) {
+        ds_row row;
+        if (!ds_rows_next(rows, &row, err))
+            return false;
+        if (!row.count)
+            break;
+
+        bool is_above = false;
+        if (!file->trials && !read_top(file, rows, &row, &is_above, err))
+            return false;
+        if (is_above || ds_trial_layout_repeats_header(&file->layout, &row))
+            continue;
+
+        if (!take_trial(file, &row, err))
+            return ds_fail_in(err, "%s, line %zu", file->path, row.line);
+        if (!report_progress(file, ds_rows_fraction(rows), err))
+            return false;
+    }
+
+    if (!file->layout.is_known)
+        return fail_without_headings(file, err);
+    if (!file->trials)
+        return ds_fail(err,
+                       "%s has no trials: three whole numbers a line, or three of the store's categories or "
+                       "images, the odd one last",
+                       file->path);
+    ds_trial_layout_report(&file->layout, file->path, file->importer->progress);
+    return true;
+}
+
+static bool read_table(trial_file *file, ds_source *source, ds_error *err)
+{
+    ds_rows *rows = ds_rows_open(source, err);
+    if (!rows)
+        return false;
+
+    bool ok = read_rows(file, rows, err);
+    ds_rows_close(rows);
+    return ok;
+}
+
+/* Spells each trial as a row of text, so that it meets the same checks. */
+static bool read_values(trial_file *file, const ds_array *array, const double *values, ds_arena *arena,
+                        ds_error *err)
+{
+    bool lies_on_its_side = array->rows == 3 && array->columns > 3 && !file->layout.is_asked;
+    size_t count = lies_on_its_side ? array->columns : array->rows;
+    size_t width = lies_on_its_side ? array->rows : array->columns;
+    ds_short_text *texts = ds_new(arena, ds_short_text, width, err);
+    const char **cells = ds_new(arena, const char *, width, err);
+    if (!texts || !cells)
+        return false;
+
+    for (size_t trial = 0; trial < count; trial++) {
+        for (size_t i = 0; i < width; i++) {
+            double value = values[lies_on_its_side ? i * count + trial : trial * width + i];
+            snprintf(texts[i].text, sizeof texts[i].text, "%.15g", value);
+            cells[i] = texts[i].text;
+        }
+
+        if (!take_trial(file, &(ds_row){.cells = cells, .count = width}, err))
+            return ds_fail_in(err, "%s, trial %zu", file->path, trial + 1);
+        if (!report_progress(file, (double)trial / (double)count, err))
+            return false;
+    }
+    return true;
+}
+
+/* Takes the array, which may be a failure's NULL. */
+static bool read_array(trial_file *file, ds_array *array, ds_error *err)
+{
+    if (!array)
+        return false;
+    if (!file->layout.is_known) {
+        ds_array_close(array);
+        return ds_fail(err, "%s is an array, which has no headings; give --columns as numbers from 1",
+                       file->path);
+    }
+
+    ds_arena scratch = {0};
+    const double *values = ds_array_load(array, &scratch, err);
+    bool ok = values && read_values(file, array, values, &scratch, err);
+    ds_arena_free(&scratch);
+    ds_array_close(array);
+    return ok;
+}
+
+static bool read_file(trial_file *file, ds_error *err)
+{
+    const ds_array_options whole = {0};
+    bool names_a_part = access(file->path, F_OK) != 0 && strchr(file->path, ':');
+    if (names_a_part)
+        return read_array(file, ds_array_open(file->path, &whole, err), err);
+
+    ds_source *source = ds_source_open(file->path, err);
+    if (!source)
+        return false;
+    ds_file_type type = ds_source_type(source);
+    if (!ds_file_is_table(type) && type != DS_FILE_EMPTY && type != DS_FILE_UTF16)
+        return read_array(file, ds_array_of_source(source, &whole, err), err);
+
+    bool ok = read_table(file, source, err);
+    ds_source_close(source);
+    return ok;
+}
+
+static bool read_files(importer *im, ds_error *err)
+{
+    double count = (double)im->request->path_count;
+    for (size_t i = 0; i < im->request->path_count; i++) {
+        trial_file file = {.importer = im, .path = im->request->paths[i]};
+        file.progress = ds_progress_part(im->progress, (double)i / count, (double)(i + 1) / count);
+        file.layout = ds_trial_layout_start(&im->asked, &im->concepts.finder, &im->arena);
+        if (!read_file(&file, err))
+            return false;
+    }
+
+    if (!im->count)
+        return ds_fail(err, "every trial has a concept that the store lacks");
+    return true;
+}
+
+static bool publish(ds_store *store, void *context, ds_error *err)
+{
+    importer *im = context;
+    if (!ds_record_get(store, &ds_triplets_type, DS_KEY(0), &im->arena, &im->old, err))
+        return false;
+
+    if (im->old && im->old->made.inputs != im->record.made.inputs && !im->request->replace)
+        return ds_fail(
+            err,
+            "the store has %s other trial%s, from %s; --replace drops them, and to keep both, name "
+            "all the files along with it",
+            ds_count_text(im->old->count).text, ds_plural(im->old->count), im->old->source);
+    return ds_record_put(store, &ds_triplets_type, &im->record, err);
+}
+
+static bool read_and_keep(importer *im, ds_store *store, ds_error *err)
+{
+    im->writer = ds_blob_begin(store, err);
+    if (!im->writer)
+        return false;
+    ds_blob trials = {0};
+    bool ok = read_files(im, err);
+    if (!ds_blob_end(im->writer, ok, &trials, err))
+        return false;
+
+    const ds_numbering *concepts = &im->concepts;
+    uint64_t inputs = ds_hash_bytes(trials.hash, concepts->rows, concepts->count * sizeof *concepts->rows);
+    im->record = (ds_triplets_record){.made = ds_provenance_now(inputs, METHOD, ""),
+                                      .source = im->request->paths[0],
+                                      .concept_count = concepts->count,
+                                      .rows = concepts->rows,
+                                      .count = im->count,
+                                      .trials = trials};
+    return ds_store_write(store, publish, im, err);
+}
+
+static void report(const importer *im)
+{
+    const char **names = im->concepts.finder.images->filenames;
     const uint32_t *rows = im->concepts.rows, *first = im->first.concept;
-    ds_note(progress,
+    ds_note(im->progress,
             "%s trial%s over %s concepts; in the first, %s and %s go together, and %s is the odd one",
             ds_count_text(im->count).text, ds_plural(im->count), ds_count_text(im->concepts.count).text,
-            images->filenames[rows[first[0]]], images->filenames[rows[first[1]]],
-            images->filenames[rows[first[2]]]);
+            names[rows[first[0]]], names[rows[first[1]]], names[rows[first[2]]]);
+
     if (im->dropped)
-        ds_note(progress, "left out %s trial%s with a concept that the store lacks",
+        ds_note(im->progress, "left out %s trial%s with a concept that the store lacks",
                 ds_count_text(im->dropped).text, ds_plural(im->dropped));
-    if (im->least == 1 && !im->import->base)
-        ds_warn(progress, "no index is 0; if the trials count from 1, import them again with --base 1");
+    if (im->unknown_name)
+        ds_warn(im->progress, "names such as '%s' fit no category or image", im->unknown_name);
+    if (im->least_index == 1 && !im->request->base)
+        ds_warn(im->progress,
+                "no index is 0; if the trials count from 1, import them again with --base 1 --replace");
+
+    if (im->old && im->request->dry_run)
+        ds_note(im->progress, "the store has %s trials from %s, and takes others only with --replace",
+                ds_count_text(im->old->count).text, im->old->source);
+    else if (im->old && im->old->made.inputs != im->record.made.inputs)
+        ds_note(im->progress, "these replace the %s trials of %s", ds_count_text(im->old->count).text,
+                im->old->source);
+}
+
+static bool run(importer *im, ds_store *store, const ds_images_record *images, ds_error *err)
+{
+    const ds_triplet_import *request = im->request;
+    if (!ds_asked_columns_parse(request->columns, &im->arena, &im->asked, err))
+        return false;
+    if (!ds_numbering_start(images, &im->arena, &im->concepts, err))
+        return false;
+    if (request->concepts &&
+        !ds_numbering_follow_list(&im->concepts, request->concepts, im->progress, &im->arena, err))
+        return false;
+
+    if (!request->dry_run)
+        return read_and_keep(im, store, err);
+    if (!read_files(im, err))
+        return false;
+    return ds_record_get(store, &ds_triplets_type, DS_KEY(0), &im->arena, &im->old, err);
 }
 
 bool ds_import_triplets(ds_store *store, const ds_images_record *images, const ds_triplet_import *import,
                         const ds_progress *progress, ds_error *err)
 {
-    ds_arena arena = {0};
-    importer im = {.import = import, .least = DS_NONE};
-    ds_blob trials = {0};
-    bool ok = split_columns(&im, &arena, err) &&
-              ds_concepts_find(images, import->concepts, progress, &arena, &im.concepts, err) &&
-              (import->dry_run || (im.writer = ds_blob_begin(store, err))) && read_files(&im, progress, err);
-    if (!import->dry_run)
-        ok = ds_blob_end(im.writer, ok, &trials, err) && ok &&
-             publish(store, &im, &trials, progress, &arena, err);
+    importer im = {.request = import, .progress = progress, .least_index = DS_NONE};
+    bool ok = run(&im, store, images, err);
     if (ok)
-        report(&im, images, progress);
-    ds_arena_free(&arena);
+        report(&im);
+    ds_arena_free(&im.arena);
     return ok;
 }

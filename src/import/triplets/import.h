@@ -1,4 +1,4 @@
-/* Odd-one-out trials from text files. They replace those that the store has. */
+/* Odd-one-out trials, by index or by name, from tables and arrays. */
 #ifndef DIMSCOPE_IMPORT_TRIPLETS_IMPORT_H
 #define DIMSCOPE_IMPORT_TRIPLETS_IMPORT_H
 
@@ -9,6 +9,7 @@ typedef struct {
     const char *const *paths;
     const char *concepts; /* NULL, or a list of categories or images in the order of the indices */
     size_t base;          /* the first index */
+    bool replace;         /* the trials may take the place of others */
     bool dry_run;
     const char *columns; /* "A,B,ODD" or "A,B,C,CHOICE", as headings or numbers from 1; may be NULL */
 } ds_triplet_import;
