@@ -330,10 +330,10 @@ def test_an_outdated_model_is_redone_under_its_own_name(study):
     (study.folder / "old.csv").write_text("\n".join(["model,library,network,revision", *lines]))
     study("import", "metadata", "old.csv")
 
-    marks = study("list", "models").stderr
+    marks = study("list", "dims").stderr
     assert "mine is not its network's own" in marks and "dinov2" not in marks
     assert "mine: extracting again" in study("extract", "hub/siglip-base").stderr
-    assert "network's own" not in study("list", "models").stderr
+    assert "network's own" not in study("list", "dims").stderr
     assert {name: row["network"] for name, row in models(study).items()} == {
         "mine": "ours",
         "dinov2-small": "ours",
