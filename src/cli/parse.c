@@ -79,6 +79,9 @@ static size_t count_options(const ds_option *options)
 /* The first declaration of a name wins. */
 static void add_new_options(ds_option *all, const ds_option *more, size_t count)
 {
+    if (!more)
+        return;
+
     for (size_t i = 0; i < count; i++)
         if (!ds_option_find(all, more[i].name))
             all[count_options(all)] = more[i];

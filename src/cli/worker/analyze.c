@@ -1,8 +1,5 @@
 #include "cli/worker/analyze.h"
 
-#include <limits.h>
-#include <unistd.h>
-
 #include "analysis/run.h"
 #include "base/small.h"
 #include "cli/request.h"
@@ -14,7 +11,6 @@ static const ds_option OPTIONS[] = {
     {"where", "EXPRESSION", "use only these models, chosen on the columns of `list models`", 0},
     {"again", NULL, "compute it even if the stored result still holds", 0},
     {"quiet", NULL, "store the result, and print none of it", 0},
-    {"hand-over", "FD", NULL, 0}, /* how `export` gets a result that the store cannot keep */
     DS_OPTION_FORMAT,
     DS_OPTION_SORT,
     DS_OPTION_COLUMNS,
@@ -145,24 +141,6 @@ static bool read_job(ds_call *call, ds_job_request *job, ds_error *err)
     return true;
 }
 
-static bool hand_over(ds_call *call, const ds_job_request *request, ds_error *err)
-{
-    size_t descriptor = 0;
-    if (!ds_call_count(call, "hand-over", 0, INT_MAX, &descriptor, err))
-        return false;
-
-    ds_buffer packed = {0};
-    ds_analysis_job *job = request->body;
-    job->packed = &packed;
-
-    bool ok = ds_call_submit(call, request, DS_RUN_HERE, NULL, err);
-    if (ok && write((int)descriptor, packed.data, packed.size) != (ssize_t)packed.size)
-        ok = ds_fail_errno(err, "cannot hand over the result");
-
-    ds_buffer_free(&packed);
-    return ok;
-}
-
 static bool run(ds_call *call, ds_error *err)
 {
     if (!call->operand_count)
@@ -173,8 +151,6 @@ static bool run(ds_call *call, ds_error *err)
         return false;
     if (!open_store(call, err))
         return false;
-    if (ds_call_has(call, "hand-over"))
-        return hand_over(call, &request, err);
 
     return ds_call_present_analysis(call, &request, err);
 }
