@@ -73,6 +73,24 @@ static void describe_reference(ds_buffer *out, const ds_study *study, const ds_m
     if (model->fit && model->record->outside)
         ds_buffer_text(out,
                        "scores were taken against the reference set without counting in any other model's.");
+    else if (model->fit && model->doubted)
+        ds_buffer_text(out, "the dimensions did not count in any other model's scores: " DS_DOUBT_REASON ".");
+}
+
+static void describe_twins(ds_buffer *out, const ds_study *study, const ds_model *model)
+{
+    ds_arena arena = {0};
+    const char *twins = ds_model_twins(study, model, &arena);
+    if (model->fit && twins && *twins)
+        ds_buffer_format(out, "one vote was shared with %s, as copies of one representation.", twins);
+    ds_arena_free(&arena);
+}
+
+static void describe_pairing(ds_buffer *out, const ds_study *study, const ds_model *model)
+{
+    (void)study;
+    if (ds_model_pairing(model) == DS_PAIRED_BY_POSITION)
+        ds_buffer_text(out, "the rows had no names, and were assumed to be in the order of the images.");
 }
 
 static void name_models(ds_buffer *out, const ds_study *study, const char *const *said, const char *text)
@@ -214,6 +232,7 @@ static void add_matching(ds_buffer *out, const ds_study *study, const totals *al
     if (all->siblings)
         ds_buffer_text(out, " Layers or checkpoints of one network did not count in each other's scores, and "
                             "each other network had the same weight.");
+    add_sentences(out, study, describe_twins);
     add_sentences(out, study, describe_reference);
 }
 
@@ -234,6 +253,7 @@ bool ds_methods_paragraph(ds_buffer *out, const ds_study *study, ds_error *err)
         ds_buffer_format(out, " from %s categories", ds_count_text(categories).text);
     ds_buffer_text(out, " with " PACKAGE_STRING ", following Mahner et al. (2026, arXiv:2605.13675).");
 
+    add_sentences(out, study, describe_pairing);
     add_fitting(out, study, &all);
     add_sentences(out, study, describe_program);
     add_matching(out, study, &all);

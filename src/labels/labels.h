@@ -16,7 +16,6 @@ typedef struct {
     size_t count;
     ds_label_record *records; /* of every rank, in key order */
 } ds_label_list;
-#define ds_labels ds_label_list
 
 /* Reads small records only. */
 bool ds_labels_load(const ds_study *study, ds_arena *arena, ds_label_list *labels, ds_error *err);

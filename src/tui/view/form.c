@@ -68,7 +68,7 @@ static bool draw(ui_app *app, ui_pane *pane, ds_cell_area area, bool focused, ds
     }
     ui_take_top(&area, 1);
     area.x += 3, area.width -= 4;
-    if (form->estimate || form->start_estimate)
+    if (form->start_estimate)
         ui_draw_wrapped(app, area, form->outcome.pid ? form->outcome.text : "estimating...", 0,
                         form->estimating   ? UI_FAINT
                         : form->outcome.ok ? UI_ACCENT
@@ -97,23 +97,18 @@ static const ui_pane_type form_pane = {draw, ignore, describe, NULL};
 static bool estimate(ui_app *app, ui_view *view, ds_error *err)
 {
     ui_form *form = view->own;
-    if ((!form->estimate && !form->start_estimate) || form->is_estimated || form->estimating)
+    if (!form->start_estimate || form->is_estimated || form->estimating)
         return true;
 
-    if (form->start_estimate) {
-        form->is_estimated = true;
-        form->estimating = form->start_estimate(app, view, err);
-        if (!form->estimating) {
-            form->outcome = (ui_outcome){.pid = -1};
-            snprintf(form->outcome.text, sizeof form->outcome.text, "%s", err->message);
-        }
-        return true;
-    }
-
-    ui_command command = {0};
-    form->estimate(app, view, &command);
     form->is_estimated = true;
-    return (form->estimating = ui_start(app, &command, NULL, err));
+    form->estimating = form->start_estimate(app, view, err);
+
+    /* A bad value in a field is shown where the estimate would be. */
+    if (!form->estimating) {
+        form->outcome = (ui_outcome){.pid = -1};
+        snprintf(form->outcome.text, sizeof form->outcome.text, "%s", err->message);
+    }
+    return true;
 }
 
 static bool finished(ui_app *app, ui_view *view, const ui_outcome *outcome)
@@ -159,7 +154,7 @@ static bool submit(ui_app *app, ui_view *view, ds_error *err)
 {
     ui_form *form = view->own;
     /* What this machine cannot do, a cluster may. */
-    if ((form->estimate || form->start_estimate) && !form->estimating && !form->outcome.ok &&
+    if (form->start_estimate && !form->estimating && !form->outcome.ok &&
         strcmp(ui_form_value(form, "run"), "slurm") != 0)
         return ds_fail(err, "%s", form->outcome.text);
     view->references++;

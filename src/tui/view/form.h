@@ -20,8 +20,6 @@ struct ui_form {
     ui_field fields[UI_MAX_FIELDS];
     /* The form has left the screen by then, and comes back on a failure. */
     bool (*submit)(ui_app *app, ui_view *view, ds_error *err);
-    /* NULL, or puts together a command whose last line says what the work would cost. */
-    void (*estimate)(const ui_app *app, const ui_view *view, ui_command *command);
     /* NULL, or starts a child whose last line says what the work would cost. */
     pid_t (*start_estimate)(ui_app *app, const ui_view *view, ds_error *err);
     const ds_analysis *analysis;
