@@ -143,11 +143,12 @@ static void place_claim(claiming *work)
     /* Not every file system renames onto an empty folder. */
     rmdir(store->claim.folder);
 
-    if (!make_draft_folder(draft, store) || !write_route(file, store))
-        work->failure = errno;
-    else if (rename(draft, store->claim.folder) == 0)
+    bool drafted = make_draft_folder(draft, store) && write_route(file, store);
+    if (drafted && rename(draft, store->claim.folder) == 0)
         return;
-    else if (errno != ENOTEMPTY && errno != EEXIST)
+
+    bool another_was_quicker = errno == ENOTEMPTY || errno == EEXIST;
+    if (!another_was_quicker)
         work->failure = errno;
 
     unlink(file);

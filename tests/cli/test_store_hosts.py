@@ -6,8 +6,10 @@ import fcntl
 import os
 import re
 import shutil
+import signal
 import socket
 import subprocess
+from pathlib import Path
 
 import harness
 import numpy as np
@@ -120,3 +122,12 @@ def test_a_read_only_store_is_not_locked_out(imported):
     leave_a_claim(imported, host="login2")
     with mounted(imported.folder / "view", "mount", "--bind", "-o", "ro", imported.store) as view:
         assert "ant" in imported("-s", view, "list", "models").stdout
+
+
+@pytest.mark.parametrize("number", [signal.SIGPIPE, signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_reader_that_a_signal_ends_leaves_no_claim(imported, number):
+    with holding(imported, imported.store) as reader:
+        harness.wait_for(lambda: "pipe_write" in Path(f"/proc/{reader.pid}/wchan").read_text())
+        reader.send_signal(number)
+        assert reader.wait() == -number
+    assert not (imported.store / ".host").exists()
