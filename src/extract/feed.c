@@ -63,9 +63,9 @@ static bool read_labels(ds_feed *feed, const char *column, ds_error *err)
     return true;
 }
 
-static bool open_pictures(ds_feed *feed, const char *moved_to, ds_error *err)
+static bool open_pictures(ds_feed *feed, ds_store *store, const char *moved_to, ds_error *err)
 {
-    feed->originals = ds_originals_open(feed->images, moved_to, err);
+    feed->originals = ds_originals_of(store, feed->images, moved_to, err);
     if (!feed->originals)
         return false;
 
@@ -96,7 +96,7 @@ bool ds_feed_open(ds_feed *feed, ds_store *store, const ds_extract_request *requ
 
     /* Pictures that are not attached are an error: an image-text model must not read their file names. */
     if (request->root || ds_feed_is_of_pictures(feed))
-        return open_pictures(feed, request->root, err);
+        return open_pictures(feed, request->images ? NULL : store, request->root, err);
 
     feed->texts = feed->images->filenames;
     feed->text_column = "name";

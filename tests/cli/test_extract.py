@@ -199,6 +199,13 @@ def test_originals_that_moved_or_went(study):
     assert "cat_03.png" in study.fails("extract", "pixels", "--root", "moved", "--replace")
 
 
+def test_another_picture_is_never_taken_for_the_imported_one(study):
+    shutil.copy(study.folder / "images/apple/apple_00.png", study.folder / "images/cat/cat_03.png")
+    for network in ("pixels", "hub/net"):
+        assert "cat_03.png" in study.fails("extract", network)
+    assert not models(study)
+
+
 def test_networks_see_pictures_upright_and_opaque(study):
     folder = study.folder / "odd"
     folder.mkdir()
