@@ -14,36 +14,55 @@ enum {
 /* What becomes of the further axes of N×T×D tokens or N×C×H×W maps. */
 typedef enum { DS_POOL_UNSET, DS_POOL_MEAN, DS_POOL_FIRST, DS_POOL_FLATTEN } ds_pooling;
 
+/* What the numbers are meant to be, which settles what further axes and blank cells can mean. */
+typedef enum {
+    DS_FOR_FEATURES,
+    DS_FOR_RESPONSES, /* repeats are kept apart */
+    DS_FOR_SQUARES,   /* see format/array/squares.h */
+} ds_array_purpose;
+
 /* {0} takes a plain matrix, or the only one in a container. */
 typedef struct {
     const char *variable; /* NULL, or which of a container's arrays */
-    size_t rows; /* 0, or how many are expected: chooses among a container's arrays, checks nothing */
+    size_t rows;          /* 0, or how many are expected: helps to choose an array and an axis */
     ds_pooling pooling;
     bool transpose;
+    const char *axes;   /* NULL, or what each axis is: "images,repeats,sites,mean" */
+    const char *values; /* NULL, or which columns of a table hold them: "f0:f7", or "all" */
+    ds_array_purpose purpose;
 } ds_array_options;
 
-/* How far a file's own list can be trusted to name the rows. */
 typedef enum {
-    DS_NAMES_GIVEN,  /* a column of names, or one member per row */
-    DS_NAMES_NEARBY, /* strings, as many as rows, in the same container */
-    DS_NAMES_INDEX,  /* the numbers from 0 or 1, in order */
-} ds_names_trust;
+    DS_LIST_OF_TEXTS,
+    DS_LIST_OF_NUMBERS, /* whole ones, spelled out */
+    DS_LIST_OF_PARTS,   /* a way to spell the names of the files or members that are each one row */
+    DS_LIST_UNREADABLE, /* it may hold texts, but has no items here */
+} ds_list_kind;
+
+/* Something in the array's file that has an entry for each row, or for each column. */
+typedef struct {
+    ds_list_kind kind;
+    const char *title; /* its heading, or the last part of its name */
+    ds_names names;
+    const char *owner; /* NULL, or another array of the file, which it seems to belong to */
+} ds_array_list;
 
 typedef struct {
-    ds_names names;
-    ds_names_trust trust;
-} ds_row_names;
+    ds_array_list *items;
+    size_t count;
+} ds_array_lists;
 
 /* Read-only for callers; all of it lives until ds_array_close. */
 typedef struct {
     const char *name;        /* for messages: "features.h5:pool5" */
     const char *description; /* "NumPy, float16, 1,188×197×768, mean over 197 tokens" */
-    const char *caution;     /* NULL, or what else the file holds that could not be read */
+    const char *column_use;  /* NULL, or which columns of a table are the values, and which were left */
     size_t rows, columns;
+    size_t repeats; /* a row is this many runs of columns / repeats sites; 1 but for responses */
     ds_dtype type;
-    const ds_row_names *row_names; /* the file's own candidates, if any */
-    size_t row_names_count;
-    const ds_names *column_names; /* NULL, or a text file's header */
+    bool transposed;
+    ds_array_lists row_lists;
+    const ds_names *column_names; /* NULL, or a table's headings */
     struct ds_array_state *state;
 } ds_array;
 
@@ -56,14 +75,31 @@ void ds_array_close(ds_array *array);
 
 /* Rows first..first+count-1, row-major, in the array's type. Any order works; rising order is cheapest. */
 bool ds_array_read(ds_array *array, size_t first, size_t count, void *out, ds_error *err);
-/* For one who may have left rows unread: a zip member's checksum is compared only at its end. */
-bool ds_array_verify(ds_array *array, ds_error *err);
+/* The same, converted. */
+bool ds_array_read_doubles(ds_array *array, size_t first, size_t count, double *out, ds_error *err);
 /* All rows, converted, in the arena. */
 double *ds_array_load(ds_array *array, ds_arena *arena, ds_error *err);
+/* For one who may have left rows unread: a zip member's checksum is compared only at its end. */
+bool ds_array_verify(ds_array *array, ds_error *err);
 
-/* FILE:VARIABLE as its parts, in the arena. *variable is NULL for the path of something that exists. */
-bool ds_array_split_path(const char *text, ds_arena *arena, const char **path, const char **variable,
-                         ds_error *err);
+/* The lists of that length among the other members of the array's file. */
+bool ds_array_find_lists(ds_array *array, size_t length, ds_array_lists *lists, ds_error *err);
+/* Those with an entry for each column or, with repeats, for each site. */
+bool ds_array_find_column_lists(ds_array *array, ds_array_lists *lists, ds_error *err);
+/* Of numbers or of texts, as the names are. Nothing is copied. */
+ds_array_list ds_array_list_of_names(const char *title, const ds_names *names);
+/* Whether a list only counts its entries, from 0 or 1: "0", "1", "2", or R's "V1", "V2". */
+bool ds_array_list_counts(const ds_array_list *list);
+/* A list of texts or whole numbers that is kept as an array: FILE, or FILE:VARIABLE. In the arena. */
+bool ds_array_names_read(const char *path, ds_arena *arena, ds_names *names, ds_error *err);
+
+typedef struct {
+    const char *file;     /* or folder */
+    const char *variable; /* NULL for the path of something that exists */
+} ds_array_path;
+
+/* FILE:VARIABLE as its parts, in the arena. */
+ds_array_path ds_array_split(const char *text, ds_arena *arena);
 
 /* The list of images that thingsvision writes beside its features. */
 #define DS_THINGSVISION_LIST "file_names.txt"
@@ -72,13 +108,21 @@ bool ds_array_split_path(const char *text, ds_arena *arena, const char **path, c
  */
 typedef enum { DS_NOT_ARRAY, DS_MAYBE_TEXT_ARRAY, DS_BINARY_ARRAY } ds_array_likelihood;
 ds_array_likelihood ds_array_file_likelihood(const char *path);
-/* The indexes of a tree's binary arrays or, if it has none, of its text arrays; in the arena. */
-size_t *ds_array_files(const ds_tree *tree, bool nested, ds_arena *arena, size_t *count, ds_error *err);
-/* Whether they are features_0-96.npy, features_96-192.npy and so on. */
-bool ds_array_files_are_shards(const ds_tree *tree, const size_t *files, size_t count);
+
+/* Some of the files of a tree. */
+typedef struct {
+    ds_tree *tree;
+    size_t *indexes; /* in natural order of their paths */
+    size_t count;
+} ds_array_files;
+
+/* A tree's binary arrays or, if it has none, its text arrays; in the arena. */
+bool ds_array_files_find(ds_tree *tree, bool nested, ds_arena *arena, ds_array_files *files, ds_error *err);
+/* Whether they are features_0-96.npy, features_96-192.npy and so on, or are numbered and each hold only some
+ * of the expected rows. */
+bool ds_array_files_are_shards(const ds_array_files *files, const ds_array_options *options);
 /* The ways in which they (at least one) could each name an image, in the arena: by their paths less the
  * extension, and less each prefix such as "RN50_" that they share. */
-bool ds_array_files_names(const ds_tree *tree, const size_t *files, size_t count, ds_arena *arena,
-                          ds_row_names **names, size_t *names_count, ds_error *err);
+bool ds_array_files_names(const ds_array_files *files, ds_arena *arena, ds_array_lists *lists, ds_error *err);
 
 #endif

@@ -13,12 +13,17 @@ static float float_of_bits(uint32_t bits)
 
 static float from_float16(uint16_t half)
 {
-    uint32_t sign = (uint32_t)(half & 0x8000) << 16, rest = half & 0x7FFF;
+    enum { SIGN = 0x8000, LEAST_NORMAL = 0x0400, LEAST_NOT_FINITE = 0x7C00 };
+    uint32_t sign = (uint32_t)(half & SIGN) << 16;
+    uint32_t magnitude = half & (SIGN - 1);
+
     /* Subnormals are scaled as integers, which holds with denormals flushed to zero. */
-    if (rest < 0x0400)
-        return (sign ? -0x1p-24F : 0x1p-24F) * (float)rest;
-    uint32_t exponent_shift = rest < 0x7C00 ? 127 - 15 : 255 - 31;
-    return float_of_bits(sign | ((rest << 13) + (exponent_shift << 23)));
+    if (magnitude < LEAST_NORMAL)
+        return (sign ? -0x1p-24F : 0x1p-24F) * (float)magnitude;
+
+    /* The exponent moves from one bias to the other or, if it is all ones, stays all ones. */
+    uint32_t exponent_shift = magnitude < LEAST_NOT_FINITE ? 127 - 15 : 255 - 31;
+    return float_of_bits(sign | ((magnitude << 13) + (exponent_shift << 23)));
 }
 
 static float from_bfloat16(uint16_t bits)
@@ -98,7 +103,8 @@ void ds_dtype_to_double(ds_dtype type, const void *elements, size_t count, doubl
 void ds_dtype_swap(ds_dtype type, void *elements, size_t count)
 {
     size_t size = types[type].size;
-    for (char *element = elements; count--; element += size) {
+    for (size_t index = 0; index < count; index++) {
+        char *element = (char *)elements + index * size;
         for (size_t i = 0; i < size / 2; i++) {
             char byte = element[i];
             element[i] = element[size - 1 - i];

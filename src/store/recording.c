@@ -12,10 +12,12 @@ static void code_recording(ds_codec *codec, void *record)
     ds_code_text(codec, &recording->region);
     ds_code_text(codec, &recording->source);
     ds_code_provenance(codec, &recording->made);
+
     ds_code_size(codec, &recording->rows);
     ds_code_array(codec, &recording->images, recording->rows);
     ds_code_size(codec, &recording->run_count);
     ds_code_array(codec, &recording->runs, recording->rows);
+
     ds_code_bool(codec, &recording->rdm);
     ds_code_size(codec, &recording->site_count);
     ds_code_array(codec, &recording->sites, recording->site_count);
@@ -36,6 +38,7 @@ bool ds_recordings_list(ds_store *store, uint64_t set, ds_arena *arena, ds_recor
 {
     if (!ds_record_list(store, &ds_recording_type, DS_KEY(set), 1, arena, recordings, count, err))
         return false;
+
     if (*count)
         qsort(*recordings, *count, sizeof **recordings, compare_names);
     return true;
@@ -48,14 +51,22 @@ ds_recording_record *ds_recording_require(ds_store *store, uint64_t set, const c
     size_t count = 0;
     if (!ds_recordings_list(store, set, arena, &all, &count, err))
         return NULL;
+
     for (size_t i = 0; i < count; i++)
         if (!strcmp(all[i].name, name))
             return &all[i];
+
+    if (!count) {
+        ds_error_set(err, DS_FAILURE, "there is no recording '%s'; add one with `dimscope import neural`",
+                     name);
+        return NULL;
+    }
+
     ds_buffer known = {0};
     for (size_t i = 0; i < count; i++)
-        ds_buffer_format(&known, "%s%s", i ? ", " : "the store has ", all[i].name);
-    ds_error_set(err, DS_FAILURE, "there is no recording '%s'; %s", name,
-                 count ? ds_buffer_string(&known) : "add one with `dimscope import neural`");
+        ds_buffer_format(&known, "%s%s", i ? ", " : "", all[i].name);
+    ds_error_set(err, DS_FAILURE, "there is no recording '%s'; the store has %s", name,
+                 ds_buffer_string(&known));
     ds_buffer_free(&known);
     return NULL;
 }
@@ -65,8 +76,9 @@ double *ds_recording_load(ds_store *store, const ds_recording_record *recording,
 {
     size_t count = recording->rows * (recording->rdm ? recording->rows : recording->site_count);
     double *values = ds_new(arena, double, count, err);
-    return values && ds_blob_read(store, &recording->values, 0, count * sizeof *values, values, err) ? values
-                                                                                                     : NULL;
+    if (!values || !ds_blob_read(store, &recording->values, 0, count * sizeof *values, values, err))
+        return NULL;
+    return values;
 }
 
 /* A site of unknown reliability, NaN, counts. */
@@ -87,8 +99,12 @@ double *ds_recording_load_reliable(ds_store *store, const ds_recording_record *r
                                    ds_arena *arena, ds_error *err)
 {
     double *values = ds_recording_load(store, recording, arena, err);
+    *sites = 0;
+    if (!values)
+        return NULL;
+
     size_t kept = 0;
-    for (size_t i = 0; values && i < recording->rows * recording->site_count; i++)
+    for (size_t i = 0; i < recording->rows * recording->site_count; i++)
         if (site_is_reliable(recording, i % recording->site_count))
             values[kept++] = values[i];
     *sites = kept / recording->rows;

@@ -70,6 +70,30 @@ def shuffled_frame(names=NAMES):
     return pd.DataFrame(X, index=names).iloc[SHUFFLE]
 
 
+def as_records(names):
+    return np.array([(name, 1) for name in names], [("name", "S40"), ("bytes", "i4")])
+
+
+def as_cells(rows):
+    cells = np.empty(len(rows), object)
+    cells[:] = list(rows)
+    return cells
+
+
+def save_struct_array(path):
+    images = np.array([(NAMES[i], X[i]) for i in SHUFFLE], [("file", object), ("feats", object)])
+    scipy.io.savemat(path, {"images": images}, do_compression=True)
+
+
+def save_vectors(path, spell):
+    pd.DataFrame({"file": NAMES, "embedding": [spell(row) for row in X]}).iloc[SHUFFLE].to_csv(path)
+
+
+def save_commented_header(path):
+    header = ",".join(["label", *(f"f{i}" for i in range(D))])
+    np.savetxt(path, np.c_[np.arange(N) // 15, X], delimiter=",", header=header)
+
+
 BFLOAT16 = (X.astype("f4").view("u4") >> 16).astype("u2")
 SHUFFLED_NAMES = np.array(NAMES)[SHUFFLE]
 FORMS = {
@@ -90,6 +114,9 @@ FORMS = {
     "cell_names.mat": lambda p: scipy.io.savemat(p, {"x": X[SHUFFLE], "n": SHUFFLED_NAMES.astype(object)}),
     "char_names.mat": lambda p: scipy.io.savemat(p, {"x": X[SHUFFLE], "n": SHUFFLED_NAMES}),
     "variable_per_image.mat": lambda p: scipy.io.savemat(p, {STEMS[i]: X[i] for i in SHUFFLE}),
+    "records.mat": lambda p: scipy.io.savemat(p, {"x": X[SHUFFLE], "files": as_records(SHUFFLED_NAMES)}),
+    "cells.mat": lambda p: scipy.io.savemat(p, {"x": as_cells(X)}),
+    "struct_array.mat": save_struct_array,
     "v73.mat": lambda p: save_matlab73(p, x=X),
     "v73_columns.mat": lambda p: save_matlab73(p, x=X.T),
     "nested.h5": lambda p: save_hdf5(p, {"a/b/x": X.astype(">f4"), "a/y": np.arange(N)}),
@@ -102,6 +129,16 @@ FORMS = {
     "f16.safetensors": lambda p: save_safetensors(p, {"x": ("F16", X.astype("f2"))}),
     "bf16.safetensors": lambda p: save_safetensors(p, {"x": ("BF16", BFLOAT16)}),
     "savetxt.txt": lambda p: np.savetxt(p, X, header="made by\nNumPy"),
+    "commented_header.csv": save_commented_header,
+    "lists.csv": lambda p: save_vectors(p, lambda row: str(row.tolist())),
+    "printed_arrays.csv": lambda p: save_vectors(p, str),
+    "names_in_the_middle.csv": lambda p: (
+        pd.DataFrame(X)
+        .assign(file=NAMES)[[*range(5), "file", *range(5, D)]]
+        .iloc[SHUFFLE]
+        .rename(columns=lambda name: f"f{name}")
+        .to_csv(p, index=False)
+    ),
     "aligned.txt": lambda p: np.savetxt(p, X, fmt="%12.4f"),
     "savetxt.csv": lambda p: np.savetxt(p, X, delimiter=",", newline="\r\n"),
     "pandas.csv": lambda p: pd.DataFrame(X).to_csv(p),
@@ -215,19 +252,27 @@ def test_thingsvision_folder(plain, tmp_path):
     assert "alexnet.classifier.4: " in plain("import", "features", tmp_path, "--dry-run").stderr
 
 
-def test_names_that_cannot_be_read_get_a_warning(plain, tmp_path):
-    records = np.array([(name, 1) for name in NAMES], [("name", "S40"), ("bytes", "i4")])
-    save_hdf5(tmp_path / "x.h5", {"x": X, "files": records})
-    scipy.io.savemat(tmp_path / "x.mat", {"x": X, "files": records})
-    for name in ("x.h5", "x.mat"):
-        assert "its 'files' cannot be read" in assert_same_numbers(plain, tmp_path / name)
+def test_names_that_cannot_be_read_stop_the_import(plain, tmp_path):
+    save_hdf5(tmp_path / "records.h5", {"x": X, "files": as_records(NAMES)})
+    np.savez(tmp_path / "pickled.npz", x=X, files=np.array(NAMES, object))
+    with h5py.File(tmp_path / "pandas.h5", "w") as file:
+        file["df/block0_values"] = X
+        block = file.create_dataset("df/block1_values", (1,), h5py.vlen_dtype("u1"))
+        block[0], block.attrs["PSEUDOATOM"] = np.frombuffer(pickle.dumps(NAMES), "u1"), b"object"
+    for path in tmp_path.iterdir():
+        assert_refused(
+            plain, "may name the rows, but cannot be read.*--order store", "import", "features", path
+        )
+        assert_same_numbers(plain, path, "--order", "store")
 
 
-def test_a_dataset_of_names_comes_before_an_attribute(plain, tmp_path):
-    save_hdf5(tmp_path / "x.h5", {"x": X[SHUFFLE], "files": SHUFFLED_NAMES.tolist()})
-    with h5py.File(tmp_path / "x.h5", "a") as file:
+def test_lists_that_disagree_stop_the_import(plain, tmp_path):
+    path = tmp_path / "x.h5"
+    save_hdf5(path, {"x": X[SHUFFLE], "files": SHUFFLED_NAMES.tolist()})
+    with h5py.File(path, "a") as file:
         file.attrs["all_files"] = file["files"].attrs["sorted"] = NAMES
-    assert_same_numbers(plain, tmp_path / "x.h5")
+    assert_refused(plain, "two lists disagree.*--rows LIST --order list", "import", "features", path)
+    assert_same_numbers(plain, path, "--rows", f"{path}:files", "--order", "list")
 
 
 def test_shards(plain, tmp_path):
@@ -245,11 +290,6 @@ def test_net2brain_file_per_image(plain, tmp_path):
         np.savez(tmp_path / f"RN50_{stem}.npz", layer1=-row[None], layer2=row[None])
     assert "layer1 (1×12), layer2 (1×12)" in plain.fails("import", "features", tmp_path)
     assert_same_numbers(plain, f"{tmp_path}:layer2")
-
-
-def save_torch_zip(path):
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("x/data.pkl", pickle.dumps([1.0], 2))
 
 
 def cut(save):
@@ -278,7 +318,6 @@ RDS = b"X\n\0\0\0\3\0\4\2\2\0\3\5\0\0\0\0\5UTF-8"
 REFUSED = {
     "dictionary.npz": (lambda p: np.savez(p, x={"a": X}), "pickled.*allow_pickle=True.*numpy.save"),
     "void.npy": (lambda p: np.save(p, BFLOAT16.view("V2")), "bfloat16.*float32"),
-    "torch.pt": (save_torch_zip, "pickle.*numpy.save"),
     "plain.pkl": (lambda p: p.write_bytes(pickle.dumps(X)), "pickle.*numpy.save"),
     "pointer.npy": (lambda p: p.write_text(LFS_POINTER), "Git LFS pointer.*git lfs pull"),
     "usual.rds": (lambda p: p.write_bytes(gzip.compress(RDS)), "gzip.*rds.*write.csv"),
@@ -295,7 +334,8 @@ REFUSED = {
     "cut.safetensors": (cut(lambda p: save_safetensors(p, {"x": ("F64", X)})), "cut off"),
     "cut.txt": (cut(lambda p: np.savetxt(p, X)), "line 90.*cut off"),
     "flipped.npz": (flip_bit, "CRC"),
-    "lzf.h5": (lambda p: save_hdf5(p, {"x": X}, compression="lzf"), "gzip"),
+    "old.mat": (lambda p: scipy.io.savemat(p, {"x": X}, format="4"), "MATLAB v4.*-v7"),
+    "vectors.csv": (lambda p: p.write_text('a,"[1, 2]"\nb,"[1, ..., 2]"\n'), "line 2.*vector of 2 numbers"),
     "word.csv": (text_with("oops"), "line 41, column 4: 'oops' is not a number"),
     "gap.csv": (text_with(""), "missing value at row 40, column 3"),
     "thousands.tsv": (lambda p: p.write_text("1,704\t213\n2,776\t261\n"), "1,234.*decimals or thousands"),

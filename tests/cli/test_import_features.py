@@ -137,12 +137,12 @@ def test_a_cut_off_text_file_stops_its_folder(empty):
     assert_refused(empty, "m1.txt.*cut off", "import", "features", folder)
 
 
-def test_accents_in_two_forms_are_explained(tmp_path):
+def test_accents_in_two_forms_are_one_name(tmp_path):
     names = ["Käse/a.png", "Brot/b.png", "Brot/ä.png"]
     dimscope = store_of(tmp_path, [unicodedata.normalize("NFD", name) for name in names])
     np.save(tmp_path / "x.npy", X[:3])
     (tmp_path / "rows.txt").write_text("\n".join(names))
-    assert "NFD" in dimscope.fails("import", "features", "x.npy", "--rows", "rows.txt")
+    assert "joined by name" in dimscope("import", "features", "x.npy", "--rows", "rows.txt").stderr
 
 
 def test_twins(plain, tmp_path):

@@ -2,10 +2,13 @@
 
 import re
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from arrays import NAMES, SHUFFLE, X, assert_refused, save_matlab73
+import scipy.io
+import scipy.stats
+from arrays import NAMES, SHUFFLE, STEMS, X, assert_refused, save_matlab73, store_of
 from scipy.spatial.distance import pdist, squareform
 
 REPEATS, SITES = 4, 6
@@ -169,3 +172,199 @@ def test_refusals(lab):
     }.items():
         assert_refused(lab, cause, "import", "neural", *words)
     assert "import neural" in lab.fails("analyze", "encoding", "--from", "features")
+
+
+PLAIN_TRIALS = ["trials.npy", "--trials", "trials.csv"]
+
+
+def trial_table(lab):
+    return pd.read_csv(lab.folder / "trials.csv", sep=";")
+
+
+def imported(dimscope, *words):
+    """The names of the recordings, each with its count of images and of sites."""
+    message = dimscope("import", "neural", *words).stderr
+    found = re.findall(r"imported (\S+): (\d+) of the \d+ images, (\d*)", message)
+    return {name: (int(images), int(sites or 0)) for name, images, sites in found}
+
+
+def test_the_image_column_is_found_by_its_content(lab):
+    table = trial_table(lab).rename(columns={"Image": "stim_file"})
+    rests = pd.DataFrame({"stim_file": ["n/a"] * 3, "Run": 0}, index=[-1, 7.5, 100.5])
+    events = pd.concat([table, rests]).sort_index().rename_axis("onset")
+    events.to_csv(lab.folder / "events.tsv", sep="\t")
+    assert_same_recording(lab, PLAIN_TRIALS, ["trials.npy", "--trials", "events.tsv"])
+
+    table.assign(prime=table.stim_file[::-1].to_numpy()).to_csv(lab.folder / "two.csv", index=False)
+    primed = ["trials.npy", "--trials", "two.csv"]
+    assert_refused(lab, "--columns image=stim_file", "import", "neural", *primed)
+    assert_same_recording(lab, PLAIN_TRIALS, [*primed, "--columns", "image=stim_file"])
+
+
+def test_a_base_settles_image_numbers(lab):
+    table = trial_table(lab)
+    (lab.folder / "rows.txt").write_text("\n".join(["spare.png", *NAMES, "other.png"]))
+    table.assign(Image=table.Image.map(NAMES.index) + 1).to_csv(lab.folder / "numbered.csv", index=False)
+    numbered = ["trials.npy", "--trials", "numbered.csv"]
+    assert_refused(lab, "say which with --base", "import", "neural", *numbered, "--rows", "rows.txt")
+    assert_same_recording(lab, PLAIN_TRIALS, [*numbered, "--rows", "rows.txt", "--base", "0"])
+    assert_same_recording(lab, PLAIN_TRIALS, [*numbered, "--base", "1"])
+
+    (lab.folder / "sites.csv").write_text("site\n2\n3\n4\n")
+    assert_same_recording(
+        lab, ["means.npy", "--sites", "1:4"], ["means.npy", "--sites", "sites.csv", "--base", "1"]
+    )
+
+
+def test_subjects_under_any_heading_are_not_averaged(lab):
+    np.save(lab.folder / "both.npy", TRIALS[:2].reshape(-1, SITES))
+    np.save(lab.folder / "second.npy", TRIALS[1])
+    both = ["both.npy", "--trials", "both.csv"]
+    for heading in ("subject_id", "Subj", "participant_id", "observer"):
+        table = pd.DataFrame({"stimulus": NAMES * 2, heading: np.repeat([1, 2], len(NAMES))})
+        table.to_csv(lab.folder / "both.csv", index=False)
+        cause = "--columns subject=observer" if heading == "observer" else "import each in turn"
+        assert_refused(lab, cause, "import", "neural", *both)
+    assert_same_recording(
+        lab, ["second.npy", "--subject", "2"], [*both, "--columns", "subject=observer", "--subject", "2"]
+    )
+    assert imported(lab, *both, "--columns", "repeat=observer") == {"both": (90, 6)}
+
+
+def test_regions_under_any_heading_are_kept_apart(lab):
+    def with_sites(name, **columns):
+        pd.DataFrame(columns).to_csv(lab.folder / "sites.csv", index=False)
+        return ["means.npy", "--sites", "sites.csv", "--name", name]
+
+    regions = ["V4"] * 2 + ["IT"] * 4
+    assert imported(lab, *with_sites("a", roi_name=regions)) == {"a.V4": (90, 2), "a.IT": (90, 4)}
+    words = with_sites("b", parcel=regions)
+    assert_refused(lab, "--columns region=parcel", "import", "neural", *words)
+    assert imported(lab, *words, "--columns", "region=parcel") == {"b.V4": (90, 2), "b.IT": (90, 4)}
+    assert imported(lab, *words, "--columns", "region=") == {"b": (90, 6)}
+
+    words = with_sites("c", voxel_id=range(6), V4=[1, 1, 1, 0, 0, 0], IT=[0, 0, 1, 1, 1, 1])
+    assert_refused(lab, "--region 'V4'", "import", "neural", *words)
+    assert_same_recording(lab, ["means.npy", "--sites", "2:6", "--region", "IT"], [*words, "--region", "IT"])
+
+    words = with_sites("d", voxel_id=range(5, -1, -1), region=regions[::-1])
+    assert_refused(lab, "--columns site=voxel_id", "import", "neural", *words)
+    assert_same_recording(
+        lab, ["means.npy", "--sites", "0:2", "--region", "V4"], [*words, "--columns", "site=voxel_id"]
+    )
+
+
+def test_an_assembly_names_its_trials_and_regions(lab):
+    with h5py.File(lab.folder / "assembly.nc", "w") as file:
+        file["data"] = TRIALS.reshape(-1, SITES).T[:, :, None]
+        file["stimulus_id"] = STEMS * REPEATS
+        file["repetition"] = np.repeat(range(REPEATS), len(STEMS))
+        file["region"] = np.array([list("V4")] * 2 + [list("IT")] * 4, "S1")
+        file.create_dataset("presentation", (REPEATS * len(STEMS),), "f4")
+    assert imported(lab, "assembly.nc", "--transpose") == {"assembly.V4": (90, 2), "assembly.IT": (90, 4)}
+
+    icc = 1 - TRIALS.var(axis=0, ddof=1).mean(axis=0) / (REPEATS * MEANS.var(axis=0, ddof=1))
+    assert encodings(lab)["assembly.IT"]["ceiling"] == pytest.approx(np.sqrt(icc[2:]).mean(), abs=1e-6)
+
+
+def test_repeats_on_an_axis(lab):
+    np.save(lab.folder / "long.npy", TRIALS.reshape(-1, SITES))
+    (lab.folder / "rows.txt").write_text("\n".join(NAMES * REPEATS))
+    as_trials = ["long.npy", "--rows", "rows.txt"]
+
+    padded = np.concatenate([TRIALS, np.full_like(TRIALS[:1], np.nan)]).transpose(1, 0, 2)
+    np.save(lab.folder / "padded.npy", padded)
+    np.save(lab.folder / "sites_first.npy", TRIALS.transpose(2, 1, 0))
+    assert_same_recording(lab, as_trials, ["padded.npy", "--pool", "mean"])
+    assert_same_recording(lab, as_trials, ["sites_first.npy", "--transpose", "--pool", "mean"])
+
+    for axes, values in {
+        "images,sites,repeats": TRIALS.transpose(1, 2, 0),
+        "repeats,images,sites": TRIALS,
+        "images,repeats,sites,mean": TRIALS.transpose(1, 0, 2)[..., None] * [0, 2],
+    }.items():
+        np.save(lab.folder / "x.npy", values)
+        assert_refused(lab, f"--axes {axes}$", "import", "neural", "x.npy", "--pool", "mean")
+        assert_same_recording(lab, as_trials, ["x.npy", "--axes", axes])
+
+
+SQUARE = squareform(pdist(MEANS))
+LOWER = np.where(np.tri(len(SQUARE), k=-1), SQUARE, np.nan)
+
+
+def save_ragged(path, names=None):
+    rows = [[repr(value) for value in row[:i].tolist()] for i, row in enumerate(SQUARE)]
+    if names:
+        rows = [["", *names]] + [[name, *row] for name, row in zip(names, rows, strict=True)]
+    path.write_text("".join(",".join(row) + "\n" for row in rows))
+
+
+TEXT_MATRICES = {
+    "lower": lambda p: pd.DataFrame(LOWER, NAMES, NAMES).to_csv(p),
+    "upper": lambda p: pd.DataFrame(LOWER.T, NAMES, NAMES).to_csv(p),
+    "lower, as R writes it": lambda p: pd.DataFrame(LOWER, NAMES, NAMES).to_csv(p, index_label=False),
+    "lower, header alone": lambda p: pd.DataFrame(LOWER, NAMES, NAMES).to_csv(p, index=False),
+    "lower, numbered": lambda p: pd.DataFrame(LOWER).to_csv(p),
+    "lower, bare": lambda p: pd.DataFrame(LOWER).to_csv(p, index=False, header=False),
+    "upper, bare": lambda p: pd.DataFrame(LOWER.T).to_csv(p, index=False, header=False),
+    "ragged": save_ragged,
+    "ragged, named": lambda p: save_ragged(p, NAMES),
+    "columns in another order": lambda p: pd.DataFrame(SQUARE, NAMES, NAMES).iloc[:, SHUFFLE].to_csv(p),
+    "triangle in another order": lambda p: pd.DataFrame(LOWER, NAMES, NAMES).iloc[:, SHUFFLE].to_csv(p),
+}
+
+
+@pytest.mark.parametrize("kind", TEXT_MATRICES)
+def test_matrices_as_text(lab, kind):
+    np.save(lab.folder / "square.npy", SQUARE)
+    TEXT_MATRICES[kind](lab.folder / "x.csv")
+    assert_same_recording(lab, ["square.npy", "--rdm"], ["x.csv", "--rdm"])
+
+
+def test_a_matrix_is_no_responses_and_may_lack_an_image(lab):
+    np.save(lab.folder / "square.npy", SQUARE)
+    assert_refused(lab, "--rdm.*--axes images,sites", "import", "neural", "square.npy")
+    assert imported(lab, "square.npy", "--axes", "images,sites") == {"square": (90, 90)}
+
+    unseen = SQUARE.copy()
+    unseen[7] = unseen[:, 7] = np.nan
+    np.save(lab.folder / "unseen.npy", unseen)
+    pd.DataFrame(SQUARE, NAMES, NAMES).drop(index=NAMES[7], columns=NAMES[7]).to_csv(lab.folder / "rest.csv")
+    assert_same_recording(lab, ["rest.csv", "--rdm"], ["unseen.npy", "--rdm"])
+
+
+def test_stacks_of_matrices(lab):
+    stack = np.array([squareform(pdist(trials)) for trials in TRIALS[:3]])
+    np.save(lab.folder / "stack.npy", stack)
+    np.save(lab.folder / "last.npy", stack.transpose(1, 2, 0))
+    np.save(lab.folder / "columns.npy", np.transpose([squareform(rdm) for rdm in stack]))
+    records = [(rdm, f"ratings | {number}", [1, 0, 0]) for number, rdm in enumerate(stack, 1)]
+    fields = [("RDM", object), ("name", object), ("color", object)]
+    scipy.io.savemat(lab.folder / "struct.mat", {"RDMs": np.array(records, fields)})
+    with h5py.File(lab.folder / "toolbox.h5", "w") as file:
+        file["dissimilarities"] = [pdist(trials[SHUFFLE]) for trials in TRIALS[:3]]
+        file["pattern_descriptors/conds"] = [NAMES[i] for i in SHUFFLE]
+        file["pattern_descriptors/index"], file["rdm_descriptors/index"] = np.arange(90), np.arange(3)
+
+    for path in ("stack.npy", "last.npy", "columns.npy", "struct.mat", "toolbox.h5"):
+        assert list(imported(lab, path, "--rdm", "--name", "s")) == ["s.1", "s.2", "s.3"]
+    np.save(lab.folder / "second.npy", stack[1])
+    lab("import", "neural", "second.npy", "--rdm", "--name", "s", "--subject", "2")
+    np.save(lab.folder / "mean.npy", stack.mean(axis=0))
+    assert_same_recording(lab, ["mean.npy", "--rdm"], ["stack.npy", "--rdm", "--pool", "mean"])
+
+
+def test_peoples_matrices_have_a_noise_ceiling(tmp_path, shared):
+    folder = shared / "it92"
+    dimscope = store_of(tmp_path, (folder / "rows.txt").read_text().split())
+    dimscope("import", "features", folder / "features/resnet18.npy")
+    assert len(imported(dimscope, folder / "people_rdms.mat", "--rdm")) == 16
+
+    people = scipy.io.loadmat(folder / "people_rdms.mat")["rdms_behav_92"][0]
+    ranks = np.array([scipy.stats.rankdata(squareform(person["RDM"], checks=False)) for person in people])
+    rows = {row["recording"]: row for row in dimscope.table("analyze", "rsa")}
+    first = rows["people_rdms.subject1"]
+    assert first["ceiling_low"] == pytest.approx(
+        scipy.stats.spearmanr(ranks[0], ranks[1:].sum(0))[0], abs=1e-5
+    )
+    assert first["ceiling_high"] == pytest.approx(scipy.stats.spearmanr(ranks[0], ranks.sum(0))[0], abs=1e-5)

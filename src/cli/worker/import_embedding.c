@@ -6,6 +6,7 @@ static bool run(ds_call *call, ds_error *err)
     size_t rank = 0;
     if (!ds_call_count(call, "rank", 1, DS_MAX_RANK, &rank, err))
         return false;
+
     ds_store *store = ds_call_store(call, import.dry_run ? DS_READ : DS_WRITE, err);
     return store && ds_import_embeddings(store, &import, rank, call->progress, err);
 }

@@ -9,7 +9,7 @@ typedef struct {
 } ds_array_axis;
 
 typedef struct {
-    size_t rows, columns;
+    size_t rows, columns, repeats;
     ds_dtype type;
     bool transposed;
 
@@ -23,8 +23,8 @@ typedef struct {
 
 /* With `one_row`, the whole member is a single image's. A message starts with a verb: put a name before it.
  */
-bool ds_view_plan(const ds_container *container, const ds_array_member *member,
-                  const ds_array_options *options, bool one_row, ds_view *view, ds_error *err);
+bool ds_view_plan(const ds_container *container, const ds_array_member *member, bool one_row, ds_view *view,
+                  ds_error *err);
 /* "float16, 1,188×197×768, mean over 197 tokens". */
 void ds_view_describe(ds_buffer *out, const ds_view *view);
 /* `source` holds the elements from `offset` on. */

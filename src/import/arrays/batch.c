@@ -1,20 +1,42 @@
 #include "import/arrays/batch.h"
 
-#include <math.h>
 #include <string.h>
 
+#include "base/small.h"
 #include "base/text.h"
 
-bool ds_check_finite(const ds_array *array, size_t row, const double *values, ds_error *err)
+static bool look_before(ds_batch *batch, const ds_input *input, ds_model_before *before, ds_error *err)
 {
-    for (size_t column = 0; column < array->columns; column++)
-        if (!isfinite(values[column]))
-            return ds_fail(err, "%s has %s at row %zu, column %zu (counted from 0); %s", array->name,
-                           isnan(values[column]) ? "NaN or a missing value" : "an infinite value", row,
-                           column,
-                           array->type == DS_FLOAT16 && !isnan(values[column])
-                               ? "float16 ends at 65,504, so save it as float32"
-                               : "every value must be a finite number");
+    ds_model_record *model = NULL;
+    if (!ds_model_find(batch->store, input->name, &batch->arena, &model, err))
+        return false;
+    before->model = model;
+    if (!model)
+        return true;
+
+    if (ds_record_list(batch->store, batch->type, DS_KEY(model->id), 1, &batch->arena,
+                       (void *)&before->records, &before->record_count, err))
+        return true;
+
+    /* Damage must not stand in the way of the import that mends it. */
+    before->damaged = err->kind == DS_DAMAGED;
+    return before->damaged;
+}
+
+bool ds_batch_require_unchanged(const ds_batch *batch, const ds_staged *staged, ds_key key, ds_error *err)
+{
+    const ds_model_before *before = &staged->before;
+    if (before->damaged)
+        return true;
+
+    const void *seen = NULL;
+    for (size_t i = 0; i < before->record_count; i++) {
+        const void *record = before->records + i * batch->type->size;
+        if (!memcmp(record, &key, sizeof key))
+            seen = record;
+    }
+    if (!ds_record_require_unchanged(batch->store, batch->type, key, seen, err))
+        return ds_fail_in(err, "%s", staged->name);
     return true;
 }
 
@@ -23,6 +45,7 @@ static bool claim_name(const ds_batch *batch, const ds_input *input, ds_error *e
     if (batch->import->name && batch->count)
         return ds_fail_usage(err, "--name is for one model, but %s and %s are two",
                              batch->staged->input->path, input->path);
+
     for (size_t i = 0; i < batch->count; i++)
         if (!strcmp(batch->staged[i].name, input->name))
             return ds_fail(err,
@@ -31,53 +54,113 @@ static bool claim_name(const ds_batch *batch, const ds_input *input, ds_error *e
     return ds_check_name(input->name, err);
 }
 
-static bool stage_array(ds_batch *batch, const ds_input *input, ds_array *array, const ds_names *beside,
-                        ds_arena *scratch, const ds_progress *progress, ds_error *err)
+static void report(const ds_batch *batch, const ds_staged *staged, const ds_array *array,
+                   const ds_pairing *pairing)
+{
+    if (batch->import->in_order)
+        return;
+
+    ds_note(batch->progress, "%s: %s (%s); %s%s", staged->name, array->name, array->description, pairing->how,
+            staged->unchanged ? "; the store has these numbers already" : "");
+    if (batch->import->dry_run)
+        ds_pairing_show(&batch->pairer, pairing);
+}
+
+/* One input, while it is being staged. */
+typedef struct {
+    const ds_input *input;
+    ds_model_before before;
+    ds_progress progress;
+    ds_arena scratch;
+    ds_names beside;
+    ds_array *array;
+} staging;
+
+static bool stage_array(ds_batch *batch, staging *work, ds_error *err)
 {
     const ds_array_import *import = batch->import;
-    ds_staged *staged = &batch->staged[batch->count];
-    ds_model_record *model = NULL;
-    ds_pairing pairing;
-    *staged = (ds_staged){.input = input, .name = input->name};
-    staged->source =
-        import->source ? import->source : ds_input_source(input->path, input->variable, &batch->arena, err);
-    if (!staged->source || !claim_name(batch, input, err) ||
-        !ds_model_find(batch->store, input->name, scratch, &model, err) ||
-        !ds_pair_rows(&batch->pairer, array, beside, scratch, &pairing, err) ||
-        !batch->stage(batch, array, &pairing, model, staged, progress, err))
+    const ds_input *input = work->input;
+    ds_array *array = work->array;
+    if (array->column_use)
+        ds_note(batch->progress, "%s: %s", array->name, array->column_use);
+    if (!claim_name(batch, input, err) || !ds_check_not_symmetric(array, import, "features", err))
         return false;
-    if (!import->in_order)
-        ds_note(batch->progress, "%s: %s (%s); %s%s", input->name, array->name, array->description,
-                pairing.how, staged->unchanged ? "; the store has these numbers already" : "");
-    if (import->dry_run)
-        ds_pairing_show(&batch->pairer, &pairing);
+
+    ds_pairing pairing;
+    if (!ds_pair_rows(&batch->pairer, array, &work->beside, &work->scratch, &pairing, err))
+        return false;
+
+    ds_staged *staged = &batch->staged[batch->count];
+    *staged = (ds_staged){.input = input,
+                          .name = input->name,
+                          .source = import->source,
+                          .before = work->before,
+                          .pairing = pairing.kind};
+    if (!staged->source)
+        staged->source = ds_input_source(input->path, input->variable, &batch->arena, err);
+    if (!staged->source || !batch->stage(batch, array, &pairing, staged, &work->progress, err))
+        return false;
+    if (!ds_order_check_add(batch->order_check, staged->name, pairing.assumed, err))
+        return false;
+
+    report(batch, staged, array, &pairing);
     batch->count++;
     return true;
 }
 
-static bool stage_input(ds_batch *batch, const ds_input *input, ds_arena *scratch,
-                        const ds_progress *progress, ds_error *err)
+static bool stage_input(ds_batch *batch, staging *work, ds_error *err)
 {
-    const ds_array_import *import = batch->import;
-    size_t images = batch->pairer.images->count;
-    ds_names beside = {0};
-    if (input->beside && !import->rows && !import->in_order &&
-        !ds_names_read(input->beside, scratch, &beside, err))
+    const ds_input *input = work->input;
+    if (!ds_progress_report(&work->progress, 0, err, "reading"))
         return false;
-    size_t listed = DS_MAX(batch->pairer.list.count, beside.count);
-    ds_array_options options = {input->variable, listed ? listed : images, import->pooling,
-                                import->transpose};
+    if (!ds_read_list_beside(&batch->pairer, input->path, &work->scratch, &work->beside, err))
+        return false;
+
+    ds_array_options options =
+        ds_import_array_options(batch->import, ds_expected_rows(&batch->pairer, &work->beside));
+    options.variable = input->variable;
     ds_array *array = ds_array_open(input->path, &options, err);
-    bool ok = true;
-    if (input->optional && !array && err->kind != DS_DAMAGED)
+    work->array = array;
+    if (!array && input->optional && err->kind != DS_DAMAGED) {
         ds_warn(batch->progress, "skipped: %s", err->message);
-    else if (input->optional && array && (array->columns < 2 || DS_MAX(array->rows, array->columns) < images))
+        return true;
+    }
+    if (!array)
+        return false;
+
+    bool is_small = array->columns < 2 || DS_MAX(array->rows, array->columns) < batch->pairer.images->count;
+    if (input->optional && is_small) {
         ds_warn(batch->progress, "skipped: %s (%s) is too small to be a model", array->name,
                 array->description);
-    else
-        ok = array && stage_array(batch, input, array, beside.count ? &beside : NULL, scratch, progress, err);
-    ds_array_close(array);
-    return ok;
+        return true;
+    }
+    return stage_array(batch, work, err);
+}
+
+static bool stage_all(ds_batch *batch, const ds_input *inputs, size_t count, ds_error *err)
+{
+    ds_model_before *before = ds_few(&batch->arena, ds_model_before, count);
+    for (size_t i = 0; i < count; i++)
+        if (!look_before(batch, &inputs[i], &before[i], err))
+            return false;
+
+    batch->staged = ds_few(&batch->arena, ds_staged, count);
+    for (size_t i = 0; i < count; i++) {
+        staging work = {.input = &inputs[i], .before = before[i]};
+        work.progress =
+            ds_progress_part(batch->progress, (double)i / (double)count, (double)(i + 1) / (double)count);
+        work.progress.subject = inputs[i].name;
+
+        bool ok = stage_input(batch, &work, err);
+        ds_array_close(work.array);
+        ds_arena_free(&work.scratch);
+        if (!ok)
+            return false;
+    }
+
+    if (!batch->count)
+        return ds_fail(err, "none of the files is a matrix with a row for each image");
+    return true;
 }
 
 static bool publish_model(ds_batch *batch, ds_staged *staged, ds_arena *scratch, ds_error *err)
@@ -86,51 +169,61 @@ static bool publish_model(ds_batch *batch, ds_staged *staged, ds_arena *scratch,
     ds_model_record *model = NULL;
     if (!ds_model_ensure(batch->store, staged->name, import->outside, scratch, &model, err))
         return false;
-    bool changed = import->metadata_count || (import->outside && !model->outside);
-    model->outside |= import->outside;
+    if (staged->before.model && staged->before.model->id != model->id)
+        return ds_fail(err, "the model %s was removed or renamed during the import; run the command again",
+                       staged->name);
+    if (!batch->put(batch, staged, model->id, err))
+        return false;
+
+    /* Whoever vouched for the order of the rows has not seen these. */
+    bool loses_voucher = model->vouched && !staged->unchanged && batch->pairer.images->set == DS_MAIN_SET;
+    bool moves_outside = import->outside && !model->outside;
+    if (!loses_voucher && !moves_outside && !import->metadata_count)
+        return true;
+
+    if (loses_voucher)
+        model->vouched = false;
+    if (moves_outside)
+        model->outside = true;
     for (size_t i = 0; i < import->metadata_count; i++)
         if (!ds_model_set_metadata(model, import->metadata[i].column, import->metadata[i].value, scratch,
                                    err))
             return false;
-    return (!changed || ds_record_put(batch->store, &ds_model_type, model, err)) &&
-           (staged->unchanged || batch->put(batch, staged, model->id, err));
+    return ds_record_put(batch->store, &ds_model_type, model, err);
 }
 
 static bool publish(ds_store *store, void *context, ds_error *err)
 {
     ds_batch *batch = context;
-    bool ok = true;
-    for (size_t i = 0; ok && i < batch->count; i++) {
+    if (!batch->import->images && !ds_pairer_require_same_images(&batch->pairer, store, err))
+        return false;
+
+    for (size_t i = 0; i < batch->count; i++) {
         ds_arena scratch = {0};
-        ok = publish_model(batch, &batch->staged[i], &scratch, err);
+        bool ok = publish_model(batch, &batch->staged[i], &scratch, err);
         ds_arena_free(&scratch);
+        if (!ok)
+            return false;
     }
-    return ok && (!batch->import->also || batch->import->also(store, batch->import->context, err));
+    return !batch->import->also || batch->import->also(store, batch->import->context, err);
 }
 
 static bool run(ds_batch *batch, ds_error *err)
 {
     const ds_array_import *import = batch->import;
+    if (!ds_pairer_for_import(batch->store, import, &batch->arena, batch->progress, &batch->pairer, err))
+        return false;
+    batch->order_check = ds_order_check_new(batch->pairer.images, &batch->arena, err);
+    if (!batch->order_check)
+        return false;
+
     size_t count = 0;
-    if (!ds_pairer_start(batch->store, import->images, import->rows, &batch->arena, batch->progress,
-                         &batch->pairer, err))
-        return false;
-    batch->pairer.in_order = import->in_order;
-    if (import->row_names)
-        batch->pairer.list = *import->row_names;
     const ds_input *inputs = ds_find_inputs(import, &batch->pairer, &batch->arena, &count, err);
-    bool ok = inputs && (batch->staged = ds_new(&batch->arena, ds_staged, count, err));
-    for (size_t i = 0; ok && i < count; i++) {
-        ds_arena scratch = {0};
-        ds_progress part =
-            ds_progress_part(batch->progress, (double)i / (double)count, (double)(i + 1) / (double)count);
-        part.subject = inputs[i].name;
-        ok = ds_progress_report(&part, 0, err, "reading") &&
-             stage_input(batch, &inputs[i], &scratch, &part, err);
-        ds_arena_free(&scratch);
-    }
-    if (!ok || !(batch->count || ds_fail(err, "none of the files is a matrix with a row for each image")))
+    if (!inputs || !stage_all(batch, inputs, count, err))
         return false;
+    if (!ds_order_check_judge(batch->order_check, batch->store, err))
+        return false;
+
     if (!import->dry_run && !ds_store_write(batch->store, publish, batch, err))
         return false;
     if (!import->in_order)

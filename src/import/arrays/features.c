@@ -1,3 +1,4 @@
+/* Features stream from their file into a blob, in the store's order and their own type. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,12 +17,16 @@ typedef struct {
 } row_hash;
 
 typedef struct {
+    const ds_batch *batch;
     ds_array *array;
     const size_t *row_of_image;
-    size_t images, piece_rows, row_bytes;
+    size_t images;
+
+    size_t piece_rows, row_bytes;
+    char *elements;         /* of a piece */
+    double *values;         /* of a row */
     ds_blob_writer *writer; /* NULL in a dry run */
-    char *elements;
-    double *values;
+
     row_hash *hashes;
     ds_twin_sketch *sketch;
 } copying;
@@ -32,30 +37,44 @@ static bool inspect_row(copying *copy, size_t image, const char *elements, ds_er
     ds_dtype_to_double(copy->array->type, elements, columns, copy->values);
     if (!ds_check_finite(copy->array, copy->row_of_image[image], copy->values, err))
         return false;
+
     /* So that -0 and 0 hash alike. */
     for (size_t i = 0; i < columns; i++)
         copy->values[i] += 0.0;
     uint64_t hash = ds_hash_bytes(0, copy->values, columns * sizeof *copy->values);
     copy->hashes[image] = (row_hash){hash, image};
     copy->sketch->fingerprint = ds_hash_number(copy->sketch->fingerprint, hash);
+
     ds_sketch_row(copy->sketch, image, copy->values);
+    ds_order_check_offer(copy->batch->order_check, image, copy->values, columns);
     return true;
+}
+
+/* How many images from this one on have neighbouring rows, and fit in a piece. */
+static size_t run_length(const copying *copy, size_t image)
+{
+    const size_t *rows = copy->row_of_image + image;
+    size_t most = DS_MIN(copy->piece_rows, copy->images - image);
+    size_t length = 1;
+    while (length < most && rows[length] == rows[0] + length)
+        length++;
+    return length;
 }
 
 static bool copy_rows(copying *copy, const ds_progress *progress, ds_error *err)
 {
-    const size_t *rows = copy->row_of_image;
-    for (size_t image = 0, run = 1; image < copy->images; image += run) {
-        for (run = 1;
-             run < copy->piece_rows && image + run < copy->images && rows[image + run] == rows[image] + run;)
-            run++;
-        if (!ds_array_read(copy->array, rows[image], run, copy->elements, err))
+    for (size_t image = 0; image < copy->images;) {
+        size_t run = run_length(copy, image);
+        if (!ds_array_read(copy->array, copy->row_of_image[image], run, copy->elements, err))
             return false;
         for (size_t i = 0; i < run; i++)
             if (!inspect_row(copy, image + i, copy->elements + i * copy->row_bytes, err))
                 return false;
-        if ((copy->writer && !ds_blob_append(copy->writer, copy->elements, run * copy->row_bytes, err)) ||
-            !ds_progress_report(progress, (double)(image + run) / (double)copy->images, err, "reading"))
+        if (copy->writer && !ds_blob_append(copy->writer, copy->elements, run * copy->row_bytes, err))
+            return false;
+
+        image += run;
+        if (!ds_progress_report(progress, (double)image / (double)copy->images, err, "reading"))
             return false;
     }
     return ds_array_verify(copy->array, err);
@@ -63,118 +82,190 @@ static bool copy_rows(copying *copy, const ds_progress *progress, ds_error *err)
 
 static int compare_hashes(const void *left, const void *right)
 {
-    const row_hash *a = left, *b = right;
-    return a->hash != b->hash ? DS_COMPARE(a->hash, b->hash) : DS_COMPARE(a->image, b->image);
+    const row_hash *a = left;
+    const row_hash *b = right;
+    if (a->hash != b->hash)
+        return DS_COMPARE(a->hash, b->hash);
+    return DS_COMPARE(a->image, b->image);
 }
 
-static bool report_duplicates(const ds_batch *batch, const copying *copy, ds_error *err)
+static bool report_duplicates(const copying *copy, ds_error *err)
 {
     row_hash *hashes = copy->hashes;
-    size_t repeats = 0, example = 0;
     qsort(hashes, copy->images, sizeof *hashes, compare_hashes);
-    for (size_t i = 1; i < copy->images; i++)
-        if (hashes[i].hash == hashes[i - 1].hash && (!repeats++ || hashes[i].image < hashes[example].image))
+
+    size_t duplicates = 0;
+    size_t example = 0;
+    for (size_t i = 1; i < copy->images; i++) {
+        if (hashes[i].hash != hashes[i - 1].hash)
+            continue;
+        if (!duplicates || hashes[i].image < hashes[example].image)
             example = i;
-    if (repeats && repeats + 1 == copy->images)
+        duplicates++;
+    }
+    if (!duplicates)
+        return true;
+    if (duplicates + 1 == copy->images)
         return ds_fail(
             err,
             "all %s rows of %s are identical, so it tells no images apart; check the layer and the pooling",
             ds_count_text(copy->images).text, copy->array->name);
-    if (repeats)
-        ds_warn(batch->progress, "%s has %s duplicate row%s: %s is identical to %s%s", copy->array->name,
-                ds_count_text(repeats).text, ds_plural(repeats), batch->pairer.paths[hashes[example].image],
-                batch->pairer.paths[hashes[example - 1].image], repeats == 1 ? "" : ", for one");
+
+    const char *const *paths = copy->batch->pairer.paths;
+    ds_warn(copy->batch->progress, "%s has %s duplicate row%s: %s is identical to %s%s", copy->array->name,
+            ds_count_text(duplicates).text, ds_plural(duplicates), paths[hashes[example].image],
+            paths[hashes[example - 1].image], duplicates == 1 ? "" : ", for one");
     return true;
 }
 
-/* With --replace even the same numbers are written again, which mends damaged ones. */
-static bool check_present(const ds_batch *batch, ds_staged *staged, uint64_t model, ds_error *err)
+static bool write_values(copying *copy, ds_blob *blob, ds_arena *scratch, const ds_progress *progress,
+                         ds_error *err)
 {
-    ds_arena scratch = {0};
-    ds_features_record *present = NULL;
-    bool ok =
-        batch->import->replace || ds_record_get(batch->store, &ds_features_type,
-                                                DS_KEY(model, staged->features.set), &scratch, &present, err);
-    staged->unchanged = present && present->fingerprint == staged->features.fingerprint;
-    if (present && !staged->unchanged)
-        ok = ds_fail(
-            err, "the model %s already has other features, from %s; add --replace, or choose another --name",
-            staged->name, present->source);
-    ds_arena_free(&scratch);
-    return ok;
+    copy->row_bytes = copy->array->columns * ds_dtype_size(copy->array->type);
+    copy->piece_rows = DS_MAX(PIECE_BYTES / copy->row_bytes, 1);
+    copy->elements = ds_arena_alloc(scratch, copy->piece_rows, copy->row_bytes, err);
+    copy->values = ds_new(scratch, double, copy->array->columns, err);
+    copy->hashes = ds_new(scratch, row_hash, copy->images, err);
+    if (!copy->elements || !copy->values || !copy->hashes)
+        return false;
+
+    if (!copy->batch->import->dry_run) {
+        copy->writer = ds_blob_begin(copy->batch->store, err);
+        if (!copy->writer)
+            return false;
+    }
+
+    bool ok = copy_rows(copy, progress, err) && report_duplicates(copy, err);
+    return copy->writer ? ds_blob_end(copy->writer, ok, blob, err) : ok;
+}
+
+/* Sets staged->unchanged, and fails if the model has other features that may not be replaced. */
+static bool compare_with_present(const ds_batch *batch, ds_staged *staged, ds_arena *arena,
+                                 ds_features_record **present, ds_error *err)
+{
+    *present = NULL;
+    staged->unchanged = false;
+    if (batch->import->replace && staged->before.damaged)
+        return true;
+    if (!ds_record_get(batch->store, &ds_features_type, staged->features.key, arena, present, err))
+        return false;
+    if (!*present)
+        return true;
+
+    staged->unchanged = (*present)->fingerprint == staged->features.fingerprint;
+    if (staged->unchanged || batch->import->replace)
+        return true;
+    return ds_fail(
+        err, "the model %s already has other features, from %s; add --replace, or choose another --name",
+        staged->name, (*present)->source);
 }
 
 /* As it will be after the import. */
-static const char *network_of(ds_batch *batch, const ds_model_record *model, const char *name, ds_error *err)
+static const char *network_of(const ds_array_import *import, const ds_staged *staged)
 {
-    for (size_t i = 0; i < batch->import->metadata_count; i++)
-        if (!strcmp(batch->import->metadata[i].column, "network"))
-            return batch->import->metadata[i].value;
-    return model ? ds_arena_text(&batch->arena, ds_model_network(model), err) : name;
+    for (size_t i = 0; i < import->metadata_count; i++)
+        if (!strcmp(import->metadata[i].column, "network"))
+            return import->metadata[i].value;
+    return staged->before.model ? ds_model_network(staged->before.model) : staged->name;
 }
 
 static void warn_of_old_recipe(const ds_batch *batch, const ds_model_record *model)
 {
-    const char *recipe = model ? ds_model_metadata(model, DS_RECIPE_COLUMN) : NULL;
-    if (recipe && batch->import->replace && !batch->import->metadata_count)
+    if (!model || !batch->import->replace || batch->import->metadata_count)
+        return;
+
+    const char *recipe = ds_model_metadata(model, DS_RECIPE_COLUMN);
+    if (recipe)
         ds_warn(batch->progress,
                 "the metadata of %s still describes `extract %s`; see `dimscope import metadata`",
                 model->name, recipe);
 }
 
-static bool stage(ds_batch *batch, ds_array *array, const ds_pairing *pairing, const ds_model_record *model,
-                  ds_staged *staged, const ds_progress *progress, ds_error *err)
+static bool stage(ds_batch *batch, ds_array *array, const ds_pairing *pairing, ds_staged *staged,
+                  const ds_progress *progress, ds_error *err)
 {
-    ds_arena scratch = {0};
-    size_t row_bytes = array->columns * ds_dtype_size(array->type),
-           piece_rows = DS_MAX(PIECE_BYTES / row_bytes, 1);
-    copying copy = {array,
-                    pairing->row_of_image,
-                    pairing->paired,
-                    piece_rows,
-                    row_bytes,
-                    .elements = ds_arena_alloc(&scratch, piece_rows, row_bytes, err),
-                    .values = ds_new(&scratch, double, array->columns, err),
-                    .hashes = ds_new(&scratch, row_hash, pairing->paired, err),
-                    .sketch = ds_new(&batch->arena, ds_twin_sketch, 1, err)};
+    const ds_model_record *model = staged->before.model;
+    ds_twin_sketch *sketch = ds_new(&batch->arena, ds_twin_sketch, 1, err);
+    if (!sketch)
+        return false;
+    sketch->name = staged->name;
+    sketch->network = network_of(batch->import, staged);
+    sketch->rows = pairing->paired;
+    sketch->columns = array->columns;
+
     ds_features_record *features = &staged->features;
-    *features = (ds_features_record){.set = batch->pairer.images->set,
-                                     .rows = copy.images,
+    *features = (ds_features_record){.model = model ? model->id : 0,
+                                     .set = batch->pairer.images->set,
+                                     .rows = pairing->paired,
                                      .columns = array->columns,
                                      .dtype = array->type,
-                                     .source = staged->source};
-    bool ok = copy.elements && copy.values && copy.hashes && copy.sketch &&
-              (batch->import->dry_run || (copy.writer = ds_blob_begin(batch->store, err)));
-    if (ok)
-        *copy.sketch = (ds_twin_sketch){.name = staged->name, .rows = copy.images, .columns = array->columns};
-    ok = ok && copy_rows(&copy, progress, err) && report_duplicates(batch, &copy, err);
-    if (copy.writer)
-        ok = ds_blob_end(copy.writer, ok, &features->values, err) && ok;
-    ds_arena_free(&scratch);
-    if (!ok)
-        return false;
-    features->fingerprint = copy.sketch->fingerprint;
+                                     .source = staged->source,
+                                     .pairing = staged->pairing};
+    copying copy = {.batch = batch,
+                    .array = array,
+                    .row_of_image = pairing->row_of_image,
+                    .images = pairing->paired,
+                    .sketch = sketch};
+
+    ds_arena scratch = {0};
+    bool ok = write_values(&copy, &features->values, &scratch, progress, err);
+    features->fingerprint = sketch->fingerprint;
     features->made = ds_provenance_now(features->fingerprint, FEATURES_METHOD, "");
-    if (model && !check_present(batch, staged, model->id, err))
-        return false;
-    if (features->set != DS_MAIN_SET)
-        return true;
+
+    ds_features_record *present = NULL;
+    if (ok && model)
+        ok = compare_with_present(batch, staged, &scratch, &present, err);
+    ds_arena_free(&scratch);
+    if (!ok || features->set != DS_MAIN_SET)
+        return ok;
+
     warn_of_old_recipe(batch, model);
-    return (copy.sketch->network = network_of(batch, model, staged->name, err)) &&
-           ds_twins_check(batch->context, copy.sketch, batch->progress, err);
+    return ds_twins_check(batch->context, sketch, batch->progress, err);
+}
+
+static bool put_beside(const ds_batch *batch, ds_staged *staged, ds_features_record *present, ds_error *err)
+{
+    if (!staged->unchanged) {
+        if (!ds_batch_require_unchanged(batch, staged, staged->features.key, err))
+            return false;
+        return ds_record_put(batch->store, &ds_features_type, &staged->features, err);
+    }
+
+    /* The same numbers with names clear the doubt about their order, and without names raise none. */
+    bool was_named = present->pairing == DS_PAIRED_BY_NAME;
+    if (was_named)
+        staged->features.pairing = DS_PAIRED_BY_NAME;
+    /* They are written again on request, which mends damaged ones. */
+    if (batch->import->replace)
+        return ds_record_put(batch->store, &ds_features_type, &staged->features, err);
+    if (was_named || staged->pairing != DS_PAIRED_BY_NAME)
+        return true;
+
+    present->pairing = DS_PAIRED_BY_NAME;
+    return ds_record_put(batch->store, &ds_features_type, present, err);
 }
 
 static bool put(ds_batch *batch, ds_staged *staged, uint64_t model, ds_error *err)
 {
     staged->features.model = model;
-    return check_present(batch, staged, model, err) &&
-           (staged->unchanged || ds_record_put(batch->store, &ds_features_type, &staged->features, err));
+
+    ds_arena scratch = {0};
+    ds_features_record *present = NULL;
+    bool ok = compare_with_present(batch, staged, &scratch, &present, err) &&
+              put_beside(batch, staged, present, err);
+    ds_arena_free(&scratch);
+    return ok;
 }
 
 bool ds_import_features(ds_store *store, const ds_array_import *import, const ds_progress *progress,
                         ds_error *err)
 {
-    ds_batch batch = {.store = store, .import = import, .progress = progress, .stage = stage, .put = put};
+    ds_batch batch = {.store = store,
+                      .import = import,
+                      .progress = progress,
+                      .type = &ds_features_type,
+                      .stage = stage,
+                      .put = put};
     ds_twins twins = {.store = store, .arena = &batch.arena};
     batch.context = &twins;
     return ds_batch_run(&batch, err);

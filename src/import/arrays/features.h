@@ -6,17 +6,25 @@
 #include "store/images.h"
 #include "store/model.h"
 
+/* The order that the user says the rows are in, whatever names the file has. */
+typedef enum { DS_ORDER_UNSAID, DS_ORDER_STORE, DS_ORDER_NATURAL, DS_ORDER_BYTE, DS_ORDER_LIST } ds_row_order;
+
 /* {0} but for the paths is a plain import into the main set. */
 typedef struct {
     size_t path_count;
-    const char *const *paths;  /* FILE, FILE:VARIABLE or a folder of them */
-    const char *name;          /* NULL: each model is named after its file */
+    const char *const *paths; /* FILE, FILE:VARIABLE or a folder of them */
+    const char *name;         /* NULL: each model is named after its file */
+
     const char *rows;          /* NULL, or a list that names the image of each row */
     const ds_names *row_names; /* NULL, or such a list that is read already */
-    bool in_order;             /* the caller knows that the rows are in the set's order */
-    ds_pooling pooling;
-    bool transpose, replace, outside, dry_run;
+    ds_row_order order;
+    bool in_order; /* the caller has made the rows itself, in the set's order */
 
+    ds_pooling pooling;
+    bool transpose;
+    const char *axes, *values; /* as in ds_array_options */
+
+    bool replace, outside, dry_run;
     const char *source;    /* NULL, or what to record in place of the file's path: "timm/resnet18.a1_in1k" */
     size_t metadata_count; /* set on each model */
     const ds_metadatum *metadata;
@@ -33,11 +41,6 @@ bool ds_import_features(ds_store *store, const ds_array_import *import, const ds
 /* Likewise, for the main set. Rank 0 is each embedding's own width. */
 bool ds_import_embeddings(ds_store *store, const ds_array_import *import, size_t rank,
                           const ds_progress *progress, ds_error *err);
-
-/* *list is the path of the file_names.txt that goes with an array's file or folder, or NULL. */
-bool ds_find_row_list(const char *array, ds_arena *arena, const char **list, ds_error *err);
-/* Fails, naming the row and the column, unless all of one row is finite. */
-bool ds_check_finite(const ds_array *array, size_t row, const double *values, ds_error *err);
 
 /* For other importers: all of an embedding as float32, in `arena`, with row i taken from row row_of_image[i]
  * of the array (NULL: in order). Refuses NaN and negative loadings; clamps rounding noise, and says so. */

@@ -2,13 +2,16 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
+#include "base/small.h"
 #include "base/text.h"
 #include "import/metadata.h"
 
 enum { MODEL_LIMIT = 10000, NAME_LIMIT = 200 };
+
+/* thingsvision gives every model's file this name, so its folders name the model. */
+#define COMMON_NAME "features"
 
 typedef struct {
     const ds_array_import *import;
@@ -19,28 +22,36 @@ typedef struct {
     size_t count;
 } search;
 
+static bool is_only_dots(const char *name)
+{
+    return !name[strspn(name, ".")];
+}
+
 bool ds_check_name(const char *name, ds_error *err)
 {
-    return (ds_text_is_name(name) && name[strspn(name, ".")] && *name != '-' && strlen(name) <= NAME_LIMIT) ||
-           ds_fail_usage(err,
+    if (ds_text_is_name(name) && !is_only_dots(name) && *name != '-' && strlen(name) <= NAME_LIMIT)
+        return true;
+
+    return ds_fail_usage(err,
                          "'%.300s' cannot be a name: use up to %d letters, digits and . _ + -, and no - in "
                          "front (see --name)",
                          name, NAME_LIMIT);
 }
 
-char *ds_name_of_path(const char *path, ds_arena *arena, ds_error *err)
+const char *ds_name_of_path(const char *path, ds_arena *arena)
 {
+    char *trimmed = ds_copy_text(arena, path);
+    for (size_t length = strlen(path); length > 1 && trimmed[length - 1] == '/'; length--)
+        trimmed[length - 1] = '\0';
+
     char absolute[PATH_MAX];
-    char *name = ds_arena_text(arena, path, err);
-    for (size_t length = strlen(path); name && length > 1 && name[length - 1] == '/';)
-        name[--length] = '\0';
-    if (name && !ds_path_name(name)[strspn(ds_path_name(name), ".")] && realpath(name, absolute))
-        name = ds_arena_text(arena, absolute, err);
-    if (!name)
-        return NULL;
-    name += ds_path_name(name) - name;
+    const char *last = ds_path_name(trimmed);
+    if (is_only_dots(last) && realpath(trimmed, absolute))
+        last = ds_path_name(absolute);
+
+    char *name = ds_copy_text(arena, last);
     if (!ds_is_directory(path) && ds_array_file_likelihood(name) != DS_NOT_ARRAY)
-        *strrchr(name, '.') = '\0';
+        ds_text_cut(name, ".");
     ds_text_to_name(name);
     return name;
 }
@@ -48,183 +59,214 @@ char *ds_name_of_path(const char *path, ds_arena *arena, ds_error *err)
 const char *ds_input_source(const char *path, const char *variable, ds_arena *arena, ds_error *err)
 {
     char absolute[PATH_MAX];
-    return ds_arena_format(arena, err, "%s%s%s", realpath(path, absolute) ? absolute : path,
-                           variable ? ":" : "", variable ? variable : "");
+    if (realpath(path, absolute))
+        path = absolute;
+
+    if (variable)
+        return ds_arena_format(arena, err, "%s:%s", path, variable);
+    return ds_arena_text(arena, path, err);
 }
 
-static const char *folder_of(const char *path, ds_arena *arena, ds_error *err)
+static bool add_input(search *found, const char *path, const char *name, bool optional, ds_error *err)
 {
-    return *path && ds_path_name(path) != path
-               ? ds_arena_copy(arena, path, (size_t)(ds_path_name(path) - path), err)
-               : "./";
-}
-
-/* thingsvision's list is beside its features, or above its folders for the model and the module. */
-bool ds_find_row_list(const char *array, ds_arena *arena, const char **list, ds_error *err)
-{
-    static const char *const places[] = {"", "../", "../../"};
-    bool whole_folder = ds_is_directory(array);
-    const char *folder = whole_folder ? array : folder_of(array, arena, err);
-    size_t tries = whole_folder || ds_text_starts(ds_path_name(array), "features.") ? DS_COUNT(places) : 1;
-    *list = NULL;
-    for (size_t i = 0; folder && !*list && i < tries; i++) {
-        char *path = ds_arena_format(arena, err, "%s%s%s" DS_THINGSVISION_LIST, folder,
-                                     *ds_path_name(folder) ? "/" : "", places[i]);
-        if (!path)
-            return false;
-        *list = access(path, F_OK) ? NULL : path;
-    }
-    return folder;
-}
-
-static bool add(search *s, const char *path, const char *name, bool optional, ds_error *err)
-{
-    if (s->count == MODEL_LIMIT)
+    if (found->count == MODEL_LIMIT)
         return ds_fail(err,
                        "%s is past the limit of %s models in an import; if each file is one image's, its "
                        "name must fit that image",
                        path, ds_count_text(MODEL_LIMIT).text);
-    ds_input input = {ds_arena_text(s->arena, path, err), s->variable, name, NULL, optional};
-    if (!name || !input.path || !ds_find_row_list(path, s->arena, &input.beside, err) ||
-        !(s->inputs = ds_arena_grow(s->arena, s->inputs, s->count, sizeof input, err)))
-        return false;
-    s->inputs[s->count++] = input;
+
+    ds_input input = {ds_copy_text(found->arena, path), found->variable, name, optional};
+    ds_append(found->arena, found->inputs, found->count, input);
     return true;
 }
 
-static bool is_file_per_image(const search *s, const ds_tree *tree, ds_arena *scratch, bool *yes,
-                              ds_error *err)
+static bool is_file_per_image(const search *found, ds_tree *tree, ds_arena *scratch, bool *is, ds_error *err)
 {
-    size_t count = 0, lists = 0, covered = 0, *files = ds_array_files(tree, true, scratch, &count, err);
-    ds_row_names *names = NULL;
-    const ds_names *best = NULL;
-    if (!files ||
-        (count > 1 && !(ds_array_files_names(tree, files, count, scratch, &names, &lists, err) &&
-                        ds_best_names(s->pairer, names, lists, DS_NAMES_GIVEN, &best, &covered, err))))
+    ds_array_files files;
+    if (!ds_array_files_find(tree, true, scratch, &files, err))
         return false;
+    if (files.count < 2)
+        return true;
+
+    ds_array_lists spellings;
+    const ds_names *best = NULL;
+    if (!ds_array_files_names(&files, scratch, &spellings, err))
+        return false;
+    if (!ds_best_spelling(found->pairer, &spellings, &best, err))
+        return false;
+
     /* Folders of several models name each image several times. */
     ds_join join;
-    *yes = best && ds_names_join(s->pairer->index, best, scratch, &join, err);
+    ds_error ignored;
+    *is = best && ds_names_join(found->pairer->index, best, scratch, &join, &ignored);
     return true;
 }
 
-static bool is_row_list(const search *s, const char *path)
+static bool is_one_model(const search *found, const ds_array_files *files, ds_arena *scratch, bool *is,
+                         ds_error *err)
 {
-    return s->import->rows && ds_is_same_file(s->import->rows, path);
+    *is = false;
+    if (!is_file_per_image(found, files->tree, scratch, is, err))
+        return false;
+    if (*is)
+        return true;
+
+    ds_names beside;
+    if (!ds_read_list_beside(found->pairer, ds_tree_name(files->tree), scratch, &beside, err))
+        return false;
+    ds_array_options options =
+        ds_import_array_options(found->import, ds_expected_rows(found->pairer, &beside));
+    options.variable = found->variable;
+
+    *is = ds_array_files_are_shards(files, &options);
+    return true;
 }
 
-static bool search_folder(search *s, const char *path, const char *trail, ds_error *err);
+static bool search_folder(search *found, const char *path, const char *trail, ds_error *err);
 
 /* `trail` is NULL, or the folders from the operand down, as a name. */
-static bool add_item(search *s, const ds_tree *tree, const char *item, const char *trail, ds_error *err)
+static bool add_item(search *found, const char *folder, const char *item, const char *trail, ds_error *err)
 {
     char path[PATH_MAX];
-    if (!ds_path_join(path, ds_tree_name(tree), item, err))
+    if (!ds_path_join(path, folder, item, err))
         return false;
-    const char *name = ds_name_of_path(path, s->arena, err);
-    bool folder = ds_is_directory(path);
-    if (name && !folder && !strcmp(name, "features"))
-        name = trail ? trail : ds_name_of_path(ds_tree_name(tree), s->arena, err);
-    else if (name && trail)
-        name = ds_arena_format(s->arena, err, "%s.%s", trail, name);
-    if (folder)
-        return name && search_folder(s, path, name, err);
-    return is_row_list(s, path) || !strcmp(item, DS_EXTRACT_TABLE) ||
-           add(s, path, name, ds_array_file_likelihood(item) == DS_MAYBE_TEXT_ARRAY, err);
+
+    const char *own_name = ds_name_of_path(path, found->arena);
+    const char *name = trail ? ds_format(found->arena, "%s.%s", trail, own_name) : own_name;
+    if (ds_is_directory(path))
+        return search_folder(found, path, name, err);
+
+    bool is_row_list = found->import->rows && ds_is_same_file(found->import->rows, path);
+    if (is_row_list || !strcmp(item, DS_EXTRACT_TABLE))
+        return true;
+
+    if (!strcmp(own_name, COMMON_NAME))
+        name = trail ? trail : ds_name_of_path(folder, found->arena);
+    return add_input(found, path, name, ds_array_file_likelihood(item) == DS_MAYBE_TEXT_ARRAY, err);
 }
 
-static bool search_tree(search *s, const ds_tree *tree, const char *trail, ds_arena *scratch, ds_error *err)
+/* Each array file at the top of the tree and, with `descend`, each folder there that has any. */
+static bool add_items(search *found, const ds_tree *tree, const char *trail, bool descend, ds_error *err)
 {
-    size_t count = 0, *files = ds_array_files(tree, false, scratch, &count, err);
-    bool whole = files && ds_array_files_are_shards(tree, files, count);
-    if (!files || (!whole && !is_file_per_image(s, tree, scratch, &whole, err)))
-        return false;
-    if (whole)
-        return add(s, ds_tree_name(tree), trail ? trail : ds_name_of_path(ds_tree_name(tree), s->arena, err),
-                   false, err);
-    bool descend = !count || ds_array_file_likelihood(ds_tree_path(tree, files[0])) != DS_BINARY_ARRAY;
     const char *previous = "";
     for (size_t i = 0; i < ds_tree_count(tree); i++) {
         const char *path = ds_tree_path(tree, i);
         size_t length = strcspn(path, "/");
-        if (ds_array_file_likelihood(path) == DS_NOT_ARRAY || (path[length] && !descend) ||
-            !strncmp(path, previous, length + 1))
+        bool is_in_folder = path[length] == '/';
+        if (ds_array_file_likelihood(path) == DS_NOT_ARRAY || (is_in_folder && !descend))
             continue;
+        if (!strncmp(path, previous, length + 1))
+            continue;
+
         previous = path;
-        const char *item = ds_arena_copy(scratch, path, length, err);
-        if (!item || !add_item(s, tree, item, trail, err))
+        const char *item = ds_arena_copy(found->arena, path, length, err);
+        if (!item || !add_item(found, ds_tree_name(tree), item, trail, err))
             return false;
     }
     return true;
 }
 
-static bool search_folder(search *s, const char *path, const char *trail, ds_error *err)
+static bool search_tree(search *found, ds_tree *tree, const char *trail, ds_arena *scratch, ds_error *err)
 {
-    ds_arena scratch = {0};
+    ds_array_files files;
+    bool is_whole = false;
+    if (!ds_array_files_find(tree, false, scratch, &files, err))
+        return false;
+    if (!is_one_model(found, &files, scratch, &is_whole, err))
+        return false;
+
+    if (is_whole) {
+        const char *name = trail ? trail : ds_name_of_path(ds_tree_name(tree), found->arena);
+        return add_input(found, ds_tree_name(tree), name, false, err);
+    }
+
+    bool has_binary_arrays =
+        files.count && ds_array_file_likelihood(ds_tree_path(tree, files.indexes[0])) == DS_BINARY_ARRAY;
+    return add_items(found, tree, trail, !has_binary_arrays, err);
+}
+
+static bool search_folder(search *found, const char *path, const char *trail, ds_error *err)
+{
     ds_tree *tree = ds_tree_open(path, err);
-    bool ok = tree && search_tree(s, tree, trail, &scratch, err);
-    ds_tree_close(tree);
+    if (!tree)
+        return false;
+
+    ds_arena scratch = {0};
+    bool ok = search_tree(found, tree, trail, &scratch, err);
     ds_arena_free(&scratch);
+    ds_tree_close(tree);
     return ok;
 }
 
-static const ds_input *namesake(const search *s, size_t i)
+static bool search_operand(search *found, const char *operand, ds_error *err)
 {
-    for (size_t other = 0; other < s->count; other++)
-        if (other != i && !strcmp(s->inputs[other].name, s->inputs[i].name))
-            return &s->inputs[other];
+    ds_array_path parts = ds_array_split(operand, found->arena);
+    found->variable = parts.variable;
+    if (!ds_is_directory(parts.file))
+        return add_input(found, parts.file, ds_name_of_path(parts.file, found->arena), false, err);
+
+    size_t before = found->count;
+    if (!search_folder(found, parts.file, NULL, err))
+        return false;
+    if (found->count == before)
+        return ds_fail(err,
+                       "%s holds no array files (.npy, .npz, .mat, .h5, .safetensors, .csv and the like)",
+                       parts.file);
+
+    if (found->count == before + 1)
+        found->inputs[before].optional = false;
+    return true;
+}
+
+static const ds_input *namesake_of(const search *found, const ds_input *input)
+{
+    for (const ds_input *other = found->inputs; other < found->inputs + found->count; other++)
+        if (other != input && !strcmp(other->name, input->name))
+            return other;
     return NULL;
 }
 
 /* Files of one name are told apart by their variables, or else by their folders. */
-static const char *longer_name(const search *s, const ds_input *input, const ds_input *other, ds_error *err)
+static const char *distinct_name(const search *found, const ds_input *input)
 {
+    const ds_input *other = namesake_of(found, input);
+    if (!other || other->optional || input->optional)
+        return input->name;
+
     if (input->variable && !strcmp(input->path, other->path)) {
-        char *name = ds_arena_format(s->arena, err, "%s.%s", input->name, input->variable);
-        if (name)
-            ds_text_to_name(name);
+        char *name = ds_format(found->arena, "%s.%s", input->name, input->variable);
+        ds_text_to_name(name);
         return name;
     }
-    const char *folder = folder_of(input->path, s->arena, err);
-    const char *name = folder ? ds_name_of_path(folder, s->arena, err) : NULL;
-    return !name || !strcmp(input->name, "features")
-               ? name
-               : ds_arena_format(s->arena, err, "%s.%s", name, input->name);
+
+    const char *folder = ds_name_of_path(ds_folder_of(input->path, found->arena), found->arena);
+    if (!strcmp(input->name, COMMON_NAME))
+        return folder;
+    return ds_format(found->arena, "%s.%s", folder, input->name);
 }
 
-static bool settle_names(search *s, ds_error *err)
+static void settle_names(search *found)
 {
-    const char **names = ds_new(s->arena, const char *, s->count, err);
-    for (size_t i = 0; names && i < s->count; i++) {
-        const ds_input *other = namesake(s, i);
-        if (!(names[i] =
-                  other && !other->optional ? longer_name(s, &s->inputs[i], other, err) : s->inputs[i].name))
-            return false;
-    }
-    for (size_t i = 0; names && i < s->count; i++)
-        s->inputs[i].name = s->import->name         ? s->import->name
-                            : s->inputs[i].optional ? s->inputs[i].name
-                                                    : names[i];
-    return names;
+    const char **names = ds_few(found->arena, const char *, found->count);
+    for (size_t i = 0; i < found->count; i++)
+        names[i] = found->import->name ? found->import->name : distinct_name(found, &found->inputs[i]);
+
+    for (size_t i = 0; i < found->count; i++)
+        found->inputs[i].name = names[i];
 }
 
 ds_input *ds_find_inputs(const ds_array_import *import, const ds_pairer *pairer, ds_arena *arena,
                          size_t *count, ds_error *err)
 {
-    search s = {.import = import, .pairer = pairer, .arena = arena};
-    bool ok = !import->name || ds_check_name(import->name, err);
-    for (size_t i = 0; ok && i < import->path_count; i++) {
-        const char *path = NULL;
-        size_t before = s.count;
-        ok = ds_array_split_path(import->paths[i], arena, &path, &s.variable, err) &&
-             (ds_is_directory(path) ? search_folder(&s, path, NULL, err)
-                                    : add(&s, path, ds_name_of_path(path, arena, err), false, err)) &&
-             (s.count > before ||
-              ds_fail(err, "%s holds no array files (.npy, .npz, .mat, .h5, .safetensors, .csv and the like)",
-                      path));
-        if (ok && s.count == before + 1)
-            s.inputs[before].optional = false;
-    }
-    *count = s.count;
-    return ok && settle_names(&s, err) ? s.inputs : NULL;
+    if (import->name && !ds_check_name(import->name, err))
+        return NULL;
+
+    search found = {.import = import, .pairer = pairer, .arena = arena};
+    for (size_t i = 0; i < import->path_count; i++)
+        if (!search_operand(&found, import->paths[i], err))
+            return NULL;
+
+    settle_names(&found);
+    *count = found.count;
+    return found.inputs;
 }

@@ -1,4 +1,4 @@
-/* Importing neural recordings: responses, single trials or a dissimilarity matrix. Worker only. */
+/* Importing neural recordings: responses, single trials or dissimilarity matrices. Worker only. */
 #ifndef DIMSCOPE_IMPORT_NEURAL_IMPORT_H
 #define DIMSCOPE_IMPORT_NEURAL_IMPORT_H
 
@@ -9,8 +9,11 @@ typedef struct {
     ds_array_import array;        /* with one path */
     const char *trials;           /* a table that gives each row its image and run */
     const char *sites;            /* "A:B", or a table that gives columns their subject and region */
+    const char *columns;          /* of those tables: "subject=Subj,region=" */
     const char *reliability;      /* an array with one value, or several to be averaged, for each site */
     const char *subject, *region; /* these choose among a table's, or else say what the file's are */
+    bool has_base;
+    size_t base; /* from which the tables number images and sites */
     bool rdm;
 } ds_neural_import;
 

@@ -2,12 +2,12 @@
 #ifndef DIMSCOPE_IMPORT_NEURAL_NEURAL_H
 #define DIMSCOPE_IMPORT_NEURAL_NEURAL_H
 
-#include "compute/recording_model.h"
-#include "format/sheet.h"
-#include "import/arrays/pairing.h"
+#include "import/arrays/inputs.h"
+#include "import/neural/columns.h"
 #include "import/neural/import.h"
+#include "store/recording.h"
 
-#define DS_SUBJECT_COLUMN "subject|monkey|animal|participant"
+enum { DS_RECORDING_LIMIT = 1000 };
 
 typedef struct {
     size_t image, row; /* in the store, and in the array */
@@ -21,7 +21,10 @@ typedef struct {
     ds_arena arena;
     ds_pairer pairer;
     ds_names beside; /* the list next to the array, if that is to be used; else its count is 0 */
-    ds_array *array;
+    ds_column_choices choices;
+
+    ds_array *array;        /* NULL for dissimilarities */
+    const char *file_title; /* "a.npy (NumPy, float32, 24×8)" */
 
     ds_neural_trial *trials; /* by image, then by row */
     size_t trial_count;
@@ -31,23 +34,40 @@ typedef struct {
     ds_recording_record *recordings; /* made.inputs is the hash of the values alone, until they are named */
     size_t count;
     bool reliability_given;
-
-    ds_recording_model *renewed; /* the models that were made of recordings that these replace */
-    size_t renewed_count;
 } ds_neural;
 
-/* As many as a list names, or else as the store has images. */
-size_t ds_neural_expected_rows(const ds_neural *neural);
 /* Opens the array, and finds the image of each of its rows. */
 bool ds_neural_open(ds_neural *neural, ds_error *err);
-/* Takes each row that has an image for one trial. `array` may stand in for the one that is open. */
-bool ds_neural_pair(ds_neural *neural, const ds_array *array, ds_error *err);
 /* Starts the recordings, with their subjects, regions, sites and given reliabilities. */
 bool ds_neural_choose_sites(ds_neural *neural, ds_error *err);
 /* Completes them with the means over repeats, less the sites and the recordings that have no numbers. */
 bool ds_neural_average(ds_neural *neural, ds_error *err);
 
-/* In place of all those: one recording, from a square or condensed dissimilarity matrix. */
-bool ds_neural_read_rdm(ds_neural *neural, ds_error *err);
+/* In place of all those: a recording of each dissimilarity matrix. */
+bool ds_neural_read_rdms(ds_neural *neural, ds_error *err);
+
+/* What the steps share. */
+
+/* Makes a trial of each row that is paired with an image. */
+bool ds_neural_take_pairing(ds_neural *neural, const ds_pairing *pairing, ds_error *err);
+/* The table's column that names the images, and the image of each of its rows, or DS_NONE. */
+size_t *ds_neural_find_images(ds_neural *neural, ds_role_table *table, ds_error *err);
+
+/* For each site of the array. */
+typedef struct {
+    size_t count;
+    size_t *owner;       /* its recording, or DS_NONE */
+    double *reliability; /* NaN if not given */
+    size_t chosen;       /* how many have an owner */
+} ds_neural_sites;
+
+/* Gives the site to the recording of that subject and region, which it starts if need be. */
+bool ds_neural_assign_site(ds_neural *neural, ds_neural_sites *sites, size_t site, const char *subject,
+                           const char *region, ds_error *err);
+/* As a table of sites says. */
+bool ds_neural_assign_by_table(ds_neural *neural, ds_neural_sites *sites, ds_role_table *table,
+                               ds_error *err);
+
+#define DS_MOST_RELIABLE 1.001 /* above 1 by rounding at most */
 
 #endif
