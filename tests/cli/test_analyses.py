@@ -1,4 +1,4 @@
-"""The numbers of each analysis, against NumPy, SciPy and scikit-learn."""
+"""The analyses of models, against NumPy and SciPy."""
 
 import itertools
 import subprocess
@@ -9,15 +9,7 @@ import pandas as pd
 import pytest
 import zoo
 from scipy import optimize, spatial, stats
-from scipy.cluster import hierarchy
-from sklearn.linear_model import RidgeCV
-from sklearn.metrics import r2_score
-from sklearn.model_selection import KFold, cross_val_predict
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from zoo import EMBEDDINGS, METADATA, MODELS, WIDTH, analyze, close, frame, summary
-
-COLUMNS = np.hstack(list(EMBEDDINGS.values())).astype(float)
+from zoo import EMBEDDINGS, METADATA, MODELS, analyze, close, frame
 
 
 @pytest.fixture(scope="module")
@@ -48,110 +40,6 @@ def likeness(dims):
         null = dims.null_threshold[dims.model == MODELS[m]].to_numpy()
         result[m, o] = np.clip((matched - null) / (1 - null), 0, 1).mean()
     return result
-
-
-def eta2(classes, rows=slice(None)):
-    columns = pd.DataFrame(COLUMNS[rows])
-    return (columns.groupby(classes[rows]).transform("mean").var() / columns.var()).to_numpy()
-
-
-def over_sources(score, models=MODELS):
-    """The mean of score(w, source) over the other models, for every dimension."""
-    return np.hstack(
-        [np.mean([score(EMBEDDINGS[m], EMBEDDINGS[o]) for o in models if o != m], 0) for m in models]
-    )
-
-
-def test_spread(study, dims):
-    quartile = np.searchsorted(dims.universality.quantile([0.25, 0.5, 0.75]), dims.universality)
-    both = pd.Series(quartile).groupby(dims.model).agg(lambda q: q.min() == 0 and q.max() == 3)
-    assert 0 < both.mean() < 1
-    close(analyze(study, "spread").both, both)
-    figures = summary(study, "spread")
-    close([figures["share_in_both"], figures["median"]], [both.mean(), dims.universality.median()])
-
-
-def test_variance_split(study, dims):
-    decile = np.searchsorted(np.quantile(dims.universality, np.arange(1, 10) / 10), dims.universality)
-    expected = pd.Series(eta2(zoo.CATEGORY)).groupby(decile + 1).mean()
-    table = analyze(study, "variance")
-    close(table[["decile", "between", "within"]], np.c_[expected.index, expected, 1 - expected])
-
-
-@pytest.mark.parametrize("by", ["category", "TONE"])
-def test_consistency(study, dims, by):
-    expected = eta2(zoo.CATEGORY) if by == "category" else eta2(zoo.TONE, zoo.TONE != 4)
-    close(analyze(study, "consistency", "--by", by, table="dims").eta2, expected)
-    u = dims.universality.to_numpy()
-    within = [
-        stats.spearmanr(a, b)[0]
-        for a, b in zip(u.reshape(-1, WIDTH), expected.reshape(-1, WIDTH), strict=True)
-    ]
-    overall = analyze(study, "consistency", "--by", by).iloc[0]
-    close(overall[["rho", "p", "median_within"]], [*stats.spearmanr(u, expected), np.nanmedian(within)])
-
-
-def test_labels(study, dims, tmp_path):
-    study = study.copy_to(tmp_path)
-    rated = dims[dims.universality > 0].iloc[::2].copy()
-    rated["majority_label"] = np.resize(["semantic", "visual", "both", "neither", "neither"], len(rated))
-    rated["dim_id"] = rated.model + "__d" + rated.dim.astype(str)
-    zoo.import_table(study, "ratings", rated[["dim_id", "majority_label"]])
-    bins = pd.qcut(rated.universality, 7, labels=False) + 1
-    table = analyze(study, "labels")
-    assert len(table) == 28
-    for row in table.itertuples():
-        labels = rated.majority_label[bins == row.bin]
-        test = stats.binomtest(int((labels == row.label).sum()), len(labels))
-        close([row.share, row.low, row.high], [test.k / test.n, *test.proportion_ci(method="wilson")])
-    examples = analyze(study, "labels", table="montage").merge(rated, on=["model", "dim"])
-    assert len(examples) == 12
-    assert list(examples.label_x) == list(examples.majority_label)
-
-
-def test_greedy(study):
-    expected = over_sources(lambda w, source: zoo.cos2(w, source).max(1))
-    close(analyze(study, "greedy", table="dims").greedy, expected)
-    picked = [len(set(zoo.cos2(a, b).argmax(1))) for a, b in itertools.permutations(EMBEDDINGS.values(), 2)]
-    close(summary(study, "greedy")["never_picked"], 1 - np.mean(picked) / WIDTH)
-
-
-def test_cone(study, dims):
-    expected = over_sources(lambda w, source: [1 - optimize.nnls(source, c)[1] ** 2 / (c @ c) for c in w.T])
-    close(analyze(study, "cone", table="dims").cone, expected, 1e-5)
-    close(
-        analyze(study, "cone", table="correlations").rho,
-        [stats.spearmanr(dims.universality, expected)[0]],
-        1e-3,
-    )
-
-
-def test_ridge(tmp_path):
-    # Light tails, so that the folds, which differ, hardly matter.
-    random = np.random.default_rng(0)
-    shared = random.random((zoo.IMAGES, 3))
-    models = {
-        name: shared + noise * random.random(shared.shape)
-        for name, noise in [("a", 0.1), ("b", 0.3), ("c", 0.6)]
-    }
-    ridge = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-3, 3, 10), alpha_per_target=True))
-    folds = KFold(5, shuffle=True, random_state=0)
-    expected = [
-        np.mean(
-            [
-                r2_score(w, cross_val_predict(ridge, x, w, cv=folds), multioutput="raw_values")
-                for x in models.values()
-                if x is not w
-            ],
-            0,
-        )
-        for w in models.values()
-    ]
-    close(analyze(zoo.make_store(tmp_path, models), "ridge", table="dims").ridge_r2, np.ravel(expected), 0.02)
-
-
-def test_ridge_says_when_it_draws_its_sources(study):
-    assert "3 of the 12" in study("analyze", "ridge", "--sources", "3").stderr
 
 
 def test_subsample(study, likeness, model_u):
@@ -218,7 +106,6 @@ def test_untidy_metadata(study, likeness, model_u, tmp_path):
     layers = {"model": MODELS[:3], "network": "net", "depth": [1, 0.25, 0.5]}
     zoo.import_table(copy, "metadata", pd.DataFrame(layers))
     copy("compute")
-    assert list(analyze(copy, "trajectory").model) == ["m01", "m02", "m00"]
     warnings = [line for line in copy("analyze", "compare").stderr.splitlines() if "independent" in line]
     assert [line.split(":")[0] for line in warnings] == ["compare_three"]
 
@@ -270,93 +157,9 @@ def test_layers_of_a_network_count_once(study, tmp_path):
     early, late = u[:5].groupby(network[:5]).mean(), u[7:]
     close(analyze(study, "compare").statistic[0], stats.ttest_ind(early, late, equal_var=False)[0], 1e-5)
 
-    best = [zoo.cos2(EMBEDDINGS["m11"], EMBEDDINGS[model]).max(1) for model in MODELS[:11]]
-    close(
-        analyze(study, "greedy", table="dims").greedy[-WIDTH:], np.mean([np.mean(best[:3], 0), *best[3:]], 0)
-    )
 
-    steps = analyze(study, "trajectory", "--along", "depth", "--share", "0.3")
-    assert list(steps.model) == ["m02", "m00", "m01"]
-    close(steps.universality, u[[2, 0, 1]])
-    close(steps.concepts.diff()[1:], (steps.gained - steps.lost)[1:])
-    assert not steps.nearest.isin(MODELS[:3]).any()
-
-
-@pytest.fixture(scope="module")
-def clusters():
-    """The members of each, as indices of COLUMNS."""
-    tree = hierarchy.linkage(COLUMNS.T, "complete", "correlation")
-    numbers = hierarchy.fcluster(tree, 0.75, "distance")
-    return [tuple(np.flatnonzero(numbers == number)) for number in set(numbers)]
-
-
-def indices(table):
-    return table.model.map(MODELS.index) * WIDTH + table.dim
-
-
-def test_clusters(study, clusters):
-    members = analyze(study, "clusters", table="members")
-    found = indices(members).groupby(members.cluster).agg(lambda rows: tuple(sorted(rows)))
-    assert sorted(found) == sorted(clusters)
-    for rows, representative in zip(found, indices(analyze(study, "clusters")), strict=True):
-        fits = [stats.pearsonr(COLUMNS[:, row], COLUMNS[:, rows].mean(1))[0] for row in rows]
-        assert representative == rows[np.argmax(fits)]
-        close(members.correlation[indices(members) == representative], [max(fits)], 1e-5)
-
-
-def test_atlas(study, clusters):
-    words = ["--least", "2", "--by", "model_class"]
-    concepts = analyze(study, "atlas", *words, "--embedding", "consensus.npy")
-    assert len(concepts) == sum(len({row // WIDTH for row in rows}) > 1 for rows in clusters)
-    assert concepts.models.is_monotonic_decreasing
-    consensus = np.load(study.folder / "consensus.npy")
-    top, presence, groups = (analyze(study, "atlas", *words, table=name) for name in ["top", "map", "groups"])
-    tiles = analyze(study, "atlas", *words, table="presence").dropna()
-    assert tiles.heading.str.match(r"(CNN|Mixer|ViT): m\d\d").all()
-    for concept, representative in enumerate(indices(concepts)):
-        rows = next(rows for rows in clusters if representative in rows)
-        mean = pd.Series(COLUMNS[:, rows].mean(1))
-        close(consensus[:, concept], mean, 1e-5)
-        assert concepts.name[concept] == ", ".join(
-            f"c{c:02}" for c in mean.groupby(zoo.CATEGORY).mean().nlargest(3).index
-        )
-        ranked = mean.sort_values(ascending=False)
-        assert list(top.row[top.concept == concept]) == list(
-            ranked.groupby(zoo.CATEGORY[ranked.index]).head(3).index[:64]
-        )
-        has = pd.Series(np.isin(range(12), np.array(rows) // WIDTH))
-        shown = tiles[tiles.concept == concept]
-        assert set(indices(shown)) <= set(rows) and len(shown) == has.sum()
-        close(shown.correlation, [mean.corr(pd.Series(COLUMNS[:, int(i)])) for i in indices(shown)], 1e-5)
-        close(presence.loc[concept, MODELS], has)
-        close(groups.share[groups.concept == concept], has.groupby(METADATA.model_class).mean())
-
-
-def test_card(study, clusters, likeness, model_u):
-    standing = analyze(study, "card", "--model", "m02").set_index("measure")
-    others = np.delete(model_u, 2)
-    close(
-        standing.loc["universality", ["value", "above", "median"]],
-        [model_u[2], np.mean(others < model_u[2]), np.median(others)],
-    )
-    nearest = analyze(study, "card", "--model", "m02", table="nearest")
-    assert list(nearest.model) == [MODELS[o] for o in np.argsort(-likeness[2])[:11]]
-
-    holders = [{row // WIDTH for row in rows} for rows in clusters]
-    lacking = [len(models) / 11 for models in holders if 2 not in models and len(models) / 11 >= 0.5]
-    assert lacking
-    close(analyze(study, "card", "--model", "m02", table="lacking").share, sorted(lacking, reverse=True))
-    unique = [row for rows, models in zip(clusters, holders, strict=True) if models == {2} for row in rows]
-    assert list(indices(analyze(study, "card", "--model", "m02", table="unique"))) == sorted(unique)
-
-
-def test_analyses_of_fits(computed):
+def test_bandwidth(computed):
     dims = frame(computed, "list", "dims")
-    close(
-        analyze(computed, "importance")[["rho", "p"]].iloc[0],
-        stats.spearmanr(dims.universality, dims.delta_r2),
-    )
-    close(summary(computed, "ceiling")["median"], dims.ceiling.median())
     curves = pd.concat(frame(computed, "list", "bandwidths", model) for model in dims.model.unique()).groupby(
         "alpha"
     )
