@@ -22,7 +22,8 @@ bool ds_embedding_equals(ds_store *store, const ds_fit_record *fit, const float 
  * May be part of a larger transaction. */
 bool ds_embedding_publish(ds_store *store, const ds_fit_record *fit, ds_error *err);
 
-/* Puts a changed copy of a stored record, unless its embedding has been replaced or removed since. */
+/* Stores what was measured on the features (`made`, σ and ΔR²) from a changed copy of a
+ * stored record, unless its embedding has been replaced or removed since. */
 bool ds_embedding_update(ds_store *store, const ds_fit_record *fit, ds_error *err);
 
 /* Describes anew each fit, at any rank, that was described with other categories than the store now has. */

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/small.h"
 #include "math/lanes.h"
 
 /* A key is a distance, then a place, then the seeker that it is reached from, in one number: a vector minimum
@@ -35,20 +36,23 @@ ds_assigner *ds_assigner_new(size_t most, ds_arena *arena, ds_error *err)
         ds_error_set(err, DS_FAILURE, "cannot match %zu dimensions: the limit is %d", most, DS_ASSIGN_MOST);
         return NULL;
     }
+
     size_t stride = padded(most);
-    ds_assigner *assigner = ds_new(arena, ds_assigner, 1, err);
-    int64_t *wide = assigner ? ds_new(arena, int64_t, (most + 4) * stride, err) : NULL;
-    int32_t *narrow = wide ? ds_new(arena, int32_t, 3 * stride, err) : NULL;
-    if (!narrow)
+    ds_assigner *assigner = ds_one(arena, ds_assigner);
+    assigner->reached_by = ds_few(arena, int32_t, stride);
+    assigner->place_of = ds_few(arena, int32_t, stride);
+    assigner->seeker_of = ds_few(arena, int32_t, stride);
+
+    /* One block, so that every row starts on a vector's boundary. */
+    int64_t *rows = ds_new(arena, int64_t, ((most + 4) * stride), err);
+    if (!rows)
         return NULL;
-    *assigner = (ds_assigner){.price = wide,
-                              .toll = wide + stride,
-                              .keys = wide + 2 * stride,
-                              .settled = wide + 3 * stride,
-                              .costs = wide + 4 * stride,
-                              .reached_by = narrow,
-                              .place_of = narrow + stride,
-                              .seeker_of = narrow + 2 * stride};
+
+    assigner->price = rows;
+    assigner->toll = rows + stride;
+    assigner->keys = rows + 2 * stride;
+    assigner->settled = rows + 3 * stride;
+    assigner->costs = rows + 4 * stride;
     return assigner;
 }
 
@@ -56,11 +60,14 @@ ds_assigner *ds_assigner_new(size_t most, ds_arena *arena, ds_error *err)
  * this has vector instructions on every CPU, and is bounded for any input. */
 DS_IN_LANES int64_t cost_of(double score)
 {
+    enum { ABOVE_FRACTION = 12, COST_BITS = 34 };
     union {
         double value;
         uint64_t bits;
     } shifted = {6 - score};
-    return (int64_t)(shifted.bits << 12 >> 30 << (2 * INDEX_BITS));
+
+    uint64_t steps = shifted.bits << ABOVE_FRACTION >> (64 - COST_BITS);
+    return (int64_t)(steps << (2 * INDEX_BITS));
 }
 
 DS_IN_LANES void load_row(int64_t *restrict costs, const double *restrict scores, size_t count, size_t step)
@@ -83,6 +90,7 @@ DS_IN_LANES int64_t relax(int64_t *restrict keys, int64_t *restrict toll, const 
     for (size_t place = 0; place < stride / LANES * LANES; place++) {
         int64_t closing = keys[place] == passed ? closed : 0;
         int64_t key = DS_MIN(costs[place] + toll[place] + base, keys[place]) + closing;
+
         toll[place] += closing;
         keys[place] = key;
         least = DS_MIN(key, least);
@@ -133,27 +141,35 @@ DS_IN_LANES size_t search(ds_assigner *assigner, size_t seeker)
     size_t stride = assigner->stride;
     fill(assigner->keys, INT64_MAX, stride);
     open_places(assigner->toll, assigner->price, stride);
+
     int64_t base = 0, key = INT64_MIN;
-    for (size_t passed = 0;;) {
-        key = relax(assigner->keys, assigner->toll, assigner->costs + seeker * stride, base + (int64_t)seeker,
-                    key, stride);
+    for (size_t passed = 0;; passed++) {
+        const int64_t *costs = assigner->costs + seeker * stride;
+        key = relax(assigner->keys, assigner->toll, costs, base + (int64_t)seeker, key, stride);
+
         size_t place = place_in(key);
-        assigner->settled[passed++] = key;
+        assigner->settled[passed] = key;
         assigner->reached_by[place] = (int32_t)(key & INDEX_MASK);
         if (assigner->seeker_of[place] < 0)
-            return passed;
+            return passed + 1;
+
         seeker = (size_t)assigner->seeker_of[place];
         base = distance_in(key) - assigner->costs[seeker * stride + place] + assigner->price[place];
     }
 }
 
+/* Reprices the places that the search passed, and moves each seeker on its path up by one place. */
 DS_IN_LANES void augment(ds_assigner *assigner, size_t passed)
 {
     int64_t last = assigner->settled[passed - 1];
     for (const int64_t *key = assigner->settled; key < assigner->settled + passed; key++)
         assigner->price[place_in(*key)] += distance_in(*key) - distance_in(last);
-    for (int32_t place = (int32_t)place_in(last); place >= 0;) {
-        int32_t seeker = assigner->reached_by[place], vacated = assigner->place_of[seeker];
+
+    int32_t place = (int32_t)place_in(last);
+    while (place >= 0) {
+        int32_t seeker = assigner->reached_by[place];
+        int32_t vacated = assigner->place_of[seeker];
+
         assigner->seeker_of[place] = seeker;
         assigner->place_of[seeker] = place;
         place = vacated;
@@ -170,6 +186,7 @@ DS_IN_LANES void seat_greedily(ds_assigner *assigner)
         const int64_t *costs = assigner->costs + seeker * stride;
         lower_keys(assigner->keys, costs, (int64_t)seeker - cheapest(costs, assigner->price, stride), stride);
     }
+
     for (size_t place = 0; place < assigner->places; place++) {
         int32_t seeker = (int32_t)(assigner->keys[place] & INDEX_MASK);
         assigner->price[place] = distance_in(assigner->keys[place]);
@@ -184,13 +201,16 @@ DS_VECTORISED static void assign_seekers(ds_assigner *assigner, const double *sc
                                          size_t place_step)
 {
     for (size_t place = 0; place < assigner->stride; place++) {
-        assigner->seeker_of[place] = assigner->place_of[place] = -1;
+        assigner->seeker_of[place] = -1;
+        assigner->place_of[place] = -1;
         if (place >= assigner->places)
             assigner->price[place] = -closed;
     }
+
     for (size_t seeker = 0; seeker < assigner->seekers; seeker++)
         load_row(assigner->costs + seeker * assigner->stride, scores + seeker * seeker_step, assigner->places,
                  place_step);
+
     if (assigner->seekers == assigner->places)
         seat_greedily(assigner);
     for (size_t seeker = 0; seeker < assigner->seekers; seeker++) {
@@ -205,6 +225,7 @@ static void level_prices(ds_assigner *assigner)
     int64_t highest = INT64_MIN;
     for (size_t place = 0; place < assigner->places; place++)
         highest = DS_MAX(highest, assigner->price[place]);
+
     for (size_t place = 0; place < assigner->places; place++)
         assigner->price[place] = DS_MAX(assigner->price[place] - highest, -dearest);
 }
@@ -212,20 +233,29 @@ static void level_prices(ds_assigner *assigner)
 static void assign(ds_assigner *assigner, size_t rows, size_t columns, const double *scores, bool warm,
                    int32_t *of_row, int32_t *of_column)
 {
-    bool upright = rows <= columns;
     assigner->seekers = DS_MIN(rows, columns);
     assigner->places = DS_MAX(rows, columns);
     assigner->stride = padded(assigner->places);
+
     /* A place that stays free must have the highest price, so only a square can start from others. */
     if (warm && rows == columns)
         level_prices(assigner);
     else
         memset(assigner->price, 0, assigner->places * sizeof *assigner->price);
-    assign_seekers(assigner, scores, upright ? columns : 1, upright ? 1 : columns);
+
+    const int32_t *for_rows = assigner->place_of, *for_columns = assigner->seeker_of;
+    if (rows <= columns) {
+        assign_seekers(assigner, scores, columns, 1);
+    } else {
+        assign_seekers(assigner, scores, 1, columns);
+        for_rows = assigner->seeker_of;
+        for_columns = assigner->place_of;
+    }
+
     if (of_row)
-        memcpy(of_row, upright ? assigner->place_of : assigner->seeker_of, rows * sizeof *of_row);
+        memcpy(of_row, for_rows, rows * sizeof *of_row);
     if (of_column)
-        memcpy(of_column, upright ? assigner->seeker_of : assigner->place_of, columns * sizeof *of_column);
+        memcpy(of_column, for_columns, columns * sizeof *of_column);
 }
 
 void ds_assign(ds_assigner *assigner, size_t rows, size_t columns, const double *scores, int32_t *of_row,

@@ -11,6 +11,7 @@
 static void code_settings(ds_codec *codec, void *record)
 {
     ds_settings_record *settings = record;
+
     ds_code_u64(codec, &settings->default_rank);
     ds_code_bool(codec, &settings->from_release);
 }
@@ -21,6 +22,7 @@ const ds_record_type ds_settings_type = {
 static void code_model(ds_codec *codec, void *record)
 {
     ds_model_record *model = record;
+
     ds_code_text(codec, &model->name);
     ds_code_bool(codec, &model->outside);
     ds_code_list(codec, &model->metadata, &model->metadata_count);
@@ -52,6 +54,7 @@ static const char *recording_in_source(const char *source)
 static void code_features(ds_codec *codec, void *record)
 {
     ds_features_record *features = record;
+
     ds_code_provenance(codec, &features->made);
     ds_code_size(codec, &features->rows);
     ds_code_size(codec, &features->columns);
@@ -80,6 +83,7 @@ bool ds_settings_get(ds_store *store, ds_settings_record *settings, ds_error *er
     ds_arena arena = {0};
     ds_settings_record *stored = NULL;
     bool ok = ds_record_get(store, &ds_settings_type, DS_KEY(0), &arena, &stored, err);
+
     *settings = stored ? *stored : (ds_settings_record){0};
     ds_arena_free(&arena);
     return ok;
@@ -91,10 +95,13 @@ bool ds_model_find(ds_store *store, const char *name, ds_arena *arena, ds_model_
     ds_model_record *all = NULL;
     size_t count = 0;
     bool ok = ds_record_list(store, &ds_model_type, DS_KEY(0), 0, &scratch, &all, &count, err);
+
     *model = NULL;
-    for (size_t i = 0; i < count; i++)
-        if (!strcmp(all[i].name, name))
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(all[i].name, name) == 0)
             ok = ds_record_get(store, &ds_model_type, all[i].key, arena, model, err);
+    }
+
     ds_arena_free(&scratch);
     return ok;
 }
@@ -102,7 +109,10 @@ bool ds_model_find(ds_store *store, const char *name, ds_arena *arena, ds_model_
 ds_model_record *ds_model_require(ds_store *store, const char *name, ds_arena *arena, ds_error *err)
 {
     ds_model_record *model = NULL;
-    if (ds_model_find(store, name, arena, &model, err) && !model)
+    if (!ds_model_find(store, name, arena, &model, err))
+        return NULL;
+
+    if (!model)
         ds_error_set(err, DS_FAILURE, "there is no model '%s' in %s; see `dimscope list models`", name,
                      ds_store_path(store));
     return model;
@@ -115,12 +125,17 @@ bool ds_model_ensure(ds_store *store, const char *name, bool outside, ds_arena *
         return false;
     if (*model)
         return true;
+
     ds_settings_record settings;
-    ds_model_record *added = ds_new(arena, ds_model_record, 1, err);
-    if (!added || !ds_settings_get(store, &settings, err) || !ds_store_new_id(store, &added->id, err) ||
-        !(added->name = ds_arena_text(arena, name, err)))
+    if (!ds_settings_get(store, &settings, err))
         return false;
+
+    ds_model_record *added = ds_one(arena, ds_model_record);
+    added->name = ds_copy_text(arena, name);
     added->outside = outside || settings.from_release;
+    if (!ds_store_new_id(store, &added->id, err))
+        return false;
+
     *model = added;
     return ds_record_put(store, &ds_model_type, added, err);
 }
@@ -129,43 +144,56 @@ bool ds_model_require_id(ds_store *store, uint64_t id, ds_error *err)
 {
     ds_arena arena = {0};
     ds_model_record *model = NULL;
-    bool ok = ds_record_get(store, &ds_model_type, DS_KEY(id), &arena, &model, err) &&
-              (model || ds_fail(err, "the model was removed meanwhile"));
+
+    bool ok = ds_record_get(store, &ds_model_type, DS_KEY(id), &arena, &model, err);
+    if (ok && !model)
+        ok = ds_fail(err, "the model was removed meanwhile");
+
     ds_arena_free(&arena);
     return ok;
 }
 
-static size_t find_column(const ds_model_record *model, const char *column)
+static ds_metadatum *find_column(const ds_model_record *model, const char *column)
 {
-    size_t at = 0;
-    while (at < model->metadata_count && strcasecmp(model->metadata[at].column, column) != 0)
-        at++;
-    return at;
+    for (size_t i = 0; i < model->metadata_count; i++) {
+        if (strcasecmp(model->metadata[i].column, column) == 0)
+            return &model->metadata[i];
+    }
+    return NULL;
 }
 
 const char *ds_model_metadata(const ds_model_record *model, const char *column)
 {
-    size_t at = find_column(model, column);
-    return at < model->metadata_count && *model->metadata[at].value ? model->metadata[at].value : NULL;
+    const ds_metadatum *entry = find_column(model, column);
+    return entry && *entry->value ? entry->value : NULL;
+}
+
+static ds_metadatum *add_column(ds_model_record *model, const char *column, ds_arena *arena)
+{
+    size_t count = model->metadata_count;
+    ds_metadatum *longer = ds_few(arena, ds_metadatum, count + 1);
+
+    for (size_t i = 0; i < count; i++)
+        longer[i] = model->metadata[i];
+    longer[count].column = ds_copy_text(arena, column);
+
+    model->metadata = longer;
+    model->metadata_count++;
+    return &longer[count];
 }
 
 bool ds_model_set_metadata(ds_model_record *model, const char *column, const char *value, ds_arena *arena,
                            ds_error *err)
 {
-    size_t at = find_column(model, column);
+    /* A value comes from a file, and may be of any size. */
     const char *copy = ds_arena_text(arena, value ? value : "", err);
     if (!copy)
         return false;
-    if (at == model->metadata_count) {
-        ds_metadatum *longer = ds_new(arena, ds_metadatum, at + 1, err);
-        if (!longer || !(longer[at].column = ds_arena_text(arena, column, err)))
-            return false;
-        if (at)
-            memcpy(longer, model->metadata, at * sizeof *longer);
-        model->metadata = longer;
-        model->metadata_count++;
-    }
-    model->metadata[at].value = copy;
+
+    ds_metadatum *entry = find_column(model, column);
+    if (!entry)
+        entry = add_column(model, column, arena);
+    entry->value = copy;
     return true;
 }
 
@@ -183,20 +211,26 @@ uint64_t ds_hash_features(uint64_t hash, const ds_features_record *features)
 bool ds_features_read(ds_store *store, const ds_features_record *features, size_t first, size_t count,
                       double *out, ds_error *err)
 {
-    enum { PIECE = 1 << 18 };
+    enum { VALUES_AT_ONCE = 1 << 18 };
     if (!ds_dtype_valid(features->dtype))
         return ds_fail(err, "the features have an element type from a newer dimscope");
+
     ds_arena arena = {0};
-    size_t size = ds_dtype_size(features->dtype), total = count * features->columns;
-    char *bytes = ds_arena_alloc(&arena, DS_MIN(total, (size_t)PIECE), size, err);
-    bool ok = bytes;
-    for (size_t at = 0; ok && at < total; at += PIECE) {
-        size_t piece = DS_MIN(total - at, (size_t)PIECE);
-        ok = ds_blob_read(store, &features->values, (first * features->columns + at) * size, piece * size,
-                          bytes, err);
+    size_t size = ds_dtype_size(features->dtype);
+    size_t start = first * features->columns, total = count * features->columns;
+    char *bytes = ds_arena_alloc(&arena, DS_MIN(total, (size_t)VALUES_AT_ONCE), size, err);
+    if (!bytes)
+        return false;
+
+    bool ok = true;
+    for (size_t done = 0; ok && done < total; done += VALUES_AT_ONCE) {
+        size_t piece = DS_MIN(total - done, (size_t)VALUES_AT_ONCE);
+
+        ok = ds_blob_read(store, &features->values, (start + done) * size, piece * size, bytes, err);
         if (ok)
-            ds_dtype_to_double(features->dtype, bytes, piece, out + at);
+            ds_dtype_to_double(features->dtype, bytes, piece, out + done);
     }
+
     ds_arena_free(&arena);
     return ok;
 }

@@ -66,7 +66,7 @@ const char *ds_model_metadata(const ds_model_record *model, const char *column);
 /* Changes the struct only, with copies in `arena`. */
 bool ds_model_set_metadata(ds_model_record *model, const char *column, const char *value, ds_arena *arena,
                            ds_error *err);
-/* The metadata column `network`, else the model's name. */
+/* The metadata column `network`, else the model's name. A study's ds_model.network also knows of twins. */
 const char *ds_model_network(const ds_model_record *model);
 
 /* Continues a hash with the features' content. */

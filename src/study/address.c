@@ -10,9 +10,17 @@ enum { MOST_SUGGESTIONS = 8 };
 static void list_names(const ds_study *study, const char *part, ds_buffer *out)
 {
     size_t count = 0;
-    for (size_t i = 0; i < study->model_count; i++)
-        if (strcasestr(study->models[i].name, part) && count++ < MOST_SUGGESTIONS)
-            ds_buffer_format(out, "%s%s", count > 1 ? ", " : "", study->models[i].name);
+
+    for (size_t i = 0; i < study->model_count; i++) {
+        const char *name = study->models[i].name;
+        if (!strcasestr(name, part))
+            continue;
+
+        if (count < MOST_SUGGESTIONS)
+            ds_buffer_format(out, "%s%s", count ? ", " : "", name);
+        count++;
+    }
+
     if (count > MOST_SUGGESTIONS)
         ds_buffer_format(out, " and %zu more (`dimscope list models`)", count - MOST_SUGGESTIONS);
 }
@@ -22,27 +30,32 @@ const ds_model *ds_study_model(const ds_study *study, const char *name, ds_error
     const ds_model *model = ds_study_find(study, name);
     if (model)
         return model;
+
     ds_buffer names = {0};
     list_names(study, name, &names);
     if (!names.size)
         list_names(study, "", &names);
+
+    const char *advice = names.size ? "it has " : "add one with `dimscope import features`";
     ds_error_set(err, DS_FAILURE, "%s has no model named '%.200s'; %s%s", ds_store_path(study->store), name,
-                 names.size ? "it has " : "add one with `dimscope import features`",
-                 ds_buffer_string(&names));
+                 advice, ds_buffer_string(&names));
     ds_buffer_free(&names);
     return NULL;
 }
 
 bool ds_study_need_images(const ds_study *study, ds_error *err)
 {
-    return study->images->count || ds_fail(err, "%s has no images yet; run `dimscope import images DIR`",
-                                           ds_store_path(study->store));
+    if (study->images->count > 0)
+        return true;
+    return ds_fail(err, "%s has no images yet; run `dimscope import images DIR`",
+                   ds_store_path(study->store));
 }
 
 bool ds_study_need_fit(const ds_study *study, const ds_model *model, ds_error *err)
 {
     if (model->fit)
         return true;
+
     if (!model->features)
         return ds_fail(err,
                        "%s has no embedding at rank %zu, and no features to fit one from; choose another "
@@ -59,38 +72,64 @@ ds_short_text ds_fit_text(const ds_fit_record *fit)
     return label;
 }
 
-bool ds_address_parse(const ds_study *study, const char *text, ds_address *address, ds_error *err)
+static bool check_fit(const ds_model *model, const char *fit, const char *text, ds_error *err)
 {
-    char name[1024];
-    snprintf(name, sizeof name, "%s", text);
-    const char *fit = ds_text_cut(name, "@"), *number = ds_text_cut(name, ":");
-    if (!number && !ds_study_find(study, name))
-        number = ds_text_cut(name, "__d");
-    *address = (ds_address){ds_study_model(study, name, err), DS_NONE};
-    const ds_model *model = address->model;
-    if (!model || ((fit || number) && !ds_study_need_fit(study, model, err)))
-        return false;
-    if (fit && strcmp(fit, ds_fit_text(model->fit).text) != 0)
-        return ds_fail(err,
-                       "%s: that fit is gone, or is at another --rank; %s is now @%s (see `dimscope list "
-                       "changes %s`)",
-                       text, name, ds_fit_text(model->fit).text, name);
-    if (!number)
+    ds_short_text present = ds_fit_text(model->fit);
+    if (strcmp(fit, present.text) == 0)
         return true;
+
+    return ds_fail(
+        err, "%s: that fit is gone, or is at another --rank; %s is now @%s (see `dimscope list changes %s`)",
+        text, model->name, present.text, model->name);
+}
+
+static bool parse_dim(const char *number, const char *text, ds_address *address, ds_error *err)
+{
+    const ds_model *model = address->model;
     uint64_t dim = 0;
+
     if (!ds_parse_count(number, &dim))
-        return ds_fail_usage(err, "'%s' is no dimension; write MODEL:K, as in %s:0", text, name);
+        return ds_fail_usage(err, "'%s' is no dimension; write MODEL:K, as in %s:0", text, model->name);
     if (dim >= model->fit->width)
-        return ds_fail(err, "%s has no dimension %s; they run from 0 to %zu", name, number,
+        return ds_fail(err, "%s has no dimension %s; they run from 0 to %zu", model->name, number,
                        model->fit->width - 1);
+
     address->dim = dim;
     return true;
 }
 
+bool ds_address_parse(const ds_study *study, const char *text, ds_address *address, ds_error *err)
+{
+    char name[1024];
+    snprintf(name, sizeof name, "%s", text);
+    const char *fit = ds_text_cut(name, "@");
+    const char *number = ds_text_cut(name, ":");
+    if (!number && !ds_study_find(study, name))
+        number = ds_text_cut(name, "__d");
+
+    const ds_model *model = ds_study_model(study, name, err);
+    *address = (ds_address){model, DS_NONE};
+    if (!model)
+        return false;
+    if (!fit && !number)
+        return true;
+
+    if (!ds_study_need_fit(study, model, err))
+        return false;
+    if (fit && !check_fit(model, fit, text, err))
+        return false;
+    if (!number)
+        return true;
+    return parse_dim(number, text, address, err);
+}
+
 bool ds_address_parse_dim(const ds_study *study, const char *text, ds_address *address, ds_error *err)
 {
-    return ds_address_parse(study, text, address, err) &&
-           (address->dim != DS_NONE ||
-            ds_fail_usage(err, "'%s' is a whole model; name a dimension, as in %s:0", text,
-                          address->model->name));
+    if (!ds_address_parse(study, text, address, err))
+        return false;
+
+    if (address->dim == DS_NONE)
+        return ds_fail_usage(err, "'%s' is a whole model; name a dimension, as in %s:0", text,
+                             address->model->name);
+    return true;
 }

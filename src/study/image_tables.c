@@ -10,10 +10,12 @@ ds_table *ds_images_table(const ds_study *study, ds_arena *arena, ds_error *err)
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
     if (!table)
         return NULL;
+
     for (size_t i = 0; i < images->labelling_count; i++)
         ds_table_add_column(
             table, &(ds_column){images->labellings[i].name, "a label of the image", DS_COLUMN_TEXT, 0});
     ds_table_add_column(table, &(ds_column){"path", "where the original is", DS_COLUMN_TEXT, 0});
+
     for (size_t row = 0; row < images->count; row++) {
         ds_table_add_row(table);
         ds_table_put_number(table, (double)row);
@@ -31,9 +33,11 @@ bool ds_top_list_make(const float *values, size_t stride, const ds_images_record
 {
     ds_classes classes = {capped ? images->categories.class_count : 0, images->categories.of_row};
     size_t found = 0;
+
     *top = (ds_top_list){0};
     if (!ds_top_rows_capped(values, images->count, stride, classes, DS_STORED_TOP, top->rows, &found, err))
         return false;
+
     top->count = (uint32_t)found;
     for (size_t i = 0; i < found; i++)
         top->loadings[i] = values[top->rows[i] * stride];
@@ -44,9 +48,13 @@ bool ds_study_top(const ds_study *study, ds_address dim, bool capped, ds_top_lis
 {
     if (capped && !dim.model->description_stale)
         return ds_fit_read_top(study->store, dim.model->fit, dim.dim, top, err);
+
     ds_arena scratch = {0};
     const float *column = ds_fit_read_column(study->store, dim.model->fit, dim.dim, &scratch, err);
-    bool ok = column && ds_top_list_make(column, 1, study->images, capped, top, err);
+    bool ok = false;
+    if (column)
+        ok = ds_top_list_make(column, 1, study->images, capped, top, err);
+
     ds_arena_free(&scratch);
     return ok;
 }
@@ -64,6 +72,7 @@ ds_table *ds_top_table(const ds_study *study, ds_address dim, bool capped, ds_ar
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
     if (!table || !ds_study_top(study, dim, capped, &top, err))
         return NULL;
+
     for (size_t i = 0; i < top.count; i++) {
         ds_table_add_row(table);
         ds_table_put_number(table, (double)i);
@@ -82,6 +91,7 @@ ds_table *ds_loadings_table(const ds_study *study, ds_address dim, ds_arena *are
     const float *column = ds_fit_read_column(study->store, dim.model->fit, dim.dim, arena, err);
     if (!table || !column)
         return NULL;
+
     for (size_t row = 0; row < dim.model->fit->rows; row++) {
         ds_table_add_row(table);
         ds_table_put_number(table, (double)row);

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/small.h"
+#include "study/extraction.h"
 
 static const ds_column MODEL_COLUMNS[] = {
 #define COLUMN(put, ...) __VA_ARGS__,
@@ -149,6 +150,29 @@ static void add_last_columns(ds_table *table, const ds_study *study, ds_arena *a
     }
 }
 
+static bool is_outdated(const ds_model *model)
+{
+    return ds_extraction_age_of(model->record) == DS_EXTRACTION_OUTDATED;
+}
+
+/* Only if some model is. */
+static void add_outdated_column(ds_table *table, const ds_study *study)
+{
+    static const ds_column declared = {
+        "outdated", "1 if an earlier `extract` missed the network's own representation; extract it again",
+        DS_COLUMN_INTEGER, 0};
+
+    size_t outdated = 0;
+    for (size_t row = 0; row < study->model_count; row++)
+        outdated += is_outdated(&study->models[row]);
+    if (outdated == 0)
+        return;
+
+    size_t column = ds_table_add_column(table, &declared);
+    for (size_t row = 0; row < study->model_count; row++)
+        ds_table_set_number(table, row, column, is_outdated(&study->models[row]));
+}
+
 ds_table *ds_models_table(const ds_study *study, ds_arena *arena, ds_error *err)
 {
     ds_table *table = ds_table_new(arena, MODEL_COLUMNS, DS_COUNT(MODEL_COLUMNS), err);
@@ -164,6 +188,7 @@ ds_table *ds_models_table(const ds_study *study, ds_arena *arena, ds_error *err)
     if (!ds_add_metadata_columns(table, study, model_of_row, err))
         return NULL;
     add_last_columns(table, study, arena);
+    add_outdated_column(table, study);
     return ds_table_finished(table, err);
 }
 

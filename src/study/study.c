@@ -71,8 +71,8 @@ static bool load_features(ds_study *study, ds_model *model, ds_error *err)
 
     if (!load(study, &ds_features_type, DS_KEY(id, DS_MAIN_SET), &model->features, err))
         return false;
-    if (model->features && ds_text_starts(model->features->source, DS_RECORDING_SOURCE))
-        model->recording = model->features->source + strlen(DS_RECORDING_SOURCE);
+    if (model->features && *model->features->recording)
+        model->recording = model->features->recording;
 
     if (!study->scene_set)
         return true;

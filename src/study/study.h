@@ -11,9 +11,6 @@
 #include "store/model.h"
 
 enum { DS_DEFAULT_RANK = 50 };
-/* With its name, the source of features that are a recording's. */
-#define DS_RECORDING_SOURCE "recording "
-
 #define DS_DOUBT_REASON                                                                                      \
     "its rows were paired by position, and it is at chance with the categories and the other models"
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/small.h"
 #include "store/images.h"
 
 static const double ROUNDED_CORRELATION = 0.999;
@@ -25,6 +26,7 @@ void ds_sketch_row(ds_twin_sketch *sketch, size_t row, const double *values)
     size_t i = (row * sketch_rows(sketch) + sketch->rows - 1) / sketch->rows;
     if (i >= sketch_rows(sketch) || sketched_row(sketch, i) != row)
         return;
+
     size_t columns = DS_MIN(sketch->columns, DS_SKETCH_COLUMNS);
     for (size_t j = 0; j < columns; j++)
         sketch->values[i][j] = values[j * sketch->columns / columns];
@@ -35,45 +37,55 @@ static double correlate(const ds_twin_sketch *a, const ds_twin_sketch *b)
 {
     double ab = 0, aa = 0, bb = 0;
     size_t differing = 0;
+
     for (size_t i = 1; i < sketch_rows(a); i++) {
         for (size_t j = 0; j < DS_SKETCH_COLUMNS; j++) {
-            double x = a->values[i][j] - a->values[i - 1][j], y = b->values[i][j] - b->values[i - 1][j];
+            double x = a->values[i][j] - a->values[i - 1][j];
+            double y = b->values[i][j] - b->values[i - 1][j];
+
             ab += x * y;
             aa += x * x;
             bb += y * y;
             differing += x != 0;
         }
     }
-    return differing >= DS_SKETCH_ROWS && bb > 0 ? ab / (sqrt(aa) * sqrt(bb)) : 0;
+
+    if (differing < DS_SKETCH_ROWS || bb == 0)
+        return 0;
+    return ab / (sqrt(aa) * sqrt(bb));
 }
 
 /* NULL unless they are twins. */
 static const char *likeness_of(const ds_twin_sketch *a, const ds_twin_sketch *b)
 {
-    if (a->columns != b->columns || !strcmp(a->name, b->name))
+    if (a->columns != b->columns || strcmp(a->name, b->name) == 0)
         return NULL;
     if (a->fingerprint == b->fingerprint)
         return "the same features";
+
     double correlation = correlate(a, b);
     if (correlation > ROUNDED_CORRELATION)
         return "almost the same features";
+
     /* A few units may well correspond by design, and so do the layers of one network. */
-    return correlation > RELATED_CORRELATION && a->columns >= DS_SKETCH_COLUMNS &&
-                   strcmp(a->network, b->network) != 0
-               ? "units that respond alike, as if from the same weights"
-               : NULL;
+    if (a->columns < DS_SKETCH_COLUMNS || strcmp(a->network, b->network) == 0)
+        return NULL;
+    if (correlation > RELATED_CORRELATION)
+        return "units that respond alike, as if from the same weights";
+    return NULL;
 }
 
-static bool remember(ds_twins *twins, ds_twin_sketch *sketch, ds_error *err)
+static void remember(ds_twins *twins, ds_twin_sketch *sketch)
 {
-    size_t at = 0;
-    while (at < twins->count && strcmp(twins->known[at]->name, sketch->name) != 0)
-        at++;
-    if (at == twins->count && !(twins->known = ds_arena_grow(twins->arena, twins->known, twins->count++,
-                                                             sizeof(ds_twin_sketch *), err)))
-        return false;
-    twins->known[at] = sketch;
-    return true;
+    for (size_t i = 0; i < twins->count; i++) {
+        if (strcmp(twins->known[i]->name, sketch->name) == 0) {
+            twins->known[i] = sketch;
+            return;
+        }
+    }
+
+    twins->known = ds_small_grow(twins->arena, (void *)twins->known, twins->count, sizeof(ds_twin_sketch *));
+    twins->known[twins->count++] = sketch;
 }
 
 static bool load_sketch(ds_twins *twins, const ds_model_record *model, ds_arena *scratch, ds_error *err)
@@ -84,39 +96,56 @@ static bool load_sketch(ds_twins *twins, const ds_model_record *model, ds_arena 
         return false;
     if (!features)
         return true;
-    ds_twin_sketch *sketch = ds_new(twins->arena, ds_twin_sketch, 1, err);
+
     double *values = ds_new(scratch, double, features->columns, err);
-    if (!sketch || !values)
+    if (!values)
         return false;
-    *sketch = (ds_twin_sketch){model->name,    ds_model_network(model), features->fingerprint,
-                               features->rows, features->columns,       {{0}}};
+
+    ds_twin_sketch *sketch = ds_one(twins->arena, ds_twin_sketch);
+    sketch->name = model->name;
+    sketch->network = ds_model_network(model);
+    sketch->fingerprint = features->fingerprint;
+    sketch->rows = features->rows;
+    sketch->columns = features->columns;
+
     for (size_t i = 0; i < sketch_rows(sketch); i++) {
-        if (!ds_features_read(twins->store, features, sketched_row(sketch, i), 1, values, err))
+        size_t row = sketched_row(sketch, i);
+        if (!ds_features_read(twins->store, features, row, 1, values, err))
             return false;
-        ds_sketch_row(sketch, sketched_row(sketch, i), values);
+        ds_sketch_row(sketch, row, values);
     }
-    return remember(twins, sketch, err);
+
+    remember(twins, sketch);
+    return true;
 }
 
 static bool load(ds_twins *twins, ds_error *err)
 {
     ds_model_record *models = NULL;
     size_t count = 0;
-    bool ok = ds_record_list(twins->store, &ds_model_type, DS_KEY(0), 0, twins->arena, &models, &count, err);
-    for (size_t i = 0; ok && i < count; i++) {
+    if (!ds_record_list(twins->store, &ds_model_type, DS_KEY(0), 0, twins->arena, &models, &count, err))
+        return false;
+
+    for (size_t i = 0; i < count; i++) {
         ds_arena scratch = {0};
-        /* Damaged features must not stand in the way of the import that replaces them. */
-        ok = load_sketch(twins, &models[i], &scratch, err) || err->kind == DS_DAMAGED;
+        bool loaded = load_sketch(twins, &models[i], &scratch, err);
         ds_arena_free(&scratch);
+
+        /* Damaged features must not stand in the way of the import that replaces them. */
+        if (!loaded && err->kind != DS_DAMAGED)
+            return false;
     }
-    return twins->loaded = ok;
+
+    twins->loaded = true;
+    return true;
 }
 
 void ds_twins_warn(const ds_progress *progress, const char *name, const char *other, const char *likeness)
 {
     ds_warn(progress,
-            "%s and %s have %s, and such twins inflate each other's universality; keep one, or give both the "
-            "same value in the metadata column `network`",
+            "%s and %s have %s; `compute` gives twins one vote if they are close enough, and the same value "
+            "in the "
+            "metadata column `network` makes sure of it",
             name, other, likeness);
 }
 
@@ -124,6 +153,7 @@ bool ds_twins_check(ds_twins *twins, ds_twin_sketch *sketch, const ds_progress *
 {
     if (!twins->loaded && !load(twins, err))
         return false;
+
     for (size_t i = 0; i < twins->count; i++) {
         const char *likeness = likeness_of(sketch, twins->known[i]);
         if (likeness) {
@@ -131,5 +161,7 @@ bool ds_twins_check(ds_twins *twins, ds_twin_sketch *sketch, const ds_progress *
             break;
         }
     }
-    return remember(twins, sketch, err);
+
+    remember(twins, sketch);
+    return true;
 }
