@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/unicode.h"
 #include "catalog/dims.h"
 #include "study/tables.h"
 
@@ -75,7 +76,7 @@ static ds_table *category(const ds_table_subject *subject, ds_arena *arena, ds_e
 {
     const ds_labelling *categories = &subject->study->images->categories;
     for (size_t i = 0; i < categories->class_count; i++) {
-        if (strcmp(categories->classes[i], subject->word) == 0)
+        if (ds_same_name(categories->classes[i], subject->word))
             return ds_category_dims_table(subject->study, i, SIZE_MAX, arena, err);
     }
 

@@ -1,10 +1,5 @@
 #include "export/tile.h"
 
-#include <stdlib.h>
-
-/* Pictures are compared at this side. A JPEG thumbnail is a few levels of 255 away from its original. */
-enum { COMPARED_SIDE = 16, MOST_MEAN_DIFFERENCE = 6 };
-
 static const ds_pixel NO_PICTURE = {224, 224, 224, UINT8_MAX};
 
 bool ds_thumbnail_picture(const ds_study *study, size_t row, ds_picture *picture, ds_arena *arena,
@@ -29,7 +24,7 @@ bool ds_tiles_open(ds_tiles *tiles, const ds_study *study, const char *root, con
         return ds_fail(err, "%s has no pictures; attach them with `dimscope import images DIR`",
                        ds_store_path(study->store));
 
-    tiles->originals = ds_originals_open(study->images, root, &tiles->unreached);
+    tiles->originals = ds_originals_of(study->store, study->images, root, &tiles->unreached);
     if (root && !tiles->originals) {
         *err = tiles->unreached;
         return false;
@@ -47,38 +42,6 @@ void ds_tiles_close(ds_tiles *tiles)
     *tiles = (ds_tiles){0};
 }
 
-static bool shrink(const ds_picture *picture, ds_picture *small, ds_arena *arena, ds_error *err)
-{
-    if (!ds_picture_resample(picture, ds_picture_whole(picture), COMPARED_SIDE, COMPARED_SIDE, arena, small,
-                             err))
-        return false;
-
-    ds_picture_flatten(small, DS_PICTURE_MATTE);
-    return true;
-}
-
-/* For a store that has no hashes of its pictures, the thumbnail is the only witness. */
-static bool check_likeness(const ds_picture *original, const ds_picture *thumbnail, ds_arena *arena,
-                           ds_error *err)
-{
-    ds_picture a;
-    ds_picture b;
-    if (!shrink(original, &a, arena, err) || !shrink(thumbnail, &b, arena, err))
-        return false;
-
-    int count = COMPARED_SIDE * COMPARED_SIDE;
-    int difference = 0;
-    for (int i = 0; i < count; i++) {
-        difference += abs(a.pixels[i].r - b.pixels[i].r);
-        difference += abs(a.pixels[i].g - b.pixels[i].g);
-        difference += abs(a.pixels[i].b - b.pixels[i].b);
-    }
-
-    if (difference > MOST_MEAN_DIFFERENCE * 3 * count)
-        return ds_fail(err, "it is not the picture that was imported");
-    return true;
-}
-
 /* Puts it in the thumbnail's place, or says in tiles->unreached why not. */
 static bool load_original(ds_tiles *tiles, size_t row, size_t side, ds_picture *picture, ds_arena *arena)
 {
@@ -92,8 +55,7 @@ static bool load_original(ds_tiles *tiles, size_t row, size_t side, ds_picture *
         return false;
 
     ds_picture original;
-    if (!ds_picture_decode(bytes, size, side, arena, &original, why) ||
-        !check_likeness(&original, picture, arena, why))
+    if (!ds_picture_decode(bytes, size, side, arena, &original, why))
         return ds_fail_in(why, "%s", tiles->study->images->paths[row]);
 
     *picture = original;

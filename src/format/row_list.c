@@ -306,6 +306,16 @@ static bool read_text(reader *r, ds_source *source, ds_error *err)
     return !is_table || add_bare_columns(r, &grid, err);
 }
 
+static bool read_array(reader *r, const char *path, ds_error *err)
+{
+    ds_names names;
+    if (!ds_array_names_read(path, r->arena, &names, err))
+        return false;
+
+    add_reading(r, names.items, names.count, DS_NONE, false);
+    return true;
+}
+
 bool ds_row_list_load(ds_source *source, ds_arena *arena, ds_row_list *list, ds_error *err)
 {
     *list = (ds_row_list){0};
@@ -317,12 +327,22 @@ bool ds_row_list_load(ds_source *source, ds_arena *arena, ds_row_list *list, ds_
     if (ds_file_is_table(type))
         return read_table(&r, source, type == DS_FILE_PARQUET, err);
 
+    bool is_array = type == DS_FILE_NPY || type == DS_FILE_ZIP || type == DS_FILE_HDF5 ||
+                    type == DS_FILE_MATLAB5 || type == DS_FILE_MATLAB73;
+    if (is_array && access(r.origin, R_OK) == 0)
+        return read_array(&r, r.origin, err);
     return ds_fail(err, "%s is not a list with one name a line: it is %s%s", r.origin,
                    ds_file_type_name(type), ds_file_type_advice(type));
 }
 
 bool ds_row_list_read(const char *path, ds_arena *arena, ds_row_list *list, ds_error *err)
 {
+    if (ds_array_split(path, arena).variable) {
+        *list = (ds_row_list){0};
+        reader r = {list, ds_copy_text(arena, path), arena};
+        return read_array(&r, path, err);
+    }
+
     ds_source *source = ds_source_open(path, err);
     if (!source)
         return false;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/small.h"
 #include "base/text.h"
 #include "format/source_private.h"
 
@@ -30,15 +31,13 @@ struct ds_source {
     size_t head_size;
 };
 
-static ds_source *new_source(const char *name, ds_error *err)
+static ds_source *new_source(const char *name)
 {
     ds_arena arena = {0};
-    char *copy = ds_arena_text(&arena, name, err);
-    ds_source *source = copy ? ds_new(&arena, ds_source, 1, err) : NULL;
-    if (source)
-        *source = (ds_source){.arena = arena, .name = copy, .file = -1};
-    else
-        ds_arena_free(&arena);
+    ds_source *source = ds_one(&arena, ds_source);
+    source->name = ds_copy_text(&arena, name);
+    source->file = -1;
+    source->arena = arena;
     return source;
 }
 
@@ -46,6 +45,7 @@ void ds_source_close(ds_source *source)
 {
     if (!source)
         return;
+
     if (source->member)
         zip_fclose(source->member);
     if (source->file >= 0)
@@ -70,21 +70,27 @@ static bool rewind_member(ds_source *source, ds_error *err)
         zip_fclose(source->member);
     source->position = 0;
     source->member = zip_fopen_index(source->archive, source->index, 0);
-    return source->member || fail_member(source, zip_strerror(source->archive), err);
+    if (!source->member)
+        return fail_member(source, zip_strerror(source->archive), err);
+    return true;
 }
 
 static bool inflate_next(ds_source *source, void *out, size_t size, ds_error *err)
 {
     zip_int64_t got = zip_fread(source->member, out, size);
     source->position += size;
+
     /* libzip compares the checksum only when it is asked for more than there is. */
     char extra = 0;
-    zip_int64_t more =
-        got >= 0 && source->position == source->size ? zip_fread(source->member, &extra, 1) : 0;
+    zip_int64_t more = 0;
+    if (got >= 0 && source->position == source->size)
+        more = zip_fread(source->member, &extra, 1);
+
     if (got < 0 || more < 0)
         return fail_member(source, zip_file_strerror(source->member), err);
-    return ((size_t)got == size && !more) ||
-           fail_member(source, "its size is not what the archive says", err);
+    if ((size_t)got != size || more)
+        return fail_member(source, "its size is not what the archive says", err);
+    return true;
 }
 
 /* The file has no name, so that nothing is left behind by a kill. */
@@ -94,12 +100,14 @@ static bool start_temporary(ds_source *source, ds_error *err)
     char path[PATH_MAX];
     if (!ds_path_join(path, folder && *folder ? folder : "/tmp", "dimscope-XXXXXX", err))
         return false;
+
     source->file = mkostemp(path, O_CLOEXEC);
     if (source->file < 0)
         return ds_fail_errno(err, "cannot make a copy of %s as %s (set TMPDIR)", source->name, path);
     unlink(path);
-    source->path = ds_arena_format(&source->arena, err, "/dev/fd/%d", source->file);
-    return source->path;
+
+    source->path = ds_format(&source->arena, "/dev/fd/%d", source->file);
+    return true;
 }
 
 static bool append_temporary(ds_source *source, const char *bytes, size_t size, ds_error *err)
@@ -120,6 +128,7 @@ static bool read_onwards(ds_source *source, uint64_t offset, char *out, size_t s
         source->position = offset + size;
         return source->produce(source->context, offset, out, size, err);
     }
+
     char skipped[PIECE];
     while (source->position < offset)
         if (!inflate_next(source, skipped, DS_MIN(offset - source->position, sizeof skipped), err))
@@ -127,27 +136,36 @@ static bool read_onwards(ds_source *source, uint64_t offset, char *out, size_t s
     return inflate_next(source, out, size, err);
 }
 
-static bool copy_stream(ds_source *source, ds_error *err)
+static bool copy_content(ds_source *source, ds_error *err)
 {
+    if (source->bytes)
+        return append_temporary(source, source->bytes, source->size, err);
+    if (!source->produce && !rewind_member(source, err))
+        return false;
+
     char piece[PIECE];
-    bool ok = source->produce || rewind_member(source, err);
-    for (uint64_t offset = 0; ok && offset < source->size; offset += sizeof piece) {
+    for (uint64_t offset = 0; offset < source->size; offset += sizeof piece) {
         size_t size = DS_MIN(source->size - offset, sizeof piece);
-        ok = read_onwards(source, offset, piece, size, err) && append_temporary(source, piece, size, err);
+        if (!read_onwards(source, offset, piece, size, err))
+            return false;
+        if (!append_temporary(source, piece, size, err))
+            return false;
     }
-    return ok;
+    return true;
 }
 
-static bool move_to_file(ds_source *source, ds_error *err)
+static bool ensure_file(ds_source *source, ds_error *err)
 {
-    if (start_temporary(source, err) &&
-        (source->bytes ? append_temporary(source, source->bytes, source->size, err)
-                       : copy_stream(source, err)))
-        return true;
     if (source->file >= 0)
-        close(source->file);
+        return true;
+    if (!start_temporary(source, err))
+        return false;
+    if (copy_content(source, err))
+        return true;
+
+    close(source->file);
     source->file = -1;
-    source->position = UINT64_MAX;
+    source->position = UINT64_MAX; /* so that any later read starts over */
     return false;
 }
 
@@ -168,6 +186,7 @@ bool ds_source_read(ds_source *source, uint64_t offset, void *out, size_t size, 
 {
     if (offset > source->size || size > source->size - offset)
         return fail_short(source, err);
+
     if (size && offset < source->head_size) {
         size_t known = DS_MIN(size, source->head_size - offset);
         memcpy(out, source->head + offset, known);
@@ -177,13 +196,16 @@ bool ds_source_read(ds_source *source, uint64_t offset, void *out, size_t size, 
     }
     if (!size)
         return true;
+
     if (source->bytes) {
         memcpy(out, source->bytes + offset, size);
         return true;
     }
     if (source->file < 0 && offset >= source->position)
         return read_onwards(source, offset, out, size, err);
-    return (source->file >= 0 || move_to_file(source, err)) && read_file(source, offset, out, size, err);
+    if (!ensure_file(source, err))
+        return false;
+    return read_file(source, offset, out, size, err);
 }
 
 static ds_source *finish_opening(ds_source *source, bool ok, ds_error *err)
@@ -197,18 +219,30 @@ static ds_source *finish_opening(ds_source *source, bool ok, ds_error *err)
     return NULL;
 }
 
+static bool drain(int input, ds_source *source, ds_error *err)
+{
+    char piece[PIECE];
+    for (;;) {
+        ssize_t got = read(input, piece, sizeof piece);
+        if (got < 0)
+            return ds_fail_errno(err, "cannot read %s", source->name);
+        if (got == 0)
+            return true;
+
+        if (!append_temporary(source, piece, (size_t)got, err))
+            return false;
+        source->size += (uint64_t)got;
+    }
+}
+
 static bool copy_pipe(ds_source *source, ds_error *err)
 {
     int input = source->file;
     source->file = -1;
+
     bool ok = start_temporary(source, err);
-    char piece[PIECE];
-    for (ssize_t got = 1; ok && got;) {
-        got = read(input, piece, sizeof piece);
-        ok = got >= 0 ? append_temporary(source, piece, (size_t)got, err)
-                      : ds_fail_errno(err, "cannot read %s", source->name);
-        source->size += ok ? (uint64_t)got : 0;
-    }
+    if (ok)
+        ok = drain(input, source, err);
     close(input);
     return ok;
 }
@@ -220,24 +254,26 @@ static bool open_file(ds_source *source, ds_error *err)
     source->file = open(source->path, O_RDONLY | O_CLOEXEC);
     if (source->file < 0 || fstat(source->file, &status))
         return ds_fail_errno(err, "cannot read %s", source->name);
+
     if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
         return copy_pipe(source, err);
+    if (!S_ISREG(status.st_mode))
+        return ds_fail(err, "%s is a %s, not a file", source->name,
+                       S_ISDIR(status.st_mode) ? "folder" : "device");
+
     source->size = (uint64_t)status.st_size;
-    return S_ISREG(status.st_mode) || ds_fail(err, "%s is a %s, not a file", source->name,
-                                              S_ISDIR(status.st_mode) ? "folder" : "device");
+    return true;
 }
 
 ds_source *ds_source_open(const char *path, ds_error *err)
 {
-    ds_source *source = new_source(path, err);
-    return source ? finish_opening(source, open_file(source, err), err) : NULL;
+    ds_source *source = new_source(path);
+    return finish_opening(source, open_file(source, err), err);
 }
 
 ds_source *ds_source_of_bytes(const char *name, const void *bytes, size_t size, ds_error *err)
 {
-    ds_source *source = new_source(name, err);
-    if (!source)
-        return NULL;
+    ds_source *source = new_source(name);
     source->bytes = size ? bytes : "";
     source->size = size;
     return finish_opening(source, true, err);
@@ -246,19 +282,18 @@ ds_source *ds_source_of_bytes(const char *name, const void *bytes, size_t size, 
 ds_source *ds_source_of_producer(const char *name, uint64_t size, ds_producer *produce, void *context,
                                  ds_error *err)
 {
-    ds_source *source = new_source(name, err);
-    if (source) {
-        source->size = size;
-        source->produce = produce;
-        source->context = context;
-    }
+    ds_source *source = new_source(name);
+    source->size = size;
+    source->produce = produce;
+    source->context = context;
+    (void)err;
     return source;
 }
 
 ds_source *ds_source_temporary(const char *name, ds_error *err)
 {
-    ds_source *source = new_source(name, err);
-    return source ? finish_opening(source, start_temporary(source, err), err) : NULL;
+    ds_source *source = new_source(name);
+    return finish_opening(source, start_temporary(source, err), err);
 }
 
 bool ds_source_append(ds_source *source, const void *bytes, size_t size, ds_error *err)
@@ -278,6 +313,7 @@ static bool open_member(ds_source *source, ds_error *err)
     if (zip_stat_index(source->archive, source->index, 0, &status))
         return fail_member(source, zip_strerror(source->archive), err);
     source->size = status.size;
+
     if (status.size > DS_INFLATED_LIMIT)
         return ds_fail(err, "%s would inflate to %s, past the limit of %s", source->name,
                        ds_size_text(status.size).text, ds_size_text(DS_INFLATED_LIMIT).text);
@@ -288,9 +324,7 @@ static bool open_member(ds_source *source, ds_error *err)
 
 ds_source *ds_source_of_member(const char *name, zip_t *archive, uint64_t index, ds_error *err)
 {
-    ds_source *source = new_source(name, err);
-    if (!source)
-        return NULL;
+    ds_source *source = new_source(name);
     source->archive = archive;
     source->index = index;
     return finish_opening(source, open_member(source, err), err);
@@ -300,11 +334,13 @@ zip_t *ds_source_open_zip(ds_source *source, ds_error *err)
 {
     if (!source->bytes && !ds_source_path(source, err))
         return NULL;
+
     zip_error_t cause;
     zip_error_init(&cause);
     zip_source_t *bytes = source->bytes ? zip_source_buffer_create(source->bytes, source->size, 0, &cause)
                                         : zip_source_file_create(source->path, 0, -1, &cause);
     zip_t *archive = bytes ? zip_open_from_source(bytes, ZIP_RDONLY, &cause) : NULL;
+
     if (!archive) {
         ds_error_set(err, DS_FAILURE, "%s is a damaged or cut-off zip archive (%s); copy or save it again",
                      source->name, zip_error_strerror(&cause));
@@ -341,12 +377,15 @@ void *ds_source_load(ds_source *source, uint64_t limit, ds_arena *arena, size_t 
                      ds_size_text(source->size).text, ds_size_text(limit).text);
         return NULL;
     }
+
     *size = source->size;
     char *bytes = ds_new(arena, char, *size + 1, err);
-    return bytes && ds_source_read(source, 0, bytes, *size, err) ? bytes : NULL;
+    if (!bytes || !ds_source_read(source, 0, bytes, *size, err))
+        return NULL;
+    return bytes;
 }
 
 const char *ds_source_path(ds_source *source, ds_error *err)
 {
-    return source->file >= 0 || move_to_file(source, err) ? source->path : NULL;
+    return ensure_file(source, err) ? source->path : NULL;
 }

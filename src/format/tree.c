@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/small.h"
 #include "base/text.h"
 #include "format/source_private.h"
 
@@ -33,15 +34,12 @@ typedef struct folder {
     size_t depth;
 } folder;
 
-static ds_tree *new_tree(const char *name, ds_error *err)
+static ds_tree *new_tree(const char *name)
 {
     ds_arena arena = {0};
-    char *copy = ds_arena_text(&arena, name, err);
-    ds_tree *tree = copy ? ds_new(&arena, ds_tree, 1, err) : NULL;
-    if (tree)
-        *tree = (ds_tree){.arena = arena, .name = copy, .lock = PTHREAD_MUTEX_INITIALIZER};
-    else
-        ds_arena_free(&arena);
+    ds_tree *tree = ds_one(&arena, ds_tree);
+    const char *copy = ds_copy_text(&arena, name);
+    *tree = (ds_tree){.arena = arena, .name = copy, .lock = PTHREAD_MUTEX_INITIALIZER};
     return tree;
 }
 
@@ -49,28 +47,39 @@ void ds_tree_close(ds_tree *tree)
 {
     if (!tree)
         return;
+
     if (tree->archive)
         zip_discard(tree->archive);
     ds_source_close(tree->source);
     ds_arena_free(&tree->arena);
 }
 
+/* A slash comes before every other character, but after the end. */
+static int rank_of(char character)
+{
+    return character == '/' ? 1 : 2 * (unsigned char)character;
+}
+
 static int compare_entries(const void *left, const void *right)
 {
-    const unsigned char *a = (const unsigned char *)((const entry *)left)->path;
-    const unsigned char *b = (const unsigned char *)((const entry *)right)->path;
-    for (; *a && *a == *b; a++)
+    const char *a = ((const entry *)left)->path, *b = ((const entry *)right)->path;
+    while (*a && *a == *b) {
+        a++;
         b++;
-    return (*a == '/' ? 1 : 2 * *a) - (*b == '/' ? 1 : 2 * *b);
+    }
+    return rank_of(*a) - rank_of(*b);
 }
 
 static ds_tree *finish_listing(ds_tree *tree, bool ok)
 {
-    if (ok && tree->count)
-        qsort(tree->entries, tree->count, sizeof *tree->entries, compare_entries);
-    if (!ok)
+    if (!ok) {
         ds_tree_close(tree);
-    return ok ? tree : NULL;
+        return NULL;
+    }
+
+    if (tree->count)
+        qsort(tree->entries, tree->count, sizeof *tree->entries, compare_entries);
+    return tree;
 }
 
 /* `part` ends at a slash or at the end. */
@@ -91,10 +100,12 @@ static bool add_entry(ds_tree *tree, const char *path, uint64_t member, ds_error
     if (tree->count == DS_TREE_FILE_LIMIT)
         return ds_fail(err, "%s holds more than the limit of %s files", tree->name,
                        ds_count_text(DS_TREE_FILE_LIMIT).text);
+
     tree->entries = ds_arena_grow(&tree->arena, tree->entries, tree->count, sizeof *tree->entries, err);
-    if (tree->entries)
-        tree->entries[tree->count++] = (entry){path, member};
-    return tree->entries;
+    if (!tree->entries)
+        return false;
+    tree->entries[tree->count++] = (entry){path, member};
+    return true;
 }
 
 static bool list_folder(ds_tree *tree, const char *prefix, const folder *here, ds_error *err);
@@ -105,17 +116,37 @@ static bool list_item(ds_tree *tree, const char *relative, const folder *parent,
     folder item = {.parent = parent, .depth = parent->depth + 1};
     if (!ds_path_join(path, tree->name, relative, err))
         return false;
+
     /* A broken link is listed, so that its reader can say what is wrong with it. */
     if (stat(path, &item.status) || S_ISREG(item.status.st_mode))
         return add_entry(tree, relative, 0, err);
     if (!S_ISDIR(item.status.st_mode))
         return true;
+
     for (; parent; parent = parent->parent)
         if (parent->status.st_dev == item.status.st_dev && parent->status.st_ino == item.status.st_ino)
             return ds_fail(err, "%s is a link to a folder that holds it; remove the link", path);
     if (item.depth > DS_TREE_DEPTH_LIMIT)
         return ds_fail(err, "%s is past the limit of %d nested folders", path, DS_TREE_DEPTH_LIMIT);
     return list_folder(tree, relative, &item, err);
+}
+
+static bool list_name(ds_tree *tree, const char *prefix, const struct dirent *item, const folder *here,
+                      ds_error *err)
+{
+    if (strcmp(item->d_name, ".") == 0 || strcmp(item->d_name, "..") == 0)
+        return true;
+    if (is_hidden(item->d_name)) {
+        tree->hidden++;
+        return true;
+    }
+
+    char *relative = ds_arena_format(&tree->arena, err, "%s%s%s", prefix, *prefix ? "/" : "", item->d_name);
+    if (!relative)
+        return false;
+    if (item->d_type == DT_REG)
+        return add_entry(tree, relative, 0, err);
+    return list_item(tree, relative, here, err);
 }
 
 static bool list_folder(ds_tree *tree, const char *prefix, const folder *here, ds_error *err)
@@ -126,17 +157,10 @@ static bool list_folder(ds_tree *tree, const char *prefix, const folder *here, d
     DIR *directory = opendir(path);
     if (!directory)
         return ds_fail_errno(err, "cannot list %s", path);
+
     bool ok = true;
-    for (struct dirent *item; ok && (item = readdir(directory));) {
-        if (is_hidden(item->d_name)) {
-            tree->hidden += strcmp(item->d_name, ".") != 0 && strcmp(item->d_name, "..") != 0;
-            continue;
-        }
-        char *relative =
-            ds_arena_format(&tree->arena, err, "%s%s%s", prefix, *prefix ? "/" : "", item->d_name);
-        ok = relative && (item->d_type == DT_REG ? add_entry(tree, relative, 0, err)
-                                                 : list_item(tree, relative, here, err));
-    }
+    for (const struct dirent *item = readdir(directory); ok && item; item = readdir(directory))
+        ok = list_name(tree, prefix, item, here, err);
     closedir(directory);
     return ok;
 }
@@ -149,13 +173,16 @@ static bool list_member(ds_tree *tree, uint64_t member, ds_error *err)
     char *path = ds_arena_text(&tree->arena, name, err);
     if (!path)
         return false;
+
     /* Some Windows tools write their own slashes. */
-    for (char *slash = path; (slash = strchr(slash, '\\'));)
-        *slash = '/';
+    for (char *at = path; *at; at++)
+        if (*at == '\\')
+            *at = '/';
     while (*path == '/' || ds_text_starts(path, "./"))
         path++;
     if (!*ds_path_name(path))
         return true;
+
     for (const char *part = path; *part; part += strspn(part, "/")) {
         if (is_hidden(part)) {
             tree->hidden++;
@@ -166,24 +193,27 @@ static bool list_member(ds_tree *tree, uint64_t member, ds_error *err)
     return add_entry(tree, path, member, err);
 }
 
+static bool list_zip(ds_tree *tree, ds_error *err)
+{
+    ds_file_type type = ds_source_type(tree->source);
+    if (type != DS_FILE_ZIP)
+        return ds_fail(err, "%s is neither a folder nor a zip archive: it is %s%s", tree->name,
+                       ds_file_type_name(type), ds_file_type_advice(type));
+    tree->archive = ds_source_open_zip(tree->source, err);
+    if (!tree->archive)
+        return false;
+
+    for (zip_int64_t i = 0; i < zip_get_num_entries(tree->archive, 0); i++)
+        if (!list_member(tree, (uint64_t)i, err))
+            return false;
+    return true;
+}
+
 ds_tree *ds_tree_of_source(ds_source *source, ds_error *err)
 {
-    ds_tree *tree = new_tree(ds_source_name(source), err);
-    if (!tree) {
-        ds_source_close(source);
-        return NULL;
-    }
+    ds_tree *tree = new_tree(ds_source_name(source));
     tree->source = source;
-    ds_file_type type = ds_source_type(source);
-    if (type == DS_FILE_ZIP)
-        tree->archive = ds_source_open_zip(source, err);
-    else
-        ds_error_set(err, DS_FAILURE, "%s is neither a folder nor a zip archive: it is %s%s", tree->name,
-                     ds_file_type_name(type), ds_file_type_advice(type));
-    bool ok = tree->archive;
-    for (zip_int64_t i = 0; ok && i < zip_get_num_entries(tree->archive, 0); i++)
-        ok = list_member(tree, (uint64_t)i, err);
-    return finish_listing(tree, ok);
+    return finish_listing(tree, list_zip(tree, err));
 }
 
 ds_tree *ds_tree_open(const char *path, ds_error *err)
@@ -193,8 +223,9 @@ ds_tree *ds_tree_open(const char *path, ds_error *err)
         ds_source *source = ds_source_open(path, err);
         return source ? ds_tree_of_source(source, err) : NULL;
     }
-    ds_tree *tree = new_tree(path, err);
-    return tree ? finish_listing(tree, list_folder(tree, "", &top, err)) : NULL;
+
+    ds_tree *tree = new_tree(path);
+    return finish_listing(tree, list_folder(tree, "", &top, err));
 }
 
 const char *ds_tree_name(const ds_tree *tree)
@@ -236,17 +267,21 @@ ds_source *ds_tree_source(ds_tree *tree, size_t index, ds_error *err)
     char path[PATH_MAX];
     if (!ds_path_join(path, tree->name, tree->entries[index].path, err))
         return NULL;
-    return tree->archive ? ds_source_of_member(path, tree->archive, tree->entries[index].member, err)
-                         : ds_source_open(path, err);
+
+    if (tree->archive)
+        return ds_source_of_member(path, tree->archive, tree->entries[index].member, err);
+    return ds_source_open(path, err);
 }
 
 void *ds_tree_load(ds_tree *tree, size_t index, uint64_t limit, ds_arena *arena, size_t *size, ds_error *err)
 {
     if (tree->archive)
         pthread_mutex_lock(&tree->lock);
+
     ds_source *source = ds_tree_source(tree, index, err);
     void *bytes = source ? ds_source_load(source, limit, arena, size, err) : NULL;
     ds_source_close(source);
+
     if (tree->archive)
         pthread_mutex_unlock(&tree->lock);
     return bytes;

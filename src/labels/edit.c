@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "base/option.h"
+#include "base/unicode.h"
 
 bool ds_label_class_parse(const char *text, ds_label_class *class, ds_error *err)
 {
@@ -165,9 +166,12 @@ static bool apply_edit(ds_store *store, void *context, ds_error *err)
     uint64_t slot = ds_label_slot(edit->rater, edit->trial);
     ds_key key = is_catch ? DS_KEY(0, edit->grid, slot) : DS_KEY(edit->column.model, edit->column.hash, slot);
 
-    ds_label_record *old = NULL;
-    if (!ds_record_get(store, &ds_label_type, key, &work->arena, &old, err))
+    /* An earlier label may lie under another spelling of the rater's name. */
+    ds_label_list of_column = {0};
+    if (!ds_record_list(store, &ds_label_type, key, 2, &work->arena, &of_column.records, &of_column.count,
+                        err))
         return false;
+    const ds_label_record *old = ds_labels_by(&of_column, edit->rater, edit->trial);
 
     ds_label_record label = {
         .key = key, .rater = edit->rater, .trial = edit->trial, .class = DS_NO_CLASS, .note = ""};
@@ -177,7 +181,7 @@ static bool apply_edit(ds_store *store, void *context, ds_error *err)
         return false;
 
     if (label.class == DS_NO_CLASS && !*label.note)
-        return ds_record_delete(store, &ds_label_type, key, DS_KEY_PARTS, err);
+        return ds_record_delete(store, &ds_label_type, label.key, DS_KEY_PARTS, err);
     if (is_catch)
         return ds_record_put(store, &ds_label_type, &label, err);
     return put_on_column(store, &edit->column, &label, err);
@@ -185,7 +189,7 @@ static bool apply_edit(ds_store *store, void *context, ds_error *err)
 
 static bool tidy_texts(ds_label_edit *edit, ds_arena *arena, ds_error *err)
 {
-    const char *rater = edit->rater ? edit->rater : ds_default_rater();
+    const char *rater = ds_compose(arena, edit->rater ? edit->rater : ds_default_rater());
     edit->rater = ds_label_text(rater, "rater's name", DS_RATER_LIMIT, arena, err);
     if (!edit->rater)
         return false;

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/order.h"
 
@@ -146,6 +147,7 @@ static void merge(const row_group *group, ds_rating_row *row)
         return;
     }
 
+    label->slot = old->slot; /* which may be of another spelling of the rater's name */
     fill_gaps(row, old);
     if (ds_labels_say_the_same(label, old)) {
         label->time = old->time;
@@ -253,11 +255,42 @@ static void report(const importer *import, const ds_progress *progress)
                 ds_count_text(import->replaced).text, ds_plural(import->replaced));
 }
 
+/* The model of exactly that name, else the only one that differs in letter case. */
+static const char *stored_spelling(const ds_model_record *models, size_t count, const char *name)
+{
+    const char *found = name;
+    size_t alike = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (strcasecmp(models[i].name, name) != 0)
+            continue;
+        found = models[i].name;
+        alike++;
+    }
+    return alike == 1 ? found : name;
+}
+
+static bool respell_models(importer *import, ds_error *err)
+{
+    ds_model_record *models = NULL;
+    size_t count = 0;
+    if (!ds_record_list(import->store, &ds_model_type, DS_KEY(0), 0, import->arena, &models, &count, err))
+        return false;
+
+    for (size_t i = 0; i < import->table.count; i++) {
+        ds_rating *rating = &import->table.rows[i].rating;
+        if (rating->model)
+            rating->model = stored_spelling(models, count, rating->model);
+    }
+    return true;
+}
+
 static bool stage(importer *import, const char *rater, const ds_progress *progress, ds_ratings *ratings,
                   ds_error *err)
 {
     *ratings = (ds_ratings){0};
-    if (!ds_rating_rows_read(import->sheet, rater, import->arena, &import->table, err))
+    if (!ds_rating_rows_read(import->sheet, rater, progress, import->arena, &import->table, err))
+        return false;
+    if (!import->fits_are_given && !respell_models(import, err))
         return false;
 
     ds_rating_row *rows = import->table.rows;

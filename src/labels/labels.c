@@ -5,21 +5,13 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/unicode.h"
 #include "labels/rating.h"
 
 bool ds_labels_load(const ds_study *study, ds_arena *arena, ds_label_list *labels, ds_error *err)
 {
     return ds_record_list(study->store, &ds_label_type, DS_KEY(0), 0, arena, &labels->records, &labels->count,
                           err);
-}
-
-bool ds_labels_count(ds_store *store, uint64_t model, size_t *count, ds_error *err)
-{
-    ds_arena arena = {0};
-    ds_label_record *records = NULL;
-    bool ok = ds_record_list(store, &ds_label_type, DS_KEY(model), 1, &arena, &records, count, err);
-    ds_arena_free(&arena);
-    return ok;
 }
 
 static bool comes_before(const ds_label_record *label, uint64_t model, uint64_t column)
@@ -75,9 +67,8 @@ ds_label_list ds_labels_of(const ds_label_list *labels, ds_address dim)
 
 const ds_label_record *ds_labels_by(const ds_label_list *of_dim, const char *rater, ds_trial_kind trial)
 {
-    uint64_t slot = ds_label_slot(rater, trial);
     for (size_t i = 0; i < of_dim->count; i++)
-        if (of_dim->records[i].slot == slot)
+        if (of_dim->records[i].trial == trial && ds_same_name(of_dim->records[i].rater, rater))
             return &of_dim->records[i];
     return NULL;
 }

@@ -19,8 +19,6 @@ typedef struct {
 
 /* Reads small records only. */
 bool ds_labels_load(const ds_study *study, ds_arena *arena, ds_label_list *labels, ds_error *err);
-/* How many go with a model, at any rank: what removing it would drop. */
-bool ds_labels_count(ds_store *store, uint64_t model, size_t *count, ds_error *err);
 
 /* Those on one dimension, as a part of `labels`. Takes logarithmic time. */
 ds_label_list ds_labels_of(const ds_label_list *labels, ds_address dim);

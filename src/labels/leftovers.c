@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/unicode.h"
+
 bool ds_leftover_labels_find(const ds_study *study, ds_address where, const char *rater, ds_arena *arena,
                              ds_leftover_labels *leftovers, ds_error *err)
 {
@@ -18,7 +20,7 @@ bool ds_leftover_labels_find(const ds_study *study, ds_address where, const char
     *leftovers = (ds_leftover_labels){.model = where.model, .offers = offers};
     for (size_t i = 0; i < count; i++) {
         bool is_there = where.dim == DS_NONE || offers[i].dim == where.dim;
-        bool is_theirs = !rater || strcmp(rater, offers[i].label->rater) == 0;
+        bool is_theirs = !rater || ds_same_name(rater, offers[i].label->rater);
         if (is_there && is_theirs)
             offers[leftovers->count++] = offers[i];
     }

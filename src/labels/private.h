@@ -34,8 +34,8 @@ typedef struct {
 } ds_rating_rows;
 
 /* Rows that say nothing are left out. */
-bool ds_rating_rows_read(const ds_sheet *sheet, const char *rater, ds_arena *arena, ds_rating_rows *rows,
-                         ds_error *err);
+bool ds_rating_rows_read(const ds_sheet *sheet, const char *rater, const ds_progress *progress,
+                         ds_arena *arena, ds_rating_rows *rows, ds_error *err);
 
 /* place.c */
 /* Ties a row to a column of `fit`, which may be NULL, or refuses it. With `fit_is_given`, the table came with

@@ -7,6 +7,8 @@
 #include <strings.h>
 #include <time.h>
 
+#include "base/unicode.h"
+
 enum { VOTE_LIMIT = 10000, HASH_DIGITS = 16, HEXADECIMAL = 16 };
 
 /* Each is DS_NONE where the table lacks it. */
@@ -17,7 +19,8 @@ typedef struct {
 
 typedef struct {
     const ds_sheet *sheet;
-    const char *default_rater;
+    const char *default_rater; /* NULL unless the user gave one */
+    const char *own_name;
     ds_arena *arena;
     rating_columns at;
     bool has_majorities;
@@ -211,7 +214,7 @@ static const char *rater_of(const row_reader *reader, const ds_label_record *lab
         return named;
     if (reader->default_rater)
         return reader->default_rater;
-    return label->rater_count ? "majority" : ds_default_rater();
+    return label->rater_count ? "majority" : reader->own_name;
 }
 
 /* A note may well be "none" or "-", but R writes NA where there is no note. */
@@ -312,10 +315,37 @@ static bool read_row(const row_reader *reader, ds_rating_rows *rows, ds_error *e
     return true;
 }
 
-bool ds_rating_rows_read(const ds_sheet *sheet, const char *rater, ds_arena *arena, ds_rating_rows *rows,
-                         ds_error *err)
+static void report_columns(const ds_sheet *sheet, const rating_columns *at, const ds_progress *progress)
 {
-    row_reader reader = {.sheet = sheet, .default_rater = rater, .arena = arena};
+    ds_column_use uses[] = {
+        {at->model, "the model"},
+        {at->address, "the dimension"},
+        {at->class, "the label"},
+        {at->note, "the note"},
+        {at->rater, "the rater"},
+        {at->difficulty, "the difficulty"},
+        {at->old_dim, "the earlier dimension"},
+        {at->fit, "the fit"},
+        {ds_sheet_find(sheet, "export_fit"), "the fit"},
+        {at->hash, "the column"},
+        {at->rank, "the rank"},
+        {at->trial, "the kind of trial"},
+        {at->time, "the time"},
+        {at->rater_count, "the number of raters"},
+        {at->votes[0], "votes"},
+        {at->votes[1], "votes"},
+        {at->votes[2], "votes"},
+        {at->votes[3], "votes"},
+    };
+    ds_sheet_report(sheet, uses, DS_COUNT(uses), progress);
+}
+
+bool ds_rating_rows_read(const ds_sheet *sheet, const char *rater, const ds_progress *progress,
+                         ds_arena *arena, ds_rating_rows *rows, ds_error *err)
+{
+    row_reader reader = {.sheet = sheet, .arena = arena};
+    reader.default_rater = rater ? ds_compose(arena, rater) : NULL;
+    reader.own_name = ds_compose(arena, ds_default_rater());
     if (!find_columns(sheet, &reader.at, err))
         return false;
     reader.has_majorities = ds_sheet_find(sheet, "majority_label") != DS_NONE;
@@ -330,5 +360,7 @@ bool ds_rating_rows_read(const ds_sheet *sheet, const char *rater, ds_arena *are
         if (!read_row(&reader, rows, err))
             return ds_sheet_fail_in(sheet, reader.row, err);
     }
+
+    report_columns(sheet, &reader.at, progress);
     return true;
 }

@@ -1,11 +1,16 @@
 #include "store/label.h"
 
 #include "base/hash.h"
+#include "base/unicode.h"
 
 static void code_label(ds_codec *codec, void *record)
 {
     ds_label_record *label = record;
     ds_code_text(codec, &label->rater);
+    bool was_read = !codec->out && !codec->failed;
+    if (was_read)
+        label->rater = ds_compose(codec->arena, label->rater);
+
     ds_code_u32(codec, &label->trial);
     ds_code_u32(codec, &label->class);
     ds_code_u32(codec, &label->difficulty);

@@ -146,11 +146,6 @@ ds_originals *ds_originals_of(ds_store *store, const ds_images_record *images, c
     return NULL;
 }
 
-ds_originals *ds_originals_open(const ds_images_record *images, const char *root, ds_error *err)
-{
-    return ds_originals_of(NULL, images, root, err);
-}
-
 void ds_originals_close(ds_originals *originals)
 {
     if (!originals)
@@ -227,7 +222,7 @@ static bool verify(ds_originals *originals, size_t row, const void *bytes, size_
     if (hash) {
         same = hash == ds_original_hash(bytes, size);
     } else if (ds_images_has_thumbnail(images, row)) {
-        if (originals->store && !gives_its_thumbnail(originals, row, bytes, size, arena, &same, err))
+        if (!gives_its_thumbnail(originals, row, bytes, size, arena, &same, err))
             return false;
     } else if (images->thumbnails.id) {
         return ds_fail(err, "%s could not be read at the import; `dimscope import images %s` attaches it",

@@ -26,8 +26,6 @@ typedef struct ds_originals ds_originals;
  * for pictures that are in none. */
 ds_originals *ds_originals_of(ds_store *store, const ds_images_record *images, const char *root,
                               ds_error *err);
-/* Without the store, only hashed pictures are verified. */
-ds_originals *ds_originals_open(const ds_images_record *images, const char *root, ds_error *err);
 /* Takes NULL. */
 void ds_originals_close(ds_originals *originals);
 

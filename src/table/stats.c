@@ -35,8 +35,9 @@ double ds_deviation(const double *values, size_t count)
 static int compare_numbers(const void *first, const void *second)
 {
     double a = *(const double *)first, b = *(const double *)second;
-    if (isnan(a) || isnan(b))
-        return !isnan(b) ? 1 : !isnan(a) ? -1 : 0;
+    bool a_missing = isnan(a), b_missing = isnan(b);
+    if (a_missing || b_missing)
+        return a_missing - b_missing;
     return DS_COMPARE(a, b);
 }
 
@@ -53,6 +54,7 @@ double ds_quantile(const double *sorted, size_t count, double p)
 {
     if (!count)
         return NAN;
+
     double place = fmin(fmax(p, 0), 1) * (double)(count - 1);
     size_t below = (size_t)place;
     if (below + 1 >= count)
@@ -66,6 +68,7 @@ bool ds_ranks(const double *values, size_t count, double *ranks, ds_error *err)
         double value;
         size_t index;
     } entry;
+
     ds_arena arena = {0};
     entry *entries = ds_new(&arena, entry, count, err);
     if (!entries)
@@ -73,9 +76,13 @@ bool ds_ranks(const double *values, size_t count, double *ranks, ds_error *err)
     for (size_t i = 0; i < count; i++)
         entries[i] = (entry){values[i], i};
     qsort(entries, count, sizeof *entries, compare_numbers);
+
+    /* Ties share the mean of their ranks. */
     for (size_t first = 0, end; first < count; first = end) {
-        for (end = first + 1; end < count && entries[end].value == entries[first].value;)
+        end = first + 1;
+        while (end < count && entries[end].value == entries[first].value)
             end++;
+
         double rank = isnan(entries[first].value) ? NAN : (double)(first + end + 1) / 2;
         for (size_t i = first; i < end; i++)
             ranks[entries[i].index] = rank;
@@ -100,6 +107,7 @@ ds_correlation ds_pearson(const double *x, const double *y, size_t count)
         yy += dy * (y[i] - mean_y);
         xy += dx * (y[i] - mean_y);
     }
+
     double slope = xx > 0 ? xy / xx : NAN;
     double r = xx > 0 && yy > 0 ? fmax(-1, fmin(1, xy / sqrt(xx) / sqrt(yy))) : NAN;
     return (ds_correlation){.count = pairs, .r = r, .slope = slope, .intercept = mean_y - slope * mean_x};
@@ -111,15 +119,20 @@ bool ds_spearman(const double *x, const double *y, size_t count, ds_correlation 
     double *of_x = ds_new(&arena, double, 2 * count, err);
     if (!of_x)
         return false;
+
     double *of_y = of_x + count;
     size_t pairs = 0;
     for (size_t i = 0; i < count; i++) {
         if (!isnan(x[i]) && !isnan(y[i])) {
             of_x[pairs] = x[i];
-            of_y[pairs++] = y[i];
+            of_y[pairs] = y[i];
+            pairs++;
         }
     }
-    bool ok = ds_ranks(of_x, pairs, of_x, err) && ds_ranks(of_y, pairs, of_y, err);
+
+    bool ok = ds_ranks(of_x, pairs, of_x, err);
+    if (ok)
+        ok = ds_ranks(of_y, pairs, of_y, err);
     if (ok)
         *result = ds_pearson(of_x, of_y, pairs);
     ds_arena_free(&arena);
@@ -128,6 +141,12 @@ bool ds_spearman(const double *x, const double *y, size_t count, ds_correlation 
 
 double ds_round_step(double least)
 {
-    double power = pow(10, floor(log10(least))), ratio = least / power * (1 - 1e-9);
-    return power * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
+    static const double steps[] = {1, 2, 5};
+    double power = pow(10, floor(log10(least)));
+    double ratio = least / power * (1 - 1e-9); /* so that rounding does not push 2 up to 5 */
+
+    for (size_t i = 0; i < DS_COUNT(steps); i++)
+        if (ratio <= steps[i])
+            return power * steps[i];
+    return power * 10;
 }

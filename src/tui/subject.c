@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/order.h"
+#include "base/unicode.h"
 #include "tui/pane/pane.h"
 
 ui_subject ui_subject_at(ds_address address)
@@ -47,7 +48,7 @@ ui_subject ui_subject_of_row(const ds_study *study, const ui_content *content, s
     const char *category = ds_table_text(table, row, ds_table_find(table, "category"));
     const ds_labelling *categories = &study->images->categories;
     for (size_t i = 0; *category && i < categories->class_count; i++)
-        if (strcmp(categories->classes[i], category) == 0)
+        if (ds_same_name(categories->classes[i], category))
             subject.category = i;
     return subject;
 }

@@ -210,3 +210,11 @@ def test_a_distractor_is_known_by_its_content(imported):
     text = "stim,truth,foil,choice,rt\ncat_00.png,cat,egg,cat,1\negg_00.png,egg,fern,fern,2\n"
     said = imported("import", "behavior", write(imported.folder, {"t": text}) / "t").stderr
     assert "'stim' as the image, 'choice' as the choice, 'foil' as the distractor; left 'truth', 'rt'" in said
+
+
+def test_a_list_of_names_as_an_array(four):
+    np.save(four.folder / "rows.npy", np.array(SHUFFLED))
+    np.savez(four.folder / "rows.npz", others=np.array(NAMES), names=np.array(SHUFFLED))
+    for source in ("rows.npy", "rows.npz:names"):
+        four("import", "embedding", "w.npy", "--rows", source, "--replace")
+        assert four.embedding("w")[:, 0].tolist() == [1, 2, 3, 4]

@@ -293,3 +293,30 @@ def test_names_stay_text(dimscope):
     other("import", "images", write(other.folder, {"t.csv": listed}) / "t.csv")
     expected = [("\x1b[31m", "$(x).png"), ("=1+1", 'a"b,c.png')]
     assert rows(dimscope, "category", "filename") == rows(other, "category", "filename") == expected
+
+
+def test_bmp_tiff_webp_and_gif(dimscope):
+    picture = Image.new("RGB", (150, 150), RED)
+    picture.paste(BLUE, (0, 75, 150, 150))
+    kinds = {
+        "a.bmp": encoded(picture, "BMP"),
+        "b.bmp": encoded(picture.quantize(4), "BMP"),
+        "c.gif": encoded(picture, "GIF"),
+        "d.tif": encoded(picture, "TIFF", compression="tiff_lzw"),
+        "e.tif": encoded(picture.convert("RGBA"), "TIFF"),
+        "f.webp": encoded(picture, "WEBP", lossless=True),
+        "g_no_extension": encoded(picture, "WEBP"),
+    }
+    greys = {
+        "h.tif": encoded(Image.new("I;16", (50, 50), 128 * 257), "TIFF"),
+        "i.webp": encoded(Image.new("RGBA", (50, 50), (0, 0, 0, 127)), "WEBP", lossless=True),
+    }
+    write(dimscope.folder / "p", {**kinds, **greys, "j_cut.tif": kinds["d.tif"][:40]})
+    warning, _ = dimscope("import", "images", "p").stderr.splitlines()
+    assert "j_cut.tif" in warning
+    shown = tiles(dimscope, "--tile", 140)
+    for tile in shown[: len(kinds)]:
+        assert_colour(tile[:60], RED)
+        assert_colour(tile[-60:], BLUE)
+    for tile in shown[len(kinds) :]:
+        assert_colour(tile, GREY)

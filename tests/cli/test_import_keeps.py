@@ -96,3 +96,12 @@ def test_accents_make_one_name(dimscope):
     dimscope("import", "metadata", "m")
     (model,) = dimscope.table("list", "models", "--where", "lab = x")
     assert dimscope.embedding(model["model"])[:, 0].tolist() == [1, 2, 3]
+
+
+def test_a_rater_and_a_model_are_one_in_any_spelling(computed):
+    computed("label", "ant:0", "visual", "--rater", NFD)
+    computed("label", "ant:0", "--note", "round", "--rater", NFC)
+    write(computed.folder, {"r": "model,dim,label,rt\nANT,0,both,1\n"})
+    assert "left 'rt'" in computed("import", "ratings", "r", "--rater", NFD).stderr
+    labels = [(row["rater"], row["label"], row["note"]) for row in computed.table("list", "labels")]
+    assert labels == [(NFC, "both", "round")]

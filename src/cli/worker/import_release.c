@@ -21,6 +21,7 @@ static bool run(ds_call *call, ds_error *err)
                                 .dry_run = ds_call_has(call, "dry-run")};
     if (!ds_call_count(call, "rank", 1, DS_MAX_RANK, &import.rank, err))
         return false;
+
     keep_freed_memory();
     ds_store *store = ds_call_store(call, DS_CREATE, err);
     if (!store || !ds_import_release(store, &import, call->progress, err))

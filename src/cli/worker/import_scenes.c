@@ -6,10 +6,13 @@ static bool run(ds_call *call, ds_error *err)
     ds_array_import features = ds_call_array_import(call);
     features.paths++;
     features.path_count--;
+
     /* A store that stays empty is removed again. */
     bool reads = features.dry_run && ds_store_exists(call->store_path);
     ds_store *store = ds_call_store(call, reads ? DS_READ : DS_CREATE, err);
-    return store && ds_import_scenes(store, call->operands[0], &features, call->progress, err);
+    if (!store)
+        return false;
+    return ds_import_scenes(store, call->operands[0], &features, call->progress, err);
 }
 
 const ds_command ds_command_import_scenes = {

@@ -31,8 +31,10 @@ static void on_error(j_common_ptr codec)
 static void on_message(j_common_ptr codec, int level)
 {
     int code = codec->err->msg_code;
-    if (level < 0 && (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE ||
-                      code == JWRN_MUST_RESYNC))
+    bool is_warning = level < 0;
+    bool loses_pixels = code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE ||
+                        code == JWRN_MUST_RESYNC;
+    if (is_warning && loses_pixels)
         ((error_trap *)codec->err)->damaged = true;
 }
 
@@ -77,6 +79,8 @@ static bool read_jpeg(struct jpeg_decompress_struct *codec, ds_decoding *decodin
 
     bool cmyk = codec->jpeg_color_space == JCS_CMYK || codec->jpeg_color_space == JCS_YCCK;
     codec->out_color_space = cmyk ? JCS_CMYK : JCS_EXT_RGBA;
+
+    /* libjpeg can shrink by up to 8 as it decodes. */
     size_t shorter = DS_MIN(codec->image_width, codec->image_height);
     while (decoding->enough && codec->scale_denom < 8 && shorter / codec->scale_denom / 2 >= decoding->enough)
         codec->scale_denom *= 2;
@@ -148,17 +152,20 @@ static bool try_writing(struct jpeg_compress_struct *codec, destination *to, con
 {
     if (setjmp(((error_trap *)codec->err)->escape))
         return false;
+
     jpeg_create_compress(codec);
     codec->dest = &to->manager;
     codec->image_width = (JDIMENSION)picture->width;
     codec->image_height = (JDIMENSION)picture->height;
     codec->input_components = sizeof(ds_pixel);
     codec->in_color_space = JCS_EXT_RGBX;
+
     jpeg_set_defaults(codec);
     jpeg_set_quality(codec, quality, TRUE);
     codec->optimize_coding = TRUE;
     if (quality >= FULL_COLOUR_QUALITY)
         codec->comp_info[0].h_samp_factor = codec->comp_info[0].v_samp_factor = 1;
+
     jpeg_start_compress(codec, TRUE);
     while (codec->next_scanline < codec->image_height) {
         JSAMPROW row = (JSAMPROW)(picture->pixels + codec->next_scanline * picture->width);

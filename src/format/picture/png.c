@@ -4,6 +4,8 @@
 #include <png.h>
 #include <string.h>
 
+#include "base/unicode.h"
+
 typedef struct {
     ds_decoding *decoding;
     size_t offset, rows_read;
@@ -35,6 +37,7 @@ static bool read_orientation(png_structp png, png_infop info, ds_decoding *decod
     png_bytep exif = NULL;
     if (!png_get_eXIf_1(png, info, &size, &exif))
         return true;
+
     ds_buffer data = {0};
     ds_buffer_add(&data, DS_EXIF_SIGNATURE, sizeof DS_EXIF_SIGNATURE);
     ds_buffer_add(&data, exif, size);
@@ -53,16 +56,20 @@ static bool read_png(png_structp png, png_infop info, reader *from)
     png_set_read_fn(png, from, read_bytes);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, (png_const_bytep) "zTXt\0iTXt\0iCCP", 3);
     png_read_info(png, info);
-    if (!read_orientation(png, info, decoding) ||
-        !ds_picture_new(png_get_image_width(png, info), png_get_image_height(png, info), decoding->arena,
-                        picture, decoding->err))
+    if (!read_orientation(png, info, decoding))
         return false;
+
+    size_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
+    if (!ds_picture_new(width, height, decoding->arena, picture, decoding->err))
+        return false;
+
     png_set_expand(png);
     png_set_scale_16(png);
     png_set_gray_to_rgb(png);
     png_set_add_alpha(png, 0xffff, PNG_FILLER_AFTER);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
+
     for (int pass = 0; pass < passes; pass++)
         for (size_t y = 0; y < picture->height; y++, from->rows_read++)
             png_read_row(png, NULL, (png_bytep)(picture->pixels + y * picture->width));
@@ -73,8 +80,11 @@ static bool try_reading(png_structp png, png_infop info, reader *from)
 {
     if (!setjmp(png_jmpbuf(png)))
         return read_png(png, info, from);
+
+    if (!from->rows_read)
+        return ds_fail_in(from->decoding->err, "unreadable PNG");
     from->decoding->picture.damaged = true;
-    return from->rows_read || ds_fail_in(from->decoding->err, "unreadable PNG");
+    return true;
 }
 
 bool ds_decode_png(ds_decoding *decoding)
@@ -97,13 +107,6 @@ static void flush_nothing(png_structp png)
     (void)png;
 }
 
-static bool is_ascii(const char *text)
-{
-    while (*text && !(*text & 0x80))
-        text++;
-    return !*text;
-}
-
 static void write_png(png_structp png, png_infop info, const ds_picture *picture,
                       const ds_picture_note *notes, size_t note_count)
 {
@@ -114,16 +117,19 @@ static void write_png(png_structp png, png_infop info, const ds_picture *picture
     png_uint_32 per_metre = (png_uint_32)lround(picture->dpi * 1000 / 25.4);
     if (picture->dpi > 0)
         png_set_pHYs(png, info, per_metre, per_metre, PNG_RESOLUTION_METER);
+
     /* A third of the default level's time, for a few percent more bytes. */
     png_set_compression_level(png, 3);
+
     for (size_t i = 0; i < note_count; i++) {
         /* More programs read tEXt than iTXt, but it is Latin-1. */
-        png_text text = {.compression =
-                             is_ascii(notes[i].text) ? PNG_TEXT_COMPRESSION_NONE : PNG_ITXT_COMPRESSION_NONE,
+        png_text text = {.compression = ds_is_ascii(notes[i].text) ? PNG_TEXT_COMPRESSION_NONE
+                                                                   : PNG_ITXT_COMPRESSION_NONE,
                          .key = (png_charp)notes[i].key,
                          .text = (png_charp)notes[i].text};
         png_set_text(png, info, &text, 1);
     }
+
     png_write_info(png, info);
     if (opaque)
         png_set_filler(png, 0, PNG_FILLER_AFTER);

@@ -26,19 +26,26 @@ static bool plan_axis(size_t size, double start, double length, size_t out_size,
 {
     double step = length / (double)out_size, spread = fmax(step, 1);
     axis->most = DS_MIN((size_t)ceil(4 * spread) + 1, size);
-    if (!(axis->first = ds_new(arena, size_t, out_size, err)) ||
-        !(axis->count = ds_new(arena, size_t, out_size, err)) ||
-        !(axis->weights = ds_new(arena, float, (out_size * axis->most), err)))
+    axis->first = ds_new(arena, size_t, out_size, err);
+    axis->count = ds_new(arena, size_t, out_size, err);
+    axis->weights = ds_new(arena, float, (out_size * axis->most), err);
+    if (!axis->first || !axis->count || !axis->weights)
         return false;
+
     for (size_t i = 0; i < out_size; i++) {
-        double centre = fmin(fmax(start + ((double)i + 0.5) * step, 0), (double)size), sum = 0;
+        double centre = fmin(fmax(start + ((double)i + 0.5) * step, 0), (double)size);
         size_t first = (size_t)fmax(centre - 2 * spread + 0.5, 0);
         size_t count = DS_MIN((size_t)fmin(centre + 2 * spread + 0.5, (double)size) - first, axis->most);
+
         float *weights = axis->weights + i * axis->most;
-        for (size_t k = 0; k < count; k++)
-            sum += weights[k] = (float)cubic(((double)(first + k) + 0.5 - centre) / spread);
+        double sum = 0;
+        for (size_t k = 0; k < count; k++) {
+            weights[k] = (float)cubic(((double)(first + k) + 0.5 - centre) / spread);
+            sum += weights[k];
+        }
         for (size_t k = 0; k < count; k++)
             weights[k] /= (float)sum;
+
         axis->first[i] = first;
         axis->count[i] = count;
     }
@@ -49,6 +56,7 @@ static void filter_row(const ds_pixel *row, const filter *across, size_t width, 
 {
     for (size_t x = across->first[0]; x < across->first[width - 1] + across->count[width - 1]; x++)
         weighted[x] = (rgba){row[x].r, row[x].g, row[x].b, 1} * (float)row[x].a;
+
     for (size_t x = 0; x < width; x++) {
         const rgba *from = weighted + across->first[x];
         const float *weights = across->weights + x * across->most;
@@ -61,8 +69,12 @@ static void filter_row(const ds_pixel *row, const filter *across, size_t width, 
 
 static uint8_t to_byte(float value)
 {
+    if (value <= 0)
+        return 0;
+    if (value >= 255)
+        return 255;
     /* NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive here, and lround is slow */
-    return value <= 0 ? 0 : value >= 255 ? 255 : (uint8_t)(value + 0.5F);
+    return (uint8_t)(value + 0.5F);
 }
 
 static ds_pixel to_pixel(rgba sum)
@@ -78,24 +90,29 @@ static bool convolve(const ds_picture *picture, ds_region region, ds_arena *scra
 {
     size_t width = out->width;
     filter across, down;
-    if (!plan_axis(picture->width, region.left, region.width, width, scratch, &across, err) ||
-        !plan_axis(picture->height, region.top, region.height, out->height, scratch, &down, err))
+    if (!plan_axis(picture->width, region.left, region.width, width, scratch, &across, err))
         return false;
+    if (!plan_axis(picture->height, region.top, region.height, out->height, scratch, &down, err))
+        return false;
+
     rgba *weighted = ds_new(scratch, rgba, picture->width + (1 + down.most) * width, err);
     if (!weighted)
         return false;
     rgba *sums = weighted + picture->width, *ring = sums + width; /* the latest rows, filtered across */
+
     size_t next = down.first[0];
     for (size_t y = 0; y < out->height; y++) {
         for (; next < down.first[y] + down.count[y]; next++)
             filter_row(picture->pixels + next * picture->width, &across, width, weighted,
                        ring + next % down.most * width);
+
         for (size_t k = 0; k < down.count[y]; k++) {
             const rgba *row = ring + (down.first[y] + k) % down.most * width;
             float weight = down.weights[y * down.most + k];
             for (size_t x = 0; x < width; x++)
                 sums[x] += row[x] * weight;
         }
+
         for (size_t x = 0; x < width; x++) {
             out->pixels[y * width + x] = to_pixel(sums[x]);
             sums[x] = (rgba){0};
@@ -107,15 +124,16 @@ static bool convolve(const ds_picture *picture, ds_region region, ds_arena *scra
 bool ds_picture_resample(const ds_picture *picture, ds_region region, size_t width, size_t height,
                          ds_arena *arena, ds_picture *out, ds_error *err)
 {
-    ds_arena scratch = {0};
     ds_picture result;
-    bool ok = ds_picture_new(width, height, arena, &result, err) &&
-              convolve(picture, region, &scratch, &result, err);
+    if (!ds_picture_new(width, height, arena, &result, err))
+        return false;
+    result.damaged = picture->damaged;
+
+    ds_arena scratch = {0};
+    bool ok = convolve(picture, region, &scratch, &result, err);
     ds_arena_free(&scratch);
-    if (ok) {
-        result.damaged = picture->damaged;
+    if (ok)
         *out = result;
-    }
     return ok;
 }
 

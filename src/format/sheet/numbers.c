@@ -4,13 +4,14 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/small.h"
 #include "base/text.h"
 #include "format/sheet/private.h"
 
 #define DIGITS "0123456789"
 #define MINUS_SIGN "\xE2\x88\x92"
 
-enum { LONGEST = 80 };
+enum { LONGEST = 80, GROUP = 3 /* digits */ };
 /* Sets of decimal marks. */
 enum { POINT = 1, COMMA = 2, EITHER = POINT | COMMA };
 
@@ -18,10 +19,13 @@ size_t ds_error_cell_length(const char *text)
 {
     if (*text != '#')
         return 0;
+
     size_t length = 1 + strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
     if (length > 3 && (text[length] == '!' || text[length] == '?'))
         return length + 1;
-    return ds_text_starts(text, "#N/A") || (length == 3 && ds_text_starts(text, "#NV")) ? length : 0;
+
+    bool is_german = length == strlen("#NV") && ds_text_starts(text, "#NV");
+    return is_german || ds_text_starts(text, "#N/A") ? length : 0;
 }
 
 bool ds_cell_is_missing(const char *cell)
@@ -35,7 +39,24 @@ bool ds_cell_is_missing(const char *cell)
 
 const char *ds_cell_as_group(const char *cell)
 {
-    return ds_cell_is_missing(cell) && strcasecmp(cell, "none") != 0 ? "" : cell;
+    if (ds_cell_is_missing(cell) && strcasecmp(cell, "none") != 0)
+        return "";
+    return cell;
+}
+
+static char character_of(unsigned mark)
+{
+    return mark == COMMA ? ',' : '.';
+}
+
+static unsigned other_mark(unsigned mark)
+{
+    return mark == COMMA ? POINT : COMMA;
+}
+
+static bool is_all_digits(const char *cell)
+{
+    return !cell[strspn(cell, DIGITS)];
 }
 
 static size_t group_mark_length(const char *text, unsigned decimal)
@@ -44,7 +65,26 @@ static size_t group_mark_length(const char *text, unsigned decimal)
     for (size_t i = 0; i < DS_COUNT(marks); i++)
         if (ds_text_starts(text, marks[i]))
             return strlen(marks[i]);
-    return *text == (decimal == POINT ? ',' : '.');
+    return *text == character_of(other_mark(decimal)) ? 1 : 0;
+}
+
+/* Copies the digits before the decimals, and returns what follows them; NULL if they are grouped wrongly. */
+static const char *copy_whole_part(const char *text, unsigned decimal, char *out)
+{
+    size_t digits = strspn(text, DIGITS);
+    bool may_group = digits >= 1 && digits <= GROUP && *text != '0';
+    out = mempcpy(out, text, digits);
+    text += digits;
+
+    while (may_group && group_mark_length(text, decimal)) {
+        text += group_mark_length(text, decimal);
+        if (strspn(text, DIGITS) != GROUP || text[GROUP] == 'e' || text[GROUP] == 'E')
+            return NULL;
+        out = mempcpy(out, text, GROUP);
+        text += GROUP;
+    }
+    *out = '\0';
+    return text;
 }
 
 /* Whether the cell is a finite number with this decimal mark. `out` gets it with a point and no grouping. */
@@ -52,24 +92,18 @@ static bool respell(const char *cell, unsigned decimal, char out[LONGEST], doubl
 {
     if (strlen(cell) >= LONGEST)
         return false;
-    char *end = out;
-    size_t minus = ds_text_starts(cell, MINUS_SIGN) ? strlen(MINUS_SIGN) : *cell == '-';
-    if (minus)
-        *end++ = '-';
-    cell += minus;
-    size_t digits = strspn(cell, DIGITS), mark = 0;
-    bool may_group = digits >= 1 && digits <= 3 && *cell != '0';
-    end = mempcpy(end, cell, digits);
-    cell += digits;
-    for (; may_group && (mark = group_mark_length(cell, decimal)); cell += mark + 3) {
-        if (strspn(cell + mark, DIGITS) != 3 || cell[mark + 3] == 'e' || cell[mark + 3] == 'E')
-            return false;
-        end = mempcpy(end, cell + mark, 3);
+
+    char *digits = out;
+    if (*cell == '-' || ds_text_starts(cell, MINUS_SIGN)) {
+        *digits++ = '-';
+        cell += *cell == '-' ? 1 : strlen(MINUS_SIGN);
     }
-    if (strchr(cell, decimal == POINT ? ',' : '.'))
+    const char *rest = copy_whole_part(cell, decimal, digits);
+    if (!rest || strchr(rest, character_of(other_mark(decimal))))
         return false;
-    memcpy(end, cell, strlen(cell) + 1);
-    char *comma = strchr(end, ',');
+
+    memcpy(digits + strlen(digits), rest, strlen(rest) + 1);
+    char *comma = strchr(digits, ',');
     if (comma)
         *comma = '.';
     return ds_parse_number(out, value);
@@ -81,8 +115,9 @@ bool ds_cell_number(const char *cell, double *value)
     *value = strtod(cell, &end);
     if (end != cell && !*end)
         return !strpbrk(cell, "xX");
+
     unsigned likely = strchr(cell, ',') ? COMMA : POINT;
-    return respell(cell, likely, respelled, value) || respell(cell, EITHER - likely, respelled, value);
+    return respell(cell, likely, respelled, value) || respell(cell, other_mark(likely), respelled, value);
 }
 
 bool ds_cell_is_doubtful(const char *cell)
@@ -100,7 +135,7 @@ static unsigned usual_mark(char separator)
 
 char ds_rows_usual_mark(const ds_rows *rows)
 {
-    return usual_mark(ds_rows_separator(rows)) == COMMA ? ',' : '.';
+    return character_of(usual_mark(ds_rows_separator(rows)));
 }
 
 typedef struct {
@@ -111,23 +146,27 @@ typedef struct {
 static reading read_column(const ds_sheet *sheet, size_t column)
 {
     reading found = {EITHER, DS_NONE};
-    bool any = false;
+    bool is_empty = true;
     for (size_t row = 0; found.marks && row < sheet->row_count; row++) {
         const char *cell = sheet->typed[column][row];
-        bool plain = *cell && !cell[strspn(cell, DIGITS)];
-        if (!plain && ds_cell_is_missing(cell))
+        if (*cell && is_all_digits(cell)) {
+            is_empty = false;
             continue;
-        any = true;
-        if (plain)
+        }
+        if (ds_cell_is_missing(cell))
             continue;
+        is_empty = false;
+
         char text[LONGEST];
         double with_point = 0, with_comma = 0;
-        found.marks &= (respell(cell, POINT, text, &with_point) ? POINT : 0) |
-                       (respell(cell, COMMA, text, &with_comma) ? COMMA : 0);
+        if (!respell(cell, POINT, text, &with_point))
+            found.marks &= COMMA;
+        if (!respell(cell, COMMA, text, &with_comma))
+            found.marks &= POINT;
         if (with_point != with_comma && found.doubtful == DS_NONE)
             found.doubtful = row;
     }
-    return any ? found : (reading){0, DS_NONE};
+    return is_empty ? (reading){0, DS_NONE} : found;
 }
 
 /* 1.234 and 1,234 go by the file's other columns, or else by what is usual with its separator. A column that
@@ -140,13 +179,16 @@ static bool settle(const ds_sheet *sheet, size_t column, reading *found, const c
         found->marks = 0;
     if (found->marks != EITHER)
         return true;
+
     found->marks = in_file == COMMA ? COMMA : POINT;
     if (found->doubtful == DS_NONE || in_file == POINT || in_file == COMMA)
         return true;
+
     const char *cell = sheet->typed[column][found->doubtful];
     found->marks = usual_mark(separator);
-    if (strchr(cell, found->marks == COMMA ? ',' : '.'))
+    if (strchr(cell, character_of(found->marks)))
         return true;
+
     found->marks = 0;
     if (ds_sheet_match(sheet->header[column], names) != DS_NONE)
         return true;
@@ -162,35 +204,38 @@ static bool respell_column(ds_sheet *sheet, size_t column, unsigned decimal, ds_
     const char **typed = sheet->typed[column];
     for (size_t row = 0; row < sheet->row_count; row++) {
         char text[LONGEST] = "";
-        if (!typed[row][strspn(typed[row], DIGITS)])
+        if (is_all_digits(typed[row]))
             continue;
         if (!ds_cell_is_missing(typed[row]))
             respell(typed[row], decimal, text, &(double){0});
         if (!strcmp(text, typed[row]))
             continue;
+
         if (sheet->cells[column] == typed)
             sheet->cells[column] = ds_arena_copy(arena, typed, sheet->row_count * sizeof *typed, err);
-        const char *copy = sheet->cells[column] ? ds_arena_text(arena, text, err) : NULL;
-        if (!copy)
+        if (!sheet->cells[column])
             return false;
-        sheet->cells[column][row] = copy;
+        sheet->cells[column][row] = ds_arena_text(arena, text, err);
+        if (!sheet->cells[column][row])
+            return false;
     }
     return true;
 }
 
 bool ds_sheet_respell(ds_sheet *sheet, const char *names, char separator, ds_arena *arena, ds_error *err)
 {
-    reading *found = ds_new(arena, reading, sheet->column_count, err);
-    if (!found)
-        return false;
+    reading *found = ds_few(arena, reading, sheet->column_count);
     unsigned in_file = 0;
     for (size_t column = 0; column < sheet->column_count; column++) {
         found[column] = read_column(sheet, column);
-        in_file |= found[column].marks == EITHER ? 0 : found[column].marks;
+        if (found[column].marks != EITHER)
+            in_file |= found[column].marks;
     }
+
     for (size_t column = 0; column < sheet->column_count; column++) {
-        if (!settle(sheet, column, &found[column], names, in_file, separator, err) ||
-            (found[column].marks && !respell_column(sheet, column, found[column].marks, arena, err)))
+        if (!settle(sheet, column, &found[column], names, in_file, separator, err))
+            return false;
+        if (found[column].marks && !respell_column(sheet, column, found[column].marks, arena, err))
             return false;
     }
     return true;
@@ -204,6 +249,7 @@ bool ds_sheet_number(const ds_sheet *sheet, size_t row, size_t column, double *v
     *value = NAN;
     if (ds_cell_is_missing(cell))
         return true;
+
     /* A column with one stray word was not respelled: blame the word, not a number with a comma. */
     for (size_t other = sheet->row_count; other-- > 0;) {
         cell = sheet->cells[column][other];
@@ -221,10 +267,12 @@ bool ds_sheet_count(const ds_sheet *sheet, size_t row, size_t column, size_t *va
     *value = DS_NONE;
     if (!ds_sheet_number(sheet, row, column, &number, err))
         return false;
+
     if (number >= 0 && number <= UINT32_MAX && number == floor(number))
         *value = (size_t)number;
     if (*value != DS_NONE || isnan(number))
         return true;
+
     ds_error_set(err, DS_FAILURE, "%s is '%s', which is not a whole number from 0 up", sheet->header[column],
                  sheet->typed[column][row]);
     return ds_sheet_fail_in(sheet, row, err);

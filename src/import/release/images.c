@@ -1,76 +1,60 @@
 /* A release's list of images: the store's own from now on, or joined by name to those that it has. */
-#include <string.h>
-
+#include "base/small.h"
 #include "base/text.h"
-#include "import/arrays/pairing.h"
 #include "import/images/import.h"
 #include "import/release/release.h"
+#include "study/originals.h"
 
 /* Where each row of the arrays is in the table, which a spreadsheet may have sorted. */
-static size_t *order_of_rows(const ds_sheet *sheet, size_t column, ds_arena *arena, ds_error *err)
+static bool find_order(const ds_sheet *sheet, size_t column, size_t *order, ds_error *err)
 {
-    size_t count = sheet->row_count, *order = ds_new(arena, size_t, count, err);
-    for (size_t i = 0; order && i < count; i++)
+    size_t count = sheet->row_count;
+    for (size_t i = 0; i < count; i++)
         order[i] = DS_NONE;
-    for (size_t i = 0; order && i < count; i++) {
+
+    for (size_t i = 0; i < count; i++) {
         size_t row = 0;
         if (!ds_sheet_count(sheet, i, column, &row, err))
-            return NULL;
+            return false;
         if (row >= count || order[row] != DS_NONE) {
             ds_error_set(err, DS_FAILURE,
                          "row %s is out of place; the column row holds each of 0 to %zu once",
                          row == DS_NONE ? "\"\"" : ds_sheet_text(sheet, i, column), count - 1);
-            ds_sheet_fail_in(sheet, i, err);
-            return NULL;
+            return ds_sheet_fail_in(sheet, i, err);
         }
         order[row] = i;
     }
-    return order;
+    return true;
 }
 
-static void *reordered(const void *items, size_t size, const size_t *order, size_t count, ds_arena *arena,
-                       ds_error *err)
+static const ds_sheet *sorted_by_row(const ds_sheet *sheet, ds_arena *arena, ds_error *err)
 {
-    char *copy = ds_arena_alloc(arena, count, size, err);
-    for (size_t i = 0; copy && i < count; i++)
-        memcpy(copy + i * size, (const char *)items + order[i] * size, size);
-    return copy;
-}
-
-static bool sort_by_row(ds_sheet *sheet, ds_arena *arena, ds_error *err)
-{
-    size_t column = ds_sheet_find(sheet, "row"), count = sheet->row_count;
+    size_t column = ds_sheet_find(sheet, "row");
     if (column == DS_NONE)
-        return true;
-    const size_t *order = order_of_rows(sheet, column, arena, err);
-    if (!order)
-        return false;
-    for (size_t i = 0; i < sheet->column_count; i++) {
-        const char **cells = reordered(sheet->cells[i], sizeof *cells, order, count, arena, err);
-        const char **typed =
-            cells ? reordered(sheet->typed[i], sizeof *typed, order, count, arena, err) : NULL;
-        if (!typed)
-            return false;
-        sheet->cells[i] = cells;
-        sheet->typed[i] = typed;
-    }
-    sheet->lines = reordered(sheet->lines, sizeof *sheet->lines, order, count, arena, err);
-    return sheet->lines != NULL;
+        return sheet;
+
+    size_t *order = ds_new(arena, size_t, sheet->row_count, err);
+    if (!order || !find_order(sheet, column, order, err))
+        return NULL;
+    return ds_sheet_of_rows(sheet, order, sheet->row_count, arena, err);
 }
 
 static bool join_to_store(ds_release *release, const ds_images_record *listed, const char *origin,
                           ds_error *err)
 {
-    ds_pairer ours;
-    ds_join join;
+    const ds_name_index *ours = ds_images_index(release->images, &release->arena, err);
     const char **theirs = ds_images_names(listed, &release->arena, err);
-    if (!theirs || !ds_pairer_start(release->store, release->images, NULL, &release->arena, NULL, &ours, err))
+    if (!ours || !theirs)
         return false;
     release->row_names = (ds_names){theirs, listed->count, origin};
-    if (!ds_names_join(ours.index, &release->row_names, &release->arena, &join, err) ||
-        !ds_join_require_all(ours.index, &release->row_names, &join, err))
+
+    ds_join join;
+    if (!ds_names_join(ours, &release->row_names, &release->arena, &join, err))
+        return false;
+    if (!ds_join_require_all(ours, &release->row_names, &join, err))
         return false;
     release->row_of_image = join.row_of_image;
+
     if (join.paired < listed->count)
         ds_note(release->progress, "%s of the release's %s images are not in the store, and are left out",
                 ds_count_text(listed->count - join.paired).text, ds_count_text(listed->count).text);
@@ -79,16 +63,21 @@ static bool join_to_store(ds_release *release, const ds_images_record *listed, c
 
 bool ds_release_read_images(ds_release *release, ds_error *err)
 {
-    ds_sheet *sheet = ds_release_sheet(release, release->layout.images, DS_IMAGES_KEY, err);
-    ds_images_record *listed = sheet ? ds_new(&release->arena, ds_images_record, 1, err) : NULL;
-    if (!listed || !sort_by_row(sheet, &release->arena, err) ||
-        !ds_images_from_sheet(sheet, release->progress, &release->arena, listed, err) ||
-        !ds_record_get(release->store, &ds_images_type, DS_KEY(DS_MAIN_SET), &release->arena,
-                       &release->images, err))
+    ds_arena *arena = &release->arena;
+    const ds_sheet *sheet = ds_release_sheet(release, release->layout.images, DS_IMAGES_KEY, err);
+    if (sheet)
+        sheet = sorted_by_row(sheet, arena, err);
+    ds_images_record *listed = ds_one(arena, ds_images_record);
+    if (!sheet || !ds_images_from_sheet(sheet, release->progress, arena, listed, err))
         return false;
     release->listed_images = listed->count;
-    release->new_images = !release->images;
-    if (release->new_images)
-        release->images = listed;
-    return release->new_images || join_to_store(release, listed, sheet->name, err);
+
+    if (!ds_record_get(release->store, &ds_images_type, DS_KEY(DS_MAIN_SET), arena, &release->images, err))
+        return false;
+    if (release->images)
+        return join_to_store(release, listed, sheet->name, err);
+
+    release->new_images = true;
+    release->images = listed;
+    return true;
 }

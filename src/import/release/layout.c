@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/order.h"
+#include "base/small.h"
 #include "study/study.h"
 
 enum { EMBEDDINGS, DATASET, MODEL, RANK, SIGMA, SEED, FILE_NAME, PART_COUNT };
@@ -24,27 +25,41 @@ static bool parse_numbered(const char *part, const char *prefix, uint64_t most, 
     return ds_text_starts(part, prefix) && ds_parse_count(part + strlen(prefix), number) && *number <= most;
 }
 
+/* Cuts off the last parts. The first of them stays joined to the folders above it. */
+static bool split_path(char *path, char *parts[PART_COUNT])
+{
+    for (size_t i = PART_COUNT - 1; i > EMBEDDINGS; i--) {
+        parts[i] = ds_text_cut(path, "/");
+        if (!parts[i])
+            return false;
+    }
+
+    char *slash = strrchr(path, '/');
+    parts[EMBEDDINGS] = slash ? slash + 1 : path;
+    return true;
+}
+
 /* Cuts `path` into the texts that the result points to. */
 static bool parse_embedding(char *path, ds_release_embedding *found)
 {
     char *parts[PART_COUNT];
-    for (size_t i = PART_COUNT; i-- > 0;) {
-        char *slash = strrchr(path, '/');
-        if (!slash && i > EMBEDDINGS)
-            return false;
-        parts[i] = slash ? slash + 1 : path;
-        if (i > EMBEDDINGS)
-            *slash = '\0';
-    }
-    uint64_t rank = 0, seed = 0;
-    if (strcmp(parts[EMBEDDINGS], "embeddings") != 0 || !ds_text_starts(parts[SIGMA], "sigma_") ||
-        !parse_numbered(parts[RANK], "rank_", DS_MAX_RANK, &rank) || rank == 0 ||
-        !parse_numbered(parts[SEED], "seed_", UINT32_MAX, &seed))
+    if (!split_path(path, parts))
         return false;
+    if (strcmp(parts[EMBEDDINGS], "embeddings") != 0 || !ds_text_starts(parts[SIGMA], "sigma_"))
+        return false;
+
+    uint64_t rank = 0, seed = 0;
+    if (!parse_numbered(parts[RANK], "rank_", DS_MAX_RANK, &rank) || rank == 0)
+        return false;
+    if (!parse_numbered(parts[SEED], "seed_", UINT32_MAX, &seed))
+        return false;
+    double alpha = 0;
+    if (!ds_parse_number(parts[SIGMA] + strlen("sigma_"), &alpha) || alpha <= 0)
+        alpha = NAN;
+
     *parts[EMBEDDINGS] = '\0';
-    *found = (ds_release_embedding){found->file, path, parts[DATASET], parts[MODEL], rank, 0, (uint32_t)seed};
-    if (!ds_parse_number(parts[SIGMA] + strlen("sigma_"), &found->alpha) || found->alpha <= 0)
-        found->alpha = NAN;
+    *found =
+        (ds_release_embedding){found->file, path, parts[DATASET], parts[MODEL], rank, alpha, (uint32_t)seed};
     return true;
 }
 
@@ -53,10 +68,12 @@ static int compare_places(const ds_release_embedding *a, const ds_release_embedd
     int order = strcmp(a->dataset, b->dataset);
     if (order == 0)
         order = strcmp(a->model, b->model);
-    double keys[][2] = {
-        {(double)a->rank, (double)b->rank}, {fmax(a->alpha, 0), fmax(b->alpha, 0)}, {a->seed, b->seed}};
-    for (size_t i = 0; order == 0 && i < DS_COUNT(keys); i++)
-        order = DS_COMPARE(keys[i][0], keys[i][1]);
+    if (order == 0)
+        order = DS_COMPARE(a->rank, b->rank);
+    if (order == 0)
+        order = DS_COMPARE(fmax(a->alpha, 0), fmax(b->alpha, 0)); /* an unknown one counts as 0 */
+    if (order == 0)
+        order = DS_COMPARE(a->seed, b->seed);
     return order;
 }
 
@@ -73,18 +90,21 @@ static bool list_embeddings(ds_release_layout *layout, ds_arena *arena, ds_error
         const char *path = ds_tree_path(layout->tree, file);
         if (!ds_text_ends(path, "/w.npz") && !ds_text_ends(path, "/w.npy"))
             continue;
+
         ds_release_embedding found = {.file = file};
         char *copy = ds_arena_text(arena, path, err);
         if (!copy)
             return false;
         if (!parse_embedding(copy, &found))
             continue;
+
         layout->embeddings =
             ds_arena_grow(arena, layout->embeddings, layout->embedding_count, sizeof found, err);
         if (!layout->embeddings)
             return false;
         layout->embeddings[layout->embedding_count++] = found;
     }
+
     if (layout->embedding_count == 0)
         return ds_fail(err, "it is no release: no file is named like "
                             "data/embeddings/DATASET/MODEL/rank_50/sigma_0.4/seed_0/w.npz");
@@ -99,14 +119,19 @@ static bool choose_dataset(ds_release_layout *layout, const char *wanted, ds_err
     size_t count = 0;
     for (size_t i = 0; i < layout->embedding_count; i++) {
         const ds_release_embedding *e = &layout->embeddings[i];
-        if (i == 0 || strcmp(e[-1].dataset, e->dataset) != 0)
-            ds_buffer_format(&names, "%s%s", count++ ? ", " : "", e->dataset);
-        if ((!wanted || strcmp(wanted, e->dataset) == 0) &&
-            (!layout->root || strlen(e->root) < strlen(layout->root))) {
+        if (i == 0 || strcmp(e[-1].dataset, e->dataset) != 0) {
+            ds_buffer_format(&names, "%s%s", count ? ", " : "", e->dataset);
+            count++;
+        }
+
+        bool is_wanted = !wanted || strcmp(wanted, e->dataset) == 0;
+        bool is_nearer = !layout->root || strlen(e->root) < strlen(layout->root);
+        if (is_wanted && is_nearer) {
             layout->root = e->root;
             layout->dataset = e->dataset;
         }
     }
+
     bool ok = layout->root && (wanted || count == 1);
     if (!ok)
         ds_error_set(err, DS_FAILURE, "choose one of its datasets with --dataset: %s",
@@ -124,13 +149,19 @@ static bool choose_rank(ds_release_layout *layout, size_t wanted, ds_error *err)
 {
     bool has[DS_MAX_RANK + 1] = {0};
     for (size_t i = 0; i < layout->embedding_count; i++)
-        has[layout->embeddings[i].rank] |= is_of_dataset(layout, &layout->embeddings[i]);
+        if (is_of_dataset(layout, &layout->embeddings[i]))
+            has[layout->embeddings[i].rank] = true;
+
     ds_buffer ranks = {0};
     size_t count = 0, last = 0;
     for (size_t rank = 1; rank <= DS_MAX_RANK; rank++) {
-        if (has[rank])
-            ds_buffer_format(&ranks, "%s%zu", count++ ? ", " : "", last = rank);
+        if (!has[rank])
+            continue;
+        ds_buffer_format(&ranks, "%s%zu", count ? ", " : "", rank);
+        last = rank;
+        count++;
     }
+
     size_t usual = count == 1 ? last : DS_DEFAULT_RANK;
     layout->rank = wanted ? wanted : usual;
     layout->rated_rank = usual;
@@ -147,8 +178,8 @@ static void keep_chosen(ds_release_layout *layout)
     size_t kept = 0;
     for (size_t i = 0; i < layout->embedding_count; i++) {
         const ds_release_embedding *e = &layout->embeddings[i];
-        if (is_of_dataset(layout, e) && e->rank == layout->rank &&
-            (kept == 0 || compare_places(&layout->embeddings[kept - 1], e) != 0))
+        bool repeats = kept && compare_places(&layout->embeddings[kept - 1], e) == 0;
+        if (is_of_dataset(layout, e) && e->rank == layout->rank && !repeats)
             layout->embeddings[kept++] = *e;
     }
     layout->embedding_count = kept;
@@ -180,12 +211,13 @@ static size_t find_selection(const ds_release_layout *layout, size_t rank)
                        find_file(layout, "meta", layout->dataset, "sigma", ending.text));
 }
 
-static bool find_tables(ds_release_layout *layout, ds_arena *arena, ds_error *err)
+static bool find_tables(ds_release_layout *layout, ds_error *err)
 {
     const char *dataset = layout->dataset;
     layout->selection = find_selection(layout, layout->rank);
     if (find_selection(layout, DS_DEFAULT_RANK) != DS_NONE)
         layout->rated_rank = DS_DEFAULT_RANK;
+
     size_t rated_metadata = find_file(layout, "meta", rated_dataset, "model_metadata", ".csv");
     layout->metadata =
         first_found(find_file(layout, "meta", dataset, "model_metadata", ".csv"), rated_metadata);
@@ -195,31 +227,42 @@ static bool find_tables(ds_release_layout *layout, ds_arena *arena, ds_error *er
         return ds_fail(err,
                        "it lacks %smeta/%s/image_info.csv (or image_info_22k.csv), which names the images",
                        layout->root, dataset);
-    if (strcmp(dataset, unrated_dataset) == 0 ||
-        (strcmp(dataset, rated_dataset) != 0 && rated_metadata != DS_NONE))
-        layout->rated_rank = 0;
 
-    const char *folder = ds_arena_format(arena, err, "%sratings/", layout->root);
-    for (size_t file = 0; folder && file < ds_tree_count(layout->tree); file++) {
+    bool lies_beside_the_rated = strcmp(dataset, rated_dataset) != 0 && rated_metadata != DS_NONE;
+    if (strcmp(dataset, unrated_dataset) == 0 || lies_beside_the_rated)
+        layout->rated_rank = 0;
+    return true;
+}
+
+static void find_ratings(ds_release_layout *layout, ds_arena *arena)
+{
+    const char *folder = ds_format(arena, "%sratings/", layout->root);
+    for (size_t file = 0; file < ds_tree_count(layout->tree); file++) {
         const char *path = ds_tree_path(layout->tree, file);
-        if (!ds_text_starts(path, folder) || strchr(path + strlen(folder), '/') ||
-            !ds_text_ends(path, ".csv"))
-            continue;
-        layout->ratings = ds_arena_grow(arena, layout->ratings, layout->ratings_count, sizeof(size_t), err);
-        if (!layout->ratings)
-            return false;
-        layout->ratings[layout->ratings_count++] = file;
+        bool is_in_folder = ds_text_starts(path, folder) && !strchr(path + strlen(folder), '/');
+        if (is_in_folder && ds_text_ends(path, ".csv"))
+            ds_append(arena, layout->ratings, layout->ratings_count, file);
     }
-    return folder != NULL;
+}
+
+static bool find_all(ds_release_layout *layout, const char *dataset, size_t rank, ds_arena *arena,
+                     ds_error *err)
+{
+    if (!list_embeddings(layout, arena, err))
+        return false;
+    if (!choose_dataset(layout, dataset, err) || !choose_rank(layout, rank, err))
+        return false;
+    keep_chosen(layout);
+
+    find_ratings(layout, arena);
+    return find_tables(layout, err);
 }
 
 bool ds_release_layout_find(ds_release_layout *layout, ds_tree *tree, const char *dataset, size_t rank,
                             ds_arena *arena, ds_error *err)
 {
     *layout = (ds_release_layout){.tree = tree};
-    if (!list_embeddings(layout, arena, err) || !choose_dataset(layout, dataset, err) ||
-        !choose_rank(layout, rank, err) || !find_tables(layout, arena, err))
+    if (!find_all(layout, dataset, rank, arena, err))
         return ds_fail_in(err, "%s", ds_tree_name(tree));
-    keep_chosen(layout);
     return true;
 }

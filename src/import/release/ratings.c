@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/small.h"
 #include "base/text.h"
 #include "import/release/release.h"
 
@@ -12,20 +13,20 @@ static bool find_staged(void *context, const char *name, size_t rank, const ds_f
     (void)err;
     const ds_release *release = context;
     const ds_release_model *model = ds_release_find(release, name);
-    *fit = model && (rank ? rank : release->layout.rated_rank) == release->layout.rank ? &model->fit : NULL;
+    size_t rated_rank = rank ? rank : release->layout.rated_rank;
+    *fit = model && rated_rank == release->layout.rank ? &model->fit : NULL;
     return true;
 }
 
 /* The model of MODEL__dK, or NULL. */
 static ds_release_model *parse_dim_id(const ds_release *release, const char *id, uint64_t *dim)
 {
-    const char *mark = NULL;
-    for (const char *at = id; (at = strstr(at, "__d")); at++)
-        mark = at;
-    char name[256];
-    if (!mark || !ds_parse_count(mark + strlen("__d"), dim))
+    char name[512];
+    snprintf(name, sizeof name, "%s", id);
+    const char *number = ds_text_cut(name, "__d");
+    if (!number || !ds_parse_count(number, dim))
         return NULL;
-    snprintf(name, sizeof name, "%.*s", (int)(mark - id), id);
+
     ds_release_model *model = ds_release_find(release, name);
     return model && *dim < model->fit.width ? model : NULL;
 }
@@ -38,10 +39,9 @@ static bool keep_published(ds_release *release, const ds_sheet *sheet, ds_error 
         ds_release_model *model = parse_dim_id(release, ds_sheet_text(sheet, row, ids), &dim);
         if (!model)
             continue;
+
         if (!model->published) {
-            model->published = ds_new(&release->arena, double, model->fit.width, err);
-            if (!model->published)
-                return false;
+            model->published = ds_few(&release->arena, double, model->fit.width);
             for (size_t k = 0; k < model->fit.width; k++)
                 model->published[k] = NAN;
         }
@@ -59,6 +59,7 @@ static bool stage_table(ds_release *release, size_t file, ds_ratings *ratings, d
     size_t rank = DS_NONE;
     if (sheet->row_count > 0 && !ds_sheet_count(sheet, 0, ds_sheet_find(sheet, "rank"), &rank, err))
         return false;
+
     const char *reason = NULL;
     if (ds_sheet_find(sheet, DS_RATINGS_KEY) == DS_NONE)
         reason = "it has no column dim_id";
@@ -70,18 +71,20 @@ static bool stage_table(ds_release *release, size_t file, ds_ratings *ratings, d
         ds_note(release->progress, "left out %s: %s", sheet->name, reason);
         return true;
     }
-    return ds_ratings_stage(release->store, sheet, NULL, find_staged, release, release->progress,
-                            &release->arena, ratings, err) &&
-           keep_published(release, sheet, err);
+
+    if (!ds_ratings_stage(release->store, sheet, NULL, find_staged, release, release->progress,
+                          &release->arena, ratings, err))
+        return false;
+    return keep_published(release, sheet, err);
 }
 
 bool ds_release_stage_ratings(ds_release *release, ds_error *err)
 {
-    release->ratings = ds_new(&release->arena, ds_ratings, release->layout.ratings_count, err);
-    for (size_t i = 0; release->ratings && i < release->layout.ratings_count; i++) {
+    release->ratings = ds_few(&release->arena, ds_ratings, release->layout.ratings_count);
+    for (size_t i = 0; i < release->layout.ratings_count; i++) {
         if (!stage_table(release, release->layout.ratings[i], &release->ratings[i], err))
             return false;
         release->rating_count += release->ratings[i].count;
     }
-    return release->ratings != NULL;
+    return true;
 }

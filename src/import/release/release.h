@@ -16,7 +16,8 @@ typedef struct {
     ds_curve_point measures;
     bool outside;
 
-    bool is_new, unchanged; /* the store lacks the model; or has this very embedding */
+    bool is_new, unchanged;    /* the store lacks the model; or has this very embedding */
+    const ds_fit_record *seen; /* NULL, or the fit that the store had when this one was staged */
     ds_fit_record fit;
     double *published; /* NULL, or the ratings' universality of each dimension */
 } ds_release_model;

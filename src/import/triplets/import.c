@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/hash.h"
 #include "base/small.h"
@@ -289,8 +288,7 @@ static bool read_array(trial_file *file, ds_array *array, ds_error *err)
 static bool read_file(trial_file *file, ds_error *err)
 {
     const ds_array_options whole = {0};
-    bool names_a_part = access(file->path, F_OK) != 0 && strchr(file->path, ':');
-    if (names_a_part)
+    if (ds_array_split(file->path, &file->importer->arena).variable)
         return read_array(file, ds_array_open(file->path, &whole, err), err);
 
     ds_source *source = ds_source_open(file->path, err);

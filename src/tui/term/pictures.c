@@ -43,7 +43,7 @@ void ui_pictures_keep_above(ui_pictures *pictures, int y)
 static bool read_original(painter *p, size_t row, size_t side, ds_picture *picture)
 {
     ds_error ignored; /* the thumbnail will do */
-    ds_originals *originals = ds_originals_open(p->study->images, NULL, &ignored);
+    ds_originals *originals = ds_originals_of(p->study->store, p->study->images, NULL, &ignored);
     size_t size = 0;
     void *bytes = originals ? ds_originals_load(originals, row, &p->arena, &size, &ignored) : NULL;
     ds_originals_close(originals);
