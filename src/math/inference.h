@@ -5,6 +5,9 @@
 
 #include <stddef.h>
 
+/* A p below this is significant. */
+#define DS_ALPHA 0.05
+
 /* What the tests need to know of a sample. */
 typedef struct {
     size_t count;

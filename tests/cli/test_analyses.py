@@ -58,7 +58,10 @@ def test_family(study, likeness, model_u):
     family = METADATA.model_class.to_numpy()
     expected = np.nanmean(np.where(family[:, None] == family, np.nan, likeness), 1)
     close(analyze(study, "family", table="models").without_family, expected)
-    close(analyze(study, "family")[["rho", "rho_p"]].iloc[0], stats.spearmanr(model_u, expected))
+    close(
+        analyze(study, "family", "--as-published")[["rho", "rho_p"]].iloc[0],
+        stats.spearmanr(model_u, expected),
+    )
 
 
 def test_ranks_and_stores(study, model_u, tmp_path):
@@ -82,7 +85,7 @@ def test_ranks_and_stores(study, model_u, tmp_path):
 
 
 def test_covariates(study, model_u):
-    table = analyze(study, "covariates").set_index("column")
+    table = analyze(study, "covariates", "--as-published").set_index("column")
     assert list(table.index) == ["parameters", "accuracy"]
     for column, values in [("parameters", np.log10(METADATA.parameters)), ("accuracy", METADATA.accuracy)]:
         pairs = model_u[values.notna()], values.dropna()

@@ -62,7 +62,11 @@ def test_no_categories_and_no_features(tmp_path):
 def test_identical_models_with_dead_and_constant_dimensions(tmp_path):
     w = np.c_[FEW["m06"][:, :3], np.zeros(zoo.IMAGES), np.ones(zoo.IMAGES)]
     dimscope = zoo.make_store(tmp_path, dict.fromkeys(zoo.MODELS[:6], w))
-    zoo.import_table(dimscope, "metadata", zoo.METADATA[:6])
+    run_all(dimscope, foreseen=False)
+
+    # Copies are one network until each is given its own.
+    zoo.import_table(dimscope, "metadata", zoo.METADATA[:6].assign(network=zoo.MODELS[:6]))
+    dimscope("compute")
     assert run_all(dimscope, foreseen=False) >= {
         "spread",
         "variance",

@@ -1,40 +1,26 @@
-/* Statistics across models. */
+#include "analysis/common/across.h"
+
 #include <math.h>
 #include <string.h>
 
-#include "analysis/common/across.h"
+#include "math/permutation.h"
 #include "table/stats.h"
 
-double *ds_run_network_means(ds_run *run, const double *per_model)
+enum { FEWEST_POINTS = 3 };
+
+const char *ds_run_unit(const ds_run *run)
 {
-    ds_moments *sums = ds_new(run->arena, ds_moments, run->network_count, run->err);
-    double *means = sums ? ds_new(run->arena, double, run->network_count, run->err) : NULL;
-    for (size_t m = 0; means && m < run->model_count; m++)
-        ds_moments_add(&sums[run->network_of[m]], per_model[m]);
-    for (size_t n = 0; means && n < run->network_count; n++)
-        means[n] = ds_moments_mean(sums[n]);
-    return means;
+    return run->network_count < run->model_count ? "networks" : "models";
 }
 
-bool ds_run_peer_weights(const ds_run *run, size_t m, const bool *allowed, double *weights)
+bool ds_run_is_tested(const ds_run *run, size_t m)
 {
-    /* Networks are numbered by their first models, so none has a number above those of its models. The front
-     * of `weights` can thus count each network's peers, and be overwritten from the back. */
-    size_t networks = 0;
-    memset(weights, 0, run->model_count * sizeof *weights);
-    for (size_t o = 0; o < run->model_count; o++)
-        if (ds_run_is_peer(run, m, o) && (!allowed || allowed[o]))
-            networks += weights[run->network_of[o]]++ == 0;
-    for (size_t o = run->model_count; o-- > 0;) {
-        bool counts = ds_run_is_peer(run, m, o) && (!allowed || allowed[o]);
-        weights[o] = counts ? 1 / (weights[run->network_of[o]] * (double)networks) : 0;
-    }
-    return networks > 0;
+    return run->as_published || run->models[m]->votes;
 }
 
 bool ds_run_is_peer(const ds_run *run, size_t m, size_t other)
 {
-    return run->network_of[other] != run->network_of[m] && !run->models[other]->record->outside;
+    return run->network_of[other] != run->network_of[m] && run->models[other]->votes;
 }
 
 bool ds_run_need_peers(const ds_run *run)
@@ -43,43 +29,78 @@ bool ds_run_need_peers(const ds_run *run)
         for (size_t o = 0; o < run->model_count; o++)
             if (ds_run_is_peer(run, m, o))
                 return true;
+
     return ds_fail(run->err,
                    "analyze %s needs models of two networks, one of them in the reference set; see "
                    "`dimscope reference add MODEL`",
                    run->request->analysis->name);
 }
 
-bool ds_relate(const double *x, const double *y, size_t count, ds_relation *relation, ds_error *err)
+double *ds_run_network_means(ds_run *run, const double *per_model)
 {
-    ds_correlation pearson = ds_pearson(x, y, count), spearman;
-    *relation = (ds_relation){pearson.count, NAN, NAN, NAN, NAN};
-    if (pearson.count < 3)
-        return true;
-    if (!ds_spearman(x, y, count, &spearman, err))
-        return false;
-    *relation = (ds_relation){pearson.count, pearson.r, ds_correlation_p(pearson.r, pearson.count),
-                              spearman.r, ds_correlation_p(spearman.r, spearman.count)};
-    return true;
+    ds_moments *sums = ds_few(run->arena, ds_moments, run->network_count);
+    for (size_t m = 0; m < run->model_count; m++)
+        ds_moments_add(&sums[run->network_of[m]], per_model[m]);
+
+    double *means = ds_few(run->arena, double, run->network_count);
+    for (size_t n = 0; n < run->network_count; n++)
+        means[n] = ds_moments_mean(sums[n]);
+    return means;
 }
 
-bool ds_run_relate_models(ds_run *run, const double *x, const double *y, ds_relation *relation)
+double *ds_run_tested_means(ds_run *run, const double *per_model)
 {
-    size_t count = run->model_count;
-    double *both = ds_new(run->arena, double, 2 * count, run->err);
-    if (!both)
-        return false;
-    for (size_t m = 0; m < count; m++) {
-        both[m] = isnan(y[m]) ? NAN : x[m];
-        both[count + m] = isnan(x[m]) ? NAN : y[m];
-    }
-    const double *x_means = ds_run_network_means(run, both),
-                 *y_means = ds_run_network_means(run, both + count);
-    return x_means && y_means && ds_relate(x_means, y_means, run->network_count, relation, run->err);
+    double *tested = ds_few(run->arena, double, run->model_count);
+    for (size_t m = 0; m < run->model_count; m++)
+        tested[m] = ds_run_is_tested(run, m) ? per_model[m] : NAN;
+    return ds_run_network_means(run, tested);
 }
 
-const char *ds_run_unit(const ds_run *run)
+static bool is_admitted(const ds_run *run, size_t m, size_t other, const bool *allowed)
 {
-    return run->network_count < run->model_count ? "networks" : "models";
+    return ds_run_is_peer(run, m, other) && (!allowed || allowed[other]);
+}
+
+bool ds_run_peer_weights(const ds_run *run, size_t m, const bool *allowed, double *weights)
+{
+    /* Networks are numbered by their first models, so none has a number above those of its models. The front
+     * of `weights` can thus count each network's peers, and be overwritten from the back. */
+    double *peers_in = weights;
+    memset(peers_in, 0, run->model_count * sizeof *peers_in);
+    for (size_t o = 0; o < run->model_count; o++)
+        peers_in[run->network_of[o]] += is_admitted(run, m, o, allowed);
+
+    double networks = 0;
+    for (size_t n = 0; n < run->network_count; n++)
+        networks += peers_in[n] > 0;
+
+    for (size_t o = run->model_count; o-- > 0;)
+        weights[o] = is_admitted(run, m, o, allowed) ? 1 / (peers_in[run->network_of[o]] * networks) : 0;
+    return networks > 0;
+}
+
+static size_t count_untested(const ds_run *run)
+{
+    size_t count = 0;
+    for (size_t m = 0; m < run->model_count; m++)
+        count += !ds_run_is_tested(run, m);
+    return count;
+}
+
+void ds_run_note_untested(ds_run *run)
+{
+    size_t count = count_untested(run);
+    size_t findings_before = run->finding_count;
+    if (!count)
+        return;
+
+    const char *untested = ds_run_count(run, "models_untested", count, "that do not vote");
+    bool is_news = run->finding_count > findings_before;
+    if (is_news)
+        ds_run_note(run,
+                    "Tests across models leave out the %s without a vote: `dimscope reference add MODEL` "
+                    "gives one.",
+                    untested);
 }
 
 void ds_put_relation(ds_table *table, const ds_relation *relation)
@@ -88,42 +109,269 @@ void ds_put_relation(ds_table *table, const ds_relation *relation)
                    relation->pearson, relation->pearson_p);
 }
 
-bool ds_run_against_universality(ds_run *run, const ds_table *table, const char *column, const char *label)
+bool ds_relate(const double *x, const double *y, size_t count, ds_relation *relation, ds_error *err)
 {
-    bool of_dims = ds_table_find(table, "dim") != DS_NONE;
-    const double *x = ds_run_numbers(run, table, "universality"), *y = ds_run_numbers(run, table, column);
-    ds_relation relation;
-    if (!x || !y ||
-        !(of_dims ? ds_relate(x, y, table->row_count, &relation, run->err)
-                  : ds_run_relate_models(run, x, y, &relation)))
-        return false;
-    if (relation.count < 3)
+    ds_correlation pearson = ds_pearson(x, y, count);
+    *relation = (ds_relation){pearson.count, NAN, NAN, NAN, NAN, NAN, NAN};
+    if (pearson.count < FEWEST_POINTS)
         return true;
-    if (!run->correlations && !(run->correlations = ds_table_new(
-                                    run->arena,
-                                    DS_COLUMNS(DS_TEXT("column", "what is set against universality"),
-                                               DS_TEXT("over", "what a point is"), DS_RELATION_COLUMNS),
-                                    run->err)))
+
+    ds_correlation spearman;
+    if (!ds_spearman(x, y, count, &spearman, err))
         return false;
-    const char *unit = of_dims ? "dimensions" : ds_run_unit(run);
+
+    relation->pearson = pearson.r;
+    relation->pearson_p = ds_correlation_p(pearson.r, pearson.count);
+    relation->spearman = spearman.r;
+    relation->spearman_p = ds_correlation_p(spearman.r, spearman.count);
+    return true;
+}
+
+bool ds_run_relate(ds_run *run, const double *x, const double *y, size_t count, ds_relation *relation)
+{
+    if (!ds_relate(x, y, count, relation, run->err))
+        return false;
+    if (run->as_published || isnan(relation->spearman))
+        return true;
+
+    double *xs = ds_few(run->arena, double, count);
+    double *ys = ds_few(run->arena, double, count);
+    size_t points = 0;
+    for (size_t i = 0; i < count; i++) {
+        xs[points] = x[i];
+        ys[points] = y[i];
+        points += !isnan(x[i]) && !isnan(y[i]);
+    }
+
+    ds_permuted_correlation of_values;
+    if (!ds_permute_correlation(xs, ys, points, &of_values, run->err))
+        return false;
+
+    ds_permuted_correlation of_ranks;
+    if (!ds_ranks(xs, points, xs, run->err) || !ds_ranks(ys, points, ys, run->err))
+        return false;
+    if (!ds_permute_correlation(xs, ys, points, &of_ranks, run->err))
+        return false;
+
+    relation->pearson_p = of_values.p;
+    relation->spearman_p = of_ranks.p;
+    relation->low = of_ranks.interval.low;
+    relation->high = of_ranks.interval.high;
+    return true;
+}
+
+/* Per network, the mean over its tested models that have the other value too. */
+static double *paired_means(ds_run *run, const double *values, const double *other)
+{
+    double *paired = ds_few(run->arena, double, run->model_count);
+    for (size_t m = 0; m < run->model_count; m++)
+        paired[m] = isnan(other[m]) ? NAN : values[m];
+    return ds_run_tested_means(run, paired);
+}
+
+bool ds_run_relate_models(ds_run *run, const double *x, const double *y, ds_relation *relation)
+{
+    return ds_run_relate(run, paired_means(run, x, y), paired_means(run, y, x), run->network_count, relation);
+}
+
+void ds_relation_require(ds_relation *relation, double p)
+{
+    if (isnan(p) || isnan(relation->spearman_p))
+        return;
+
+    relation->spearman_p = fmax(relation->spearman_p, p);
+    relation->pearson_p = fmax(relation->pearson_p, p);
+    if (p < DS_ALPHA || isnan(relation->low))
+        return;
+
+    relation->low = fmin(relation->low, 0);
+    relation->high = fmax(relation->high, 0);
+}
+
+static const char *measure_name(ds_run *run, const char *name, const char *suffix)
+{
+    return *name ? ds_run_text(run, "%s_%s", name, suffix) : suffix;
+}
+
+static ds_finding rho_finding(const char *measure, const ds_relation *relation)
+{
+    return (ds_finding){.measure = measure,
+                        .meaning = "Spearman's rank correlation over networks",
+                        .value = relation->spearman,
+                        .low = relation->low,
+                        .high = relation->high,
+                        .p = relation->spearman_p,
+                        .chance = 0};
+}
+
+const char *ds_run_relation_findings(ds_run *run, const char *name, const ds_relation *relation)
+{
+    ds_finding pearson =
+        ds_finding_of(measure_name(run, name, "r"), relation->pearson, "Pearson's correlation over networks");
+    pearson.p = relation->pearson_p;
+    pearson.chance = 0;
+
+    const char *rho = ds_run_finding(run, rho_finding(measure_name(run, name, "rho"), relation));
+    const char *r = ds_run_finding(run, pearson);
+    const char *count = ds_run_count(run, measure_name(run, name, "n"), relation->count, "networks in those");
+    return ds_run_text(run, "ρ = %s and r = %s over %s %s", rho, r, count, ds_run_unit(run));
+}
+
+static void add_point(ds_table *points, const char *name, const char *role, double x, double y)
+{
+    if (isnan(x) || isnan(y))
+        return;
+
+    ds_table_add_row(points);
+    ds_table_put_text(points, name);
+    ds_table_put_text(points, role);
+    DS_PUT_NUMBERS(points, x, y);
+}
+
+/* A row for each network of the test, then one for each model that is not in it. NULL for want of memory. */
+static ds_table *list_points(ds_run *run, const char *name, const ds_table *models, const ds_chart *chart)
+{
+    const double *x = ds_run_numbers(run, models, chart->x.columns);
+    const double *y = ds_run_numbers(run, models, chart->y.columns);
+    ds_table *points = ds_run_table(run, ds_run_text(run, "%s_points", name), chart->title,
+                                    DS_COLUMNS(DS_TEXT("network", "or a model that does not vote"),
+                                               DS_TEXT("role", "whether it is in the test"),
+                                               DS_NUMBER(chart->x.columns, "the mean over its models"),
+                                               DS_NUMBER(chart->y.columns, "the mean over its models")));
+    if (!x || !y || !points)
+        return NULL;
+
+    const double *x_means = paired_means(run, x, y);
+    const double *y_means = paired_means(run, y, x);
+    size_t next = 0;
+    for (size_t m = 0; m < run->model_count; m++) {
+        if (run->network_of[m] != next)
+            continue;
+        add_point(points, run->models[m]->network, "tested", x_means[next], y_means[next]);
+        next++;
+    }
+
+    for (size_t m = 0; m < run->model_count; m++)
+        if (!ds_run_is_tested(run, m))
+            add_point(points, run->models[m]->name, "does not vote", x[m], y[m]);
+    return points;
+}
+
+static const char *chart_note(ds_run *run, const ds_relation *relation)
+{
+    if (isnan(relation->spearman))
+        return NULL;
+
+    const char *interval = "";
+    if (!isnan(relation->low))
+        interval = ds_run_text(run, " [%.2f, %.2f]", relation->low, relation->high);
+    return ds_run_text(run, "ρ = %.2f%s, %s, %zu %s", relation->spearman, interval,
+                       ds_shown_p(relation->spearman_p).text, relation->count, ds_run_unit(run));
+}
+
+void ds_run_relation_chart(ds_run *run, const char *name, const ds_table *table, ds_chart chart,
+                           const ds_relation *relation)
+{
+    chart.kind = DS_CHART_SCATTER;
+    chart.note = chart_note(run, relation);
+
+    bool has_untested = count_untested(run) > 0;
+    if (!has_untested && run->network_count == run->model_count) {
+        ds_run_chart(run, name, table, chart);
+        return;
+    }
+
+    const ds_table *points = list_points(run, name, table, &chart);
+    chart.color = has_untested ? "role" : NULL;
+    chart.trend = chart.trend && !has_untested;
+    if (chart.names)
+        chart.names = "network";
+    ds_run_chart(run, name, points ? points : table, chart);
+}
+
+bool ds_run_add_correlation(ds_run *run, const char *column, const char *unit, const ds_relation *relation)
+{
+    if (!run->correlations)
+        run->correlations = ds_table_new(run->arena,
+                                         DS_COLUMNS(DS_TEXT("column", "what is set against universality"),
+                                                    DS_TEXT("over", "what a point is"), DS_RELATION_COLUMNS),
+                                         run->err);
+    if (!run->correlations)
+        return false;
+
     ds_table_add_row(run->correlations);
     ds_table_put_text(run->correlations, column);
     ds_table_put_text(run->correlations, unit);
-    ds_put_relation(run->correlations, &relation);
-    const char *title = ds_run_text(run, "%s against universality", label);
-    ds_run_note(run, "%s, over %s %s: ρ = %s (%s), r = %s (%s).", title, ds_count_text(relation.count).text,
-                unit, ds_shown(relation.spearman).text, ds_shown_p(relation.spearman_p).text,
-                ds_shown(relation.pearson).text, ds_shown_p(relation.pearson_p).text);
-    ds_run_chart(
-        run, column, table,
-        (ds_chart){.kind = DS_CHART_SCATTER,
-                   .title = title,
-                   .note = of_dims ? NULL
-                                   : ds_run_text(run, "r = %s (%s) over %s", ds_shown(relation.pearson).text,
-                                                 ds_shown_p(relation.pearson_p).text, unit),
-                   .x = {"universality", of_dims ? "Universality" : "Model universality"},
-                   .y = {column, label},
-                   .names = of_dims ? NULL : "model",
-                   .trend = of_dims || run->network_count == run->model_count});
+    ds_put_relation(run->correlations, relation);
     return true;
+}
+
+const char *ds_relation_verdict(const ds_relation *relation)
+{
+    if (!(relation->spearman_p < DS_ALPHA))
+        return "shows no clear relation to";
+    return relation->spearman > 0 ? "rises with" : "falls with";
+}
+
+bool ds_run_report_relation(ds_run *run, const ds_table *table, const char *column, const char *label,
+                            const ds_relation *relation)
+{
+    const char *title = ds_run_text(run, "%s against universality", label);
+    if (isnan(relation->spearman))
+        ds_run_withhold(run, title,
+                        ds_run_text(run, "three %s that vote, and differ in both", ds_run_unit(run)));
+    else
+        ds_run_note(run, "%s %s universality: %s.", label, ds_relation_verdict(relation),
+                    ds_run_relation_findings(run, column, relation));
+    ds_run_note_untested(run);
+    if (relation->count < FEWEST_POINTS)
+        return true;
+
+    ds_chart chart = {.title = title,
+                      .x = {"universality", "Model universality"},
+                      .y = {column, label},
+                      .names = "model",
+                      .trend = true};
+    ds_run_relation_chart(run, column, table, chart, relation);
+    return ds_run_add_correlation(run, column, ds_run_unit(run), relation);
+}
+
+static bool against_dimensions(ds_run *run, const ds_table *table, const char *column, const char *label,
+                               const double *x, const double *y)
+{
+    ds_relation relation;
+    if (!ds_relate(x, y, table->row_count, &relation, run->err))
+        return false;
+    if (relation.count < FEWEST_POINTS)
+        return true;
+
+    const char *title = ds_run_text(run, "%s against universality", label);
+    ds_run_note(run, "%s, over %s dimensions: ρ = %s (%s), r = %s (%s).", title,
+                ds_count_text(relation.count).text, ds_shown(relation.spearman).text,
+                ds_shown_p(relation.spearman_p).text, ds_shown(relation.pearson).text,
+                ds_shown_p(relation.pearson_p).text);
+    ds_run_chart(run, column, table,
+                 (ds_chart){.kind = DS_CHART_SCATTER,
+                            .title = title,
+                            .x = {"universality", "Universality"},
+                            .y = {column, label},
+                            .trend = true});
+    return ds_run_add_correlation(run, column, "dimensions", &relation);
+}
+
+bool ds_run_against_universality(ds_run *run, const ds_table *table, const char *column, const char *label)
+{
+    const double *x = ds_run_numbers(run, table, "universality");
+    const double *y = ds_run_numbers(run, table, column);
+    if (!x || !y)
+        return false;
+    if (ds_table_find(table, "dim") != DS_NONE)
+        return against_dimensions(run, table, column, label, x, y);
+    if (!ds_pearson(x, y, run->model_count).count)
+        return true;
+
+    ds_relation relation;
+    if (!ds_run_relate_models(run, x, y, &relation))
+        return false;
+    return ds_run_report_relation(run, table, column, label, &relation);
 }
