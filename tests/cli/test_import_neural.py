@@ -307,6 +307,8 @@ TEXT_MATRICES = {
     "lower, numbered": lambda p: pd.DataFrame(LOWER).to_csv(p),
     "lower, bare": lambda p: pd.DataFrame(LOWER).to_csv(p, index=False, header=False),
     "upper, bare": lambda p: pd.DataFrame(LOWER.T).to_csv(p, index=False, header=False),
+    "names last": lambda p: pd.DataFrame(LOWER, NAMES, NAMES).reset_index(names="").iloc[:, ::-1].to_csv(p, index=False),
+    "with a note": lambda p: pd.DataFrame(LOWER, NAMES, NAMES).assign(note="seen").to_csv(p),
     "ragged": save_ragged,
     "ragged, named": lambda p: save_ragged(p, NAMES),
     "columns in another order": lambda p: pd.DataFrame(SQUARE, NAMES, NAMES).iloc[:, SHUFFLE].to_csv(p),

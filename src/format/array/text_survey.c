@@ -21,6 +21,7 @@ typedef struct {
     bool numbers_can_head; /* false once such a row has turned out to hold values */
     const char **header;
     size_t header_width; /* 0 without a header */
+    size_t header_cells; /* with the empty ones at its end */
     size_t room;         /* in the table's columns */
 } survey;
 
@@ -107,8 +108,8 @@ static bool is_heading(const survey *pass)
     }
 
     bool is_under_header = pass->header_width > 1 && pass->header_width + 1 >= width;
-    /* A triangle's first row may have nothing but its name. */
-    if (pass->squares && is_under_header && texts == 1 && is_text(row->cells[0]))
+    /* A triangle's first row may have nothing but its name and labels. */
+    if (pass->squares && is_under_header && 2 * texts < pass->header_width)
         return false;
     if (texts && !numbers)
         return true;
@@ -121,11 +122,12 @@ static bool keep_header(survey *pass, const ds_row *row, ds_error *err)
 {
     ds_arena *arena = &pass->table->container->arena;
     pass->header_width = ds_text_used_width(row, 1);
-    pass->header = ds_new(arena, const char *, pass->header_width, err);
+    pass->header_cells = row->count;
+    pass->header = ds_new(arena, const char *, row->count, err);
     if (!pass->header)
         return false;
 
-    for (size_t i = 0; i < pass->header_width; i++) {
+    for (size_t i = 0; i < row->count; i++) {
         pass->header[i] = ds_arena_text(arena, row->cells[i], err);
         if (!pass->header[i])
             return false;
@@ -192,6 +194,11 @@ static bool start_columns(survey *pass, ds_error *err)
     const ds_row *row = &pass->row;
     table->first_line = row->line;
     table->width = ds_text_used_width(row, pass->header_width);
+
+    bool ends_with_empty_heading = pass->header_width > 1 && pass->header_width + 1 == table->width &&
+                                   pass->header_cells == row->count;
+    if (ends_with_empty_heading)
+        pass->header_width++;
 
     size_t unheaded = lacks_first_heading(pass);
     if (unheaded && is_number(row->cells[0]) && !is_whole(row->cells[0]))
@@ -276,6 +283,7 @@ static bool open_at_values(survey *pass, ds_error *err)
     pass->table->heading_rows = 0;
     pass->header = NULL;
     pass->header_width = 0;
+    pass->header_cells = 0;
 
     pass->reader = ds_rows_open(pass->table->container->source, err);
     return pass->reader && skip_headings(pass, err);

@@ -6,8 +6,9 @@
 #include "base/random.h"
 #include "base/small.h"
 
+enum { STORE, NATURAL, BYTE, ORDERS };
+
 enum {
-    ORDERS = 3,   /* the store's first */
     SAMPLE = 128, /* rows */
     RUN = 8,      /* of neighbours in the sample, so that some share a category */
     LEAST_SAMPLE = 8,
@@ -48,7 +49,7 @@ static const ds_row_order ORDER_KINDS[ORDERS] = {DS_ORDER_STORE, DS_ORDER_NATURA
 static const char *const ORDER_WORDS[ORDERS] = {"store", "natural", "byte"};
 static const char *const ORDER_EXAMPLES[ORDERS] = {"", "1, 2, 10", "1, 10, 2"};
 
-/* Evenly spaced runs among the rows that some order moves. */
+/* Evenly spaced runs among the rows on which natural order and byte order differ. */
 static bool draw_sample(ds_order_check *check, ds_arena *scratch, ds_error *err)
 {
     size_t count = check->images->count;
@@ -64,7 +65,7 @@ static bool draw_sample(ds_order_check *check, ds_arena *scratch, ds_error *err)
         return false;
     size_t moved_count = 0;
     for (size_t row = 0; row < count; row++)
-        if (orders[1][row] != row || orders[2][row] != row)
+        if (orders[NATURAL][row] != orders[BYTE][row])
             moved[moved_count++] = row;
     if (moved_count < LEAST_SAMPLE)
         return true;
@@ -279,12 +280,12 @@ static double partial_correlation(double own, double rival, double between)
 static void hear(const ds_order_check *check, const witness *model, const witness *from, size_t order,
                  support *sum)
 {
-    double between = correlation(from->pairs[0], from->pairs[order], check->pair_count);
+    double between = correlation(from->pairs[STORE], from->pairs[order], check->pair_count);
     if (between > SAME_STRUCTURE)
         return;
 
-    double assumed = correlation(model->pairs[0], from->pairs[0], check->pair_count);
-    double other = correlation(model->pairs[0], from->pairs[order], check->pair_count);
+    double assumed = correlation(model->pairs[STORE], from->pairs[STORE], check->pair_count);
+    double other = correlation(model->pairs[STORE], from->pairs[order], check->pair_count);
     sum->assumed += partial_correlation(assumed, other, between);
     sum->other += partial_correlation(other, assumed, between);
     sum->witnesses++;
@@ -316,7 +317,7 @@ static support hear_models(const ds_order_check *check, const witness *model, si
 static bool judge_model(const ds_order_check *check, const witness *model, const witness *categories,
                         ds_error *err)
 {
-    for (size_t order = 1; order < ORDERS; order++) {
+    for (size_t order = NATURAL; order < ORDERS; order++) {
         support of_categories = {0};
         hear(check, model, categories, order, &of_categories);
 

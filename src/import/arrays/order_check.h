@@ -10,7 +10,7 @@
 
 typedef struct ds_order_check ds_order_check;
 
-/* In the arena. If no other order differs from the store's, the calls below cost nothing. */
+/* In the arena. If those two orders are the same, the calls below cost nothing. */
 ds_order_check *ds_order_check_new(const ds_images_record *images, ds_arena *arena, ds_error *err);
 
 /* For each model of an import: offer the row of every image, and then add the model. */
