@@ -75,6 +75,13 @@ def test_rows_named_by_concept(tmp_path):
     assert_same_numbers(dimscope, "x.npz")
 
 
+def test_one_of_two_whole_columns_may_count(empty):
+    w = np.c_[np.arange(1, N + 1), CLASSES]
+    np.savetxt(empty.folder / "w.txt", w, fmt="%d")
+    empty("import", "embedding", "w.txt")
+    np.testing.assert_array_equal(empty.embedding("w"), w)
+
+
 def test_labels_show_another_order(plain, tmp_path):
     labels = np.array(harness.CATEGORIES)[CLASSES]
     np.savez(tmp_path / "sorted.npz", x=X, labels=labels)
@@ -218,6 +225,14 @@ def test_other_models_favour_natural_order(tmp_path, names):
     dimscope("import", "features", *right)
     assert_refused(dimscope, cause, "import", "features", "x.npy")
     assert_refused(dimscope, "natural order", "import", "embedding", "w.npy")
+    assert_refused(dimscope, "natural order", "import", "neural", "x.npy")
+    dimscope("import", "neural", "right0.npy")
+
+    distances = squareform(pdist(model()))
+    np.save(tmp_path / "rdm.npy", distances[np.ix_(natural, natural)])
+    assert_refused(dimscope, "natural order", "import", "neural", "rdm.npy", "--rdm")
+    np.save(tmp_path / "rdm.npy", distances)
+    dimscope("import", "neural", "rdm.npy", "--rdm")
 
     random = np.random.default_rng(1)
     for number in range(20):

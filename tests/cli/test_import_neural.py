@@ -276,6 +276,8 @@ def test_repeats_on_an_axis(lab):
     np.save(lab.folder / "padded.npy", padded)
     np.save(lab.folder / "sites_first.npy", TRIALS.transpose(2, 1, 0))
     assert_same_recording(lab, as_trials, ["padded.npy", "--pool", "mean"])
+    np.save(lab.folder / "filled.npy", np.nan_to_num(padded, nan=9.969209968386869e36))
+    assert_same_recording(lab, as_trials, ["filled.npy", "--pool", "mean"])
     assert_same_recording(lab, as_trials, ["sites_first.npy", "--transpose", "--pool", "mean"])
 
     for axes, values in {
@@ -307,7 +309,9 @@ TEXT_MATRICES = {
     "lower, numbered": lambda p: pd.DataFrame(LOWER).to_csv(p),
     "lower, bare": lambda p: pd.DataFrame(LOWER).to_csv(p, index=False, header=False),
     "upper, bare": lambda p: pd.DataFrame(LOWER.T).to_csv(p, index=False, header=False),
-    "names last": lambda p: pd.DataFrame(LOWER, NAMES, NAMES).reset_index(names="").iloc[:, ::-1].to_csv(p, index=False),
+    "names last": lambda p: (
+        pd.DataFrame(LOWER, NAMES, NAMES).reset_index(names="").iloc[:, ::-1].to_csv(p, index=False)
+    ),
     "with a note": lambda p: pd.DataFrame(LOWER, NAMES, NAMES).assign(note="seen").to_csv(p),
     "ragged": save_ragged,
     "ragged, named": lambda p: save_ragged(p, NAMES),

@@ -111,9 +111,11 @@ static void leave_margin(ds_text_table *table, bool from_right, bool even_fracti
 /* An index that no heading gives away would outweigh the features in every distance. */
 static void leave_index(ds_text_table *table)
 {
-    size_t count = take_census(table).count;
-    bool is_square = table->container->options->purpose == DS_FOR_SQUARES && count <= table->rows;
-    if (count < 2 || table->rows < LEAST_INDEXED_ROWS || is_square)
+    census found = take_census(table);
+    bool is_square = table->container->options->purpose == DS_FOR_SQUARES && found.count <= table->rows;
+    /* Two columns of whole numbers are alike, so one that counts is no more likely an index than a value. */
+    size_t least_columns = found.with_fractions ? 2 : 3;
+    if (found.count < least_columns || table->rows < LEAST_INDEXED_ROWS || is_square)
         return;
 
     ds_text_column *column = table->columns;

@@ -195,8 +195,8 @@ static bool start_columns(survey *pass, ds_error *err)
     table->first_line = row->line;
     table->width = ds_text_used_width(row, pass->header_width);
 
-    bool ends_with_empty_heading = pass->header_width > 1 && pass->header_width + 1 == table->width &&
-                                   pass->header_cells == row->count;
+    bool ends_with_empty_heading =
+        pass->header_width > 1 && pass->header_width + 1 == table->width && pass->header_cells == row->count;
     if (ends_with_empty_heading)
         pass->header_width++;
 

@@ -280,13 +280,23 @@ static bool read_recordings(ds_neural *neural, ds_error *err)
     return ds_neural_average(neural, err);
 }
 
+static bool check_order(const ds_neural *neural, ds_array_path path, ds_error *err)
+{
+    if (!neural->order_check)
+        return true;
+
+    if (!ds_order_check_add(neural->order_check, path.file, true, err))
+        return false;
+    return ds_order_check_judge(neural->order_check, neural->store, err);
+}
+
 static bool run(importing *work, ds_error *err)
 {
     ds_neural *neural = &work->neural;
     ds_array_path path = ds_array_split(neural->import->array.paths[0], &neural->arena);
     if (!start(work, path, err) || !read_recordings(neural, err))
         return false;
-    if (!ds_column_choices_check(&neural->choices, err))
+    if (!ds_column_choices_check(&neural->choices, err) || !check_order(neural, path, err))
         return false;
     if (!complete(work, path, err) || !stage_models(work, err))
         return false;

@@ -3,6 +3,7 @@
 #define DIMSCOPE_IMPORT_NEURAL_NEURAL_H
 
 #include "import/arrays/inputs.h"
+#include "import/arrays/order_check.h"
 #include "import/neural/columns.h"
 #include "import/neural/import.h"
 #include "store/recording.h"
@@ -30,6 +31,9 @@ typedef struct {
     size_t trial_count;
     size_t run_count; /* 0 if none are given */
     const char *how;  /* the rows were paired */
+
+    /* NULL unless the order of the rows was assumed. It is offered the first recording. */
+    ds_order_check *order_check;
 
     ds_recording_record *recordings; /* made.inputs is the hash of the values alone, until they are named */
     size_t count;

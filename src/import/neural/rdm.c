@@ -114,6 +114,9 @@ static bool write_rows(const matrix *rdm, ds_blob_writer *writer, double *row, d
     for (size_t a = 0; a < count; a++) {
         for (size_t b = 0; b < count; b++)
             row[b] = a == b ? 0 : entry(rdm, rdm->shown[a].row, rdm->shown[b].row);
+        /* Images that are alike have similar dissimilarities to all others. */
+        if (rdm->neural->order_check && !rdm->neural->count)
+            ds_order_check_offer(rdm->neural->order_check, rdm->shown[a].image, row, count);
 
         recording->images[a] = (uint32_t)rdm->shown[a].image;
         recording->made.inputs = ds_hash_bytes(recording->made.inputs, row, count * sizeof *row);

@@ -8,6 +8,9 @@
 #include "base/text.h"
 #include "import/neural/neural.h"
 
+/* What NetCDF has where nothing was written, as float32 or float64. */
+#define NETCDF_FILL_VALUE 0x1.ep122
+
 /* A running mean and sum of squares about it (Welford 1962). */
 typedef struct {
     double mean, squares;
@@ -77,6 +80,9 @@ static bool add_row(averaging *work, const ds_neural_trial *trial, ds_error *err
     if (!ds_array_read(array, trial->row, 1, work->elements, err))
         return false;
     ds_dtype_to_double(array->type, work->elements, array->columns, work->values);
+    for (size_t i = 0; i < array->columns; i++)
+        if (work->values[i] == NETCDF_FILL_VALUE)
+            work->values[i] = NAN;
 
     size_t sites = array->columns / array->repeats;
     for (size_t repeat = 0; repeat < array->repeats; repeat++)
@@ -160,9 +166,10 @@ static void judge_sites(const ds_neural *neural, tally *sums)
 
 static bool write_image(averaging *work, tally *sums, size_t image, ds_error *err)
 {
-    (void)image;
     for (size_t i = 0; i < sums->kept_count; i++)
         work->values[i] = sums->image[sums->kept[i]].mean;
+    if (work->neural->order_check && sums == work->tallies)
+        ds_order_check_offer(work->neural->order_check, image, work->values, sums->kept_count);
 
     size_t size = sums->kept_count * sizeof *work->values;
     sums->recording->made.inputs = ds_hash_bytes(sums->recording->made.inputs, work->values, size);

@@ -367,7 +367,11 @@ bool ds_neural_take_pairing(ds_neural *neural, const ds_pairing *pairing, ds_err
             neural->trials[neural->trial_count++] =
                 (ds_neural_trial){.image = image, .row = pairing->row_of_image[image]};
     neural->how = pairing->how;
-    return true;
+    if (!pairing->assumed)
+        return true;
+
+    neural->order_check = ds_order_check_new(neural->pairer.images, &neural->arena, err);
+    return neural->order_check != NULL;
 }
 
 static bool open_alone(ds_neural *neural, ds_error *err)
