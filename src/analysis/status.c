@@ -81,7 +81,7 @@ static uint64_t hash_roles(uint64_t hash, const ds_analysis_status *status)
 {
     for (size_t m = 0; m < status->model_count; m++) {
         const ds_model *model = status->models[m];
-        hash = ds_hash_number(hash, model->record->outside);
+        hash = ds_hash_number(hash, !model->votes);
         hash = ds_hash_text(hash, model->name);
         hash = ds_hash_text(hash, model->network);
     }
