@@ -91,6 +91,31 @@ static size_t find_key(const describer *d)
     return key;
 }
 
+/* pandas and R put row numbers first, under an empty heading. */
+static size_t first_column(const ds_sheet *sheet)
+{
+    return sheet->column_count > 1 && !*sheet->header[0] ? 1 : 0;
+}
+
+/* A column such as `teacher` names models too, so without a heading two that disagree are in doubt. */
+static bool check_unheaded_key(const describer *d, size_t key, ds_error *err)
+{
+    const ds_sheet *sheet = d->sheet;
+    if (find_model(d, sheet->header[key]) != DS_NONE)
+        return ds_fail(err,
+                       "%s starts with the model %s, so it has no header; add one that names the columns",
+                       sheet->name, sheet->header[key]);
+
+    size_t first = first_column(sheet);
+    for (size_t row = 0; key > first && row < sheet->row_count; row++) {
+        size_t model = find_model(d, ds_sheet_typed(sheet, row, first));
+        if (model != DS_NONE && model != find_model(d, ds_sheet_typed(sheet, row, key)))
+            return ds_fail(err, "%s: both '%.80s' and '%.80s' name models; head the right one `model`",
+                           sheet->name, sheet->header[first], sheet->header[key]);
+    }
+    return true;
+}
+
 static bool choose_key(const describer *d, ds_error *err)
 {
     const ds_sheet *sheet = d->sheet;
@@ -98,22 +123,18 @@ static bool choose_key(const describer *d, ds_error *err)
     d->outcome->key = key;
 
     if (key == DS_NONE) {
-        /* pandas and R put row numbers first, under an empty heading. */
         size_t shown = ds_sheet_find(sheet, DS_METADATA_KEY);
         if (shown == DS_NONE)
-            shown = sheet->column_count > 1 && !*sheet->header[0] ? 1 : 0;
+            shown = first_column(sheet);
         return ds_fail(err,
                        "%s names none of the store's models: its column '%.80s' has '%.80s', and the store "
                        "has names such as %s; put those in a column `model`",
                        sheet->name, sheet->header[shown], ds_sheet_typed(sheet, 0, shown), d->models[0].name);
     }
 
-    bool is_headed = ds_sheet_match(sheet->header[key], DS_METADATA_KEY) != DS_NONE;
-    if (!is_headed && find_model(d, sheet->header[key]) != DS_NONE)
-        return ds_fail(err,
-                       "%s starts with the model %s, so it has no header; add one that names the columns",
-                       sheet->name, sheet->header[key]);
-    return true;
+    if (ds_sheet_match(sheet->header[key], DS_METADATA_KEY) != DS_NONE)
+        return true;
+    return check_unheaded_key(d, key, err);
 }
 
 /* Analyses look for `model_class` and `compare_*`, which a spreadsheet heads "Model Class" and "Compare X".

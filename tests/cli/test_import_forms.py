@@ -1,8 +1,11 @@
 """Tables, lists, trials and folders as labs have them."""
 
 import json
+import os
 import re
 import shlex
+import subprocess
+from pathlib import Path
 
 import harness
 import numpy as np
@@ -33,7 +36,7 @@ def top1(dimscope, text, *options):
         "model\ttop1\nant\t1.5\t7\nbee\t2\t8\ncod\t3\t9\n",
         "net\ttop1\t\nant\t1.5\t7\nbee\t2\t8\ncod\t3\t9\n",
         "top1\tmodel\n1\t1.5\tant\n2\t2\tbee\n3\t3\tcod\n",
-        "family,top1,net\nant,1.5,ant\nant,2,bee\nx,3,cod\n",
+        "family,top1,net\nant,1.5,ant\nx,2,bee\nx,3,cod\n",
         '{"model":"ant","top1":1.5}\n{"model":"bee","top1":2}\n\n{"top1":3,"model":"cod"}\n',
         '{"columns":["top1"],"index":["ant","bee","cod"],"data":[[1.5],[2],[3]]}',
         '{"net":{"0":"ant","1":"bee","2":"cod"},"top1":{"0":1.5,"1":2,"2":3}}',
@@ -47,6 +50,18 @@ def test_headers_and_json(imported, text):
 def test_a_table_without_a_header_is_refused(imported):
     write(imported.folder, {"t": "ant,1.5\nbee,2\ncod,3\n"})
     assert "no header" in imported.fails("import", "metadata", "t")
+
+
+def test_two_columns_that_name_models_are_not_guessed_between(imported):
+    write(imported.folder, {"t": "net,teacher\nant,bee\nemu,cod\n"})
+    assert "both 'net' and 'teacher'" in imported.fails("import", "metadata", "t")
+
+
+def test_the_advice_on_a_first_concept_that_the_store_lacks_works(imported):
+    write(imported.folder, {"c": "yeti\negg\napple\ncat\n", "t": "3 2 1\n"})
+    assert "under the line `concept`" in imported.fails("import", "triplets", "t", "--concepts", "c")
+    write(imported.folder, {"c": "concept\nyeti\negg\napple\ncat\n"})
+    assert FIRST_TRIAL in imported("import", "triplets", "t", "--concepts", "c").stderr
 
 
 def test_the_advice_on_a_model_with_two_rows_works(imported):
@@ -218,3 +233,21 @@ def test_a_list_of_names_as_an_array(four):
     for source in ("rows.npy", "rows.npz:names"):
         four("import", "embedding", "w.npy", "--rows", source, "--replace")
         assert four.embedding("w")[:, 0].tolist() == [1, 2, 3, 4]
+
+
+PYTHON = Path(os.environ.get("XDG_DATA_HOME", Path.home() / ".local/share")) / "dimscope/python/bin/python"
+WRITERS = {
+    "xlsx": "import openpyxl; book = openpyxl.Workbook(); "
+    "[book.active.append(row) for row in [['Scores'], [], ['model', 'top1'], ['ant', 1.5], ['bee', 2]]]; "
+    "book.save('t')",
+    "parquet": "import pyarrow, pyarrow.parquet as pq; "
+    "pq.write_table(pyarrow.table({'model': ['ant', 'bee'], 'top1': [1.5, 2]}), 't')",
+}
+
+
+@pytest.mark.skipif(not PYTHON.exists(), reason="needs the Python environment of `./bootstrap extract`")
+@pytest.mark.parametrize("form", WRITERS)
+def test_workbooks_and_parquet(imported, form):
+    subprocess.run([PYTHON, "-c", WRITERS[form]], cwd=imported.folder, check=True)
+    imported("import", "metadata", "t")
+    assert [model["top1"] for model in imported.table("list", "models")] == [1.5, 2, None]

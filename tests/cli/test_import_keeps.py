@@ -4,6 +4,7 @@ import os
 import shutil
 import unicodedata
 
+import harness
 import numpy as np
 import pytest
 from test_import_images import BLUE, GREEN, PICTURES, RED, assert_colour, plain, rows, tiles, write
@@ -105,3 +106,14 @@ def test_a_rater_and_a_model_are_one_in_any_spelling(computed):
     assert "left 'rt'" in computed("import", "ratings", "r", "--rater", NFD).stderr
     labels = [(row["rater"], row["label"], row["note"]) for row in computed.table("list", "labels")]
     assert labels == [(NFC, "both", "round")]
+
+
+def test_a_store_without_hashes_knows_its_pictures_by_their_thumbnails(dimscope, inputs):
+    dimscope.store.mkdir()
+    shutil.copyfile(harness.SOURCE / "tests/stores/format-1/data.mdb", dimscope.store / "data.mdb")
+    changed = write(shutil.copytree(inputs / "images", dimscope.folder / "p"), ["egg/egg_03.png"])
+    assert "egg_03.png is not the picture" in dimscope.fails("import", "images", changed)
+    pixels = ["extract", "pixels", "--root"]
+    assert "egg_03.png is not the picture" in dimscope.fails(*pixels, changed)
+    dimscope(*pixels, inputs / "images")
+    dimscope("import", "images", inputs / "images")

@@ -67,9 +67,19 @@ static void fuzz_matrix(const char *bytes, size_t size, ds_arena *arena)
         read_array(bytes, size, arena);
 }
 
+/* Such files are parsed by Python's libraries, in another process. */
+static bool needs_python(const char *bytes, size_t size)
+{
+    ds_file_type type = ds_file_type_of(bytes, size);
+    return type != DS_FILE_TEXT && ds_file_is_table(type);
+}
+
 /* The first half of a list serves as the images. */
 static void fuzz_names(const char *bytes, size_t size, ds_arena *arena)
 {
+    if (needs_python(bytes, size))
+        return;
+
     ds_source *source = source_of(bytes, size);
     ds_names names;
     bool ok = ds_names_load(source, arena, &names, &err);
@@ -90,6 +100,9 @@ static void fuzz_names(const char *bytes, size_t size, ds_arena *arena)
 
 static void fuzz_table(const char *bytes, size_t size, ds_arena *arena)
 {
+    if (needs_python(bytes, size))
+        return;
+
     ds_source *source = source_of(bytes, size);
     const ds_sheet *sheet = ds_sheet_load(source, "model|filename", arena, &err);
     ds_source_close(source);

@@ -112,7 +112,7 @@ static bool check_leading_names(const ds_numbering *numbering, const ds_names *l
 
     return ds_fail(err,
                    "%s starts with '%s', and only its first %zu line%s no category or image; if that is a "
-                   "header, remove it, and if not, put the line `concept` above it",
+                   "header, remove it, and if not, give just the names, under the line `concept`",
                    list->origin, list->items[0], leading, leading == 1 ? " fits" : "s fit");
 }
 
@@ -157,7 +157,8 @@ bool ds_numbering_follow_list(ds_numbering *numbering, const char *path, const d
         return false;
     if (!join_list(numbering, &list, arena, err))
         return false;
-    if (!file.sheet && !check_leading_names(numbering, &list, err))
+    bool is_headed_list = file.sheet && file.sheet->column_count == 1;
+    if (!is_headed_list && !check_leading_names(numbering, &list, err))
         return false;
 
     warn_of_lost_names(numbering, &list, progress);
