@@ -13,6 +13,7 @@
 #include "store/recording.h"
 #include "store/result.h"
 #include "store/triplets.h"
+#include "store/words.h"
 
 // clang-format off
 const ds_record_type *const ds_record_types[] = {
@@ -36,6 +37,7 @@ const ds_record_type *const ds_record_types[] = {
     &ds_job_type,
     &ds_result_type,
     &ds_partial_type,
+    &ds_words_type,
 };
 // clang-format on
 const size_t ds_record_type_count = DS_COUNT(ds_record_types);
