@@ -29,8 +29,11 @@ bool ds_responses_make(ds_responses *responses, double *values, size_t rows, siz
 
 double ds_responses_bytes(size_t rows, size_t units)
 {
+    /* There are fewer groups than rows, so what is kept for each group is counted for each row. */
     double axes = (double)DS_MIN(rows, units);
-    return ((double)rows * ((double)units + 4 * axes) + 6 * axes * axes) * sizeof(double);
+    double of_rows = (double)rows * ((double)units + 4 * axes + 3);
+    double blocks = DS_RESPONSES_BLOCK * (axes + DS_RESPONSES_BLOCK);
+    return (of_rows + 6 * axes * axes + blocks) * sizeof(double);
 }
 
 void ds_group_means(const ds_responses *responses, const uint32_t *fold_of, uint32_t fold, double *means,

@@ -19,8 +19,10 @@ typedef struct {
 /* `values` is rows × units, and is overwritten. */
 bool ds_responses_make(ds_responses *responses, double *values, size_t rows, size_t units,
                        const uint32_t *group_of, size_t groups, ds_arena *arena, ds_error *err);
-/* The most that it and any function below allocate, with `values`. */
+/* The most that is held at once, with `values`, while they are made, measured or decoded. */
 double ds_responses_bytes(size_t rows, size_t units);
+/* The rows, and the groups, that decoding takes at a time. */
+enum { DS_RESPONSES_BLOCK = 256 };
 
 enum {
     DS_FACTORIZATION,
@@ -40,9 +42,6 @@ bool ds_factorization_shuffled(const ds_responses *responses, double share, size
                                double *metrics, ds_error *err);
 /* Turns the group means so that B's axes lie on Wc's, and keeps each row's offset from its mean. */
 bool ds_lesion(const ds_responses *responses, ds_responses *lesioned, ds_arena *arena, ds_error *err);
-
-/* The share of rows whose group a linear discriminant names when their fold is held out. */
-bool ds_decode(const ds_responses *responses, double *accuracy, ds_error *err);
 
 enum { DS_DECODING_FOLDS = 5 };
 /* The kth row of each group goes into fold k mod DS_DECODING_FOLDS. In `arena`. */

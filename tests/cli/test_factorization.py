@@ -1,5 +1,8 @@
 """Factorization, decoding, the lesion and the simulation, against NumPy and scikit-learn."""
 
+import subprocess
+import sys
+
 import harness
 import numpy as np
 import pandas as pd
@@ -60,6 +63,16 @@ def with_categories(dimscope, groups, **models):
 def with_scenes(dimscope, table=SCENES, *words, **models):
     table.to_csv(dimscope.folder / "scenes.csv", index=False)
     return dimscope("import", "scenes", "scenes.csv", *save(dimscope, **models), *words)
+
+
+def peak_megabytes(dimscope, *words):
+    """Through a small parent, since a child's peak starts at its parent's size."""
+    parent = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-c", parent, harness.PROGRAM, *map(str, words)]
+    return int(subprocess.check_output(command, env=dimscope.env)) / 1024
 
 
 def test_worked_case(dimscope):
@@ -149,6 +162,19 @@ def test_decoding_and_the_lesion(dimscope, units):
         [np.mean(hits), metrics(x, groups)[1], 1 - within[-size:].sum() / within.sum()],
     )
     assert row.lesioned_accuracy < row.accuracy
+
+
+@pytest.mark.skipif(harness.SANITIZED, reason="the sanitizer's own memory counts")
+def test_decoding_many_groups_keeps_to_its_memory(dimscope):
+    """A fold's rows by the groups would take 256 MB."""
+    groups = np.arange(16000) // 4
+    random = np.random.default_rng(0)
+    with_categories(
+        dimscope, groups, m=random.normal(size=(4000, 6))[groups] + 1e-3 * random.normal(size=(16000, 6))
+    )
+    assert "raise --memory" in dimscope.fails("analyze", "decoding", "--memory", "2M")
+    assert peak_megabytes(dimscope, "analyze", "decoding", "--memory", "20M", "--threads", 1) < 100
+    assert analyze(dimscope, "decoding").accuracy[0] == 1
 
 
 @pytest.mark.parametrize(("units", "biased"), [(5, False), (1000, True)])

@@ -3,6 +3,7 @@
 
 #include "analysis/common/groupings.h"
 #include "base/random.h"
+#include "method/decoding.h"
 
 static bool decode(const ds_run *run, const ds_responses *responses, double *values, ds_arena *arena,
                    ds_error *err)
