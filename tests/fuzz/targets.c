@@ -44,8 +44,10 @@ static void read_array(const char *bytes, size_t size, ds_arena *arena)
     if (!array)
         return;
     assert(array->rows && array->columns);
-    for (size_t i = 0; i < array->row_names_count; i++) {
-        const ds_names *names = &array->row_names[i].names;
+    for (size_t i = 0; i < array->row_lists.count; i++) {
+        const ds_names *names = &array->row_lists.items[i].names;
+        if (array->row_lists.items[i].kind == DS_LIST_UNREADABLE)
+            continue;
         assert(names->count == array->rows && names->items[0] && names->items[array->rows - 1]);
     }
     if (array->rows * array->columns <= MOST_VALUES)
