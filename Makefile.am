@@ -82,6 +82,9 @@ dist_extract_DATA = $(wildcard $(srcdir)/share/extract/*.*)
 convertdir = $(pkgdatadir)/convert
 dist_convert_DATA = $(wildcard $(srcdir)/share/convert/*.*)
 
+wordsdir = $(pkgdatadir)/words
+dist_words_DATA = share/words/CREDITS share/words/vocabulary.csv
+
 demodir = $(pkgdatadir)/demo
 dist_demo_DATA = \
 	share/demo/CREDITS \
