@@ -24,6 +24,7 @@ class Extraction:
             seed=request["seed"],
             size=request["size"],
             weights=request["weights"],
+            joint=request["joint"],
         )
         self.network = networks.load(self.source, device)
         self.taps: list[layers.Tap] = []

@@ -25,6 +25,7 @@ class Source:
     seed: int
     size: int  # 0, or the side to which pictures are squashed
     weights: str | None  # a checkpoint, as FILE or FILE:KEY
+    joint: bool  # its output is to be in the space that the towers of an image-text model share
 
 
 @dataclass

@@ -6,7 +6,7 @@ from pathlib import Path
 import from_timm
 import hub
 import torch
-from network import Network, Source
+from network import Network, Refusal, Source
 
 
 def load_transformers(source: Source) -> Network:
@@ -22,7 +22,18 @@ def load_transformers(source: Source) -> Network:
     return text_models.load(source) if reads_text else vision_models.load(source)
 
 
+def load_image_text(source: Source) -> Network:
+    import image_text
+
+    if "architecture" in hub.read_config(source.name):
+        raise Refusal(image_text.WRONG_KIND)
+    return image_text.load(source)
+
+
 def find(source: Source) -> Network:
+    if source.joint:
+        return load_image_text(source)
+
     if not Path(source.name).is_dir():
         # The registry comes first: some of its names are no repositories, and it knows each one's variant.
         short_name = source.name.removeprefix("timm/")

@@ -4,9 +4,16 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/parts.h"
+#include "base/small.h"
 #include "base/text.h"
 #include "extract/plan.h"
 #include "extract/runner.h"
+
+const char *ds_extract_program(ds_arena *arena)
+{
+    return ds_format(arena, "%s/extract", ds_part_path(DS_DATA_DIRECTORY));
+}
 
 static bool has_pixels(const ds_extract_request *request)
 {

@@ -10,7 +10,7 @@
 #define DS_PIXELS_NETWORK "pixels"
 #define DS_DEFAULT_LAYER "penultimate"
 
-enum { DS_DEFAULT_BATCH = 16 };
+enum { DS_DEFAULT_BATCH = 16, DS_LARGEST_BATCH = 4096 };
 
 typedef struct {
     size_t network_count;
@@ -35,6 +35,9 @@ typedef struct {
     const char *device;  /* NULL for a GPU if there is one */
     size_t batch;
 } ds_extract_request;
+
+/* For a request's `program`: that of this installation. */
+const char *ds_extract_program(ds_arena *arena);
 
 /* Whether a word is FILE or FILE:KEY, of a file that exists. */
 bool ds_names_checkpoint(const char *word);

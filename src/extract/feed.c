@@ -103,6 +103,31 @@ bool ds_feed_open(ds_feed *feed, ds_store *store, const ds_extract_request *requ
     return true;
 }
 
+bool ds_feed_choose(ds_feed *feed, const size_t *rows, size_t row_count, const char *const *files,
+                    size_t file_count, ds_error *err)
+{
+    size_t count = row_count + file_count;
+    size_t *chosen = ds_new(&feed->arena, size_t, count, err);
+    const char **names = ds_new(&feed->arena, const char *, count, err);
+    feed->warned = ds_new(&feed->arena, bool, count, err);
+    if (!chosen || !names || !feed->warned)
+        return false;
+
+    for (size_t i = 0; i < row_count; i++) {
+        chosen[i] = rows[i];
+        names[i] = feed->names[rows[i]];
+    }
+    for (size_t i = 0; i < file_count; i++) {
+        chosen[row_count + i] = DS_NONE;
+        names[row_count + i] = files[i];
+    }
+
+    feed->count = count;
+    feed->rows = chosen;
+    feed->names = names;
+    return true;
+}
+
 void ds_feed_close(ds_feed *feed)
 {
     ds_originals_close(feed->originals);

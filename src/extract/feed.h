@@ -18,9 +18,14 @@ typedef struct {
 
     ds_originals *originals;
     bool *warned;
+    const size_t *rows; /* NULL, or each item's row of `images`; DS_NONE for the file that `names` gives */
 } ds_feed;
 
 bool ds_feed_open(ds_feed *feed, ds_store *store, const ds_extract_request *request, ds_error *err);
+/* Feeds those rows instead, and then those files, which must be pictures. A feed of files needs no opening.
+ */
+bool ds_feed_choose(ds_feed *feed, const size_t *rows, size_t row_count, const char *const *files,
+                    size_t file_count, ds_error *err);
 /* Also after a failure to open. */
 void ds_feed_close(ds_feed *feed);
 

@@ -10,7 +10,7 @@ static const ds_pixel PLACEHOLDER_GREY = {128, 128, 128, 255};
 /* One picture on its way. */
 typedef struct {
     const ds_feed *feed;
-    size_t row, side;
+    size_t item, side;
     ds_arena arena;
     ds_picture picture;
     bool ok, replaced, damaged;
@@ -27,13 +27,37 @@ static bool had_picture(const ds_images_record *images, size_t row)
     return ends[row] > start;
 }
 
+/* A file that the user named gets no stand-in. */
+static bool load_file(slot *s)
+{
+    const char *path = s->feed->names[s->item];
+    ds_source *source = ds_source_open(path, &s->err);
+    if (!source)
+        return false;
+
+    size_t size = 0;
+    const void *bytes = ds_source_load(source, DS_PICTURE_FILE_LIMIT, &s->arena, &size, &s->err);
+    ds_source_close(source);
+    if (!bytes)
+        return false;
+
+    if (!ds_picture_decode(bytes, size, 0, &s->arena, &s->picture, &s->err))
+        return ds_fail_in(&s->err, "%s", path);
+    s->damaged = s->picture.damaged;
+    return true;
+}
+
 static bool load(slot *s)
 {
+    size_t row = s->feed->rows ? s->feed->rows[s->item] : s->item;
+    if (row == DS_NONE)
+        return load_file(s);
+
     size_t size = 0;
-    const void *bytes = ds_originals_load(s->feed->originals, s->row, &s->arena, &size, &s->err);
+    const void *bytes = ds_originals_load(s->feed->originals, row, &s->arena, &size, &s->err);
 
     /* A file that has gone or changed since the import would quietly spoil the features. */
-    if (!bytes && had_picture(s->feed->images, s->row))
+    if (!bytes && had_picture(s->feed->images, row))
         return false;
     if (bytes && ds_picture_decode(bytes, size, 0, &s->arena, &s->picture, &s->err)) {
         s->damaged = s->picture.damaged;
@@ -63,11 +87,11 @@ static void fill_slot(void *slots, size_t index, size_t thread)
 
 static void warn_once(ds_feed *feed, const slot *s, const ds_progress *progress)
 {
-    if (feed->warned[s->row])
+    if (feed->warned[s->item])
         return;
-    feed->warned[s->row] = true;
+    feed->warned[s->item] = true;
 
-    const char *name = feed->names[s->row];
+    const char *name = feed->names[s->item];
     if (s->replaced)
         ds_warn(progress, "%s: %s; its row is that of a plain grey picture", name, s->err.message);
     else if (s->damaged)
@@ -101,7 +125,7 @@ bool ds_feed_read(ds_feed *feed, size_t first, size_t count, size_t side, ds_poo
     for (size_t done = 0; ok && done < count; done += most) {
         size_t now = DS_MIN(most, count - done);
         for (size_t i = 0; i < now; i++)
-            slots[i] = (slot){.feed = feed, .row = first + done + i, .side = side};
+            slots[i] = (slot){.feed = feed, .item = first + done + i, .side = side};
 
         ds_pool_run(pool, now, fill_slot, slots);
         ok = hand_over(feed, slots, now, take, context, progress, err);

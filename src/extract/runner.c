@@ -25,14 +25,19 @@ static json_t *write_request(const ds_runner *runner)
 {
     const ds_extract_request *options = runner->options;
     json_t *layers = json_array();
-    for (size_t i = 0; i < runner->tap_count; i++)
+    json_t *cells = json_array();
+    for (size_t i = 0; i < runner->tap_count; i++) {
         json_array_append_new(layers, json_string(runner->taps[i].layer));
+        json_array_append_new(cells, json_boolean(runner->taps[i].of_cells));
+    }
 
     json_t *request =
         json_pack("{s:s, s:s?, s:o, s:s?, s:s?, s:b, s:b}", "network", runner->network, "weights",
                   runner->weights, "layers", layers, "pool", options->pooling, "device", options->device,
                   "trained", !options->untrained, "half", options->half);
     json_object_set_new(request, "text", reads_text(runner));
+    json_object_set_new(request, "joint", json_boolean(runner->joint));
+    json_object_set_new(request, "cells", cells);
 
     put_count(request, "seed", options->seed);
     put_count(request, "size", options->size);
@@ -63,6 +68,7 @@ static bool describe_tap(ds_runner *runner, size_t index, const json_t *network,
 {
     ds_tap *tap = &runner->taps[index];
     tap->columns = (size_t)json_integer_value(json_array_get(json_object_get(network, "columns"), index));
+    tap->cells = (size_t)json_integer_value(json_array_get(json_object_get(network, "cells"), index));
     if (!tap->columns || tap->columns > DS_ARRAY_COLUMN_LIMIT)
         return ds_fail(err, "layer %s gives %s values for each item, and the limit is %s; use --pool mean",
                        tap->layer, ds_count_text(tap->columns).text,
@@ -189,6 +195,29 @@ bool ds_runner_run(ds_runner *runner, ds_row_taker *take, void *context, ds_erro
         runner->python.fraction = (double)end / (double)count;
     }
     return true;
+}
+
+typedef struct {
+    float *next;
+    size_t columns;
+} collection;
+
+static bool collect_row(void *context, size_t tap, const float *row, ds_error *err)
+{
+    (void)tap, (void)err;
+    collection *rows = context;
+    memcpy(rows->next, row, rows->columns * sizeof *row);
+    rows->next += rows->columns;
+    return true;
+}
+
+float *ds_runner_collect(ds_runner *runner, ds_arena *arena, ds_error *err)
+{
+    size_t columns = runner->taps->columns;
+    float *rows = ds_arena_alloc(arena, runner->feed->count, columns * sizeof *rows, err);
+    if (!rows || !ds_runner_run(runner, collect_row, &(collection){rows, columns}, err))
+        return NULL;
+    return rows;
 }
 
 static void add_layer(ds_table *table, const json_t *cells)

@@ -4,7 +4,7 @@
 #include "cli/arrays.h"
 #include "cli/worker/submit.h"
 
-enum { LARGEST_SIZE = 2048, LARGEST_BATCH = 4096 };
+enum { LARGEST_SIZE = 2048 };
 
 static void read_layers(ds_call *call, ds_extract_request *request)
 {
@@ -49,7 +49,7 @@ static bool read_request(ds_call *call, ds_extract_request *request, ds_error *e
         .output = ds_call_text(call, "output"),
         .replace = ds_call_has(call, "replace"),
         .outside = ds_call_has(call, "outside"),
-        .program = ds_format(&call->arena, "%s/extract", ds_part_path(DS_DATA_DIRECTORY)),
+        .program = ds_extract_program(&call->arena),
         .device = ds_call_text(call, "device"),
         .batch = DS_DEFAULT_BATCH,
     };
@@ -65,7 +65,7 @@ static bool read_request(ds_call *call, ds_extract_request *request, ds_error *e
         return false;
     if (!ds_call_count(call, "seed", 0, UINT32_MAX, &request->seed, err))
         return false;
-    if (!ds_call_count(call, "batch", 1, LARGEST_BATCH, &request->batch, err))
+    if (!ds_call_count(call, "batch", 1, DS_LARGEST_BATCH, &request->batch, err))
         return false;
     return ds_extract_check_usage(request, err);
 }

@@ -1,8 +1,6 @@
 /* `extract` as a job. Its request is a ds_extract_request. */
 #include "extract/extract.h"
 
-#include "base/parts.h"
-#include "base/small.h"
 #include "jobs/kind.h"
 
 static void code_extract(ds_codec *codec, void *body)
@@ -35,7 +33,7 @@ static bool plan_extract(ds_job *job, ds_job_plan *plan, ds_error *err)
     ds_extract_request *request = job->request.body;
 
     /* Not stored, since a retry may be by another installation. */
-    request->program = ds_format(job->arena, "%s/extract", ds_part_path(DS_DATA_DIRECTORY));
+    request->program = ds_extract_program(job->arena);
 
     if (request->output)
         plan->queueing = DS_QUEUE_IF_DETACHED;

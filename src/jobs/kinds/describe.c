@@ -1,0 +1,42 @@
+/* `describe` as a job. Its request is a ds_words_request. */
+#include "extract/describe.h"
+
+#include "jobs/kind.h"
+
+static void code_describe(ds_codec *codec, void *body)
+{
+    ds_words_request *request = body;
+
+    ds_code_optional_text(codec, &request->network);
+    ds_code_text_list(codec, &request->given, &request->given_count);
+    ds_code_optional_text(codec, &request->from);
+
+    ds_code_optional_text(codec, &request->run.images);
+    ds_code_optional_text(codec, &request->run.root);
+    ds_code_optional_text(codec, &request->run.output);
+    ds_code_bool(codec, &request->run.replace);
+
+    ds_code_optional_text(codec, &request->run.device);
+    ds_code_bool(codec, &request->run.half);
+    ds_code_size(codec, &request->run.batch);
+}
+
+static bool plan_describe(ds_job *job, ds_job_plan *plan, ds_error *err)
+{
+    ds_words_request *request = job->request.body;
+    request->run.program = ds_extract_program(job->arena);
+
+    if (request->run.output)
+        plan->queueing = DS_QUEUE_IF_DETACHED;
+    return ds_words_check(job->store, request, err);
+}
+
+static bool run_describe(ds_job *job, const ds_job_plan *plan, ds_error *err)
+{
+    (void)plan;
+    return ds_words_make(job->store, job->request.body, job->pool, job->progress, err);
+}
+
+static const ds_job_form FORM = {"describe", sizeof(ds_words_request), code_describe};
+
+const ds_job_kind ds_describe_kind = {.form = &FORM, .plan = plan_describe, .run = run_describe};
