@@ -43,6 +43,7 @@ include src/store/module.am
 include src/render/module.am
 include src/study/module.am
 include src/labels/module.am
+include src/meaning/module.am
 include src/compute/module.am
 include src/analysis/module.am
 include src/catalog/module.am

@@ -19,6 +19,7 @@ static void put_dim(ds_table *table, const ds_study *study, const ds_label_list 
     const ds_dim_summary *summary = &dim.model->fit->dims[dim.dim];
     const ds_scores_record *scores = dim.model->scores;
     ds_verdict verdict = ds_labels_verdict(labels, dim);
+    ds_name name = ds_name_of(study, dim);
 
     ds_table_add_row(table);
 #define COLUMN(put, ...) put;

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/small.h"
+#include "meaning/naming.h"
 
 static const char *const SOLVERS[] = {[DS_SOLVER_FAST] = "fast", [DS_SOLVER_BSUM] = "bsum"};
 
@@ -306,6 +307,21 @@ static void add_measure(ds_compute_plan *plan, const ds_model *model, const ds_c
     plan->peak_bytes = DS_MAX(plan->peak_bytes, cost.peak_bytes);
 }
 
+static void add_naming(ds_compute_plan *plan, const ds_study *study, const ds_compute_request *request)
+{
+    size_t new_fits = 0;
+    for (size_t i = 0; i < plan->count; i++)
+        new_fits += plan->work[i].fit;
+
+    ds_naming_cost cost = ds_naming_estimate(study, new_fits, request->threads, request->rate);
+    plan->naming_seconds = cost.seconds;
+    plan->seconds += cost.seconds;
+    plan->peak_bytes = DS_MAX(plan->peak_bytes, cost.bytes);
+
+    plan->only_names = cost.is_due && !plan->match;
+    plan->match |= cost.is_due;
+}
+
 static bool add_match(ds_compute_plan *plan, const ds_study *study, const ds_compute_request *request,
                       ds_arena *arena, ds_error *err)
 {
@@ -331,6 +347,8 @@ static bool add_match(ds_compute_plan *plan, const ds_study *study, const ds_com
         plan->match |= needs_scores(&study->models[i], &plan->recipe);
     if (plan->match)
         plan->peak_bytes = DS_MAX(plan->peak_bytes, bytes);
+
+    add_naming(plan, study, request);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "compute/private.h"
 
 #include "compute/embedding.h"
+#include "meaning/naming.h"
 
 bool ds_model_is_gone(ds_store *store, const ds_model *model)
 {
@@ -43,7 +44,7 @@ static bool match_study(ds_study *study, const ds_compute_plan *plan, ds_pool *p
     return ds_imported_measure(study, plan->memory, pool, &measuring, err);
 }
 
-bool ds_compute_match(ds_store *store, size_t rank, const ds_compute_plan *plan, ds_pool *pool,
+static bool match_store(ds_store *store, size_t rank, const ds_compute_plan *plan, ds_pool *pool,
                       const ds_progress *progress, ds_error *err)
 {
     ds_progress start = ds_progress_part(progress, 0, 0);
@@ -64,6 +65,20 @@ bool ds_compute_match(ds_store *store, size_t rank, const ds_compute_plan *plan,
         if (!is_overtaken)
             return ok;
     }
+}
+
+bool ds_compute_match(ds_store *store, size_t rank, const ds_compute_plan *plan, ds_pool *pool,
+                      const ds_progress *progress, ds_error *err)
+{
+    double split = 1;
+    if (plan->naming_seconds > 0)
+        split = plan->match_seconds / (plan->match_seconds + plan->naming_seconds);
+    ds_progress matching = ds_progress_part(progress, 0, split);
+    ds_progress naming = ds_progress_part(progress, split, 1);
+
+    if (!match_store(store, rank, plan, pool, &matching, err))
+        return false;
+    return ds_names_renew(store, pool, &naming, err);
 }
 
 typedef enum {

@@ -8,6 +8,7 @@
 #include "store/job.h"
 #include "store/label.h"
 #include "store/match.h"
+#include "store/meaning.h"
 #include "store/model.h"
 #include "store/published.h"
 #include "store/recording.h"
@@ -31,6 +32,8 @@ const ds_record_type *const ds_record_types[] = {
     &ds_published_type,
     &ds_recording_type,
     &ds_label_type,
+    &ds_meaning_type,
+    &ds_basis_type,
     &ds_triplets_type,
     &ds_behavior_type,
     &ds_input_file_type,

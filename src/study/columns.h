@@ -2,6 +2,7 @@
 #ifndef DIMSCOPE_STUDY_COLUMNS_H
 #define DIMSCOPE_STUDY_COLUMNS_H
 
+#include "study/names.h"
 #include "study/tables.h"
 
 // clang-format off

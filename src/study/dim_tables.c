@@ -111,6 +111,7 @@ static void put_response(ds_table *table, const ds_study *study, const response 
     ds_table_put_number(table, each->z);
     ds_put_dim_name(table, study, each->dim);
     ds_table_put_number(table, ds_dim_universality(each->dim));
+    ds_put_name(table, study, each->dim);
 }
 
 static ds_table *responses_table(const ds_study *study, stimulus kind, size_t row, size_t limit,
@@ -119,7 +120,7 @@ static ds_table *responses_table(const ds_study *study, stimulus kind, size_t ro
     static const ds_column columns[] = {
         MODEL_COLUMN,   DIM_COLUMN,
         LOADING_COLUMN, {"z", "standard deviations above the dimension's mean", DS_COLUMN_NUMBER, 1},
-        NAMING_COLUMN,  U_COLUMN,
+        NAMING_COLUMN,  U_COLUMN, NAME_COLUMN,
     };
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
     if (!table)

@@ -70,6 +70,14 @@ static void put_name(ds_table *table, const ds_study *study, ds_address dim)
     if (dim.dim == DS_NONE)
         ds_table_put_text(table, NULL);
     else
+        ds_put_name(table, study, dim);
+}
+
+static void put_categories(ds_table *table, const ds_study *study, ds_address dim)
+{
+    if (dim.dim == DS_NONE)
+        ds_table_put_text(table, NULL);
+    else
         ds_put_dim_name(table, study, dim);
 }
 
@@ -107,9 +115,10 @@ static bool put_matches(ds_table *table, const ds_study *study, ds_address dim, 
         ds_table_add_row(table);
         put_address(table, found->to);
         put_scores(table, found);
-        put_name(table, study, found->to);
+        put_categories(table, study, found->to);
         ds_table_put_number(table, has_partner(found) && ds_model_is_peer(dim.model, found->to.model));
         put_holding(table, &found->holding);
+        put_name(table, study, found->to);
     }
     return true;
 }
@@ -126,6 +135,7 @@ ds_table *ds_matches_table(const ds_study *study, ds_address dim, ds_arena *aren
         PRESENCE_COLUMN,
         RELATION_COLUMN,
         PIECES_COLUMN,
+        NAME_COLUMN,
     };
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
     if (!table)
@@ -152,6 +162,8 @@ ds_table *ds_pairs_table(const ds_study *study, const ds_model *model, const ds_
         PRESENCE_COLUMN,
         RELATION_COLUMN,
         PIECES_COLUMN,
+        NAME_COLUMN,
+        {"other_name", "that of its match", DS_COLUMN_TEXT, 0},
     };
     ds_pair_side side;
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
@@ -168,9 +180,11 @@ ds_table *ds_pairs_table(const ds_study *study, const ds_model *model, const ds_
         put_address(table, found->from);
         put_address(table, found->to);
         put_scores(table, found);
+        put_categories(table, study, found->from);
+        put_categories(table, study, found->to);
+        put_holding(table, &found->holding);
         put_name(table, study, found->from);
         put_name(table, study, found->to);
-        put_holding(table, &found->holding);
     }
     return ds_table_finished(table, err);
 }

@@ -245,6 +245,7 @@ ds_table *ds_changes_table(const ds_study *study, const ds_model *model, ds_aren
         DIM_COLUMN,
         {"cos2", "squared cosine between the old and the new", DS_COLUMN_NUMBER, 3},
         NAMING_COLUMN,
+        NAME_COLUMN,
     };
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
     if (!table)
@@ -261,7 +262,9 @@ ds_table *ds_changes_table(const ds_study *study, const ds_model *model, ds_aren
 
         ds_table_put_number(table, previous->became[i]);
         ds_table_put_number(table, previous->cos2[i]);
-        ds_put_dim_name(table, study, (ds_address){model, (size_t)previous->became[i]});
+        ds_address dim = {model, (size_t)previous->became[i]};
+        ds_put_dim_name(table, study, dim);
+        ds_put_name(table, study, dim);
     }
     return ds_table_finished(table, err);
 }

@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/order.h"
 #include "base/small.h"
+#include "study/names.h"
 
 typedef struct {
     ds_study *study;
@@ -89,6 +90,8 @@ static bool load_results(ds_study *study, ds_model *model, ds_error *err)
         return false;
     if (!load(study, &ds_scores_type, at_rank, &model->last_scores, err))
         return false;
+    if (!ds_model_load_meaning(study, model, &study->arena, err))
+        return false;
 
     if (!model->fit)
         model->last_scores = NULL;
@@ -140,6 +143,8 @@ static bool load_records(ds_store *store, void *context, ds_error *err)
         study->rank = DS_DEFAULT_RANK;
 
     if (!load_images(study, err) || !load_ranks(study, err))
+        return false;
+    if (!ds_study_load_name_sources(study, err))
         return false;
     return load_models(study, err);
 }

@@ -8,7 +8,9 @@
 #include "store/images.h"
 #include "store/job.h"
 #include "store/match.h"
+#include "store/meaning.h"
 #include "store/model.h"
+#include "store/words.h"
 
 enum { DS_DEFAULT_RANK = 50 };
 #define DS_DOUBT_REASON                                                                                      \
@@ -28,6 +30,7 @@ typedef struct ds_model {
     const ds_fit_record *fit;
     const ds_scores_record *scores;      /* only if they are for this fit's columns; they may be stale */
     const ds_scores_record *last_scores; /* also if they are for an earlier fit */
+    const ds_meaning_record *meaning;    /* only if it is for this fit, and up to date */
     double universality;                 /* U, from last_scores, or NaN */
     bool kernel_stale, fit_stale, description_stale, scores_stale; /* there, but out of date */
     ds_state state;
@@ -54,6 +57,11 @@ typedef struct {
     ds_model *models;
     size_t job_count;
     ds_job_record *jobs;
+
+    const ds_words_record *words; /* NULL until `describe` has run on the present images */
+    uint64_t meaning_inputs;      /* this and the notes are for study/names.h */
+    size_t note_count;
+    struct ds_dim_note *notes;
 } ds_study;
 
 /* Rank 0 is the store's default. The store must outlive the study. */

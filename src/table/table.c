@@ -9,6 +9,8 @@
 
 enum { FIRST_ROWS = 16, TEXT_BLOCK = 4096 };
 
+const char ds_unclear[] = "";
+
 static void *allocate(ds_table *table, size_t count, size_t size)
 {
     ds_error ignored;
@@ -129,9 +131,14 @@ void ds_table_set_text(ds_table *table, size_t row, size_t column, const char *t
     if (table->failed || !has_cell(table, row, column, true))
         return;
 
-    /* A model's name and metadata repeat down all its dimensions: one copy serves them. */
     ds_cell *cells = table->cells[column];
-    bool repeats = text && row && !strcmp(cells[row - 1].text, text);
+    if (text == ds_unclear) {
+        cells[row].text = text;
+        return;
+    }
+
+    /* A model's name and metadata repeat down all its dimensions: one copy serves them. */
+    bool repeats = text && *text && row && !strcmp(cells[row - 1].text, text);
     cells[row].text = repeats ? cells[row - 1].text : keep_text(table, text);
 }
 
@@ -174,8 +181,12 @@ static void show_number(ds_buffer *out, const ds_column *column, double number)
 void ds_table_show(ds_buffer *out, const ds_table *table, size_t row, size_t column)
 {
     double number = ds_table_number(table, row, column);
-    if (isnan(number))
-        ds_text_printable(out, ds_table_text(table, row, column));
+    const char *text = ds_table_text(table, row, column);
+
+    if (text == ds_unclear)
+        ds_buffer_text(out, DS_UNCLEAR_WORD);
+    else if (isnan(number))
+        ds_text_printable(out, text);
     else
         show_number(out, &table->columns[column], number);
 }

@@ -21,6 +21,11 @@ typedef union {
     const char *text;
 } ds_cell;
 
+/* A text that is empty, and so missing, but that people are shown as DS_UNCLEAR_WORD: an answer that was
+ * looked for in vain. It is known by its address, which a table keeps. */
+extern const char ds_unclear[];
+#define DS_UNCLEAR_WORD "unclear"
+
 /* Everything in it, texts included, is a copy that lives as long as the arena. Running out of memory is
  * remembered, and later changes are ignored: build the whole table, then call ds_table_check once. */
 typedef struct {

@@ -68,10 +68,10 @@ static size_t show(writer *w, size_t row, size_t column)
     ds_buffer_clear(&w->text);
     if (row == HEADER)
         ds_text_printable(&w->text, w->table->columns[column].name);
-    else if (ds_table_is_missing(w->table, row, column))
-        ds_buffer_text(&w->text, "-");
     else
         ds_table_show(&w->text, w->table, row, column);
+    if (row != HEADER && w->text.size == 0)
+        ds_buffer_text(&w->text, "-");
 
     size_t width = 0;
     for (const char *text = ds_buffer_string(&w->text); *text;) {

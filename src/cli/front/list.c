@@ -6,6 +6,7 @@
 #include "cli/call.h"
 #include "import/metadata.h"
 #include "study/extraction.h"
+#include "study/names.h"
 
 static const ds_option OPTIONS[] = {DS_OPTION_RANK, DS_OPTIONS_TABLE, {0}};
 
@@ -38,8 +39,11 @@ const ds_command ds_command_list_models = {
     .run = list,
 };
 
-static bool is_behind(const ds_model *model)
+static bool is_behind(const ds_study *study, const ds_model *model)
 {
+    if (model->state == DS_READY)
+        return ds_model_awaits_names(study, model);
+
     bool can_be_computed = model->fit || model->features;
     return can_be_computed && (model->state == DS_MISSING || model->state == DS_STALE);
 }
@@ -53,7 +57,7 @@ static void warn_unless_ready(const ds_call *call, const ds_model *only)
         if (only && model != only)
             continue;
 
-        if (is_behind(model))
+        if (is_behind(study, model))
             behind++;
         if (ds_extraction_age_of(model->record) == DS_EXTRACTION_OUTDATED)
             ds_warn(call->progress,

@@ -1,5 +1,6 @@
 #include "cli/call.h"
 #include "import/images/import.h"
+#include "meaning/naming.h"
 
 static bool run(ds_call *call, ds_error *err)
 {
@@ -18,8 +19,14 @@ static bool run(ds_call *call, ds_error *err)
     ds_pool *pool = ds_call_pool(call, err);
     if (!pool || !ds_import_images(store, &import, pool, call->progress, err))
         return false;
-    if (import.dry_run)
+
+    if (import.dry_run) {
         ds_note(call->progress, DS_DRY_RUN_NOTE);
+        return true;
+    }
+
+    if (!ds_names_renew(store, pool, call->progress, err))
+        return ds_fail_in(err, "the images are imported, but the dimensions are not named anew");
     return true;
 }
 
@@ -35,7 +42,7 @@ const ds_command ds_command_import_images = {
         "`category`, `path` and further labels. Its pictures are looked for beside it, or in --root; a study "
         "works without them.\n\n"
         "On a store that has its images, the rows stay as they are: pictures and labels are attached by "
-        "name.\n\n"
+        "name, and the dimensions are named anew.\n\n"
         "  dimscope import images photos/\n"
         "  dimscope import images images.csv --root photos.zip",
     .options =

@@ -113,14 +113,15 @@ static bool is_empty(const ds_compute_plan *stages)
 
 static const char *describe_stages(const ds_compute_plan *stages, ds_arena *arena)
 {
+    const char *last = stages->only_names ? "the names" : "the match";
     if (!stages->count)
-        return "the match";
+        return last;
 
     size_t fits = 0;
     for (size_t i = 0; i < stages->count; i++)
         fits += stages->work[i].fit;
 
-    const char *then = stages->match ? " and the match" : "";
+    const char *then = stages->match ? ds_format(arena, " and %s", last) : "";
     if (fits)
         return ds_format(arena, "%zu fit%s%s", fits, ds_plural(fits), then);
     return ds_format(arena, "%zu kernel%s%s", stages->count, ds_plural(stages->count), then);
