@@ -35,13 +35,13 @@ typedef struct {
     size_t again_count; /* ids of the models whose matches are made anew */
     uint64_t *again;
     size_t kept_imported; /* embeddings that a repeated stage leaves alone, as no model was named */
-    bool match;      /* the last stage, which ends with the naming of the dimensions */
-    bool only_names; /* that is all that it has to do */
+    bool match;           /* the last stage, which ends with the naming of the dimensions */
+    bool only_names;      /* that is all that it has to do */
     ds_match_recipe recipe;
     uint64_t memory;
     double seconds, match_seconds; /* estimates: of all, and of its last part */
     double measure_seconds;        /* of that last part, for imported embeddings that have got features */
-    double naming_seconds; /* likewise, for the names */
+    double naming_seconds;         /* likewise, for the names */
     uint64_t peak_bytes;
 } ds_compute_plan;
 

@@ -45,7 +45,7 @@ static bool match_study(ds_study *study, const ds_compute_plan *plan, ds_pool *p
 }
 
 static bool match_store(ds_store *store, size_t rank, const ds_compute_plan *plan, ds_pool *pool,
-                      const ds_progress *progress, ds_error *err)
+                        const ds_progress *progress, ds_error *err)
 {
     ds_progress start = ds_progress_part(progress, 0, 0);
     if (!ds_embeddings_redescribe(store, &start, err))

@@ -141,7 +141,8 @@ static bool add_all_classes(ds_candidates *candidates, const ds_images_record *i
                             ds_error *err)
 {
     const ds_labelling *categories = &images->categories;
-    if (categories->class_count && !add_classes(candidates, categories, (ds_term){DS_FROM_CATEGORY}, arena, err))
+    if (categories->class_count &&
+        !add_classes(candidates, categories, (ds_term){DS_FROM_CATEGORY}, arena, err))
         return false;
 
     for (uint32_t column = 0; column < images->labelling_count; column++) {
@@ -243,9 +244,9 @@ static void correlate_columns(const ds_candidates *candidates, const float *y, d
     }
 
     if (candidates->word_count)
-        ds_sgemm(DS_A_BT, width, candidates->word_count, candidates->feature_count, 1, found->with_x + measures,
-                 columns, candidates->word_weights, candidates->feature_count, 0, found->r + measures,
-                 candidates->count);
+        ds_sgemm(DS_A_BT, width, candidates->word_count, candidates->feature_count, 1,
+                 found->with_x + measures, columns, candidates->word_weights, candidates->feature_count, 0,
+                 found->r + measures, candidates->count);
 }
 
 static void sum_by_class(const int32_t *of_row, size_t rows, const float *y, size_t width, double *sums)

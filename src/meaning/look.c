@@ -87,9 +87,9 @@ static ds_look_measure colour_name(float hue, float value, float chroma)
         float up_to;
         ds_look_measure name;
     } wheel[] = {
-        {15, DS_LOOK_RED},   {42, DS_LOOK_ORANGE},  {68, DS_LOOK_YELLOW}, {165, DS_LOOK_GREEN},
-        {190, DS_LOOK_TURQUOISE}, {260, DS_LOOK_BLUE}, {310, DS_LOOK_PURPLE}, {342, DS_LOOK_PINK},
-        {INFINITY, DS_LOOK_RED},
+        {15, DS_LOOK_RED},     {42, DS_LOOK_ORANGE},     {68, DS_LOOK_YELLOW},
+        {165, DS_LOOK_GREEN},  {190, DS_LOOK_TURQUOISE}, {260, DS_LOOK_BLUE},
+        {310, DS_LOOK_PURPLE}, {342, DS_LOOK_PINK},      {INFINITY, DS_LOOK_RED},
     };
     const float light_from = 0.7F, pale_below = 0.45F;
 
@@ -115,10 +115,11 @@ static ds_look_measure shade_name(float light)
     return light < white_from ? DS_LOOK_GREY : DS_LOOK_WHITE;
 }
 
-/* Each pixel is shared between its hue and its shade, by how vivid it is. */
+/* A pixel counts towards its hue as far as it is vivid, and towards white, grey or black as far as it is
+ * neutral. A muted colour is little of either. */
 static void measure_colours(const sketch *picture, float *measures)
 {
-    const float tinted_from = 0.04F, vivid_from = 0.3F;
+    const float tinted_from = 0.04F, neutral_below = 0.1F, vivid_from = 0.3F;
     size_t count = picture->light.width * picture->light.height;
     float part = 1 / (float)count;
 
@@ -127,9 +128,10 @@ static void measure_colours(const sketch *picture, float *measures)
         float value = DS_MAX(c.r, DS_MAX(c.g, c.b));
         float chroma = value - DS_MIN(c.r, DS_MIN(c.g, c.b));
         float vividness = clamped((chroma - tinted_from) / (vivid_from - tinted_from));
+        float neutrality = clamped((neutral_below - chroma) / (neutral_below - tinted_from));
 
         measures[DS_LOOK_SATURATION] += part * chroma;
-        measures[shade_name(picture->light.values[i])] += part * (1 - vividness);
+        measures[shade_name(picture->light.values[i])] += part * neutrality;
         if (vividness > 0)
             measures[colour_name(hue_of(c, value, chroma), value, chroma)] += part * vividness;
     }

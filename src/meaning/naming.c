@@ -120,7 +120,8 @@ static void judge_task(void *context, size_t index, size_t thread)
     (void)thread;
 
     if (task->w)
-        task->failed = !ds_judge_fit(&work->judge, task->fit, task->w, &task->arena, &task->verdicts, &task->err);
+        task->failed =
+            !ds_judge_fit(&work->judge, task->fit, task->w, &task->arena, &task->verdicts, &task->err);
 }
 
 static bool publish_task(const naming *work, const fit_task *task, ds_error *err)
@@ -246,7 +247,8 @@ ds_naming_cost ds_naming_estimate(const ds_study *study, size_t new_fits, size_t
     size_t rows = study->images->count, features = words ? words->columns : 0;
     size_t columns = DS_LOOK_MEASURES + features, vocabulary = words ? words->word_count * features : 0;
     double once = 2.0 * (double)rows * (double)(columns * columns);
-    double each = (double)study->rank * ((double)rows * (per_loading + 2.0 * (double)columns) + 2.0 * (double)vocabulary);
+    double each = (double)study->rank *
+                  ((double)rows * (per_loading + 2.0 * (double)columns) + 2.0 * (double)vocabulary);
     double look = study->images->thumbnails.id && !named ? per_picture * (double)rows : 0;
 
     size_t at_once = fits_at_once(threads);

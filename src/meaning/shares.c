@@ -102,7 +102,8 @@ static double *products_within(const ds_regression *fit, const predictors *chose
                                ds_error *err)
 {
     size_t count = chosen->count, columns = candidates->columns;
-    const double *half = product(chosen->weights, count, candidates->products, columns, columns, scratch, err);
+    const double *half =
+        product(chosen->weights, count, candidates->products, columns, columns, scratch, err);
     if (!half)
         return NULL;
 
@@ -207,15 +208,16 @@ static void take_out_groups(const ds_regression *fit, const double *sums, size_t
     }
 
     if (fit->group_count && fit->count)
-        ds_dgemm(DS_AT_B, width, fit->count, fit->group_count, -1, sums, width, fit->group_means, fit->count, 1,
-                 coordinates, fit->count);
+        ds_dgemm(DS_AT_B, width, fit->count, fit->group_count, -1, sums, width, fit->group_means, fit->count,
+                 1, coordinates, fit->count);
 }
 
 /* For each column of y. */
 static double *adjusted_r2(const ds_regression *fit, const ds_candidates *candidates, const float *y,
                            const double *with_x, size_t width, ds_arena *scratch, ds_error *err)
 {
-    double *coordinates = product(with_x, width, fit->mixtures, fit->count, candidates->columns, scratch, err);
+    double *coordinates =
+        product(with_x, width, fit->mixtures, fit->count, candidates->columns, scratch, err);
     const double *sums = group_sums(fit, y, candidates->rows, width, scratch, err);
     if (!coordinates || !sums)
         return NULL;

@@ -120,7 +120,8 @@ static ds_table *responses_table(const ds_study *study, stimulus kind, size_t ro
     static const ds_column columns[] = {
         MODEL_COLUMN,   DIM_COLUMN,
         LOADING_COLUMN, {"z", "standard deviations above the dimension's mean", DS_COLUMN_NUMBER, 1},
-        NAMING_COLUMN,  U_COLUMN, NAME_COLUMN,
+        NAMING_COLUMN,  U_COLUMN,
+        NAME_COLUMN,
     };
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
     if (!table)

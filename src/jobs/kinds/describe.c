@@ -2,6 +2,7 @@
 #include "extract/describe.h"
 
 #include "jobs/kind.h"
+#include "meaning/naming.h"
 
 static void code_describe(ds_codec *codec, void *body)
 {
@@ -33,8 +34,17 @@ static bool plan_describe(ds_job *job, ds_job_plan *plan, ds_error *err)
 
 static bool run_describe(ds_job *job, const ds_job_plan *plan, ds_error *err)
 {
+    const double nearly_done = 0.95;
+    const ds_words_request *request = job->request.body;
+    ds_progress describing = ds_progress_part(job->progress, 0, nearly_done);
+    ds_progress naming = ds_progress_part(job->progress, nearly_done, 1);
     (void)plan;
-    return ds_words_make(job->store, job->request.body, job->pool, job->progress, err);
+
+    if (!ds_words_make(job->store, request, job->pool, &describing, err))
+        return false;
+    if (request->run.output)
+        return true;
+    return ds_names_renew(job->store, job->pool, &naming, err);
 }
 
 static const ds_job_form FORM = {"describe", sizeof(ds_words_request), code_describe};
