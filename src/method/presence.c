@@ -98,6 +98,15 @@ static void add_direction(ds_span *span, size_t column)
         direction[j] *= scale;
 }
 
+void ds_span_whiten(ds_span *span)
+{
+    span->rank = 0;
+    memset(span->whitening, 0, span->width * span->width * sizeof *span->whitening);
+
+    for (size_t column = 0; column < span->width; column++)
+        add_direction(span, column);
+}
+
 void ds_span_factor(ds_span *span, const ds_unit_columns *columns, ds_matcher *matcher)
 {
     size_t width = span->width;
@@ -109,10 +118,7 @@ void ds_span_factor(ds_span *span, const ds_unit_columns *columns, ds_matcher *m
                 correlation(span, i, span, j, matcher->cosines[i * width + j]);
     }
 
-    span->rank = 0;
-    memset(span->whitening, 0, width * width * sizeof *span->whitening);
-    for (size_t column = 0; column < width; column++)
-        add_direction(span, column);
+    ds_span_whiten(span);
 }
 
 double ds_centred_r2(const ds_span *a, size_t i, const ds_span *b, size_t j, double cos2)
@@ -153,6 +159,19 @@ static double adjusted_r2(double r2, const ds_span *holder)
     double freedom = (double)(holder->rows - holder->rank - 1);
     double adjusted = 1 - (1 - fmin(r2, 1)) * (double)(holder->rows - 1) / freedom;
     return fmax(adjusted, -1);
+}
+
+void ds_span_presence(const ds_span *holder, const double *correlations, size_t count, double *projections,
+                      float *presence)
+{
+    size_t width = holder->width;
+    ds_dgemm(DS_A_BT, count, width, width, 1, correlations, width, holder->whitening, width, 0, projections,
+             width);
+
+    for (size_t k = 0; k < count; k++) {
+        const double *projection = projections + k * width;
+        presence[k] = (float)adjusted_r2(dot(projection, projection, width), holder);
+    }
 }
 
 static size_t largest_of(const double *values, size_t count)
@@ -227,16 +246,12 @@ void ds_measure_presence(ds_presence_meter *meter, const ds_matcher *matcher, co
         }
     }
 
-    ds_dgemm(DS_A_BT, own->width, width, width, 1, meter->correlations, width, holder->whitening, width, 0,
-             meter->projections, width);
+    ds_span_presence(holder, meter->correlations, own->width, meter->projections, holdings->presence);
 
     holdings->piece_total = 0;
     for (size_t k = 0; k < own->width; k++) {
-        const double *projection = meter->projections + k * width;
-
-        holdings->presence[k] = NAN;
-        if (own->inverse_spread[k] > 0)
-            holdings->presence[k] = (float)adjusted_r2(dot(projection, projection, width), holder);
+        if (own->inverse_spread[k] == 0)
+            holdings->presence[k] = NAN;
 
         holdings->piece_count[k] = 0;
         holdings->relation[k] = (uint8_t)relate(meter, holder, k, holdings);

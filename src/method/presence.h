@@ -44,6 +44,13 @@ uint64_t ds_span_bytes(size_t most);
 void ds_span_centre(ds_span *span, const ds_unit_columns *columns);
 /* Then the others. */
 void ds_span_factor(ds_span *span, const ds_unit_columns *columns, ds_matcher *matcher);
+/* The last two, for a span whose rows, width, inverse_spread and correlations were set by other means. */
+void ds_span_whiten(ds_span *span);
+
+/* The presence of `count` columns, from a row each of correlations with the holder's. `projections` is
+ * scratch of that size. NaN with too few rows for the holder's rank. */
+void ds_span_presence(const ds_span *holder, const double *correlations, size_t count, double *projections,
+                      float *presence);
 
 /* The squared correlation of column i of `a` with column j of `b`, from their cos². It is 0 if they correlate
  * negatively, and NaN if the first is constant. */

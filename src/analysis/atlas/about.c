@@ -1,12 +1,23 @@
+#include "analysis/common/holders.h"
 #include "analysis/needs.h"
+
+static bool refine(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena,
+                   ds_error *err)
+{
+    ds_use_presence(study, inputs);
+    return ds_refine_metadata(study, request, inputs, arena, err);
+}
 
 static ds_panel_caption caption(const ds_table *table, ds_selection rows, size_t index, ds_arena *arena)
 {
     size_t row = rows.rows[index];
     size_t concept = (size_t)ds_get_number(table, row, "concept");
     size_t models = (size_t)ds_get_number(table, row, "models");
-    return (ds_panel_caption){
-        ds_format(arena, "concept %zu, in %zu model%s", concept, models, ds_plural(models)), index};
+    const char *text = ds_format(arena, "concept %zu, in %zu model%s", concept, models, ds_plural(models));
+
+    if (ds_get_number(table, row, "recurrence") < DS_RECURS_FROM)
+        text = ds_format(arena, "(does not recur) %s", text);
+    return (ds_panel_caption){text, index};
 }
 
 static const ds_result_montage MONTAGE = {
@@ -22,12 +33,13 @@ const ds_analysis ds_analysis_atlas = {
     .question = DS_QUESTION_SHARED,
     .is_main = true,
     .group = "atlas",
-    .method = 1,
+    .method = 2,
     .is_long = true,
     .summary = "the concepts that models share",
     .details =
         "Each cluster of dimensions as one concept. Its consensus is the mean of its members' loadings, and "
-        "gives it a name and top images.",
+        "gives it a name and top images. A model has a concept if the presence of its representative there "
+        "is 0.5 or more.",
     .options = DS_OPTIONS(
         DS_OPTION_CUT,
         {"least", "N", "only concepts that this many networks have", .fallback = "1", DS_WHOLE(1, 1e6)},
@@ -36,7 +48,7 @@ const ds_analysis ds_analysis_atlas = {
     .needs = DS_INPUT_FIT,
     .uses = DS_INPUT_SCORES | DS_INPUT_CATEGORIES,
     .least_models = 2,
-    .refine = ds_refine_metadata,
+    .refine = refine,
     .montage = &MONTAGE,
     .tables_first = true,
     .hidden_tables = "top|presence",

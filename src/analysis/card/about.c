@@ -1,3 +1,4 @@
+#include "analysis/common/holders.h"
 #include "analysis/needs.h"
 
 static bool refine(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena,
@@ -5,6 +6,7 @@ static bool refine(const ds_study *study, const ds_request *request, ds_inputs *
 {
     (void)err;
     ds_need_scored_model(study, ds_request_text(request, "model"), inputs, arena);
+    ds_use_presence(study, inputs);
     return true;
 }
 
@@ -13,12 +15,13 @@ const ds_analysis ds_analysis_card = {
     .question = DS_QUESTION_STANDING,
     .is_main = true,
     .group = "atlas",
-    .method = 2,
+    .method = 3,
     .is_long = true,
     .summary = "one model's report card",
     .details =
         "Where a model stands among the reference set, the models nearest to it, the universal concepts "
-        "that it lacks, and the dimensions that cluster with those of no other network.",
+        "that it lacks, and the dimensions that recur in it and that no other network holds, even in pieces. "
+        "What is near a threshold is not claimed.",
     .options = DS_OPTIONS({"model", "MODEL", "the model to report on", .required = true}, DS_OPTION_CUT,
                           DS_OPTION_UNIVERSAL),
     .needs = DS_INPUT_SCORES,

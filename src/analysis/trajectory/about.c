@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "analysis/common/holders.h"
 #include "analysis/needs.h"
 
 /* `wanted` is NULL for any network. */
@@ -32,6 +33,8 @@ static bool refine(const ds_study *study, const ds_request *request, ds_inputs *
     } else if (along) {
         ds_need_metadata(study, along, inputs, arena);
     }
+
+    ds_use_presence(study, inputs);
     return true;
 }
 
@@ -39,14 +42,14 @@ const ds_analysis ds_analysis_trajectory = {
     .name = "trajectory",
     .question = DS_QUESTION_STANDING,
     .group = "atlas",
-    .method = 2,
+    .method = 3,
     .is_long = true,
     .summary = "report cards along layers or checkpoints",
     .details =
         "The report card of each model of a network, which the metadata column `network` names, in order, "
         "with the universal concepts that each step gains and loses.",
     .options = DS_OPTIONS({"network", "NAME", "only this network"},
-                          {"along", "COLUMN", "order by this metadata column, not by depth and name"},
+                          {"along", "COLUMN", "order by this metadata column, not by step, depth and name"},
                           DS_OPTION_CUT, DS_OPTION_UNIVERSAL),
     .needs = DS_INPUT_SCORES,
     .uses = DS_INPUT_CATEGORIES | DS_INPUT_METADATA,
