@@ -24,11 +24,19 @@ def listing(dimscope):
     return frame(dimscope, "analyze").set_index("analysis")
 
 
+def required_options(dimscope, name):
+    if name not in ("card", "contrast"):
+        return []
+    first, *others = frame(dimscope, "list", "models").model
+    against = ["--against", others[0] if others else "none"] if name == "contrast" else []
+    return ["--model", first, *against]
+
+
 def run_all(dimscope, foreseen=True):
     """Each analysis must give a result without NaN, or say what it needs. Returns those that ran."""
     ran = set()
     for name, row in listing(dimscope).iterrows():
-        words = ["--model", frame(dimscope, "list", "models").model[0]] if name == "card" else []
+        words = required_options(dimscope, name)
         done = dimscope("analyze", name, *words, status=None)
         assert not re.search(r"\b(nan|inf)\b", done.stdout + done.stderr, re.IGNORECASE), name
         if done.returncode == 0:
