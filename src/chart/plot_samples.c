@@ -265,6 +265,24 @@ static void add_sample(ds_plot_build *build, ds_sample sample)
         build->unplaced++;
 }
 
+static bool has_sample(const ds_table *table, const source *x, const source *y, size_t row)
+{
+    for (size_t nth = 0; nth < DS_MAX(x->choice.count, y->choice.count); nth++)
+        if (!isnan(read_value(table, x, row, nth)) && !isnan(read_value(table, y, row, nth)))
+            return true;
+    return false;
+}
+
+/* Otherwise the legend would list a group of which nothing is drawn. */
+static void drop_empty_rows(ds_plot_build *build, const source *x, const source *y)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < build->rows.count; i++)
+        if (has_sample(build->plot->table, x, y, build->rows.rows[i]))
+            build->rows.rows[kept++] = build->rows.rows[i];
+    build->rows.count = kept;
+}
+
 bool ds_plot_take_samples(ds_plot_build *build, ds_error *err)
 {
     const ds_table *table = build->plot->table;
@@ -278,6 +296,7 @@ bool ds_plot_take_samples(ds_plot_build *build, ds_error *err)
     if (!read_axes(build, &x, &y, err))
         return false;
     choose_scale(build);
+    drop_empty_rows(build, &x, &y);
 
     const ds_column_choice *values = y.choice.count ? &y.choice : &x.choice;
     ds_plot_groups groups = {0};

@@ -331,6 +331,18 @@ static void kitty_has_a_mark_of_no_width_for_every_cell(void **state)
     assert_int_equal(previous, 0xA8E5);
 }
 
+static void a_legend_lists_only_groups_that_are_drawn(void **state)
+{
+    (void)state;
+    const ds_table *table = table_of((double[]){1, 1, 2}, (double[]){1, NAN, 3}, 3, 3);
+    ds_chart chart = {.kind = DS_CHART_BOXES, .x = {"x"}, .y = {"y"}, .color = "group"};
+
+    const ds_plot *plot = ds_plot_new(&chart, table, &arena, &err);
+    assert_non_null(plot);
+    assert_int_equal(plot->series_count, 2);
+    assert_string_equal(plot->series[1], "cod");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -341,6 +353,7 @@ int main(void)
         cmocka_unit_test_teardown(cursor_walks_every_bin_and_zoom_keeps_its_rows, release),
         cmocka_unit_test(ticks_are_round_distinct_and_in_range),
         cmocka_unit_test_teardown(any_chart_draws_at_any_size, release),
+        cmocka_unit_test_teardown(a_legend_lists_only_groups_that_are_drawn, release),
         cmocka_unit_test(kitty_has_a_mark_of_no_width_for_every_cell),
     };
     return !setlocale(LC_CTYPE, "C.UTF-8") || cmocka_run_group_tests(tests, NULL, NULL);
