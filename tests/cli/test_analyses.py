@@ -72,6 +72,9 @@ def test_ranks_and_stores(study, model_u, tmp_path):
         np.delete(model_u, 3), frame(other, "list", "models", "--sort", "model").universality
     )[0]
     close(analyze(study, "stores", "--with", other.store)[["other_rank", "n", "rho"]].iloc[0], [4, 11, rho])
+    assert frame(study, "analyze").set_index("analysis").state.stores == "ready"
+    other("remove", "m11")
+    assert frame(study, "analyze").set_index("analysis").state.stores == "stale"
     assert "this store" in study.fails("analyze", "stores", "--with", study.store, status=2)
 
     both = study.copy_to(tmp_path / "both")
@@ -119,8 +122,8 @@ def hedges_g(a, b, axis=-1):
     return (1 - 3 / (4 * (n + m) - 9)) * (a.mean(axis) - b.mean(axis)) / pooled
 
 
-def test_compare(study, model_u):
-    table = analyze(study, "compare")
+def test_compare_as_published(study, model_u):
+    table = analyze(study, "compare", "--as-published")
     assert list(table)[:6] == ["column", "test", "statistic", "p", "p_corrected", "effect"]
     assert list(table.test) == ["welch", "anova", "spread"]
     numbers = table[["statistic", "p", "p_corrected", "effect"]].to_numpy(float)
@@ -141,6 +144,86 @@ def test_compare(study, model_u):
     close(numbers[2, 1], np.mean(spreads <= spreads[-1]), 0.02)
 
 
+def noncentrality(chance, least, most):
+    """The 95% interval that inverts a test, from the chance of a smaller statistic."""
+    return np.array(
+        [
+            optimize.brentq(lambda x, level=level: chance(x) - level, least, most)
+            if chance(least) > level
+            else least
+            for level in (0.975, 0.025)
+        ]
+    )
+
+
+def assert_welch(row, a, b):
+    """Welch's degrees of freedom are held to those of equal variances."""
+    sizes = np.array([len(a), len(b)])
+    squared_errors = np.array([stats.sem(a), stats.sem(b)]) ** 2
+    df = min(parts.sum() ** 2 / (parts**2 / (sizes - 1)).sum() for parts in (squared_errors, 1 / sizes))
+    t = stats.ttest_ind(a, b, equal_var=False)[0]
+    g_per_t = stats.ttest_ind(a, b)[0] * np.sqrt(sum(1 / sizes)) / t
+    low, high = g_per_t * noncentrality(lambda delta: stats.nct.cdf(t, df, delta), t - 6, t + 6)
+    expected = [t, df, 2 * stats.t.sf(abs(t), df), hedges_g(a, b), low, high]
+    close(row[["statistic", "df", "p", "effect", "low", "high"]], expected, 1e-4)
+
+
+def pseudo_values(likeness, groups, rest=()):
+    """Of each group: its mean balanced score, scattered as the jackknife has its lead over the others."""
+
+    def means(without=None):
+        strata = [[m for m in stratum if m != without] for stratum in [*groups, rest] if stratum]
+        blocks = [[np.nanmean(likeness[np.ix_(a, b)]) for b in strata] for a in strata[: len(groups)]]
+        return np.mean(blocks, axis=1)
+
+    for g, group in enumerate(groups):
+        leads = np.array([means(m)[g] - np.delete(means(m), g).mean() for m in group])
+        yield means()[g] - (len(group) - 1) * (leads - leads.mean())
+
+
+def test_compare_balances_the_groups(study, likeness):
+    table = analyze(study, "compare")
+    assert list(table.peers) == ["balanced", "balanced", "all"]
+    close(table.p_corrected, np.minimum(3 * table.p, 1))
+    assert_welch(table.iloc[0], *pseudo_values(likeness, [range(5), range(7, 12)], [5, 6]))
+
+    groups = np.array([*pseudo_values(likeness, [range(g, 12, 3) for g in range(3)])])
+    variances = groups.var(axis=1, ddof=1)
+    f = stats.f_oneway(*groups)[0]
+    df = 4 * variances.mean() ** 2 / (variances.mean() ** 2 + (variances**2).mean())
+    df2 = 3 * variances.sum() ** 2 / (variances**2).sum()
+    between = 2 / df * noncentrality(lambda x: stats.ncf.cdf(f, df, df2, x), 1e-9, 100)
+    expected = [f, df, df2, stats.f.sf(f, df, df2), *(between / (between + 12))]
+    close(table.loc[1, ["statistic", "df", "df2", "p", "low", "high"]], expected, 1e-4)
+
+
+def test_compare_scores_against_the_ungrouped(study, likeness, tmp_path):
+    study = study.copy_to(tmp_path)
+    groups = ["a"] * 2 + [None] * 3 + ["b"] * 7
+    pairs = [*"aabbccdd", "e", "e", "f", "f"]
+    zoo.import_table(study, "metadata", pd.DataFrame({"model": MODELS, "uneven": groups, "pairs": pairs}))
+    scores = likeness[:, 2:5].mean(1)
+    assert_welch(analyze(study, "compare", "--by", "uneven").iloc[0], scores[:2], scores[5:])
+
+    dims = analyze(study, "compare", "--by", "uneven", table="dims")
+    close(dims.groupby("model").uneven_score.mean(), scores)
+    assert "three or more" in study.fails("analyze", "compare", "--by", "pairs")
+
+
+def test_a_model_without_a_vote_is_shown_but_not_tested(study, tmp_path):
+    study = study.copy_to(tmp_path)
+    study("reference", "remove", "m00")
+    study("compute")
+    for name in "compare", "covariates", "family":
+        tested = analyze(study, name).select_dtypes("number")
+        close(tested, analyze(study, name, "--where", "model != m00").select_dtypes("number"))
+
+    assert analyze(study, "compare", table="models").compare_two[0] == "early (no vote)"
+    points = analyze(study, "covariates", table="log10_parameters_points")
+    assert list(points.network[points.role != "tested"]) == ["m00"]
+    assert (points.role == "tested").sum() == analyze(study, "covariates").n[0] == 11
+
+
 def test_compare_finds_what_is_planted_in_a_release(dimscope, shared):
     release = dimscope.folder / "release.zip"
     tool = shared.parent / "tools/make_release.py"
@@ -158,7 +241,9 @@ def test_layers_of_a_network_count_once(study, tmp_path):
     study("compute")
     u = frame(study, "list", "models", "--sort", "model").universality
     early, late = u[:5].groupby(network[:5]).mean(), u[7:]
-    close(analyze(study, "compare").statistic[0], stats.ttest_ind(early, late, equal_var=False)[0], 1e-5)
+    t = stats.ttest_ind(early, late, equal_var=False)[0]
+    close(analyze(study, "compare", "--as-published").statistic[0], t, 1e-5)
+    assert list(analyze(study, "compare", table="groups").n[:2]) == [3, 5]
 
 
 def test_bandwidth(computed):
@@ -170,16 +255,27 @@ def test_bandwidth(computed):
     close(table[["stability", "explained_variance"]], curves[["stability", "explained_variance"]].mean())
     close(table.selected, curves.selected.sum())
     intervals = analyze(computed, "bandwidth", table="intervals").query("measure == 'explained_variance'")
-    close(intervals.high - intervals["mean"], stats.t.ppf(0.975, 2) * curves.explained_variance.sem())
+    close(intervals["mean"] - intervals.low, stats.t.ppf(0.975, 2) * curves.explained_variance.sem())
+
+
+def unbiased_hsic(a, b):
+    """Song et al. (2012), equation 5, without its constant factor. The diagonals are 0."""
+    n = len(a)
+    return (a * b).sum() + a.sum() * b.sum() / ((n - 1) * (n - 2)) - 2 * a.sum(0) @ b.sum(0) / (n - 2)
 
 
 def test_cka(imported, inputs):
-    kernels = []
+    kernels, hollow = [], []
     for path in sorted((inputs / "features").iterdir()):
         distances = spatial.distance.pdist(np.load(path))
         kernel = np.exp(-0.5 * (spatial.distance.squareform(distances) / np.median(distances)) ** 2)
+        hollow.append(kernel - np.eye(len(kernel)))
         kernels.append((kernel - kernel.mean(0) - kernel.mean(1)[:, None] + kernel.mean()).ravel())
     expected = (1 - spatial.distance.cdist(kernels, kernels, "cosine")).sum(1) / 2 - 0.5
+    close(analyze(imported, "cka", "--as-published").cka, expected, 1e-5)
+
+    hsic = np.array([[unbiased_hsic(a, b) for a in hollow] for b in hollow])
+    expected = (hsic / np.sqrt(np.outer(hsic.diagonal(), hsic.diagonal()))).sum(1) / 2 - 0.5
     close(analyze(imported, "cka").cka, expected, 1e-5)
     assert "sample of 60 of the 90" in imported("analyze", "cka", "--images", "60").stderr
     close(analyze(imported, "cka", "--images", "60").cka, expected, 0.05)
@@ -192,6 +288,6 @@ def test_cka_of_real_networks(dimscope, shared):
     )
     dimscope("import", "features", objects / "features", "--rows", objects / "rows.txt")
     expected = pd.read_csv(objects / "expected/cka.csv")
-    table = analyze(dimscope, "cka")
+    table = analyze(dimscope, "cka", "--as-published")
     assert list(table.model) == list(expected.model)
     close(table.cka, expected.cka, 1e-5)

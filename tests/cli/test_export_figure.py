@@ -71,7 +71,7 @@ def test_comparisons_colour_each_model_and_shade_their_mean_and_deviation(tmp_pa
     dimscope = zoo.make_store(tmp_path, dict(list(zoo.EMBEDDINGS.items())[:7]))
     groups = ["CNN", "cnn", "CNN", "ViT", "ViT", "ViT", None]
     zoo.import_table(dimscope, "metadata", zoo.METADATA[["model"]][:7].assign(compare_class=groups))
-    path, points = draw(dimscope, "compare")
+    path, points = draw(dimscope, "compare", "--as-published")
     assert {point["compare_class"] for point in points} == {"CNN", "ViT"}
     assert [point["model"] for point in points[:2]] == ["", ""]
     colours = [dot.get("fill") for dot in exported.elements(path, "circle")]

@@ -1,7 +1,19 @@
 /* The curves over α, across models. */
 #include <math.h>
 
+#include "analysis/common/across.h"
 #include "analysis/common/binning.h"
+
+enum { STABILITY, EXPLAINED_VARIANCE, HARMONIC, MEASURES };
+/* The interval of two values is so wide that it would flatten the chart. */
+enum { FEWEST_FOR_INTERVAL = 3 };
+
+/* All models' fits at one α. */
+typedef struct {
+    double alpha;
+    size_t fitted, skipped, selected; /* models */
+    ds_moments measures[MEASURES];
+} summary;
 
 static ds_table *list_curves(ds_run *run)
 {
@@ -12,8 +24,12 @@ static ds_table *list_curves(ds_run *run)
                                                DS_NUMBER("explained_variance", "the seeds' mean"),
                                                DS_NUMBER("harmonic", "the harmonic mean of the two"),
                                                DS_INTEGER("selected", "1 for the one kept")));
-    for (size_t m = 0; curves && m < run->model_count; m++) {
+    if (!curves)
+        return NULL;
+
+    for (size_t m = 0; m < run->model_count; m++) {
         const ds_fit_record *fit = run->models[m]->fit;
+
         for (const ds_curve_point *at = fit->curve; at < fit->curve + fit->curve_count; at++) {
             ds_table_add_row(curves);
             ds_table_put_text(curves, run->models[m]->name);
@@ -24,59 +40,132 @@ static ds_table *list_curves(ds_run *run)
     return curves;
 }
 
-/* Returns how many models kept this α. */
-static size_t add_means(const ds_run *run, double alpha, ds_table *means, ds_table *intervals)
+static const ds_curve_point *find_point(const ds_fit_record *fit, double alpha)
 {
-    static const char *const MEASURES[] = {"stability", "explained_variance"};
-    ds_moments sums[3] = {{0}};
-    size_t selected = 0;
+    for (const ds_curve_point *at = fit->curve; at < fit->curve + fit->curve_count; at++)
+        if (at->alpha == alpha)
+            return at;
+    return NULL;
+}
+
+/* This describes fits, and makes no claim about universality, so a model counts with or without a vote. The
+ * layers of one network are not independent, though, and count as one. */
+static ds_moments moments_across(ds_run *run, const double *per_model)
+{
+    if (run->as_published)
+        return ds_moments_of(per_model, run->model_count);
+    return ds_moments_of(ds_run_network_means(run, per_model), run->network_count);
+}
+
+static summary summarise(ds_run *run, double alpha)
+{
+    static const ds_curve_point untried = {.stability = NAN, .explained_variance = NAN, .harmonic = NAN};
+
+    summary s = {.alpha = alpha};
+    double *values[MEASURES];
+    for (size_t i = 0; i < MEASURES; i++)
+        values[i] = ds_few(run->arena, double, run->model_count);
+
     for (size_t m = 0; m < run->model_count; m++) {
         const ds_fit_record *fit = run->models[m]->fit;
-        selected += fit->alpha == alpha;
-        for (const ds_curve_point *at = fit->curve; at < fit->curve + fit->curve_count; at++)
-            if (at->alpha == alpha) {
-                ds_moments_add(&sums[0], at->stability);
-                ds_moments_add(&sums[1], at->explained_variance);
-                ds_moments_add(&sums[2], at->harmonic);
-            }
+        const ds_curve_point *point = find_point(fit, alpha);
+        s.selected += fit->alpha == alpha;
+
+        if (!point)
+            point = &untried;
+        else if (isnan(point->explained_variance))
+            s.skipped++;
+        else
+            s.fitted++;
+
+        values[STABILITY][m] = point->stability;
+        values[EXPLAINED_VARIANCE][m] = point->explained_variance;
+        values[HARMONIC][m] = point->harmonic;
     }
+
+    for (size_t i = 0; i < MEASURES; i++)
+        s.measures[i] = moments_across(run, values[i]);
+    return s;
+}
+
+/* A fit skips an α where it would do badly, so those that did not skip it are no fair sample. */
+static ds_interval interval_of(const ds_run *run, const summary *s, ds_moments values)
+{
+    if (values.count < FEWEST_FOR_INTERVAL || (s->skipped && !run->as_published))
+        return (ds_interval){NAN, NAN};
+
+    double margin = ds_moments_margin(values);
+    ds_interval interval = {values.mean - margin, values.mean + margin};
+    if (!run->as_published)
+        interval.high = fmin(interval.high, 1);
+    return interval;
+}
+
+static void add_rows(const ds_run *run, const summary *s, ds_table *means, ds_table *intervals)
+{
+    static const char *const NAMES[] = {
+        [STABILITY] = "stability", [EXPLAINED_VARIANCE] = "explained_variance"};
+
     ds_table_add_row(means);
-    DS_PUT_NUMBERS(means, alpha, (double)sums[1].count, ds_moments_mean(sums[0]), ds_moments_mean(sums[1]),
-                   ds_moments_mean(sums[2]), (double)selected);
-    for (size_t i = 0; i < DS_COUNT(MEASURES); i++) {
-        /* The interval of two values is so wide that it would flatten the chart. */
-        double mean = ds_moments_mean(sums[i]), margin = sums[i].count > 2 ? ds_moments_margin(sums[i]) : NAN;
+    DS_PUT_NUMBERS(means, s->alpha, (double)s->fitted);
+    for (size_t i = 0; i < MEASURES; i++)
+        ds_table_put_number(means, ds_moments_mean(s->measures[i]));
+    ds_table_put_number(means, (double)s->selected);
+
+    for (size_t i = 0; i < DS_COUNT(NAMES); i++) {
+        ds_interval interval = interval_of(run, s, s->measures[i]);
+
         ds_table_add_row(intervals);
-        ds_table_put_text(intervals, MEASURES[i]);
-        DS_PUT_NUMBERS(intervals, alpha, mean, mean - margin, mean + margin);
+        ds_table_put_text(intervals, NAMES[i]);
+        DS_PUT_NUMBERS(intervals, s->alpha, ds_moments_mean(s->measures[i]), interval.low, interval.high);
     }
-    return selected;
 }
 
 static void add_charts(ds_run *run, const ds_table *means, const ds_table *intervals, const ds_table *curves)
 {
-    ds_chart chart = {.kind = DS_CHART_LINES, .x = {"alpha", "Bandwidth multiplier α"}};
-    ds_chart both = chart, selected = chart;
-    both.title = "Means over models, with 95% intervals";
-    both.y = (ds_chart_axis){.columns = "mean", .label = "Score"};
-    both.color = "measure";
-    both.low = "low";
-    both.high = "high";
-    ds_run_chart(run, "means", intervals, both);
+    const ds_chart_axis alpha = {"alpha", "Bandwidth multiplier α"};
 
-    chart.color = "model";
-    chart.chosen = "selected";
-    chart.title = "Stability of each model";
-    chart.y = (ds_chart_axis){.columns = "stability", .label = "Stability"};
-    ds_run_chart(run, "stability", curves, chart);
-    chart.title = "Explained variance of each model";
-    chart.y = (ds_chart_axis){.columns = "explained_variance", .label = "Explained variance"};
-    ds_run_chart(run, "explained_variance", curves, chart);
+    ds_run_chart(run, "means", intervals,
+                 (ds_chart){.kind = DS_CHART_LINES,
+                            .title = ds_run_text(run, "Means over %s, with 95%% intervals",
+                                                 run->as_published ? "models" : ds_run_unit(run)),
+                            .x = alpha,
+                            .y = {"mean", "Score"},
+                            .color = "measure",
+                            .low = "low",
+                            .high = "high"});
 
-    selected.kind = DS_CHART_BARS;
-    selected.title = "The bandwidths that were kept";
-    selected.y = (ds_chart_axis){.columns = "selected", .label = "Models"};
-    ds_run_chart(run, "selected", means, selected);
+    ds_chart each = {.kind = DS_CHART_LINES, .x = alpha, .color = "model", .chosen = "selected"};
+    each.title = "Stability of each model";
+    each.y = (ds_chart_axis){"stability", "Stability"};
+    ds_run_chart(run, "stability", curves, each);
+
+    each.title = "Explained variance of each model";
+    each.y = (ds_chart_axis){"explained_variance", "Explained variance"};
+    ds_run_chart(run, "explained_variance", curves, each);
+
+    ds_run_chart(run, "selected", means,
+                 (ds_chart){.kind = DS_CHART_BARS,
+                            .title = "The bandwidths that were kept",
+                            .x = alpha,
+                            .y = {"selected", "Models"}});
+}
+
+static void add_sentences(ds_run *run, const summary *commonest, bool any_skipped)
+{
+    if (commonest->selected) {
+        ds_run_measure(run, "alpha", commonest->alpha, "the commonest choice");
+        const char *selected = ds_run_count(run, "selected", commonest->selected, "models that kept it");
+        const char *all = ds_run_count(run, "n", run->model_count, "models with a curve");
+        ds_run_note(run, "The commonest choice is α = %g, by %s of %s models.", commonest->alpha, selected,
+                    all);
+    }
+
+    if (any_skipped)
+        ds_run_note(run,
+                    "Some fits skipped an α that could not win, so its mean is over the others%s. `compute "
+                    "--alpha LIST` fits every α that it is given.",
+                    run->as_published ? "" : ", and has no interval");
 }
 
 bool ds_analyze_bandwidth(ds_run *run)
@@ -93,28 +182,27 @@ bool ds_analyze_bandwidth(ds_run *run)
                                 DS_SMALL_NUMBER("alpha", "the bandwidth"), DS_NUMBER("mean", "over models"),
                                 DS_NUMBER("low", "its lower end"), DS_NUMBER("high", "its upper end")));
     const ds_table *curves = list_curves(run);
-    ds_sorted alphas;
-    if (!means || !intervals || !curves || !ds_run_sorted(run, curves, "alpha", &alphas))
+    if (!means || !intervals || !curves)
         return false;
-    size_t most = 0;
-    double commonest = NAN;
+
+    ds_sorted alphas;
+    if (!ds_run_sorted(run, curves, "alpha", &alphas))
+        return false;
+
+    summary commonest = {0};
+    bool any_skipped = false;
     for (size_t i = 0; i < alphas.count; i++) {
-        size_t selected = i && alphas.values[i] == alphas.values[i - 1]
-                              ? 0
-                              : add_means(run, alphas.values[i], means, intervals);
-        commonest = selected > most ? alphas.values[i] : commonest;
-        most = DS_MAX(most, selected);
+        if (i > 0 && alphas.values[i] == alphas.values[i - 1])
+            continue;
+
+        summary s = summarise(run, alphas.values[i]);
+        add_rows(run, &s, means, intervals);
+        any_skipped |= s.skipped > 0;
+        if (s.selected > commonest.selected)
+            commonest = s;
     }
-    if (most)
-        ds_run_note(run, "The commonest choice is α = %g, by %zu of %zu models.", commonest, most,
-                    run->model_count);
-    for (size_t row = 0; row < curves->row_count; row++)
-        if (isnan(ds_get_number(curves, row, "explained_variance"))) {
-            ds_run_note(run,
-                        "Some fits skipped an α that could not win, so the means are not all over the same "
-                        "models. `compute --alpha LIST` fits every α that it is given.");
-            break;
-        }
+
+    add_sentences(run, &commonest, any_skipped);
     add_charts(run, means, intervals, curves);
     return true;
 }

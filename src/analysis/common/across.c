@@ -273,7 +273,10 @@ void ds_run_relation_chart(ds_run *run, const char *name, const ds_table *table,
                            const ds_relation *relation)
 {
     chart.kind = DS_CHART_SCATTER;
+    const char *remark = chart.note;
     chart.note = chart_note(run, relation);
+    if (remark)
+        ds_run_remark(run, &chart, remark);
 
     bool has_untested = count_untested(run) > 0;
     if (!has_untested && run->network_count == run->model_count) {

@@ -54,7 +54,7 @@ const char *ds_relation_verdict(const ds_relation *relation);
 /* Adds the findings NAME_rho, NAME_r and NAME_n (for "", rho, r and n), and words them:
  * "ρ = 0.810 (95% interval 0.150 to 0.970, p = 0.022) and r = 0.700 (p = 0.040) over 8 models". */
 const char *ds_run_relation_findings(ds_run *run, const char *name, const ds_relation *relation);
-/* A scatter plot of two columns of a table whose row m is run->models[m], with ρ in its note. Its points
+/* A scatter plot of two columns of a table whose row m is run->models[m], with ρ before its note. Its points
  * are those of the test, and apart from them the models that are not tested. */
 void ds_run_relation_chart(ds_run *run, const char *name, const ds_table *table, ds_chart chart,
                            const ds_relation *relation);

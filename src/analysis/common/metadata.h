@@ -8,6 +8,8 @@
 const char **ds_run_chosen_metadata(ds_run *run, bool comparisons, size_t *count);
 /* Adds a column, and returns its name: one word, new to the table, that is as like `column` as may be. */
 const char *ds_run_metadata_column(ds_run *run, ds_table *table, const char *column, ds_column_type type);
+/* Adds the finding NAME_p_corrected, for a p that allows for the other columns: "corrected p = 0.040". */
+const char *ds_run_corrected_p(ds_run *run, const char *name, double p);
 
 typedef struct {
     size_t count;

@@ -3,7 +3,11 @@
 #define DIMSCOPE_ANALYSIS_COMMON_PAIRS_H
 
 #include "analysis/run.h"
+#include "study/scores.h"
 
+/* Model m's scores against each model of the run, in `arena`. They are NaN where there is no match. Model m
+ * must have a fit. */
+ds_peer_scores *ds_run_scores_against(const ds_run *run, size_t m, ds_arena *arena);
 /* From the stored matches: for each model of the run, the mean over model m's dimensions of their
  * null-adjusted match in it. NaN for m itself, and where there is no match. */
 bool ds_run_likeness(const ds_run *run, size_t m, double *row);

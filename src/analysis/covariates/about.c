@@ -28,10 +28,11 @@ const ds_analysis ds_analysis_covariates = {
     .question = DS_QUESTION_STANDING,
     .paper = DS_MAHNER_2026,
     .group = "causes",
-    .method = 2,
+    .method = 3,
     .summary = "universality against size, accuracy and more",
-    .details = "Pearson's r and Spearman's rho of U and each numeric metadata column. A column of sizes with "
-               "'param' in its name is taken on log10, without any model that has 0.",
+    .details = "Spearman's rho and Pearson's r of U and each numeric metadata column, tested by permuting "
+               "networks, with Bonferroni's correction over the columns. A column of sizes with 'param' in "
+               "its name is taken on log10, without any model that has 0.",
     .options = DS_OPTIONS({"by", "COLUMNS", "only these metadata columns"}),
     .needs = DS_INPUT_SCORES | DS_INPUT_METADATA,
     .least_models = 3,
