@@ -93,6 +93,22 @@ static void lack_image_labels(ds_inputs *inputs, const char *column, ds_arena *a
     ds_lack(inputs, ds_format(arena, "a column '%s' of image labels", column), "import images TABLE");
 }
 
+bool ds_request_correlates(const ds_request *request, const ds_images_record *images)
+{
+    const ds_labelling *labelling = ds_images_labelling(images, ds_request_text(request, "by"));
+    if (!labelling || labelling == &images->categories)
+        return false;
+    if (ds_request_text(request, "categories") || ds_request_is_as_published(request))
+        return false;
+
+    /* A stray word among numbers must be reported, and not turn them into categories. */
+    size_t numbers = 0;
+    double value;
+    for (size_t c = 0; c < labelling->class_count; c++)
+        numbers += ds_parse_number(labelling->classes[c], &value);
+    return 2 * numbers > labelling->class_count;
+}
+
 bool ds_refine_labelling(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena,
                          ds_error *err)
 {
@@ -103,9 +119,10 @@ bool ds_refine_labelling(const ds_study *study, const ds_request *request, ds_in
     const ds_labelling *labelling = ds_images_labelling(study->images, name);
     if (!labelling)
         lack_image_labels(inputs, name, arena);
-    else if (labelling->class_count < 2 || labelling->class_count >= study->images->count)
-        ds_lack(inputs, ds_format(arena, "two or more values of %s, and several images of one", name),
-                "import images TABLE");
+    else if (labelling->class_count < 2)
+        ds_lack(inputs, ds_format(arena, "two or more values of %s", name), "import images TABLE");
+    else if (labelling->class_count >= study->images->count && !ds_request_correlates(request, study->images))
+        ds_lack(inputs, ds_format(arena, "several images with one value of %s", name), "import images TABLE");
     return true;
 }
 

@@ -14,7 +14,8 @@
 
 #define DS_WHOLE(from, to) .least = (from), .most = (to), .whole = true
 #define DS_OPTION_SEED {"seed", "S", "for whatever is drawn at random", .fallback = "0", DS_WHOLE(0, 4294967295.0)}
-#define DS_OPTION_BY_LABEL {"by", "COLUMN", "the column of image labels", .fallback = "category"}
+#define DS_OPTION_BY_LABEL {"by", "COLUMN", "the column of image labels; one of numbers is correlated", .fallback = "category"}, \
+    {"categories", NULL, "take the numbers of --by for names of categories"}
 #define DS_OPTION_CUT {"cut", "DISTANCE", "the largest 1 - r within a cluster", .fallback = "0.75", .most = 2}
 #define DS_OPTION_UNIVERSAL {"share", "FRACTION", "of the other networks, that makes a concept universal", .fallback = "0.5", .most = 1}
 
@@ -41,6 +42,8 @@ void ds_need_metadata_that(bool (*suits)(const ds_study *study, const char *colu
 /* A NULL name needs nothing. */
 void ds_need_scored_model(const ds_study *study, const char *name, ds_inputs *inputs, ds_arena *arena);
 
+/* Whether the labels that --by names are amounts, to be correlated, and no categories. */
+bool ds_request_correlates(const ds_request *request, const ds_images_record *images);
 /* --by names a column of image labels. */
 ds_refine ds_refine_labelling;
 /* --by names metadata columns. */
