@@ -111,7 +111,7 @@ static double resemblance_of_y(pairs_within pairs)
     return fmax(0, fmin(pairs.y / pairs.count, 1));
 }
 
-/* What one kind of group says about the mean z of some sets of standard scores. */
+/* What one kind of group says about the z of standard scores. */
 typedef struct {
     double variance;      /* the jackknife's */
     double null_variance; /* what the groups add to that of independent points, where x and y are unrelated */
@@ -119,35 +119,27 @@ typedef struct {
     double equal_groups; /* how many of equal size they are worth */
 } spread;
 
-static spread leave_groups_out(const ds_paired *sets, size_t set_count, size_t count, const size_t *group_of,
-                               ds_arena *arena)
+static spread leave_groups_out(ds_paired scores, size_t count, const size_t *group_of, ds_arena *arena)
 {
+    sums all = sum_all(scores, count);
+    const sums *groups = sum_groups(scores, count, group_of, arena);
+
     spread found = {0};
-    double *shifts = ds_few(arena, double, count);
-    double *shares = ds_few(arena, double, count);
-    for (size_t s = 0; s < set_count; s++) {
-        sums all = sum_all(sets[s], count);
-        const sums *groups = sum_groups(sets[s], count, group_of, arena);
-        for (size_t g = 0; g < count; g++) {
-            if (groups[g].n == 0)
-                continue;
-            shifts[g] += (fisher_z(without(all, groups[g])) - fisher_z(all)) / (double)set_count;
-            shares[g] += groups[g].n / all.n / (double)set_count;
-        }
+    double squared_sizes = 0;
+    for (const sums *group = groups; group < groups + count; group++) {
+        if (group->n == 0)
+            continue;
 
-        pairs_within pairs = pair_up(groups, count);
-        found.null_variance +=
-            fmax(pairs.x, 0) * resemblance_of_y(pairs) / (all.n * all.n * (double)set_count);
-    }
-
-    double squared_shares = 0;
-    for (size_t g = 0; g < count; g++) {
-        found.groups += shares[g] > 0;
-        found.variance += shifts[g] * shifts[g];
-        squared_shares += shares[g] * shares[g];
+        double shift = fisher_z(without(all, *group)) - fisher_z(all);
+        found.groups += 1;
+        found.variance += shift * shift;
+        squared_sizes += group->n * group->n;
     }
     found.variance *= (found.groups - 1) / found.groups;
-    found.equal_groups = 1 / squared_shares;
+    found.equal_groups = all.n * all.n / squared_sizes;
+
+    pairs_within pairs = pair_up(groups, count);
+    found.null_variance = fmax(pairs.x, 0) * resemblance_of_y(pairs) / (all.n * all.n);
     return found;
 }
 
@@ -160,26 +152,21 @@ static double degrees_of_freedom(double variance, spread networks, spread concep
                 of_concepts * of_concepts / fmax(concepts.equal_groups - 1, 1));
 }
 
-ds_inferred ds_crossed_correlation(const ds_crossing *crossing, const ds_paired *sets, size_t set_count,
-                                   ds_arena *arena)
+ds_inferred ds_crossed_correlation(const ds_crossing *crossing, ds_paired pairs, ds_arena *arena)
 {
     ds_inferred r = {NAN, NAN, NAN, NAN};
     size_t count = crossing->count;
+    ds_paired scores = {standardise(pairs.x, pairs.y, count, arena),
+                        standardise(pairs.y, pairs.x, count, arena)};
+    if (!scores.x || !scores.y)
+        return r;
 
-    double z = 0;
-    ds_paired *scores = ds_few(arena, ds_paired, set_count);
-    for (size_t s = 0; s < set_count; s++) {
-        scores[s].x = standardise(sets[s].x, sets[s].y, count, arena);
-        scores[s].y = standardise(sets[s].y, sets[s].x, count, arena);
-        if (!scores[s].x || !scores[s].y)
-            return r;
-        z += fisher_z(sum_all(scores[s], count)) / (double)set_count;
-    }
+    double z = fisher_z(sum_all(scores, count));
     r.value = tanh(z);
 
-    spread networks = leave_groups_out(scores, set_count, count, crossing->network_of, arena);
-    spread concepts = leave_groups_out(scores, set_count, count, crossing->concept_of, arena);
-    spread points = leave_groups_out(scores, set_count, count, NULL, arena);
+    spread networks = leave_groups_out(scores, count, crossing->network_of, arena);
+    spread concepts = leave_groups_out(scores, count, crossing->concept_of, arena);
+    spread points = leave_groups_out(scores, count, NULL, arena);
     if (networks.groups < DS_LEAST_GROUPS || concepts.groups < DS_LEAST_GROUPS)
         return r;
 

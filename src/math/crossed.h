@@ -27,9 +27,8 @@ typedef struct {
     const double *x, *y;
 } ds_paired;
 
-/* Pearson's r or, with several sets of pairs, their mean on Fisher's scale. `arena` is for scratch. */
-ds_inferred ds_crossed_correlation(const ds_crossing *crossing, const ds_paired *sets, size_t set_count,
-                                   ds_arena *arena);
+/* Pearson's r. `arena` is for scratch. */
+ds_inferred ds_crossed_correlation(const ds_crossing *crossing, ds_paired pairs, ds_arena *arena);
 
 /* How alike the values of two points of one group are, from 0 to 1: the intraclass correlation. */
 typedef struct {

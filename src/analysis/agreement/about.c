@@ -36,11 +36,11 @@ const ds_analysis ds_analysis_agreement = {
     .question = DS_QUESTION_MEANING,
     .paper = DS_MAHNER_2026,
     .group = "content",
-    .method = 1,
+    .method = 2,
     .summary = "how well raters agree",
-    .details =
-        "Agreement with the majority and split-half agreement, over the dimensions that two or more raters "
-        "have labelled, and each rater's consistency on repeats and catch grids.",
+    .details = "Agreement with the majority and split-half agreement, over the dimensions that two or more "
+               "raters have labelled, and each rater's consistency on repeats and catch grids. Chance and p "
+               "come from shuffling each rater's answers over the dimensions.",
     .options = DS_NO_OPTIONS,
     .needs = DS_INPUT_FIT | DS_INPUT_LABELS,
     .least_models = 1,

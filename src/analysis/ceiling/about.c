@@ -6,7 +6,7 @@ const ds_analysis ds_analysis_ceiling = {
     .is_main = true,
     .paper = DS_MAHNER_2026,
     .group = "validity",
-    .method = 1,
+    .method = 2,
     .summary = "how well a model's own seeds agree",
     .details =
         "The null-adjusted cos2 between fits of one model from different seeds, which no universality can "

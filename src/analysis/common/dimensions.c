@@ -5,7 +5,6 @@
 #include "table/stats.h"
 
 enum { LEAST_POINTS = 3 };
-static const double SIGNIFICANT = 0.05;
 
 /* Of the values whose points have the other value too. */
 static double *rank_complete(const double *values, const double *others, size_t count, ds_arena *arena,
@@ -17,46 +16,52 @@ static double *rank_complete(const double *values, const double *others, size_t 
     return ds_ranks(ranks, count, ranks, err) ? ranks : NULL;
 }
 
-static ds_inferred correlate(const ds_run *run, const ds_crossing *crossing, const ds_paired *sets,
-                             size_t set_count, ds_arena *scratch)
+static ds_inferred correlate(const ds_run *run, const ds_crossing *crossing, ds_paired pairs,
+                             ds_arena *scratch)
 {
     if (!run->as_published)
-        return ds_crossed_correlation(crossing, sets, set_count, scratch);
+        return ds_crossed_correlation(crossing, pairs, scratch);
 
-    ds_correlation plain = ds_pearson(sets->x, sets->y, crossing->count);
+    ds_correlation plain = ds_pearson(pairs.x, pairs.y, crossing->count);
     return (ds_inferred){plain.r, NAN, NAN, ds_correlation_p(plain.r, plain.count)};
 }
 
-static bool relate(ds_run *run, const ds_crossing *crossing, const ds_paired *sets, size_t set_count,
-                   ds_dim_relation *relation, ds_arena *scratch)
-{
-    ds_paired *ranks = ds_few(scratch, ds_paired, set_count);
-    for (size_t s = 0; s < set_count; s++) {
-        ranks[s].x = rank_complete(sets[s].x, sets[s].y, run->dim_count, scratch, run->err);
-        ranks[s].y = rank_complete(sets[s].y, sets[s].x, run->dim_count, scratch, run->err);
-        if (!ranks[s].x || !ranks[s].y)
-            return false;
-    }
-
-    relation->spearman = correlate(run, crossing, ranks, set_count, scratch);
-    relation->pearson = correlate(run, crossing, sets, set_count, scratch);
-    return true;
-}
-
-bool ds_relate_dims(ds_run *run, const ds_crossing *crossing, const ds_paired *sets, size_t set_count,
-                    ds_dim_relation *relation)
+bool ds_relate_dims(ds_run *run, const ds_crossing *crossing, ds_paired pairs, ds_dim_relation *relation)
 {
     const ds_inferred unknown = {NAN, NAN, NAN, NAN};
-    *relation = (ds_dim_relation){0, unknown, unknown};
-    for (size_t s = 0; s < set_count; s++)
-        relation->count = DS_MAX(relation->count, ds_pearson(sets[s].x, sets[s].y, run->dim_count).count);
+    *relation = (ds_dim_relation){ds_pearson(pairs.x, pairs.y, run->dim_count).count, unknown, unknown};
     if (relation->count < LEAST_POINTS)
         return true;
 
     ds_arena scratch = {0};
-    bool ok = relate(run, crossing, sets, set_count, relation, &scratch);
+    ds_paired ranks = {rank_complete(pairs.x, pairs.y, run->dim_count, &scratch, run->err),
+                       rank_complete(pairs.y, pairs.x, run->dim_count, &scratch, run->err)};
+    bool ok = ranks.x && ranks.y;
+    if (ok) {
+        relation->spearman = correlate(run, crossing, ranks, &scratch);
+        relation->pearson = correlate(run, crossing, pairs, &scratch);
+    }
     ds_arena_free(&scratch);
     return ok;
+}
+
+static void require(ds_inferred *correlation, double p)
+{
+    if (isnan(p) || isnan(correlation->p))
+        return;
+
+    correlation->p = fmax(correlation->p, p);
+    if (p < DS_ALPHA)
+        return;
+
+    correlation->low = fmin(correlation->low, 0);
+    correlation->high = fmax(correlation->high, 0);
+}
+
+void ds_dim_relation_require(ds_dim_relation *relation, double rho_p, double r_p)
+{
+    require(&relation->spearman, rho_p);
+    require(&relation->pearson, r_p);
 }
 
 ds_finding ds_finding_from(const char *measure, ds_inferred inferred, const char *meaning)
@@ -111,9 +116,18 @@ static const char *verdict(ds_inferred rho)
 {
     if (isnan(rho.p))
         return "against";
-    if (rho.p >= SIGNIFICANT)
-        return "has no clear relation to";
+    if (rho.p >= DS_ALPHA)
+        return "shows no clear relation to";
     return rho.value > 0 ? "rises with" : "falls with";
+}
+
+static const char *chart_note(ds_run *run, const ds_dim_relation *relation)
+{
+    ds_inferred rho = relation->spearman;
+    const char *test = "";
+    if (!isnan(rho.low))
+        test = ds_run_text(run, " [%.2f, %.2f], %s", rho.low, rho.high, ds_shown_p(rho.p).text);
+    return ds_run_text(run, "ρ = %.2f%s, n = %s", rho.value, test, ds_count_text(relation->count).text);
 }
 
 bool ds_report_dim_relation(ds_run *run, const ds_table *table, ds_dim_measure measure,
@@ -135,13 +149,13 @@ bool ds_report_dim_relation(ds_run *run, const ds_table *table, ds_dim_measure m
     ds_run_note(run, "%s %s universality, over %s dimensions: ρ = %s; r = %s.", measure.label,
                 verdict(relation->spearman), dims, rho, r);
     if (!run->as_published && isnan(relation->spearman.low))
-        ds_run_withhold(run, "Its interval", "three networks and three distinct concepts");
+        ds_run_withhold(run, "A test of that", "three networks that vote, and three distinct concepts");
 
     if (table)
         ds_run_chart(run, measure.column, table,
                      (ds_chart){.kind = DS_CHART_SCATTER,
                                 .title = title,
-                                .note = ds_run_text(run, "ρ = %s", rho),
+                                .note = run->as_published ? NULL : chart_note(run, relation),
                                 .x = {"universality", "Universality"},
                                 .y = {measure.column, measure.label},
                                 .trend = run->as_published});
@@ -159,10 +173,12 @@ bool ds_run_dims_against_universality(ds_run *run, const ds_table *table, const 
     for (size_t i = 0; i < count; i++) {
         ds_paired pairs = {u, ds_run_pooled(run, table, measures[i].column)};
         ds_dim_relation relation;
-        if (!ds_relate_dims(run, &crossing, &pairs, 1, &relation))
+        if (!ds_relate_dims(run, &crossing, pairs, &relation))
             return false;
         if (!ds_report_dim_relation(run, table, measures[i], &relation))
             return false;
     }
+
+    ds_run_note_unpooled(run);
     return true;
 }

@@ -24,9 +24,11 @@ typedef struct {
     ds_inferred spearman, pearson; /* all NaN for fewer than three points, or a constant */
 } ds_dim_relation;
 
-/* In each set x is u and y the measure, for every dimension of the run. Several sets are averaged. */
-bool ds_relate_dims(ds_run *run, const ds_crossing *crossing, const ds_paired *sets, size_t set_count,
-                    ds_dim_relation *relation);
+/* x is u and y the measure, for every dimension of the run. */
+bool ds_relate_dims(ds_run *run, const ds_crossing *crossing, ds_paired pairs, ds_dim_relation *relation);
+/* The relation must pass another test too: no p stays below that test's, and an interval takes in 0 unless
+ * that is significant. A NaN changes nothing. */
+void ds_dim_relation_require(ds_dim_relation *relation, double rho_p, double r_p);
 /* Without a table, there is no scatter plot. */
 bool ds_report_dim_relation(ds_run *run, const ds_table *table, ds_dim_measure measure,
                             const ds_dim_relation *relation);

@@ -7,8 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/common/across.h"
 #include "method/score.h"
 #include "study/scores.h"
+#include "table/stats.h"
 
 /* Null-adjusted matches. Many faint copies weigh as much as a few close ones, so a leader that nothing
  * follows joins another on a faint match too. */
@@ -24,6 +26,16 @@ bool ds_run_pools_model(const ds_run *run, size_t m)
         if (run->models[other]->votes)
             return false;
     return true;
+}
+
+void ds_run_note_unpooled(ds_run *run)
+{
+    bool pools_all = true;
+    for (size_t m = 0; m < run->model_count; m++)
+        pools_all &= ds_run_pools_model(run, m);
+
+    if (!pools_all)
+        ds_run_note_untested(run);
 }
 
 double *ds_run_pooled(ds_run *run, const ds_table *dims, const char *column)
@@ -45,6 +57,12 @@ double *ds_run_pooled(ds_run *run, const ds_table *dims, const char *column)
                 ds_get_number(dims, row, column);
     }
     return values;
+}
+
+ds_sorted ds_run_sorted_pool(ds_run *run, const ds_table *dims, const char *column)
+{
+    double *values = ds_run_pooled(run, dims, column);
+    return (ds_sorted){values, ds_sort_numbers(values, run->dim_count)};
 }
 
 typedef struct {

@@ -25,7 +25,7 @@ const ds_analysis ds_analysis_importance = {
     .question = DS_QUESTION_SHARED,
     .paper = DS_MAHNER_2026,
     .group = "content",
-    .method = 1,
+    .method = 2,
     .summary = "reconstruction against universality",
     .details =
         "Spearman's rho of u and delta R2, the explained variance that is lost without a dimension, pooled "

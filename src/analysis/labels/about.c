@@ -39,11 +39,11 @@ const ds_analysis ds_analysis_labels = {
     .is_main = true,
     .paper = DS_MAHNER_2026,
     .group = "content",
-    .method = 1,
+    .method = 2,
     .summary = "what raters see, by universality",
-    .details =
-        "The share of dimensions labelled semantic, visual, both and neither in quantile bins of u over "
-        "the labelled dimensions, with Wilson's 95% intervals.",
+    .details = "The share of dimensions labelled semantic, visual, both and neither in quantile bins of u "
+               "over the labelled dimensions, and whether meaning goes with u. Intervals and p allow for "
+               "dimensions of one network, and of one concept, being alike.",
     .options = DS_OPTIONS({"bins", "N", "the number of bins", .fallback = "7", DS_WHOLE(1, 100)}),
     .needs = DS_INPUT_SCORES | DS_INPUT_LABELS,
     .least_models = 1,

@@ -1,129 +1,189 @@
-/* What raters see in dimensions, and how well they agree. */
+/* What raters see in dimensions, by universality. */
 #include <math.h>
+#include <string.h>
 
-#include "analysis/common/binning.h"
-#include "labels/rating.h"
+#include "analysis/common/dimensions.h"
+#include "analysis/labels/rated.h"
+#include "labels/labels.h"
+#include "table/stats.h"
+
+/* Sets of classes have a bit for each. */
+enum { MEANINGFUL = 1 << DS_SEMANTIC | 1 << DS_BOTH };
 
 typedef struct {
-    ds_moments u;
-    size_t counts[DS_CLASS_COUNT];
-} bin_tally;
+    ds_run *run;
+    ds_rated_dims rated;
+    size_t bin_count;
+    size_t *bin_of; /* per dimension; DS_NONE if it does not count */
+    ds_crossing crossing;
+} tally;
 
-/* Row i of the table has the class classes[i]. */
-static ds_table *list_labelled(ds_run *run, ds_label_class *classes, size_t *tied)
+static void add_dim(ds_rated_dims *rated, ds_address dim, size_t index, ds_verdict verdict)
 {
+    double u = dim.model->scores->universality[dim.dim];
+    rated->class_of[index] = isnan(u) ? DS_NO_CLASS : verdict.class;
+    if (rated->class_of[index] == DS_NO_CLASS)
+        return;
+
+    rated->tied += verdict.tied;
+    ds_table_add_row(rated->table);
+    ds_table_put_text(rated->table, dim.model->name);
+    DS_PUT_NUMBERS(rated->table, (double)dim.dim, u);
+    ds_table_put_text(rated->table, ds_label_class_name(verdict.class));
+}
+
+/* Models without a vote are left out only if others are labelled. */
+static void pool_rated(ds_run *run, ds_rated_dims *rated)
+{
+    rated->u = ds_run_pooled(run, rated->table, "universality");
+    rated->has_no_voter = isnan(ds_mean(rated->u, run->dim_count));
+    for (size_t m = 0; rated->has_no_voter && m < run->model_count; m++)
+        for (size_t i = run->first_dim[m]; i < run->first_dim[m + 1]; i++)
+            if (rated->class_of[i] != DS_NO_CLASS)
+                rated->u[i] = run->models[m]->scores->universality[i - run->first_dim[m]];
+
+    rated->sorted.values = ds_few(run->arena, double, run->dim_count);
+    memcpy(rated->sorted.values, rated->u, run->dim_count * sizeof *rated->u);
+    rated->sorted.count = ds_sort_numbers(rated->sorted.values, run->dim_count);
+}
+
+static bool list_rated(ds_run *run, ds_rated_dims *rated)
+{
+    rated->class_of = ds_few(run->arena, ds_label_class, run->dim_count);
+    rated->table = ds_run_table(run, "dims", "The labelled dimensions",
+                                DS_COLUMNS(DS_MODEL_COLUMN, DS_DIM_COLUMN, DS_UNIVERSALITY_COLUMN,
+                                           DS_TEXT("label", "the raters' commonest"),
+                                           DS_INTEGER("bin", "of universality, from 1")));
     ds_label_list labels;
-    ds_table *dims = ds_run_table(run, "dims", "The labelled dimensions",
-                                  DS_COLUMNS(DS_MODEL_COLUMN, DS_DIM_COLUMN, DS_UNIVERSALITY_COLUMN,
-                                             DS_TEXT("label", "the raters' commonest"),
-                                             DS_INTEGER("bin", "of universality, from 1")));
-    if (!dims || !ds_labels_load(run->study, run->arena, &labels, run->err))
-        return NULL;
-    size_t count = 0;
-    for (size_t m = 0; m < run->model_count; m++)
-        for (size_t k = 0; k < run->models[m]->fit->width; k++) {
-            ds_verdict verdict = ds_labels_verdict(&labels, (ds_address){run->models[m], k});
-            if (verdict.class == DS_NO_CLASS)
-                continue;
-            classes[count++] = verdict.class;
-            *tied += verdict.tied;
-            ds_table_add_row(dims);
-            ds_table_put_text(dims, run->models[m]->name);
-            DS_PUT_NUMBERS(dims, (double)k, run->models[m]->scores->universality[k]);
-            ds_table_put_text(dims, ds_label_class_name(verdict.class));
-        }
-    return dims;
-}
-
-static void add_shares(ds_table *shares, size_t bin, const bin_tally *tally)
-{
-    for (ds_label_class label = 0; tally->u.count && label < DS_NO_CLASS; label++) {
-        double count = (double)tally->counts[label], all = (double)tally->u.count;
-        ds_interval interval = ds_wilson_interval(tally->counts[label], tally->u.count);
-        ds_table_add_row(shares);
-        DS_PUT_NUMBERS(shares, (double)bin + 1, tally->u.mean, all);
-        ds_table_put_text(shares, ds_label_class_name(label));
-        DS_PUT_NUMBERS(shares, count, count / all, interval.low, interval.high);
-    }
-}
-
-static void note_bin(ds_run *run, const char *which, const bin_tally *tally)
-{
-    double all = (double)tally->u.count;
-    const size_t *counts = tally->counts;
-    ds_run_note(
-        run, "In the %s universal bin (n = %zu), %s are labelled semantic or both, %s visual and %s neither.",
-        which, tally->u.count, ds_shown_percent((double)(counts[DS_SEMANTIC] + counts[DS_BOTH]) / all).text,
-        ds_shown_percent((double)counts[DS_VISUAL] / all).text,
-        ds_shown_percent((double)counts[DS_NEITHER] / all).text);
-}
-
-/* For each class and each third of the labelled dimensions, the one that is nearest to the third's middle. */
-static bool add_montage(ds_run *run, const ds_table *dims, const ds_label_class *classes, ds_sorted sorted)
-{
-    static const char *const LEVELS[] = {"low", "middle", "high"};
-    ds_table *montage = ds_run_table(
-        run, "montage", "An example of each label at low, middle and high universality",
-        DS_COLUMNS(DS_TEXT("group", "the level of universality"), DS_TEXT("label", "the raters' commonest"),
-                   DS_MODEL_COLUMN, DS_DIM_COLUMN, DS_UNIVERSALITY_COLUMN));
-    const double *u = montage ? ds_run_numbers(run, dims, "universality") : NULL;
-    for (size_t i = 0; u && i < DS_COUNT(LEVELS) * DS_CLASS_COUNT; i++) {
-        size_t level = i / DS_CLASS_COUNT, best = DS_NONE;
-        double middle = ds_sorted_at(sorted, ((double)level + 0.5) / 3);
-        for (size_t row = 0; row < dims->row_count; row++)
-            if (classes[row] == i % DS_CLASS_COUNT &&
-                ds_sorted_bin(sorted, DS_COUNT(LEVELS), u[row]) == level &&
-                (best == DS_NONE || fabs(u[row] - middle) < fabs(u[best] - middle)))
-                best = row;
-        if (best == DS_NONE)
-            continue;
-        ds_table_add_row(montage);
-        ds_table_put_text(montage, ds_run_text(run, "%s universality", LEVELS[level]));
-        ds_table_put_text(montage, ds_label_class_name(classes[best]));
-        ds_table_put_text(montage, ds_table_text(dims, best, ds_table_find(dims, "model")));
-        DS_PUT_NUMBERS(montage, ds_get_number(dims, best, "dim"), u[best]);
-    }
-    return u != NULL;
-}
-
-bool ds_analyze_labels(ds_run *run)
-{
-    size_t bins = (size_t)ds_request_number(run->request, "bins"), tied = 0, last = 0;
-    ds_table *shares = ds_run_table(
-        run, "shares", "Labels by bin of universality",
-        DS_COLUMNS(DS_INTEGER("bin", "1 is the least universal"), DS_NUMBER("universality", "the bin's mean"),
-                   DS_INTEGER("dims", "how many are in the bin"), DS_TEXT("label", "a class"),
-                   DS_INTEGER("count", "how many have it"), DS_NUMBER("share", "of the bin"),
-                   DS_NUMBER("low", "the lower end of Wilson's 95% interval"),
-                   DS_NUMBER("high", "its upper end")));
-    ds_label_class *classes = ds_new(run->arena, ds_label_class, run->dim_count, run->err);
-    bin_tally *tallies = ds_new(run->arena, bin_tally, bins, run->err);
-    ds_table *dims = shares && classes && tallies ? list_labelled(run, classes, &tied) : NULL;
-    ds_sorted sorted;
-    if (!dims || !ds_run_sorted(run, dims, "universality", &sorted))
+    if (!rated->table || !ds_labels_load(run->study, run->arena, &labels, run->err))
         return false;
-    if (!sorted.count)
+
+    for (size_t m = 0; m < run->model_count; m++) {
+        for (size_t k = 0; k < run->models[m]->fit->width; k++) {
+            ds_address dim = {run->models[m], k};
+            add_dim(rated, dim, run->first_dim[m] + k, ds_labels_verdict(&labels, dim));
+        }
+    }
+    if (!ds_table_check(rated->table, run->err))
+        return false;
+    if (!rated->table->row_count)
         return ds_fail(
             run->err,
             "analyze labels needs dimensions of these fits that are labelled semantic, visual, both "
             "or neither; see `dimscope label` and `dimscope import ratings TABLE`");
-    for (size_t row = 0; row < dims->row_count; row++) {
-        double u = ds_get_number(dims, row, "universality");
-        size_t bin = ds_sorted_bin(sorted, bins, u);
-        ds_set_number(dims, row, "bin", (double)bin + 1);
-        ds_moments_add(&tallies[bin].u, u);
-        tallies[bin].counts[classes[row]]++;
-        last = DS_MAX(last, bin);
+
+    pool_rated(run, rated);
+    return true;
+}
+
+static void assign_bins(tally *t)
+{
+    const ds_rated_dims *rated = &t->rated;
+    t->bin_of = ds_few(t->run->arena, size_t, t->run->dim_count);
+    for (size_t i = 0; i < t->run->dim_count; i++)
+        t->bin_of[i] = isnan(rated->u[i]) ? DS_NONE : ds_sorted_bin(rated->sorted, t->bin_count, rated->u[i]);
+
+    for (size_t row = 0; row < rated->table->row_count; row++) {
+        double u = ds_get_number(rated->table, row, "universality");
+        ds_set_number(rated->table, row, "bin", (double)ds_sorted_bin(rated->sorted, t->bin_count, u) + 1);
     }
-    for (size_t bin = 0; bin < bins; bin++)
-        add_shares(shares, bin, &tallies[bin]);
-    note_bin(run, "most", &tallies[last]);
-    if (last)
-        note_bin(run, "least", &tallies[0]);
-    if (tied)
-        ds_run_note(run,
-                    "The raters are tied on %zu of the dimensions, which have the latest of the tied labels.",
-                    tied);
+}
+
+/* 1 for a dimension in one of those classes, 0 for another, and NaN outside the bin. DS_NONE is all bins. */
+static double *mark(const tally *t, unsigned classes, size_t bin, ds_arena *arena)
+{
+    double *marks = ds_few(arena, double, t->run->dim_count);
+    for (size_t i = 0; i < t->run->dim_count; i++) {
+        bool is_in_bin = t->bin_of[i] != DS_NONE && (bin == DS_NONE || t->bin_of[i] == bin);
+        bool is_in_class = classes & 1U << t->rated.class_of[i];
+        marks[i] = is_in_bin ? (double)is_in_class : NAN;
+    }
+    return marks;
+}
+
+/* Its chance level is the share in all bins together. */
+static ds_finding share_of(const tally *t, unsigned classes, size_t bin)
+{
+    ds_arena scratch = {0};
+    const double *everywhere = mark(t, classes, DS_NONE, &scratch);
+    ds_resemblance resemblance = ds_crossed_resemblance(&t->crossing, everywhere, &scratch);
+    ds_inferred share =
+        ds_crossed_share(&t->crossing, mark(t, classes, bin, &scratch), resemblance, &scratch);
+
+    ds_finding finding = ds_finding_from(NULL, share, NULL);
+    finding.chance = ds_mean(everywhere, t->run->dim_count);
+    finding.style = DS_AS_SHARE;
+    ds_arena_free(&scratch);
+    return finding;
+}
+
+static ds_moments universality_in(const tally *t, size_t bin)
+{
+    ds_moments u = {0};
+    for (size_t i = 0; i < t->run->dim_count; i++)
+        if (t->bin_of[i] == bin)
+            ds_moments_add(&u, t->rated.u[i]);
+    return u;
+}
+
+/* Returns the last bin that has any dimension. */
+static size_t fill_shares(const tally *t, ds_table *shares)
+{
+    size_t last = 0;
+    for (size_t bin = 0; bin < t->bin_count; bin++) {
+        ds_moments u = universality_in(t, bin);
+        if (!u.count)
+            continue;
+
+        last = bin;
+        for (ds_label_class class = 0; class < DS_NO_CLASS; class ++) {
+            ds_finding share = share_of(t, 1U << class, bin);
+            ds_table_add_row(shares);
+            DS_PUT_NUMBERS(shares, (double)bin + 1, u.mean, (double)u.count);
+            ds_table_put_text(shares, ds_label_class_name(class));
+            DS_PUT_NUMBERS(shares, round(share.value * (double)u.count), share.value, share.low, share.high,
+                           share.chance);
+        }
+    }
+    return last;
+}
+
+static const char *state_share(const tally *t, size_t bin, const char *end, unsigned classes,
+                               const char *name)
+{
+    ds_finding share = share_of(t, classes, bin);
+    share.measure = ds_run_text(t->run, "%s_%s", end, name);
+    share.meaning = ds_run_text(t->run, "the share of the %s bin with that label", end);
+    return ds_run_finding(t->run, share);
+}
+
+/* `end` is "top" or "bottom". */
+static void note_bin(const tally *t, size_t bin, const char *end)
+{
+    const char *meaningful = state_share(t, bin, end, MEANINGFUL, "semantic_or_both");
+    const char *visual = state_share(t, bin, end, 1U << DS_VISUAL, "visual");
+    const char *neither = state_share(t, bin, end, 1U << DS_NEITHER, "neither");
+    const char *count = ds_run_count(t->run, ds_run_text(t->run, "%s_dims", end),
+                                     universality_in(t, bin).count, "how many dimensions are in that bin");
+    ds_run_note(t->run,
+                "In the %s bin of universality (n = %s), %s are labelled semantic or both, %s visual and %s "
+                "neither.",
+                end, count, meaningful, visual, neither);
+}
+
+static bool report_trend(const tally *t)
+{
+    ds_paired pairs = {t->rated.u, mark(t, MEANINGFUL, DS_NONE, t->run->arena)};
+    ds_dim_relation relation;
+    if (!ds_relate_dims(t->run, &t->crossing, pairs, &relation))
+        return false;
+
+    ds_dim_measure measure = {"semantic_or_both", "Being labelled semantic or both", NULL};
+    return ds_report_dim_relation(t->run, NULL, measure, &relation);
+}
+
+static void add_charts(ds_run *run, const ds_table *shares, const ds_table *dims)
+{
     ds_run_chart(run, "shares", shares,
                  (ds_chart){.kind = DS_CHART_LINES,
                             .title = "Labels by universality",
@@ -137,52 +197,36 @@ bool ds_analyze_labels(ds_run *run)
                             .title = "Universality by label",
                             .x = {"label", "Label"},
                             .y = {"universality", "Universality"}});
-    return add_montage(run, dims, classes, sorted);
 }
 
-/* Keeps the labels of the run's models, and catch trials, which have none. */
-static void narrow_labels(const ds_run *run, ds_label_list *labels)
+bool ds_analyze_labels(ds_run *run)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < labels->count; i++) {
-        bool wanted = labels->records[i].trial == DS_TRIAL_CATCH;
-        for (size_t m = 0; !wanted && m < run->model_count; m++)
-            wanted = run->models[m]->record->id == labels->records[i].model;
-        if (wanted)
-            labels->records[kept++] = labels->records[i];
-    }
-    labels->count = kept;
-}
+    ds_table *shares = ds_run_table(
+        run, "shares", "Labels by bin of universality",
+        DS_COLUMNS(DS_INTEGER("bin", "1 is the least universal"), DS_NUMBER("universality", "the bin's mean"),
+                   DS_INTEGER("dims", "how many are in the bin"), DS_TEXT("label", "a class"),
+                   DS_INTEGER("count", "how many have it"), DS_NUMBER("share", "of the bin"),
+                   DS_NUMBER("low", "the lower end of its 95% interval"), DS_NUMBER("high", "its upper end"),
+                   DS_NUMBER("chance", "the label's share in all bins together")));
+    tally t = {.run = run, .bin_count = (size_t)ds_request_number(run->request, "bins")};
+    if (!shares || !list_rated(run, &t.rated) || !ds_run_crossing(run, &t.crossing))
+        return false;
 
-bool ds_analyze_agreement(ds_run *run)
-{
-    ds_label_list labels;
-    ds_rater_agreement agreement;
-    if (!ds_labels_load(run->study, run->arena, &labels, run->err))
+    assign_bins(&t);
+    size_t last = fill_shares(&t, shares);
+    if (!report_trend(&t))
         return false;
-    narrow_labels(run, &labels);
-    if (!ds_rater_agreement_make(run->study, &labels, run->arena, &agreement, run->err))
-        return false;
-    if (!agreement.dims->row_count)
-        return ds_fail(run->err,
-                       "analyze agreement needs dimensions that two or more raters have labelled; see "
-                       "`dimscope label --rater NAME`");
-    ds_run_note(run, "Over %zu dimensions, agreement with the majority is %s and split-half agreement is %s.",
-                agreement.dims->row_count, ds_shown(ds_get_number(agreement.classes, 0, "agreement")).text,
-                ds_shown(ds_get_number(agreement.classes, 0, "split_half")).text);
-    ds_run_chart(run, "classes", agreement.classes,
-                 (ds_chart){.kind = DS_CHART_BARS,
-                            .title = "Agreement by majority label",
-                            .x = {"label", "Label"},
-                            .y = {"agreement,split_half", "Agreement", 0, 1}});
-    if (agreement.raters->row_count)
-        ds_run_chart(run, "raters", agreement.raters,
-                     (ds_chart){.kind = DS_CHART_HISTOGRAM,
-                                .title = "Raters' agreement with the majority",
-                                .x = {"agreement", "Agreement", 0, 1}});
-    ds_run_add_table(run, "classes", "Agreement by label", agreement.classes);
-    ds_run_add_table(run, "raters", "Each rater", agreement.raters);
-    ds_run_add_table(run, "dims", "Each dimension", agreement.dims);
-    ds_run_add_table(run, "confusion", "Where dissenting votes went", agreement.confusion);
-    return true;
+
+    note_bin(&t, last, "top");
+    if (last > 0)
+        note_bin(&t, 0, "bottom");
+    if (t.rated.tied)
+        ds_run_note(run,
+                    "The raters are tied on %s of the dimensions, which have the latest of the tied labels.",
+                    ds_run_count(run, "tied", t.rated.tied, "dimensions on which the raters are tied"));
+    if (!t.rated.has_no_voter)
+        ds_run_note_unpooled(run);
+
+    add_charts(run, shares, t.rated.table);
+    return ds_tabulate_examples(run, &t.rated);
 }

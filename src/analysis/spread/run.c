@@ -1,20 +1,91 @@
-/* How universality, and the ceiling on it, are spread over dimensions. */
+/* How universality is spread over dimensions and models. */
 #include <math.h>
 
-#include "analysis/common/across.h"
-#include "analysis/common/binning.h"
+#include "analysis/common/kinship.h"
+#include "analysis/common/quartiles.h"
 #include "table/stats.h"
 
-static void measure_quantiles(ds_run *run, ds_sorted sorted, const char *of)
+/* How many dimensions have a u, and how many of them are in each outer quartile. */
+typedef struct {
+    size_t all, top, bottom;
+} census;
+
+static census take_census(const double *u, size_t count, ds_sorted pool)
 {
-    static const char *const NAMES[] = {"least", "lower_quartile", "median", "upper_quartile", "most"};
-    const char *help = ds_run_text(run, "of %s, over all dimensions", of);
-    for (size_t i = 0; i < DS_COUNT(NAMES); i++)
-        ds_run_measure(run, NAMES[i], ds_sorted_at(sorted, (double)i / 4), help);
-    ds_run_note(run, "Over %s dimensions, %s has median %s (quartiles %s and %s, range %s to %s).",
-                ds_count_text(sorted.count).text, of, ds_shown(ds_sorted_at(sorted, 0.5)).text,
-                ds_shown(ds_sorted_at(sorted, 0.25)).text, ds_shown(ds_sorted_at(sorted, 0.75)).text,
-                ds_shown(ds_sorted_at(sorted, 0)).text, ds_shown(ds_sorted_at(sorted, 1)).text);
+    double low = ds_sorted_at(pool, 0.25);
+    double high = ds_sorted_at(pool, 0.75);
+
+    census found = {0};
+    for (size_t i = 0; i < count; i++) {
+        found.all += !isnan(u[i]);
+        found.top += u[i] > high;
+        found.bottom += u[i] <= low;
+    }
+    return found;
+}
+
+/* That `drawn` of `all` things are none of `marked`. */
+static double chance_of_none(size_t drawn, size_t marked, size_t all)
+{
+    if (drawn + marked > all)
+        return 0;
+
+    double chance = 1;
+    for (size_t i = 0; i < drawn; i++)
+        chance *= (double)(all - marked - i) / (double)(all - i);
+    return chance;
+}
+
+/* That a model is in both quartiles, if the dimensions are dealt out to the models at random. */
+static double chance_of_both(size_t width, census pool)
+{
+    double no_top = chance_of_none(width, pool.top, pool.all);
+    double no_bottom = chance_of_none(width, pool.bottom, pool.all);
+    double neither = chance_of_none(width, pool.top + pool.bottom, pool.all);
+    return (1 - no_top) - (no_bottom - neither);
+}
+
+static void report_models(ds_run *run, ds_table *models, ds_sorted u)
+{
+    census pool = take_census(u.values, u.count, u);
+    ds_moments spanning = {0}, by_chance = {0};
+    for (size_t m = 0; m < run->model_count; m++) {
+        const ds_scores_record *scores = run->models[m]->scores;
+        census own = take_census(scores->universality, scores->width, u);
+        bool is_in_both = own.top > 0 && own.bottom > 0;
+        ds_set_number(models, m, "top", (double)own.top);
+        ds_set_number(models, m, "bottom", (double)own.bottom);
+        ds_set_number(models, m, "both", is_in_both);
+
+        if (ds_run_pools_model(run, m)) {
+            ds_moments_add(&spanning, is_in_both);
+            ds_moments_add(&by_chance, chance_of_both(own.all, pool));
+        }
+    }
+
+    ds_finding both =
+        ds_finding_of("share_in_both", spanning.mean, "of models, with dimensions in both outer quartiles");
+    both.chance = by_chance.mean;
+    both.style = DS_AS_SHARE;
+    const char *share = ds_run_finding(run, both);
+    const char *count = ds_run_count(run, "models", spanning.count, "that this share is of");
+    ds_run_note(run, "Of %s models, %s have dimensions in both the top and the bottom quartile.", count,
+                share);
+}
+
+static bool report_median_model(ds_run *run, const ds_table *models)
+{
+    ds_sorted sorted = {ds_run_numbers(run, models, "universality"), 0};
+    if (!sorted.values)
+        return false;
+
+    for (size_t m = 0; m < run->model_count; m++)
+        if (!ds_run_pools_model(run, m))
+            sorted.values[m] = NAN;
+    sorted.count = ds_sort_numbers(sorted.values, run->model_count);
+
+    ds_run_measure(run, "median_model", ds_sorted_at(sorted, 0.5), "the median of the models' universality");
+    return true;
 }
 
 bool ds_analyze_spread(ds_run *run)
@@ -27,30 +98,22 @@ bool ds_analyze_spread(ds_run *run)
     ds_table *dims =
         ds_run_dims_table(run, "dims", "Every dimension",
                           DS_COLUMNS(DS_NUMBER("raw_universality", "before the null adjustment")));
-    ds_sorted u, model_u;
-    if (!models || !dims || !ds_run_sorted(run, dims, "universality", &u) ||
-        !ds_run_sorted(run, models, "universality", &model_u))
+    if (!models || !dims)
         return false;
-    double low = ds_sorted_at(u, 0.25), high = ds_sorted_at(u, 0.75), spanning = 0;
+
     for (size_t m = 0; m < run->model_count; m++) {
         const ds_scores_record *scores = run->models[m]->scores;
-        double top = 0, bottom = 0;
-        for (size_t k = 0; k < scores->width; k++) {
-            top += scores->universality[k] > high;
-            bottom += scores->universality[k] <= low;
+        for (size_t k = 0; k < scores->width; k++)
             ds_set_number(dims, run->first_dim[m] + k, "raw_universality", scores->raw_universality[k]);
-        }
-        ds_set_number(models, m, "top", top);
-        ds_set_number(models, m, "bottom", bottom);
-        ds_set_number(models, m, "both", top > 0 && bottom > 0);
-        spanning += top > 0 && bottom > 0;
     }
-    double share = spanning / (double)run->model_count;
-    ds_run_note(run, "%s of %zu models have dimensions in both the top and the bottom quartile.",
-                ds_shown_percent(share).text, run->model_count);
-    ds_run_measure(run, "share_in_both", share, "of models, with dimensions in both outer quartiles");
-    measure_quantiles(run, u, "universality");
-    ds_run_measure(run, "median_model", ds_sorted_at(model_u, 0.5), "the median of the models' universality");
+
+    ds_sorted u = ds_run_sorted_pool(run, dims, "universality");
+    report_models(run, models, u);
+    ds_run_note_quartiles(run, u, "universality");
+    if (!report_median_model(run, models))
+        return false;
+    ds_run_note_unpooled(run);
+
     ds_run_chart(run, "universality", dims,
                  (ds_chart){.kind = DS_CHART_HISTOGRAM,
                             .title = "Universality of all dimensions",
@@ -60,34 +123,4 @@ bool ds_analyze_spread(ds_run *run)
                             .title = "Before and after the null adjustment",
                             .x = {"universality,raw_universality", "Universality"}});
     return true;
-}
-
-bool ds_analyze_ceiling(ds_run *run)
-{
-    const ds_column column = DS_NUMBER("ceiling", "the null-adjusted match between seeds of one model");
-    ds_table *models = ds_run_models_table(run, "models", "Each model's mean ceiling", &column, 1);
-    ds_table *dims = ds_run_dims_table(run, "dims", "Every dimension", &column, 1);
-    if (!models || !dims)
-        return false;
-    for (size_t m = 0; m < run->model_count; m++) {
-        const ds_scores_record *scores = run->models[m]->scores;
-        ds_set_number(models, m, "ceiling", ds_mean(scores->ceiling, scores->width));
-        for (size_t k = 0; k < scores->width; k++)
-            ds_set_number(dims, run->first_dim[m] + k, "ceiling", scores->ceiling[k]);
-    }
-    ds_sorted ceiling, u;
-    if (!ds_run_sorted(run, dims, "ceiling", &ceiling) || !ds_run_sorted(run, dims, "universality", &u))
-        return false;
-    measure_quantiles(run, ceiling, "the ceiling");
-    double reached = ds_sorted_at(u, 1) / ds_sorted_at(ceiling, 0.5);
-    if (isfinite(reached)) {
-        ds_run_note(run, "The most universal dimension reaches %s of the median ceiling.",
-                    ds_shown_percent(reached).text);
-        ds_run_measure(run, "reached", reached, "the highest universality over the median ceiling");
-    }
-    ds_run_chart(run, "distribution", dims,
-                 (ds_chart){.kind = DS_CHART_HISTOGRAM,
-                            .title = "The stability ceiling",
-                            .x = {u.count ? "ceiling,universality" : "ceiling", "Null-adjusted match"}});
-    return ds_run_against_universality(run, dims, "ceiling", "Ceiling");
 }
