@@ -83,6 +83,9 @@ dist_extract_DATA = $(wildcard $(srcdir)/share/extract/*.*)
 convertdir = $(pkgdatadir)/convert
 dist_convert_DATA = $(wildcard $(srcdir)/share/convert/*.*)
 
+reportdir = $(pkgdatadir)/report
+dist_report_DATA = share/report/browser.js share/report/page.css
+
 wordsdir = $(pkgdatadir)/words
 dist_words_DATA = share/words/CREDITS share/words/vocabulary.csv
 

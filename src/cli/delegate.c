@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/frame.h"
+#include "cli/request.h"
 #include "jobs/kinds/analysis.h"
 
 static int make_memory_file(ds_error *err)
@@ -31,6 +32,8 @@ static bool delegate(ds_call *call, const ds_request *analysis, const char *flag
 {
     ds_job_request request;
     if (!ds_analysis_job_at_rank(&request, analysis, call->study->rank, &call->arena, err))
+        return false;
+    if (!ds_call_read_allowance(call, &request, err))
         return false;
 
     int input = make_memory_file(err);

@@ -85,3 +85,10 @@ bool ds_call_request(ds_call *call, const char *name, ds_request *request, ds_er
     }
     return ds_request_check(request, err);
 }
+
+bool ds_call_read_allowance(const ds_call *call, ds_job_request *request, ds_error *err)
+{
+    if (!ds_call_count(call, "threads", 1, DS_MOST_THREADS, &request->threads, err))
+        return false;
+    return ds_call_size(call, "memory", &request->memory, err);
+}

@@ -4,6 +4,7 @@
 
 #include "analysis/analysis.h"
 #include "cli/call.h"
+#include "jobs/request.h"
 
 /* For a command's `more_options`: those of all analyses, each name once, with the analyses that take it. */
 const ds_option *ds_analysis_options(ds_arena *arena, ds_error *err);
@@ -14,5 +15,8 @@ const ds_option *ds_unlisted_analysis_options(ds_arena *arena, ds_error *err);
 bool ds_call_is_analysis_option(const ds_call *call, const char *name);
 /* The checked request for the analysis of that name, with --where and its options. */
 bool ds_call_request(ds_call *call, const char *name, ds_request *request, ds_error *err);
+
+/* Only --threads and --memory. */
+bool ds_call_read_allowance(const ds_call *call, ds_job_request *request, ds_error *err);
 
 #endif

@@ -1,5 +1,6 @@
 #include "export/files.h"
 
+#include <ftw.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -244,4 +245,16 @@ bool ds_plot_write(const char *path, const ds_plot *plot, ds_figure_format forma
     bool ok = write_plot(path, plot, format, font, stamp, &arena, err);
     ds_arena_free(&arena);
     return ok;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+void ds_remove_tree(const char *folder)
+{
+    enum { OPEN_FOLDERS = 16 };
+    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }

@@ -32,4 +32,7 @@ bool ds_points_path(char out[PATH_MAX], const char *path, ds_error *err);
 bool ds_plot_write(const char *path, const ds_plot *plot, ds_figure_format format, ds_font *font,
                    const ds_stamp *stamp, ds_error *err);
 
+/* For a scratch folder. Follows no links. */
+void ds_remove_tree(const char *folder);
+
 #endif

@@ -1,4 +1,4 @@
-/* The HTML page of a report, and the files beside it. */
+/* The HTML page of a report, and the files beside or within it. */
 #ifndef DIMSCOPE_EXPORT_PAGE_H
 #define DIMSCOPE_EXPORT_PAGE_H
 
@@ -9,7 +9,9 @@
 
 typedef struct {
     const ds_study *study;
-    const char *folder;
+    const char *folder; /* of its files; for a single page, a scratch folder that they pass through */
+    bool is_single;     /* it holds its files */
+    size_t held_bytes, left_out;
     ds_buffer html;
     ds_font *font;
     ds_tiles tiles; /* its study is NULL in a store without pictures */
@@ -22,7 +24,9 @@ typedef struct {
     ds_stamp stamp;
 } ds_exhibit;
 
-void ds_page_start(ds_page *page, const char *title);
+bool ds_page_start(ds_page *page, const char *title, ds_error *err);
+/* A file of share/report, as the content of that element. */
+bool ds_page_include(ds_page *page, const char *element, const char *name, ds_error *err);
 bool ds_page_finish(ds_page *page, const char *path, ds_error *err);
 /* Any text, as the content of that element. */
 void ds_page_element(ds_page *page, const char *element, const char *text);

@@ -1,7 +1,6 @@
 /* The files are written under a scratch folder beside the target, which is then renamed or zipped. */
 #include "export/release.h"
 
-#include <ftw.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -186,12 +185,6 @@ static bool zip_files(const release_work *work, const char *path, ds_error *err)
     return end_zip(zip, ok, path, err);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
 static size_t count_fitted(const ds_study *study)
 {
     size_t count = 0;
@@ -245,7 +238,7 @@ static bool write_in_scratch(release_work *work, const char *path, const ds_prog
 
     work->top = ds_format(&work->arena, "%s/release", scratch);
     bool ok = write_release(work, path, progress, err);
-    nftw(scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    ds_remove_tree(scratch);
     return ok;
 }
 

@@ -11,7 +11,11 @@
 bool ds_report_add_overview(ds_page *page, ds_arena *arena, ds_error *err);
 bool ds_report_add_models(ds_page *page, const ds_progress *progress, ds_error *err);
 
+/* report_browser.c */
+bool ds_report_add_browser(ds_page *page, const ds_progress *progress, ds_error *err);
+
 /* report_results.c. `statuses` is as from ds_analyses_status. */
+void ds_report_add_findings(ds_page *page, const ds_analysis_status *statuses);
 void ds_report_link_questions(ds_page *page, const ds_analysis_status *statuses);
 bool ds_report_add_analyses(ds_page *page, const ds_analysis_status *statuses, const ds_progress *progress,
                             ds_error *err);

@@ -191,6 +191,37 @@ void ds_report_link_questions(ds_page *page, const ds_analysis_status *statuses)
     }
 }
 
+static void add_chief_sentence(ds_page *page, const ds_analysis_status *status)
+{
+    const char *name = status->request.analysis->name;
+    ds_buffer_text(&page->html, "<li>");
+    ds_markup_text(&page->html, status->result->notes[0]);
+    if (status->state != DS_READY)
+        ds_page_element(page, "mark", "stale");
+    ds_buffer_format(&page->html, " (<a href=\"#analysis-%s\">%s</a>)</li>\n", name, name);
+}
+
+void ds_report_add_findings(ds_page *page, const ds_analysis_status *statuses)
+{
+    const ds_analysis *previous = NULL;
+    ds_buffer_text(&page->html, "<h2 id=\"findings\">Findings</h2>\n");
+
+    for (size_t i = 0; i < ds_analysis_count; i++) {
+        const ds_analysis *analysis = ds_analyses[i];
+        if (!analysis->is_main || !statuses[i].result || !statuses[i].result->note_count)
+            continue;
+
+        if (!previous || previous->question != analysis->question) {
+            ds_buffer_text(&page->html, previous ? "</ul>\n" : "");
+            ds_page_element(page, "h4", ds_question_text(analysis->question));
+            ds_buffer_text(&page->html, "<ul>\n");
+        }
+        add_chief_sentence(page, &statuses[i]);
+        previous = analysis;
+    }
+    ds_buffer_text(&page->html, previous ? "</ul>\n" : "<p>None of the main analyses has been run.</p>\n");
+}
+
 bool ds_report_add_analyses(ds_page *page, const ds_analysis_status *statuses, const ds_progress *progress,
                             ds_error *err)
 {
@@ -201,6 +232,9 @@ bool ds_report_add_analyses(ds_page *page, const ds_analysis_status *statuses, c
         if (opens_question(statuses, i))
             ds_buffer_format(&page->html, "<h2 id=\"question%d\">%s</h2>\n", (int)analysis->question,
                              ds_question_text(analysis->question));
+
+        if (statuses[i].result)
+            ds_buffer_format(&page->html, "<span id=\"analysis-%s\"></span>\n", analysis->name);
 
         ds_arena arena = {0};
         bool ok = add_analysis(page, &statuses[i], &arena, err);

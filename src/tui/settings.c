@@ -174,19 +174,21 @@ static bool apply_line(ui_settings *settings, char *line, ds_error *err)
     return ui_settings_set(settings, trimmed(line), trimmed(equals + 1), err);
 }
 
-/* The first mistake is reported, and the lines after it still count. */
+/* Every mistake is reported, and the other lines still count. */
 static bool apply_lines(ui_settings *settings, FILE *file, const char *path, ds_error *err)
 {
-    bool ok = true;
+    ds_buffer mistakes = {0};
     char line[1024];
     for (size_t number = 1; fgets(line, sizeof line, file); number++) {
         ds_error mistake;
-        if (apply_line(settings, line, &mistake) || !ok)
-            continue;
-
-        *err = mistake;
-        ok = ds_fail_in(err, "%s, line %zu", path, number);
+        if (!apply_line(settings, line, &mistake))
+            ds_buffer_format(&mistakes, "%sline %zu: %s", mistakes.size ? "; " : "", number, mistake.message);
     }
+
+    bool ok = true;
+    if (mistakes.size)
+        ok = ds_fail(err, "%s, %s", path, ds_buffer_string(&mistakes));
+    ds_buffer_free(&mistakes);
     return ok;
 }
 

@@ -335,7 +335,7 @@ def test_an_outdated_model_is_redone_under_its_own_name(study):
     study("extract", "hub/dinov2-small")
     lines = [f"{name},transformers 5.0,ours," for name in ("mine", "dinov2-small")]
     (study.folder / "old.csv").write_text("\n".join(["model,library,network,revision", *lines]))
-    study("import", "metadata", "old.csv")
+    study("import", "metadata", "old.csv", "--replace")
 
     marks = study("list", "dims").stderr
     assert "mine is not its network's own" in marks and "dinov2" not in marks

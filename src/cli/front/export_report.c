@@ -34,12 +34,12 @@ static bool bring_up_to_date(ds_call *call, const ds_request *request, ds_analys
 
 static bool run(ds_call *call, ds_error *err)
 {
-    const char *folder = call->operands[0];
-    if (!*folder)
-        return ds_fail_usage(err, "export report needs a folder's name");
+    const char *target = call->operands[0];
+    if (!*target)
+        return ds_fail_usage(err, "export report needs FILE.html, or a folder's name");
     if (!ds_call_study(call, DS_READ, err))
         return false;
-    if (!ds_report_prepare(ds_call_export(call), folder, err))
+    if (!ds_report_prepare(ds_call_export(call), target, err))
         return false;
 
     const ds_request *requests = ds_report_requests(call->study, &call->arena, err);
@@ -52,18 +52,19 @@ static bool run(ds_call *call, ds_error *err)
         if (!bring_up_to_date(call, &requests[i], &unstored[i], err))
             return false;
     }
-    return ds_report_write(ds_call_export(call), unstored, folder, err);
+    return ds_report_write(ds_call_export(call), unstored, target, err);
 }
 
 const ds_command ds_command_export_report = {
-    .operands = "DIR",
+    .operands = "FILE.html|DIR",
     .least = 1,
     .most = 1,
     .details = "Runs each analysis that the store allows and has no current result of, and writes "
-               "DIR/index.html: a methods paragraph with the parameters that were used, and every figure and "
-               "table. The page has no scripts, and shows only files within DIR.",
+               "the findings, the dimensions, every figure and table, and a methods paragraph with the parameters that were used.\n\n"
+               "FILE.html is one page that holds all of it and fetches nothing. Its dimensions can be searched, sorted and opened. "
+               "DIR/index.html has no scripts, and shows the figures and tables as files within DIR.",
     .options = (const ds_option[]){{"stored", NULL, "run no analysis; show the results that are stored", 0},
-                                   DS_OPTION_RANK,
+                                   DS_OPTION_RANK, DS_OPTION_THREADS, DS_OPTION_MEMORY,
                                    {0}},
     .run = run,
 };

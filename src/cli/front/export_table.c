@@ -2,6 +2,17 @@
 #include "cli/front/export.h"
 
 #include "cli/request.h"
+#include "export/files.h"
+
+static bool print_table(ds_call *call, const ds_table *table, ds_error *err)
+{
+    const ds_table *chosen = ds_table_query(table, NULL, NULL, ds_call_text(call, "columns"), &call->arena, err);
+    if (!chosen)
+        return false;
+
+    const ds_table *shared = ds_table_for_sharing(chosen, &call->arena, err);
+    return shared && ds_table_write(stdout, shared, NULL, NULL, DS_TABLE_CSV, err);
+}
 
 static bool write_table(ds_call *call, const char *path, ds_export_source *source, ds_error *err)
 {
@@ -10,6 +21,9 @@ static bool write_table(ds_call *call, const char *path, ds_export_source *sourc
     if (!ds_call_narrow(call, source, err))
         return false;
 
+    if (!path)
+        return print_table(call, source->table, err);
+
     ds_stamp_call(&source->stamp, call);
     return ds_export_table(ds_call_export(call), source, ds_call_text(call, "columns"), path, err);
 }
@@ -17,8 +31,8 @@ static bool write_table(ds_call *call, const char *path, ds_export_source *sourc
 static bool run(ds_call *call, ds_error *err)
 {
     const char *path = ds_call_text(call, "output");
-    if (!path || !ds_text_ends(path, ".csv"))
-        return ds_fail_usage(err, "export table needs -o FILE.csv");
+    if (path && !ds_text_ends(path, ".csv"))
+        return ds_fail_usage(err, "export table needs -o FILE.csv, or prints without -o");
     if (!ds_call_study(call, DS_READ, err))
         return false;
 
@@ -43,7 +57,7 @@ const ds_command ds_command_export_table = {
                "  dimscope export table dims --where 'universality > 0.3' -o universal.csv\n"
                "  dimscope export table pairs resnet18 resnet50 -o pairs.csv\n"
                "  dimscope export table cka --table pairs -o cka.csv",
-    .options = (const ds_option[]){{"output", "FILE", "a .csv file", 'o'},
+    .options = (const ds_option[]){{"output", "FILE", "a .csv file (default: print it, without those columns)", 'o'},
                                    DS_OPTIONS_SOURCE,
                                    DS_OPTION_COLUMNS,
                                    DS_OPTION_RANK,

@@ -1,5 +1,7 @@
 #include "cli/worker/analyze.h"
 
+#include <unistd.h>
+
 #include "analysis/run.h"
 #include "base/small.h"
 #include "cli/request.h"
@@ -21,6 +23,11 @@ static const ds_option OPTIONS[] = {
     {0},
 };
 
+static bool opens_question(size_t index)
+{
+    return index == 0 || ds_analyses[index - 1]->question != ds_analyses[index]->question;
+}
+
 static void print_all_analyses(FILE *out, ds_arena *arena)
 {
     ds_error ignored;
@@ -28,8 +35,11 @@ static void print_all_analyses(FILE *out, ds_arena *arena)
         ds_print_option(out, option);
 
     fputs("\nAnalyses:\n", out);
-    for (size_t i = 0; i < ds_analysis_count; i++)
+    for (size_t i = 0; i < ds_analysis_count; i++) {
+        if (opens_question(i))
+            fprintf(out, " %s\n", ds_question_text(ds_analyses[i]->question));
         fprintf(out, "  %-14s %s\n", ds_analyses[i]->name, ds_analyses[i]->summary);
+    }
 }
 
 static void print_analysis(FILE *out, const ds_analysis *analysis, ds_arena *arena)
@@ -63,6 +73,25 @@ static void print_help(const ds_call *call, FILE *out)
     ds_arena_free(&arena);
 }
 
+static void print_by_question(const ds_table *analyses)
+{
+    for (size_t i = 0; i < ds_analysis_count; i++) {
+        const ds_analysis *analysis = ds_analyses[i];
+        if (opens_question(i))
+            printf("%s\n", ds_question_text(analysis->question));
+
+        printf("%c %-14s %-8s %s\n", analysis->is_main ? '*' : ' ', analysis->name, ds_get_text(analyses, i, "state"), analysis->summary);
+
+        const char *needs = ds_get_text(analyses, i, "needs");
+        if (*needs)
+            printf("%26sneeds %s\n", "", needs);
+
+        if (i + 1 == ds_analysis_count || opens_question(i + 1))
+            putchar('\n');
+    }
+    puts("* Start with these. `dimscope analyze NAME` runs one.");
+}
+
 static bool list_analyses(ds_call *call, ds_error *err)
 {
     const ds_study *study = ds_call_study(call, DS_READ, err);
@@ -72,7 +101,21 @@ static bool list_analyses(ds_call *call, ds_error *err)
     const ds_analysis_status *statuses = ds_analyses_status(study, &call->arena, err);
     if (!statuses)
         return false;
-    return ds_call_print(call, ds_analyses_table(statuses, &call->arena, err), err);
+    const ds_table *analyses = ds_analyses_table(statuses, &call->arena, err);
+    if (!analyses)
+        return false;
+
+    static const char *const table_options[] = {"format", "columns", "sort", "where"};
+    for (size_t i = 0; i < DS_COUNT(table_options); i++) {
+        if (ds_call_has(call, table_options[i]))
+            return ds_call_print(call, analyses, err);
+    }
+
+    /* A script that reads the plain table keeps its columns. */
+    if (!isatty(STDOUT_FILENO))
+        return ds_call_print(call, analyses, err);
+    print_by_question(analyses);
+    return true;
 }
 
 static void name_other_tables(const ds_call *call, const ds_result *result, const ds_result_table *shown)

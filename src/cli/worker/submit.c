@@ -35,13 +35,6 @@ static void show_call(ds_call *call, ds_job_request *request)
         ds_job_request_show(request, call->operands[shown++], arena);
 }
 
-bool ds_call_read_allowance(const ds_call *call, ds_job_request *request, ds_error *err)
-{
-    if (!ds_call_count(call, "threads", 1, DS_MOST_THREADS, &request->threads, err))
-        return false;
-    return ds_call_size(call, "memory", &request->memory, err);
-}
-
 bool ds_call_read_job(ds_call *call, ds_job_request *request, ds_error *err)
 {
     if (!call->command->read_job(call, request, err))

@@ -2,13 +2,12 @@
 #ifndef DIMSCOPE_CLI_WORKER_SUBMIT_H
 #define DIMSCOPE_CLI_WORKER_SUBMIT_H
 
+#include "cli/request.h"
 #include "cli/call.h"
 #include "jobs/engine.h"
 
 /* What the command's `read_job` makes, with --rank, --threads, --memory and the words to show. */
 bool ds_call_read_job(ds_call *call, ds_job_request *request, ds_error *err);
-/* Only --threads and --memory. */
-bool ds_call_read_allowance(const ds_call *call, ds_job_request *request, ds_error *err);
 /* That of a stored job, even if release 0.1 stored it. */
 bool ds_call_stored_job(ds_call *call, const ds_job_record *record, ds_job_request *request, ds_error *err);
 

@@ -1,0 +1,114 @@
+// Searches, sorts and opens the dimensions of a report. Text reaches the page only as text nodes.
+"use strict";
+
+const ROWS_SHOWN = 200;
+const STRIP_LENGTH = 6;
+
+const byId = (id) => document.getElementById(id);
+const study = JSON.parse(byId("study").textContent);
+const dims = study.dims.map((row, i) => ({ ...row, top: study.tops[i], matches: study.matches[i] }));
+const dimAt = new Map(dims.map((dim) => [address(dim), dim]));
+const columns = Object.keys(study.dims[0]).filter((name) => dims.some((dim) => dim[name] !== null));
+const order = { column: "universality", sign: -1 };
+
+function address(dim) {
+  return `${dim.model}:${dim.dim}`;
+}
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+function shown(value) {
+  if (typeof value !== "number") return value ?? "";
+  return Number.isInteger(value) ? String(value) : value.toFixed(3);
+}
+
+function cell(value) {
+  return element("td", { className: typeof value === "number" ? "" : "t" }, value instanceof Node ? value : shown(value));
+}
+
+function tableRow(values) {
+  return element("tr", {}, ...values.map(cell));
+}
+
+function picture([row]) {
+  const [name, jpeg] = study.images[row];
+  if (!jpeg) return `${name} `;
+  return element("img", { src: `data:image/jpeg;base64,${jpeg}`, alt: name, title: name });
+}
+
+function strip(dim) {
+  return element("span", {}, ...dim.top.slice(0, STRIP_LENGTH).map(picture));
+}
+
+function opener(dim) {
+  return element("button", { onclick: () => open(dim) }, address(dim));
+}
+
+function nameOf(dim) {
+  return dim.name ?? "unclear";
+}
+
+function matchRow([model, partner, cos2, presence, relation]) {
+  const other = dimAt.get(`${study.models[model]}:${partner}`);
+  const held = [presence, study.relations[relation]];
+  if (!other) return tableRow([study.models[model], null, null, ...held, null]);
+  return tableRow([opener(other), nameOf(other), cos2, ...held, strip(other)]);
+}
+
+function open(dim) {
+  const facts = columns.filter((name) => !["model", "dim", "name"].includes(name) && dim[name] !== null);
+  byId("title").textContent = `${address(dim)} · ${nameOf(dim)}`;
+  byId("facts").textContent = facts.map((name) => `${name} ${shown(dim[name])}`).join(" · ");
+
+  byId("grid").replaceChildren(...dim.top.map((tile) => element("span", {}, picture(tile), shown(tile[1]))));
+  byId("matches").replaceChildren(...dim.matches.map(matchRow));
+
+  if (!byId("opened").open) byId("opened").showModal();
+  byId("opened").scrollTop = 0;
+}
+
+// Empty cells come last in either direction.
+function compare(a, b) {
+  const [x, y] = [a[order.column], b[order.column]];
+  if (x === null || y === null) return (x === null) - (y === null);
+  return order.sign * (typeof x === "number" ? x - y : x.localeCompare(y, "en", { numeric: true }));
+}
+
+function fits(dim, words) {
+  const text = [address(dim), nameOf(dim), dim.top_categories].join(" ").toLowerCase();
+  return words.every((word) => text.includes(word));
+}
+
+function heading(column) {
+  const sort = () => {
+    order.sign = order.column === column ? -order.sign : 1;
+    order.column = column;
+    list();
+  };
+
+  const made = element("th", {}, element("button", { onclick: sort }, column));
+  made.className = dims.some((dim) => typeof dim[column] === "string") ? "t" : "";
+  if (order.column === column) made.ariaSort = order.sign > 0 ? "ascending" : "descending";
+  return made;
+}
+
+function list() {
+  const words = byId("search").value.normalize().toLowerCase().split(/\s+/);
+  const found = dims.filter((dim) => fits(dim, words)).sort(compare);
+  const rest = columns.filter((name) => name !== "model" && name !== "dim");
+
+  const header = element("tr", {}, heading("model"), element("th", {}), ...rest.map(heading));
+  const valuesOf = (dim) => rest.map((name) => (name === "name" ? nameOf(dim) : dim[name]));
+  const rows = found.slice(0, ROWS_SHOWN).map((dim) => tableRow([opener(dim), strip(dim), ...valuesOf(dim)]));
+  byId("list").replaceChildren(header, ...rows);
+
+  const cut = found.length > ROWS_SHOWN ? `; the first ${ROWS_SHOWN} are listed` : "";
+  byId("count").textContent = `${found.length} of ${dims.length} dimensions${cut}`;
+}
+
+byId("search").addEventListener("input", list);
+list();
