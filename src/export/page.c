@@ -18,8 +18,9 @@ enum { ROWS_SHOWN = 50, MOST_SHAPES = 20000, SCREEN_DPI = 200, LONGEST_NAME = 16
 /* For all the files within a single page, and for one of its tables. */
 enum { ROOM = 10 << 20, ROOM_FOR_CSV = 100 << 10 };
 
-static const char NO_FETCHING[] = "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-                                  "img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n";
+static const char NO_FETCHING[] =
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+    "img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n";
 
 static char *load(const char *path, size_t *size, ds_arena *arena, ds_error *err)
 {
@@ -36,7 +37,8 @@ bool ds_page_include(ds_page *page, const char *element, const char *name, ds_er
 {
     ds_arena arena = {0};
     size_t size = 0;
-    const char *text = load(ds_format(&arena, "%s/report/%s", ds_part_path(DS_DATA_DIRECTORY), name), &size, &arena, err);
+    const char *text =
+        load(ds_format(&arena, "%s/report/%s", ds_part_path(DS_DATA_DIRECTORY), name), &size, &arena, err);
     if (text)
         ds_buffer_format(&page->html, "<%s>\n%.*s</%s>\n", element, (int)size, text, element);
 
@@ -64,8 +66,10 @@ bool ds_page_start(ds_page *page, const char *title, ds_error *err)
 bool ds_page_finish(ds_page *page, const char *path, ds_error *err)
 {
     if (page->left_out)
-        ds_buffer_format(&page->html, "<p>To keep this file small, %zu figures and CSV files are left out. "
-                                      "<code>dimscope export report FOLDER</code> writes them all.</p>\n", page->left_out);
+        ds_buffer_format(&page->html,
+                         "<p>To keep this file small, %zu figures and CSV files are left out. "
+                         "<code>dimscope export report FOLDER</code> writes them all.</p>\n",
+                         page->left_out);
     ds_buffer_text(&page->html, "</body>\n</html>\n");
 
     if (!ds_buffer_check(&page->html, err))
@@ -204,7 +208,8 @@ static void add_picture(ds_page *page, const char *caption, const char *address)
     ds_buffer_text(&page->html, page->is_single ? "\">" : "\"></a>");
 }
 
-static bool add_figure(ds_page *page, const ds_exhibit *exhibit, const place *at, const char *points, ds_error *err)
+static bool add_figure(ds_page *page, const ds_exhibit *exhibit, const place *at, const char *points,
+                       ds_error *err)
 {
     ds_buffer_text(&page->html, "<figure><figcaption>");
     ds_markup_text(&page->html, exhibit->caption);
@@ -299,9 +304,11 @@ static bool add_table(ds_page *page, const ds_exhibit *exhibit, const ds_table *
     ds_buffer_text(&page->html, " (");
     if (table->row_count > ROWS_SHOWN)
         ds_buffer_format(&page->html, "the first %d of ", ROWS_SHOWN);
-    ds_buffer_format(&page->html, "%s row%s", ds_count_text(table->row_count).text, ds_plural(table->row_count));
+    ds_buffer_format(&page->html, "%s row%s", ds_count_text(table->row_count).text,
+                     ds_plural(table->row_count));
     if (*address)
-        ds_buffer_format(&page->html, ", <a download=\"%s\" href=\"%s\">CSV</a>", ds_path_name(at.link), address);
+        ds_buffer_format(&page->html, ", <a download=\"%s\" href=\"%s\">CSV</a>", ds_path_name(at.link),
+                         address);
     ds_buffer_text(&page->html, ")</summary>\n");
     ds_buffer_free(&held);
 

@@ -16,7 +16,7 @@
 #include "study/outputs.h"
 #include "study/tables.h"
 
-enum { FASTEST_DEFLATE = 1, OPEN_FOLDERS = 16 };
+enum { FASTEST_DEFLATE = 1 };
 
 typedef struct {
     ds_arena arena;

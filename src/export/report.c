@@ -97,7 +97,8 @@ static bool add_methods(ds_page *page, const char *target, ds_error *err)
     return ok;
 }
 
-static bool add_sections(const ds_export *export, ds_page *page, const ds_analysis_status *statuses, ds_error *err)
+static bool add_sections(const ds_export *export, ds_page *page, const ds_analysis_status *statuses,
+                         ds_error *err)
 {
     ds_progress of_dimensions = ds_progress_part(export->progress, 0, 1 - ANALYSES_SHARE);
     ds_progress of_analyses = ds_progress_part(export->progress, 1 - ANALYSES_SHARE, 1);

@@ -291,10 +291,13 @@ static void add_data(ds_page *page, const char *json)
 
 static void add_limits(const browser *b)
 {
-    ds_buffer_format(&b->page->html, "<p>A heading sorts the list. A dimension opens to its top %zu images, "
-                                     "with their loadings, and to ", b->tiles);
+    ds_buffer_format(&b->page->html,
+                     "<p>A heading sorts the list. A dimension opens to its top %zu images, "
+                     "with their loadings, and to ",
+                     b->tiles);
     if (b->matches + 1 < b->page->study->model_count)
-        ds_buffer_format(&b->page->html, "its %zu best matches; the others are left out to keep this file small", b->matches);
+        ds_buffer_format(&b->page->html,
+                         "its %zu best matches; the others are left out to keep this file small", b->matches);
     else
         ds_buffer_text(&b->page->html, "its match in each other model");
     ds_buffer_text(&b->page->html, ".</p>\n");

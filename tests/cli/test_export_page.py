@@ -12,9 +12,10 @@ HOSTILE = "</script><!--<script><img src=x onerror=alert(1)>"
 
 # Acts as a reader would, and leaves what they would see in the page.
 READER = """<script>
-const texts = (query) => [...document.querySelectorAll(query)].map((each) => each.textContent);
+const all = (query) => [...document.querySelectorAll(query)];
+const texts = (query) => all(query).map((each) => each.textContent);
 const listed = () => texts("#list td button");
-const press = (query, text) => [...document.querySelectorAll(query)].find((b) => b.textContent === text).click();
+const press = (query, text) => all(query).find((b) => b.textContent === text).click();
 const seen = { first: listed() };
 press("th button", "universality");
 seen.reversed = listed();
@@ -23,10 +24,10 @@ search.dispatchEvent(new Event("input"));
 seen.found = listed();
 press("#list button", "bee:2");
 seen.title = texts("#title")[0];
-seen.tiles = [...document.querySelectorAll("#grid img")].map((each) => each.alt);
+seen.tiles = all("#grid img").map((each) => each.alt);
 seen.matches = texts("#matches button");
 addEventListener("load", () => {
-  seen.broken = [...document.querySelectorAll("#grid img")].filter((each) => !each.naturalWidth).length;
+  seen.broken = all("#grid img").filter((each) => !each.naturalWidth).length;
   document.body.replaceChildren(JSON.stringify(seen));
 });
 </script>"""

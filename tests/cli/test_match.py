@@ -75,9 +75,7 @@ def test_updates_equal_a_match_from_scratch_when_sources_change(tmp_path, null):
 def test_more_models_than_are_held_in_memory(dimscope):
     embeddings = make_embeddings(70, rows=40, width=3)
     add(dimscope, embeddings)
-    # Among so many narrow embeddings, some would be twins.
-    (dimscope.folder / "networks.csv").write_text("model,network\n" + "".join(f"{m},{m}\n" for m in embeddings))
-    dimscope("import", "metadata", "networks.csv")
+    dimscope("reference", "add", *embeddings)  # 40 unnamed rows are too few to vouch for their order
     dimscope("compute", "--permutations", "20")
     for model in "m00", "m47", "m48", "m69":
         assert_scored_against(dimscope, embeddings, model, all_but(embeddings, model))

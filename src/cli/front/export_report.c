@@ -60,11 +60,15 @@ const ds_command ds_command_export_report = {
     .least = 1,
     .most = 1,
     .details = "Runs each analysis that the store allows and has no current result of, and writes "
-               "the findings, the dimensions, every figure and table, and a methods paragraph with the parameters that were used.\n\n"
-               "FILE.html is one page that holds all of it and fetches nothing. Its dimensions can be searched, sorted and opened. "
+               "the findings, the dimensions, every figure and table, and a methods paragraph with the "
+               "parameters that were used.\n\n"
+               "FILE.html is one page that holds all of it and fetches nothing. Its dimensions can be "
+               "searched, sorted and opened. "
                "DIR/index.html has no scripts, and shows the figures and tables as files within DIR.",
     .options = (const ds_option[]){{"stored", NULL, "run no analysis; show the results that are stored", 0},
-                                   DS_OPTION_RANK, DS_OPTION_THREADS, DS_OPTION_MEMORY,
+                                   DS_OPTION_RANK,
+                                   DS_OPTION_THREADS,
+                                   DS_OPTION_MEMORY,
                                    {0}},
     .run = run,
 };

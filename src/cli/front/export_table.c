@@ -6,7 +6,8 @@
 
 static bool print_table(ds_call *call, const ds_table *table, ds_error *err)
 {
-    const ds_table *chosen = ds_table_query(table, NULL, NULL, ds_call_text(call, "columns"), &call->arena, err);
+    const ds_table *chosen =
+        ds_table_query(table, NULL, NULL, ds_call_text(call, "columns"), &call->arena, err);
     if (!chosen)
         return false;
 
@@ -57,11 +58,12 @@ const ds_command ds_command_export_table = {
                "  dimscope export table dims --where 'universality > 0.3' -o universal.csv\n"
                "  dimscope export table pairs resnet18 resnet50 -o pairs.csv\n"
                "  dimscope export table cka --table pairs -o cka.csv",
-    .options = (const ds_option[]){{"output", "FILE", "a .csv file (default: print it, without those columns)", 'o'},
-                                   DS_OPTIONS_SOURCE,
-                                   DS_OPTION_COLUMNS,
-                                   DS_OPTION_RANK,
-                                   {0}},
+    .options =
+        (const ds_option[]){{"output", "FILE", "a .csv file (default: print it, without those columns)", 'o'},
+                            DS_OPTIONS_SOURCE,
+                            DS_OPTION_COLUMNS,
+                            DS_OPTION_RANK,
+                            {0}},
     .more_options = ds_unlisted_analysis_options,
     .more_help = print_help,
     .run = run,

@@ -80,7 +80,8 @@ static void print_by_question(const ds_table *analyses)
         if (opens_question(i))
             printf("%s\n", ds_question_text(analysis->question));
 
-        printf("%c %-14s %-8s %s\n", analysis->is_main ? '*' : ' ', analysis->name, ds_get_text(analyses, i, "state"), analysis->summary);
+        printf("%c %-14s %-8s %s\n", analysis->is_main ? '*' : ' ', analysis->name,
+               ds_get_text(analyses, i, "state"), analysis->summary);
 
         const char *needs = ds_get_text(analyses, i, "needs");
         if (*needs)

@@ -2,8 +2,8 @@
 #ifndef DIMSCOPE_CLI_WORKER_SUBMIT_H
 #define DIMSCOPE_CLI_WORKER_SUBMIT_H
 
-#include "cli/request.h"
 #include "cli/call.h"
+#include "cli/request.h"
 #include "jobs/engine.h"
 
 /* What the command's `read_job` makes, with --rank, --threads, --memory and the words to show. */
