@@ -31,6 +31,12 @@ typedef struct {
  * on `pool`, which may be NULL. Time is in proportion to rows × predictors × targets × penalties × folds. */
 bool ds_ridge_predict(const ds_ridge *ridge, double *predictions, ds_pool *pool, ds_error *err);
 
+/* The same, and fills `influence` (folds × rows), which starts as 0: how a fold's held-out correlations,
+ * summed over the targets, would change if that row were left out of its training set. It is a first-order
+ * estimate. */
+bool ds_ridge_predict_with_influence(const ds_ridge *ridge, double *predictions, double *influence,
+                                     ds_pool *pool, ds_error *err);
+
 /* Deals items at random into folds whose sizes differ by at most one. */
 void ds_deal_folds(uint32_t *fold_of, size_t count, size_t fold_count, ds_random *random);
 

@@ -2,32 +2,36 @@
 #ifndef DIMSCOPE_METHOD_ENCODING_H
 #define DIMSCOPE_METHOD_ENCODING_H
 
-#include "base/random.h"
-#include "dimscope/base/memory.h"
 #include "dimscope/base/pool.h"
+#include "math/jackknife.h"
+#include "method/runs.h"
 
-enum { DS_ENCODING_FOLDS = 5, DS_ENCODING_RESAMPLES = 1000 };
+enum { DS_ENCODING_MOST_FOLDS = DS_MANY_RUNS - 1 };
 
-/* What all models are tested on alike. Images are resampled in random blocks of equal size, which gives the
- * same variance as resampling them one by one, from sums that are cheap to keep. */
+/* What all models are tested on alike. */
 typedef struct {
     size_t rows, sites;
     const double *responses; /* rows × sites; no site is constant */
+    const ds_runs *runs;     /* to hold out whole runs; NULL to deal images into folds */
+    uint64_t seed;
+    /* As published: one r over the predictions of all folds, and a bootstrap of the held-out images. */
+    bool is_pooled;
+
+    /* Set by ds_encoding_plan. Images are resampled in blocks, whose sums are cheap to keep. */
+    ds_sampling sampling;
     size_t fold_count, block_count;
-    uint32_t *fold_of, *block_of; /* per row */
-    double *drawn;                /* resamples × blocks: how often each block is drawn */
+    uint32_t *fold_of, *block_of;                  /* per row */
+    size_t blocks_in_fold[DS_ENCODING_MOST_FOLDS]; /* not if pooled */
+    double *drawn; /* if pooled, resamples × blocks: how often each is drawn */
 } ds_encoding;
 
-/* `run_of` is NULL to deal images into folds; otherwise whole runs are dealt, of which there must be two. */
-bool ds_encoding_start(ds_encoding *encoding, size_t rows, size_t sites, const double *responses,
-                       const uint32_t *run_of, size_t run_count, uint64_t seed, ds_arena *arena,
-                       ds_error *err);
+bool ds_encoding_plan(ds_encoding *encoding, ds_arena *arena, ds_error *err);
 
-/* Ridge regression from `predictors` columns of x, whose rows are `stride` apart. `scores` gets Pearson's r
- * for each site. `resampled` is NULL, or gets the mean r over sites in each resample. `pool` may be NULL. */
-bool ds_encoding_score(const ds_encoding *encoding, const double *x, size_t stride, size_t predictors,
-                       double *scores, double *resampled, ds_pool *pool, ds_error *err);
-/* What that allocates. */
-double ds_encoding_bytes(const ds_encoding *encoding, size_t predictors);
+/* Ridge regression from x, which is rows × predictors. `site_scores` gets Pearson's r for each site, and
+ * `score` their mean with its deviations. Both must start as 0. `site_scores` and `pool` may be NULL. */
+bool ds_encoding_score(const ds_encoding *encoding, const double *x, size_t predictors, double *site_scores,
+                       double *score, ds_pool *pool, ds_error *err);
+/* What that allocates, with a fold on each thread. */
+double ds_encoding_bytes(const ds_encoding *encoding, size_t predictors, size_t threads);
 
 #endif

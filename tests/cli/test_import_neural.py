@@ -30,7 +30,9 @@ def lab(plain, tmp_path):
 
 
 def encodings(dimscope):
-    rows = dimscope.table("analyze", "encoding", "--from", "features", "--reliability", "-1")
+    rows = dimscope.table(
+        "analyze", "encoding", "--from", "features", "--reliability", "-1", "--folds", "images"
+    )
     return {row["recording"]: row for row in rows}
 
 

@@ -1,200 +1,174 @@
 /* Whether a model finds the same images hard as the subjects do. */
-#include "store/behavior.h"
-
 #include <math.h>
-#include <string.h>
 
-#include "analysis/common/across.h"
-#include "analysis/common/groupings.h"
+#include "analysis/behavior/subjects.h"
+#include "analysis/common/standings.h"
 #include "base/hash.h"
-#include "method/signature.h"
-#include "table/stats.h"
+#include "method/factorization.h"
 
-/* A model's numbers. Its I1 for each tested image comes last. */
-enum { I1_SCORE, I2_SCORE, ACCURACY, I1_VALUES };
-
+/* A model's numbers are its scores for I1 and for I2, its accuracy, and its I1 for each tested image. */
 typedef struct {
-    const ds_run *run;
-    const ds_behavior_record *record;
-    ds_choice *trials;
-    ds_task_images task;
-    uint32_t *rows;             /* of each of the task's images */
-    size_t *position;           /* of each image of the store among those */
-    size_t *object_of_category; /* DS_NONE for one that no trial has */
-    size_t *category_of_name;   /* of each of the record's objects */
-    double *i1, *i2;            /* the subjects' */
+    ds_run *run;
+    ds_subjects subjects;
+    ds_sampling sampling;
+    size_t i2_at, accuracy_at, images_at;
+    double **values;
 } experiment;
-
-static bool find_categories(experiment *s, ds_error *err)
-{
-    const ds_labelling *categories = &s->run->study->images->categories;
-    for (size_t name = 0; name < s->record->object_count; name++) {
-        size_t *category = &s->category_of_name[name];
-        while (*category < categories->class_count &&
-               strcmp(categories->classes[*category], s->record->objects[name]) != 0)
-            ++*category;
-    }
-    for (const ds_choice *trial = s->trials; trial < s->trials + s->record->count; trial++) {
-        size_t offered[] = {
-            (size_t)categories->of_row[trial->image], s->category_of_name[trial->choice],
-            s->category_of_name[trial->distractor == DS_NO_DISTRACTOR ? trial->choice : trial->distractor]};
-        for (size_t i = 0; i < DS_COUNT(offered); i++) {
-            if (offered[i] >= categories->class_count)
-                return ds_fail(err, "the categories have changed since %s was imported; import it again",
-                               s->record->source);
-            s->object_of_category[offered[i]] = 1;
-        }
-        s->position[trial->image] = 1;
-    }
-    for (size_t c = 0; c < categories->class_count; c++)
-        s->object_of_category[c] = s->object_of_category[c] ? s->task.objects++ : DS_NONE;
-    return s->task.objects > 1 || ds_fail(err, "analyze behavior needs trials with two or more objects");
-}
-
-/* The images with trials, and then the other images of their objects. */
-static bool choose_images(experiment *s, ds_arena *arena, ds_error *err)
-{
-    const ds_images_record *images = s->run->study->images;
-    uint32_t *object_of = ds_new(arena, uint32_t, images->count, err);
-    size_t *counts = ds_new(arena, size_t, 2 * s->task.objects, err), *untested = counts + s->task.objects;
-    if (!object_of || !counts)
-        return false;
-    for (int tested = 1; tested >= 0; tested--) {
-        s->task.tested = s->task.images;
-        for (size_t row = 0; row < images->count; row++) {
-            int32_t category = images->categories.of_row[row];
-            size_t object = category == DS_UNLABELLED ? DS_NONE : s->object_of_category[category];
-            if (object == DS_NONE || s->position[row] != (size_t)tested)
-                continue;
-            (tested ? counts : untested)[object]++;
-            object_of[s->task.images] = (uint32_t)object;
-            s->rows[s->task.images++] = (uint32_t)row;
-        }
-    }
-    for (size_t i = 0; i < s->task.images; i++) {
-        size_t object = object_of[i];
-        s->position[s->rows[i]] = i;
-        s->task.cross_validated |= untested[object] < 2;
-        if (counts[object] + untested[object] < 2)
-            return ds_fail(err, "analyze behavior needs two or more images of each object, and %s has one",
-                           ds_labelling_class(&images->categories, s->rows[i]));
-    }
-    s->task.object_of = object_of;
-    return true;
-}
-
-static bool score_subjects(experiment *s, ds_arena *arena, ds_error *err)
-{
-    size_t objects = s->task.objects, size = s->task.tested * objects;
-    double *right = ds_new(arena, double, size, err), *wrong = s->i2 = ds_new(arena, double, size, err);
-    if (!right || !wrong || !(s->i1 = ds_new(arena, double, s->task.tested, err)))
-        return false;
-    for (const ds_choice *trial = s->trials; trial < s->trials + s->record->count; trial++) {
-        size_t image = s->position[trial->image], own = s->task.object_of[image];
-        size_t choice = s->object_of_category[s->category_of_name[trial->choice]];
-        size_t rival = trial->distractor == DS_NO_DISTRACTOR
-                           ? own
-                           : s->object_of_category[s->category_of_name[trial->distractor]];
-        /* A right choice among all objects counts against each, and is kept in the image's own column. */
-        if (choice == own)
-            right[image * objects + rival]++;
-        else
-            wrong[image * objects + choice]++;
-    }
-    for (size_t i = 0; i < size; i++) {
-        size_t own = i - i % objects + s->task.object_of[i / objects];
-        wrong[i] = i == own ? NAN : wrong[i] / (wrong[i] + right[i] + right[own]);
-    }
-    return ds_signatures(&s->task, s->i2, s->i1, err);
-}
-
-static bool prepare(ds_run *run, experiment *s)
-{
-    const ds_images_record *images = run->study->images;
-    ds_arena *arena = run->arena;
-    ds_error *err = run->err;
-    if (!ds_record_get(run->study->store, &ds_behavior_type, DS_KEY(0), arena, &s->record, err))
-        return false;
-    return (s->record || ds_fail(err, "the trials have been removed")) &&
-           (s->trials = ds_new(arena, ds_choice, s->record->count, err)) &&
-           (s->rows = ds_new(arena, uint32_t, images->count, err)) &&
-           (s->position = ds_new(arena, size_t, images->count, err)) &&
-           (s->object_of_category = ds_new(arena, size_t, images->categories.class_count, err)) &&
-           (s->category_of_name = ds_new(arena, size_t, s->record->object_count, err)) &&
-           ds_blob_read(run->study->store, &s->record->trials, 0, s->record->count * sizeof *s->trials,
-                        s->trials, err) &&
-           find_categories(s, err) && choose_images(s, arena, err) && score_subjects(s, arena, err);
-}
 
 static void *load(void *context, size_t m, ds_arena *arena, ds_error *err)
 {
-    const experiment *s = context;
-    return ds_load_feature_rows(s->run->study->store, s->run->models[m]->features, s->rows, s->task.images,
-                                arena, err);
+    const experiment *e = context;
+    return ds_load_feature_rows(e->run->study->store, e->run->models[m]->features, e->subjects.rows,
+                                e->subjects.task.images, arena, err);
 }
 
-static bool compute(void *context, size_t m, void *loaded, double *values, ds_pool *pool, ds_arena *arena,
-                    ds_error *err)
+static bool score_model(void *context, size_t m, void *loaded, double *values, ds_pool *pool, ds_arena *arena,
+                        ds_error *err)
 {
     (void)pool;
-    const experiment *s = context;
-    size_t size = s->task.tested * s->task.objects;
-    double *i2 = ds_new(arena, double, size, err), *i1 = values + I1_VALUES;
-    if (!i2 ||
-        !ds_classifier_errors(&s->task, loaded, s->run->models[m]->features->columns, i2, &values[ACCURACY],
-                              err) ||
-        !ds_signatures(&s->task, i2, i1, err))
-        return ds_fail_in(err, "%s", s->run->models[m]->name);
-    values[I1_SCORE] = ds_pearson(i1, s->i1, s->task.tested).r;
-    values[I2_SCORE] = ds_pearson(i2, s->i2, size).r;
+    const experiment *e = context;
+    const ds_model *model = e->run->models[m];
+    const ds_task_images *task = &e->subjects.task;
+    double *errors = ds_new(arena, double, (task->tested * task->objects), err);
+    if (!errors)
+        return false;
+
+    if (!ds_classifier_errors(task, loaded, model->features->columns, errors, &values[e->accuracy_at], err))
+        return ds_fail_in(err, "%s", model->name);
+    if (!ds_score_signatures(task, errors, e->subjects.errors, values, values + e->i2_at, err))
+        return false;
+    return ds_signatures(task, errors, values + e->images_at, err);
+}
+
+static bool score_models(experiment *e)
+{
+    ds_run *run = e->run;
+    const ds_task_images *task = &e->subjects.task;
+    e->sampling = ds_signature_sampling(task);
+    e->i2_at = ds_score_length(&e->sampling);
+    e->accuracy_at = 2 * e->i2_at;
+    e->images_at = e->accuracy_at + 1;
+
+    size_t size = task->images * sizeof(uint32_t);
+    uint64_t common = ds_hash_bytes(e->subjects.record->made.inputs, e->subjects.rows, size);
+    common = ds_hash_bytes(common, task->object_of, size);
+    uint64_t *inputs = ds_few(run->arena, uint64_t, run->model_count);
+    size_t widest = 0;
+    for (size_t m = 0; m < run->model_count; m++) {
+        inputs[m] = ds_hash_features(common, run->models[m]->features);
+        widest = DS_MAX(widest, run->models[m]->features->columns);
+    }
+
+    ds_model_numbers work = {
+        .subject = "behavior",
+        .inputs = inputs,
+        .count = e->images_at + task->tested,
+        .bytes = 2 * ds_responses_bytes(task->images, widest) + ds_signature_bytes(task),
+        .context = e,
+        .load = load,
+        .compute = score_model,
+    };
+    e->values = ds_run_each_model(run, &work, run->resources.progress);
+    return e->values != NULL;
+}
+
+/* On the signature whose scores start at `offset`. It has no dataset if no model has a score. */
+static ds_contest start_contest(const experiment *e, const char *column, const char *signature, size_t offset)
+{
+    ds_run *run = e->run;
+    ds_dataset dataset = {.name = ds_run_text(run, "the subjects' %s", signature),
+                          .origin = {DS_FROM_RECOGNITION},
+                          .sampling = e->sampling,
+                          .scores = ds_few(run->arena, double *, run->model_count)};
+    for (size_t m = 0; m < run->model_count; m++)
+        dataset.scores[m] = e->values[m] + offset;
+
+    ds_contest contest = {.run = run,
+                          .label = ds_run_text(run, "%s (r)", signature),
+                          .symbol = "r",
+                          .verb = "predicts",
+                          .sampled = "images",
+                          .enough = "trials of six images",
+                          .prefix = column,
+                          .least = -1,
+                          .most = 1};
+    ds_contest_enter(&contest, dataset);
+    return contest;
+}
+
+static bool report_signature(const ds_contest *contest, ds_table *scores)
+{
+    ds_run *run = contest->run;
+    const char *column = contest->prefix;
+    if (!contest->count) {
+        ds_run_withhold(run, contest->label,
+                        "trials in which the subjects find some images harder than others");
+        return true;
+    }
+
+    const char *low = ds_run_text(run, "%s_low", column);
+    const char *high = ds_run_text(run, "%s_high", column);
+    ds_contest_fill(contest, scores, column, low, high);
+    ds_contest_chart(contest, ds_run_text(run, "%s_models", column), scores, column, low, high);
+    ds_contest_report_best(contest);
+    return ds_contest_relate(contest, scores, column);
+}
+
+static bool fill_images(const experiment *e, ds_table *table)
+{
+    ds_run *run = e->run;
+    const ds_images_record *images = run->study->images;
+    const ds_task_images *task = &e->subjects.task;
+    double *i2 =
+        ds_arena_copy(run->arena, e->subjects.errors, task->tested * task->objects * sizeof *i2, run->err);
+    double *i1 = ds_new(run->arena, double, task->tested, run->err);
+    if (!i2 || !i1 || !ds_signatures(task, i2, i1, run->err))
+        return false;
+
+    for (size_t m = 0; m < run->model_count; m++) {
+        for (size_t i = 0; i < task->tested; i++) {
+            uint32_t row = e->subjects.rows[i];
+            ds_table_add_row(table);
+            ds_table_put_text(table, run->models[m]->name);
+            ds_table_put_number(table, row);
+            ds_table_put_text(table, images->filenames[row]);
+            ds_table_put_text(table, ds_labelling_class(&images->categories, row));
+            DS_PUT_NUMBERS(table, e->values[m][e->images_at + i], i1[i]);
+        }
+    }
     return true;
 }
 
-static double **score_models(ds_run *run, experiment *s)
+static void describe(const experiment *e)
 {
-    uint64_t *inputs = ds_new(run->arena, uint64_t, run->model_count, run->err);
-    uint64_t hash = ds_hash_bytes(s->record->made.inputs, s->rows, s->task.images * sizeof *s->rows);
-    hash = ds_hash_bytes(hash, s->task.object_of, s->task.images * sizeof *s->task.object_of);
-    ds_model_numbers work = {"behavior",   inputs,       I1_VALUES + s->task.tested,
-                             .context = s, .load = load, .compute = compute};
-    for (size_t m = 0; inputs && m < run->model_count; m++) {
-        inputs[m] = ds_hash_features(hash, run->models[m]->features);
-        work.bytes =
-            fmax(work.bytes, 2 * ds_responses_bytes(s->task.images, run->models[m]->features->columns));
-    }
-    return inputs ? ds_run_each_model(run, &work, run->resources.progress) : NULL;
+    ds_run *run = e->run;
+    const ds_task_images *task = &e->subjects.task;
+    const char *trials = ds_run_count(run, "trials", e->subjects.record->count, "choices of the subjects");
+    const char *images = ds_run_count(run, "images", task->tested, "that have trials");
+    const char *objects = ds_run_count(run, "objects", task->objects, "that are shown or offered");
+
+    const char *training = "is cross-validated: some object has fewer than two images without trials";
+    if (!task->cross_validated)
+        training =
+            ds_run_text(run, "is trained on the %s images without trials",
+                        ds_run_count(run, "training_images", task->images - task->tested, "without trials"));
+    ds_run_note(run, "There are %s trials of %s images and %s objects. The classifier %s.", trials, images,
+                objects, training);
 }
 
-static void add_images(ds_table *table, const experiment *s, size_t m, const double *i1)
+static void chart_agreement(const ds_contest *i1, const ds_table *scores, const ds_table *images)
 {
-    const ds_images_record *images = s->run->study->images;
-    for (size_t i = 0; i < s->task.tested; i++) {
-        ds_table_add_row(table);
-        ds_table_put_text(table, s->run->models[m]->name);
-        ds_table_put_number(table, s->rows[i]);
-        ds_table_put_text(table, images->filenames[s->rows[i]]);
-        ds_table_put_text(table, ds_labelling_class(&images->categories, s->rows[i]));
-        DS_PUT_NUMBERS(table, i1[i], s->i1[i]);
-    }
-}
-
-static void describe(ds_run *run, const experiment *s, size_t best, const ds_table *scores,
-                     const ds_table *images)
-{
-    const char *name = run->models[best]->name;
-    ds_run_note(run, "%s is nearest to the subjects' I1, r = %s.", name,
-                ds_shown(ds_get_number(scores, best, "i1")).text);
-    ds_run_note(run, "There are %s trials of %s images and %zu objects. The classifier %s.",
-                ds_count_text(s->record->count).text, ds_count_text(s->task.tested).text, s->task.objects,
-                s->task.cross_validated
-                    ? "is cross-validated: some object has fewer than two images without trials"
-                    : ds_run_text(run, "is trained on the %s images without trials",
-                                  ds_count_text(s->task.images - s->task.tested).text));
+    ds_run *run = i1->run;
     ds_run_chart(run, "scores", scores,
                  (ds_chart){.kind = DS_CHART_BARS,
                             .title = "Agreement with the subjects",
                             .x = {"model", "Model"},
                             .y = {"i1,i2", "Pearson's r"}});
+    ds_run_level(run, "scores", "chance", i1->chance, 0);
+    if (!i1->count)
+        return;
+
+    const char *name = run->models[ds_contest_best(i1)]->name;
     ds_run_chart(run, "images", images,
                  (ds_chart){.kind = DS_CHART_SCATTER,
                             .title = "How well each image is recognised",
@@ -206,7 +180,10 @@ static void describe(ds_run *run, const experiment *s, size_t best, const ds_tab
 
 bool ds_analyze_behavior(ds_run *run)
 {
-    experiment s = {.run = run};
+    experiment e = {.run = run};
+    if (!ds_run_subjects(run, &e.subjects) || !score_models(&e))
+        return false;
+
     ds_table *scores =
         ds_run_models_table(run, "scores", "Agreement with the subjects",
                             DS_COLUMNS(DS_NUMBER("i1", "Pearson's r over images"),
@@ -218,17 +195,17 @@ bool ds_analyze_behavior(ds_run *run)
                                 DS_TEXT("filename", "the image"), DS_TEXT("category", "its object"),
                                 DS_NUMBER("i1", "the model's d', averaged over distractors"),
                                 DS_NUMBER("subjects_i1", "the subjects'")));
-    double **values = scores && images && prepare(run, &s) ? score_models(run, &s) : NULL;
-    if (!values)
+    if (!scores || !images || !fill_images(&e, images))
         return false;
-    size_t best = 0;
-    for (size_t m = 0; m < run->model_count; m++) {
-        for (size_t i = 0; i < I1_VALUES; i++)
-            ds_table_set_number(scores, m, 1 + i, values[m][i]);
-        add_images(images, &s, m, values[m] + I1_VALUES);
-        best = values[m][I1_SCORE] > values[best][I1_SCORE] ? m : best;
-    }
-    describe(run, &s, best, scores, images);
-    return ds_run_against_universality(run, scores, "i1", "I1 (r)") &&
-           ds_run_against_universality(run, scores, "i2", "I2 (r)");
+    for (size_t m = 0; m < run->model_count; m++)
+        ds_set_number(scores, m, "accuracy", e.values[m][e.accuracy_at]);
+
+    ds_contest i1 = start_contest(&e, "i1", "I1", 0);
+    ds_contest i2 = start_contest(&e, "i2", "I2", e.i2_at);
+    if (!report_signature(&i1, scores) || !report_signature(&i2, scores))
+        return false;
+
+    describe(&e);
+    chart_agreement(&i1, scores, images);
+    return true;
 }

@@ -1,100 +1,288 @@
+/* The paper's paired t test takes the models as independent. But they share dimensions and one set of
+ * responses, so what favours the universal half by luck does so in all of them. Here the images are resampled
+ * for all models at once, and whatever the networks differ by beyond that is added. */
+#include "analysis/common/halves.h"
+
 #include <math.h>
 
 #include "analysis/common/across.h"
-#include "analysis/common/halves.h"
-#include "base/hash.h"
-#include "table/stats.h"
+#include "analysis/common/dim_sets.h"
 
-typedef enum { UNIVERSAL, MIDDLE, SPECIFIC } half;
+/* With fewer, a claim is of those networks alone. */
+enum { LEAST_NETWORKS = 3 };
 
-size_t ds_half_width(const ds_model *model)
+/* A weight for each set of dimensions. */
+typedef double contrast[DS_DIM_SETS];
+
+static const contrast BY_UNIVERSALITY = {[DS_UNIVERSAL_HALF] = 1, [DS_SPECIFIC_HALF] = -1};
+static const contrast BY_VARIANCE = {[DS_VARIED_HALF] = 1, [DS_FLAT_HALF] = -1};
+static const contrast BEYOND_VARIANCE = {
+    [DS_UNIVERSAL_HALF] = 1, [DS_SPECIFIC_HALF] = -1, [DS_VARIED_HALF] = -1, [DS_FLAT_HALF] = 1};
+
+static const ds_column HALF_COLUMNS[DS_DIM_SETS] = {
+    [DS_UNIVERSAL_HALF] = DS_HALF_COLUMNS,
+    DS_NUMBER("high_variance_half", "from the half whose loadings vary more"),
+    DS_NUMBER("low_variance_half", "from the half whose loadings vary less"),
+};
+
+typedef struct {
+    const ds_contest *contest;
+    bool *takes_part;  /* per model */
+    size_t *members;   /* per network, its models that take part */
+    size_t networks;   /* that have any */
+    ds_summand *terms; /* scratch */
+} panel;
+
+static panel gather(const ds_contest *contest)
 {
-    return isnan(ds_current_universality(model)) ? 0 : model->fit->width / 2;
-}
+    ds_run *run = contest->run;
+    panel p = {.contest = contest};
+    p.takes_part = ds_few(run->arena, bool, run->model_count);
+    p.members = ds_few(run->arena, size_t, run->network_count);
+    p.terms = ds_few(run->arena, ds_summand, DS_DIM_SETS * run->model_count);
 
-/* Of equal scores, the earlier dimension is the more universal. */
-static half half_of(const ds_model *model, size_t k)
-{
-    size_t size = ds_half_width(model), width = model->fit->width, ahead = 0;
-    if (!size)
-        return MIDDLE;
-    const double *u = model->scores->universality;
-    for (size_t j = 0; j < width; j++)
-        ahead += u[j] > u[k] || (u[j] == u[k] && j < k);
-    return ahead < size ? UNIVERSAL : ahead < width - size ? MIDDLE : SPECIFIC;
-}
-
-uint64_t *ds_run_halves_inputs(ds_run *run, uint64_t inputs)
-{
-    uint64_t *hashes = ds_new(run->arena, uint64_t, run->model_count, run->err);
-    for (size_t m = 0; hashes && m < run->model_count; m++) {
-        hashes[m] = ds_hash_number(inputs, run->models[m]->fit->w.hash);
-        for (size_t k = 0; k < run->models[m]->fit->width; k++)
-            hashes[m] = ds_hash_number(hashes[m], half_of(run->models[m], k));
+    for (size_t m = 0; m < run->model_count; m++) {
+        p.takes_part[m] = ds_run_is_tested(run, m) && !isnan(ds_contest_value(contest, m, DS_UNIVERSAL_HALF));
+        p.members[run->network_of[m]] += p.takes_part[m];
     }
-    return hashes;
-}
-
-double *ds_load_halves(const ds_study *study, const ds_model *model, const uint32_t *rows, size_t count,
-                       ds_arena *arena, ds_error *err)
-{
-    size_t width = model->fit->width, next[] = {0, ds_half_width(model), width - ds_half_width(model)};
-    ds_arena scratch = {0};
-    const float *w = ds_fit_read(study->store, model->fit, 0, &scratch, err);
-    size_t *place = w ? ds_new(&scratch, size_t, width, err) : NULL;
-    double *out = place ? ds_new(arena, double, (count * width), err) : NULL;
-    for (size_t k = 0; out && k < width; k++)
-        place[k] = next[half_of(model, k)]++;
-    for (size_t i = 0; out && i < count; i++)
-        for (size_t k = 0; k < width; k++)
-            out[i * width + place[k]] = w[rows[i] * width + k];
-    ds_arena_free(&scratch);
-    return out;
-}
-
-bool ds_run_compare_halves(ds_run *run, const ds_table *table, const char *label)
-{
-    const double *universal = ds_run_numbers(run, table, "universal_half");
-    const double *specific = ds_run_numbers(run, table, "specific_half");
-    if (!universal || !specific || !(universal = ds_run_network_means(run, universal)) ||
-        !(specific = ds_run_network_means(run, specific)))
-        return false;
-    ds_moments differences = {0};
     for (size_t n = 0; n < run->network_count; n++)
-        ds_moments_add(&differences, universal[n] - specific[n]);
-    if (!differences.count) {
+        p.networks += p.members[n] > 0;
+    return p;
+}
+
+/* Of one network or, for DS_NONE, of the mean over all. Its variance is that over images. */
+static ds_claim claim_of(const panel *p, const contrast weights, size_t network)
+{
+    const ds_run *run = p->contest->run;
+    size_t networks = network == DS_NONE ? p->networks : 1;
+    size_t count = 0;
+
+    for (size_t m = 0; m < run->model_count; m++) {
+        size_t n = run->network_of[m];
+        if (!p->takes_part[m] || (network != DS_NONE && n != network))
+            continue;
+        for (ds_dim_set set = 0; set < DS_DIM_SETS; set++)
+            if (weights[set] != 0)
+                p->terms[count++] = (ds_summand){m, set, weights[set] / (double)(p->members[n] * networks)};
+    }
+    return ds_contest_claim(p->contest, p->terms, count);
+}
+
+/* The networks' values, and the sum of their variances over images. */
+static ds_moments survey_networks(const panel *p, const contrast weights, double *variances)
+{
+    ds_moments values = {0};
+    *variances = 0;
+    for (size_t n = 0; n < p->contest->run->network_count; n++) {
+        if (!p->members[n])
+            continue;
+        ds_claim own = claim_of(p, weights, n);
+        ds_moments_add(&values, own.value);
+        *variances += own.variance;
+    }
+    return values;
+}
+
+static ds_claim claim_across(const panel *p, const contrast weights)
+{
+    ds_claim claim = claim_of(p, weights, DS_NONE);
+    double networks = (double)p->networks;
+    double variances;
+    ds_moments values = survey_networks(p, weights, &variances);
+
+    if (p->contest->run->as_published) {
+        claim.df = networks - 1;
+        claim.variance = values.squares / (networks * claim.df);
+        return claim;
+    }
+    if (p->networks < LEAST_NETWORKS || claim.df == 0)
+        return claim;
+
+    /* Noise in the images spreads the networks too, and is counted already. */
+    double squares_by_noise = fmax(0, variances - networks * claim.variance);
+    double of_networks = (values.squares - squares_by_noise) / (networks * (networks - 1));
+    if (of_networks <= 0)
+        return claim;
+
+    /* Satterthwaite's degrees of freedom. */
+    double total = claim.variance + of_networks;
+    claim.df = pow(total, 2) / (pow(claim.variance, 2) / claim.df + pow(of_networks, 2) / (networks - 1));
+    claim.variance = total;
+    return claim;
+}
+
+/* Its interval is in the table of findings only. */
+static ds_short_text state_half(const panel *p, ds_dim_set set)
+{
+    contrast weights = {0};
+    weights[set] = 1;
+    ds_finding finding = ds_judged_finding(ds_contest_bounded(p->contest, claim_across(p, weights)));
+    ds_contest_state(p->contest, HALF_COLUMNS[set].name, "the mean over networks", finding);
+    return ds_shown(finding.value);
+}
+
+static const char *word_verdict(ds_finding difference, const char *more, const char *less,
+                                const char *unclear)
+{
+    if (!(difference.p < DS_ALPHA))
+        return unclear;
+    return difference.value > 0 ? more : less;
+}
+
+static const char *word_scope(const panel *p)
+{
+    ds_run *run = p->contest->run;
+    if (run->as_published)
+        return ds_run_text(run, "a paired t test over %s", ds_run_unit(run));
+    if (p->networks < LEAST_NETWORKS)
+        return ds_run_text(run, "over %s, for these models alone", p->contest->sampled);
+    return ds_run_text(run, "over %s and %s", ds_run_unit(run), p->contest->sampled);
+}
+
+static ds_finding report_halves(const panel *p)
+{
+    ds_run *run = p->contest->run;
+    ds_claim claim = claim_across(p, BY_UNIVERSALITY);
+    ds_finding halves = ds_judged_finding(claim);
+
+    const char *difference =
+        ds_contest_state(p->contest, "halves", "the universal half minus the specific half", halves);
+    ds_short_text universal = state_half(p, DS_UNIVERSAL_HALF);
+    ds_short_text specific = state_half(p, DS_SPECIFIC_HALF);
+    if (isnan(halves.p)) {
+        ds_run_note(run, "The universal half scores %s and the specific half %s.", universal.text,
+                    specific.text);
+        ds_run_withhold(run, "A test of the halves", run->as_published ? "two networks" : p->contest->enough);
+    } else {
         ds_run_note(
-            run,
-            "The halves need universality scores, which `dimscope compute` gives to two or more models.");
+            run, "The universal half %s the specific half, %s against %s: the difference is %s, %s.",
+            word_verdict(halves, "scores more than", "scores less than", "does not clearly differ from"),
+            universal.text, specific.text, difference, word_scope(p));
+    }
+
+    ds_run_measure(run, "halves_t", isnan(halves.p) ? NAN : claim.value / sqrt(claim.variance),
+                   "the t of `halves`");
+    ds_run_measure(run, "halves_df", claim.df, "its degrees of freedom");
+    ds_run_measure(run, "halves_p", halves.p, "its two-sided p");
+    return halves;
+}
+
+static void add_cut(ds_table *cuts, const char *name, ds_finding difference)
+{
+    ds_table_add_row(cuts);
+    ds_table_put_text(cuts, name);
+    DS_PUT_NUMBERS(cuts, difference.value, difference.low, difference.high, difference.p);
+}
+
+/* Universal dimensions tend to have the larger loadings, and those predict better for that reason alone. */
+static bool report_control(const panel *p, ds_finding halves)
+{
+    ds_run *run = p->contest->run;
+    ds_finding control = ds_judged_finding(claim_across(p, BY_VARIANCE));
+    ds_finding beyond = ds_judged_finding(claim_across(p, BEYOND_VARIANCE));
+
+    const char *difference = ds_contest_state(p->contest, "variance_halves",
+                                              "the same for halves by the variance of loadings", control);
+    ds_short_text varied = state_half(p, DS_VARIED_HALF);
+    ds_short_text flat = state_half(p, DS_FLAT_HALF);
+    const char *excess =
+        ds_contest_state(p->contest, "halves_beyond_variance", "`halves` minus `variance_halves`", beyond);
+    ds_run_note(
+        run,
+        "As a control, halves by the variance of loadings score %s and %s: the difference is %s. That by "
+        "universality is %s %s.",
+        varied.text, flat.text, difference,
+        word_verdict(beyond, "higher, by", "lower: it adds", "not clearly another: it adds"), excess);
+
+    ds_table *cuts =
+        ds_run_table(run, "control", "Halves by universality, and by the variance of loadings",
+                     DS_COLUMNS(DS_TEXT("halves_by", "what the dimensions are ordered by"),
+                                DS_NUMBER("difference", "the upper half's score minus the lower's"),
+                                DS_NUMBER("low", "the lower end of its 95% interval"),
+                                DS_NUMBER("high", "its upper end"), DS_SMALL_NUMBER("p", "its two-sided p")));
+    if (!cuts)
+        return false;
+    add_cut(cuts, "universality", halves);
+    add_cut(cuts, "variance", control);
+
+    ds_run_chart(run, "control", cuts,
+                 (ds_chart){.kind = DS_CHART_BARS,
+                            .title = "Upper half minus lower half, with 95% intervals",
+                            .x = {"halves_by", "Dimensions in order of"},
+                            .y = {"difference", ds_run_text(run, "Difference in %s", p->contest->symbol)},
+                            .low = "low",
+                            .high = "high"});
+    ds_run_show_chance(run, "control", control);
+    return true;
+}
+
+static bool chart_halves(const panel *p, ds_finding difference)
+{
+    const ds_contest *contest = p->contest;
+    ds_run *run = contest->run;
+    ds_table *table = ds_run_table(run, "halves", "Each model's halves",
+                                   DS_COLUMNS(DS_MODEL_COLUMN, DS_TEXT("half", "universal or specific"),
+                                              DS_NUMBER("score", contest->label),
+                                              DS_INTEGER("tested", "1 if the model is in the test")));
+    if (!table)
+        return false;
+
+    for (size_t m = 0; m < run->model_count; m++) {
+        for (ds_dim_set set = DS_UNIVERSAL_HALF; set <= DS_SPECIFIC_HALF; set++) {
+            ds_table_add_row(table);
+            ds_table_put_text(table, run->models[m]->name);
+            ds_table_put_text(table, set == DS_UNIVERSAL_HALF ? "universal" : "specific");
+            DS_PUT_NUMBERS(table, ds_contest_value(contest, m, set), p->takes_part[m]);
+        }
+    }
+
+    ds_chart chart = {.kind = DS_CHART_BOXES,
+                      .title = "The universal and the specific half",
+                      .where = "tested = 1",
+                      .x = {"half", "Half of the dimensions"},
+                      .y = {"score", contest->label}};
+    if (!isnan(difference.p))
+        chart.note = ds_run_text(run, "difference %.3f [%.3f, %.3f], %s", difference.value, difference.low,
+                                 difference.high, ds_shown_p(difference.p).text);
+    ds_run_chart(run, "halves", table, chart);
+    ds_run_level(run, "halves", "chance", contest->chance, 0);
+    return true;
+}
+
+static void fill_halves(const ds_contest *contest, ds_table *models)
+{
+    const ds_run *run = contest->run;
+    for (ds_dim_set set = DS_UNIVERSAL_HALF; set < ds_run_dim_set_count(run); set++) {
+        if (set >= DS_VARIED_HALF)
+            ds_table_add_column(models, &HALF_COLUMNS[set]);
+        for (size_t m = 0; m < run->model_count; m++)
+            ds_set_number(models, m, HALF_COLUMNS[set].name, ds_contest_value(contest, m, set));
+    }
+}
+
+bool ds_contest_compare_halves(const ds_contest *contest, ds_table *models)
+{
+    static const char WHAT[] = "The comparison of the universal and the specific half";
+    ds_run *run = contest->run;
+    fill_halves(contest, models);
+
+    panel p = gather(contest);
+    if (!p.networks) {
+        ds_run_withhold(
+            run, WHAT,
+            "a model of the reference set with universality scores, which `dimscope compute` gives "
+            "to two or more");
         return true;
     }
-    ds_test test = ds_paired_test(differences);
-    double high = ds_mean(universal, run->network_count), low = ds_mean(specific, run->network_count);
-    const char *finding = isnan(test.p) ? ds_run_text(run, "n = %zu", differences.count)
-                                        : ds_run_text(run, "paired t(%.0f) = %.2f, %s", test.df,
-                                                      test.statistic, ds_shown_p(test.p).text);
-    ds_run_note(run, "The universal half scores %s and the specific half %s (%s).", ds_shown(high).text,
-                ds_shown(low).text, finding);
-    ds_run_measure(run, "universal_half", high, "the mean over models");
-    ds_run_measure(run, "specific_half", low, "the mean over models");
-    ds_run_measure(run, "halves_t", test.statistic, "the paired t of universal minus specific");
-    ds_run_measure(run, "halves_df", test.df, "its degrees of freedom");
-    ds_run_measure(run, "halves_p", test.p, "its two-sided p");
+    if (!ds_contest_is_blind(contest, WHAT))
+        return true;
 
-    ds_table *halves = ds_run_table(
-        run, "halves", "Each model's halves",
-        DS_COLUMNS(DS_MODEL_COLUMN, DS_TEXT("half", "universal or specific"), DS_NUMBER("score", label)));
-    for (size_t i = 0; halves && i < 2 * run->model_count; i++) {
-        ds_table_add_row(halves);
-        ds_table_put_text(halves, run->models[i / 2]->name);
-        ds_table_put_text(halves, i % 2 ? "specific" : "universal");
-        ds_table_put_number(halves, ds_get_number(table, i / 2, i % 2 ? "specific_half" : "universal_half"));
-    }
-    ds_run_chart(run, "halves", halves,
-                 (ds_chart){.kind = DS_CHART_BOXES,
-                            .title = "The universal and the specific half",
-                            .note = finding,
-                            .x = {"half", "Half of the dimensions"},
-                            .y = {"score", label}});
-    return halves != NULL;
+    ds_finding halves = report_halves(&p);
+    if (!chart_halves(&p, halves))
+        return false;
+    if (!run->as_published && !report_control(&p, halves))
+        return false;
+
+    ds_run_note_untested(run);
+    return true;
 }
