@@ -52,11 +52,12 @@ def import_responses(dimscope: harness.Dimscope, w: np.ndarray) -> np.ndarray:
 
 
 def encode_with_scikit_learn(w: np.ndarray, responses: np.ndarray) -> tuple[float, list[float]]:
-    """CPU seconds, and the scores of all columns, the first half and the second half."""
+    """CPU seconds, and the scores of all columns, the two halves, and the two halves by variance."""
     start = time.process_time()
     ridge = RidgeCV(np.logspace(-2, 6, 20), alpha_per_target=True)
     folds = KFold(5, shuffle=True, random_state=0)
-    predictions = [cross_val_predict(ridge, x, responses, cv=folds) for x in [w, *np.hsplit(w, 2)]]
+    parts = [w, *np.hsplit(w, 2), *np.hsplit(w[:, np.argsort(-w.var(0))], 2)]
+    predictions = [cross_val_predict(ridge, x, responses, cv=folds) for x in parts]
     seconds = time.process_time() - start
     return seconds, [float(np.mean(stats.zscore(p) * stats.zscore(responses))) for p in predictions]
 
@@ -110,7 +111,7 @@ def run(bench: Bench) -> None:
         ["", "CPU s per model", "score", "universal half", "specific half"],
         [
             [name, f"{seconds:.2f}", *(f"{value:.4f}" for value in values)]
-            for name, seconds, values in [("dimscope", own, scores), ("scikit-learn", peer, expected)]
+            for name, seconds, values in [("dimscope", own, scores), ("scikit-learn", peer, expected[:3])]
         ],
     )
     report_goals(bench, usage)

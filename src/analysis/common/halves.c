@@ -187,12 +187,14 @@ static bool report_control(const panel *p, ds_finding halves)
     ds_short_text flat = state_half(p, DS_FLAT_HALF);
     const char *excess =
         ds_contest_state(p->contest, "halves_beyond_variance", "`halves` minus `variance_halves`", beyond);
-    ds_run_note(
-        run,
-        "As a control, halves by the variance of loadings score %s and %s: the difference is %s. That by "
-        "universality is %s %s.",
-        varied.text, flat.text, difference,
-        word_verdict(beyond, "higher, by", "lower: it adds", "not clearly another: it adds"), excess);
+    ds_run_note(run,
+                "As a control, halves by the variance of loadings score %s and %s: the difference is %s. The "
+                "difference by "
+                "universality %s %s.",
+                varied.text, flat.text, difference,
+                word_verdict(beyond, "exceeds it, by", "falls short of it: the excess is",
+                             "does not clearly differ from it: the excess is"),
+                excess);
 
     ds_table *cuts =
         ds_run_table(run, "control", "Halves by universality, and by the variance of loadings",
