@@ -13,12 +13,12 @@ import harness
 import numpy as np
 import studies
 from calibration import Experiment, Outcome, coverage, findings, significance
-from scipy import optimize, special, stats
+from scipy import optimize, spatial, special, stats
 
 IMAGES, CATEGORIES, WIDTH, CONCEPTS = 96, 24, 8, 10
 CATEGORY = np.arange(IMAGES) % CATEGORIES
 CLASSES = np.array(["neither", "visual", "both", "semantic"])
-PLANTED_SLOPE = 2.0
+ALPHA, PLANTED_SLOPE = 0.5, 2.0
 POPULATIONS, FIRST_POPULATION = 60, 10**6
 
 
@@ -119,6 +119,16 @@ def matched(cos2: np.ndarray) -> np.ndarray:
     return np.reshape(scores, cos2.shape[:-1])
 
 
+def importance(w: np.ndarray) -> np.ndarray:
+    """ΔR² of one model's dimensions, whose features are its own loadings."""
+    distances = spatial.distance.pdist(w.T)
+    kernel = np.exp(-0.5 * (distances / (ALPHA * np.median(distances))) ** 2)
+    first, second = np.triu_indices(IMAGES, 1)
+    parts = w[:, first] * w[:, second]
+    residual = kernel - parts.sum(0)
+    return ((residual + parts) ** 2 - residual**2).mean(1) / kernel.var()
+
+
 def measure(study: Study) -> dict[str, np.ndarray]:
     """u and the other measures of each dimension, from their definitions."""
     random = np.random.default_rng(0)
@@ -135,6 +145,7 @@ def measure(study: Study) -> dict[str, np.ndarray]:
         "consistency": (means**2).sum(-1),
         "consistency, numeric label": (centred(w) @ study.number) ** 2,
         "ceiling": ceiling,
+        "importance": np.array([importance(own) for own in study.w]),
         "labels": study.rated > 0,
         "greedy": cos2.max(-1).mean(1),
     }
@@ -157,12 +168,11 @@ def add_release(dimscope: harness.Dimscope, study: Study, seed: int) -> None:
     for name, *seeds in zip(names, study.w, study.refit, strict=True):
         for number, w in enumerate(seeds):
             folder = (
-                dimscope.folder / f"release/data/embeddings/made/{name}/rank_{WIDTH}/sigma_0.5/seed_{number}"
+                dimscope.folder / f"release/data/embeddings/made/{name}/rank_{WIDTH}/sigma_{ALPHA}/seed_{number}"
             )
             folder.mkdir(parents=True)
             np.savez(folder / "w.npz", w=w.T.copy())
 
-    # Each kernel is that of its embedding's rows.
     features = dimscope.folder / "release/data/features/made"
     features.mkdir(parents=True)
     for name, w in zip(names, study.w, strict=True):
@@ -174,7 +184,7 @@ def add_release(dimscope: harness.Dimscope, study: Study, seed: int) -> None:
     studies.write_table(dimscope, f"{meta}/image_info.csv", images)
     selection: studies.Columns = {
         "model": names,
-        "sigma_mult": [0.5] * len(names),
+        "sigma_mult": [ALPHA] * len(names),
         "best_seed": [0] * len(names),
     }
     studies.write_table(dimscope, f"{meta}/sigma_selection_rank_{WIDTH}.csv", selection)
