@@ -10,6 +10,10 @@ static const double LEAST_SHOWN_P = 0.001;
 
 static ds_short_text show_number(const char *before, double value, int decimals, const char *after)
 {
+    /* What rounds to 0 has no sign. */
+    if (fabs(value) < 0.5 * pow(10, -decimals))
+        value = 0;
+
     ds_short_text shown = {"undefined"};
     if (isfinite(value))
         snprintf(shown.text, sizeof shown.text, "%s%.*f%s", before, decimals, value, after);

@@ -188,30 +188,41 @@ static pairs_within pairs_of(const double *values, size_t count, const size_t *g
     return pair_up(sum_groups((ds_paired){values, values}, count, group_of, arena), count);
 }
 
+/* As how many independent points the values count. */
+static double worth_of(const ds_crossing *crossing, const double *values, ds_resemblance resemblance,
+                       ds_arena *arena)
+{
+    size_t count = crossing->count;
+    double n = sum_all((ds_paired){values, values}, count).n;
+    double alike = resemblance.in_network * pairs_of(values, count, crossing->network_of, arena).count +
+                   resemblance.in_concept * pairs_of(values, count, crossing->concept_of, arena).count;
+    return fmax(n * n / (n + alike), 1);
+}
+
 ds_resemblance ds_crossed_resemblance(const ds_crossing *crossing, const double *values, ds_arena *arena)
 {
     size_t count = crossing->count;
+    ds_resemblance found = {.points = fmax(sum_all((ds_paired){values, values}, count).n, 1)};
     const double *scores = standardise(values, values, count, arena);
-    if (!scores)
-        return (ds_resemblance){0};
+    if (scores) {
+        found.in_network = resemblance_of_y(pairs_of(scores, count, crossing->network_of, arena));
+        found.in_concept = resemblance_of_y(pairs_of(scores, count, crossing->concept_of, arena));
+    }
 
-    return (ds_resemblance){
-        .in_network = resemblance_of_y(pairs_of(scores, count, crossing->network_of, arena)),
-        .in_concept = resemblance_of_y(pairs_of(scores, count, crossing->concept_of, arena)),
-    };
+    found.worth = worth_of(crossing, values, found, arena);
+    return found;
 }
 
 ds_inferred ds_crossed_share(const ds_crossing *crossing, const double *values, ds_resemblance resemblance,
                              ds_arena *arena)
 {
-    size_t count = crossing->count;
-    sums all = sum_all((ds_paired){values, values}, count);
+    sums all = sum_all((ds_paired){values, values}, crossing->count);
     if (all.n == 0)
         return (ds_inferred){NAN, NAN, NAN, NAN};
 
-    double alike = resemblance.in_network * pairs_of(values, count, crossing->network_of, arena).count +
-                   resemblance.in_concept * pairs_of(values, count, crossing->concept_of, arena).count;
-    double n = fmax(all.n * all.n / (all.n + alike), 1);
+    /* The resemblance is only an estimate, so the points count for as much less as Student's t is wider. */
+    double doubt = gsl_cdf_tdist_Qinv(TAIL, resemblance.worth) / gsl_cdf_tdist_Qinv(TAIL, resemblance.points);
+    double n = worth_of(crossing, values, resemblance, arena) / (doubt * doubt);
 
     double share = all.x / all.n;
     double z = gsl_cdf_ugaussian_Qinv(TAIL);

@@ -54,6 +54,7 @@ class Experiment:
     # Takes the program in an empty folder, a seed, the number of models, and whether to plant an effect.
     run: Callable[[harness.Dimscope, int, int, bool], Iterable[Outcome]]
     sizes: tuple[int, ...] = (8, 48)
+    quick_studies: int = 6  # for each cell in `make check`
 
 
 def experiments() -> Iterator[Experiment]:

@@ -168,7 +168,8 @@ def add_release(dimscope: harness.Dimscope, study: Study, seed: int) -> None:
     for name, *seeds in zip(names, study.w, study.refit, strict=True):
         for number, w in enumerate(seeds):
             folder = (
-                dimscope.folder / f"release/data/embeddings/made/{name}/rank_{WIDTH}/sigma_{ALPHA}/seed_{number}"
+                dimscope.folder
+                / f"release/data/embeddings/made/{name}/rank_{WIDTH}/sigma_{ALPHA}/seed_{number}"
             )
             folder.mkdir(parents=True)
             np.savez(folder / "w.npz", w=w.T.copy())
@@ -263,4 +264,7 @@ def rivals(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) ->
     yield significance("agreement", findings(dimscope, "agreement")["agreement"]["p"], planted)
 
 
-EXPERIMENTS = [Experiment("dimensions", traits), Experiment("rivals", rivals)]
+EXPERIMENTS = [
+    Experiment("dimensions", traits, quick_studies=2),
+    Experiment("rivals", rivals, quick_studies=2),
+]

@@ -8,13 +8,12 @@ import pytest
 sys.path.append(str(harness.SOURCE / "tests/calibrate"))
 from calibration import Rate, experiments, run_study, tally
 
-STUDIES = 1 if harness.SANITIZED else 6
-
 
 @pytest.mark.parametrize("planted", [False, True], ids=["no effect", "planted"])
 @pytest.mark.parametrize("experiment", experiments(), ids=lambda experiment: experiment.name)
 def test_p_values_and_intervals_are_mostly_right(experiment, planted):
-    shares = tally(run_study(experiment, experiment.sizes[0], planted, seed) for seed in range(STUDIES))
+    studies = 1 if harness.SANITIZED else experiment.quick_studies
+    shares = tally(run_study(experiment, experiment.sizes[0], planted, seed) for seed in range(studies))
     assert shares
     for (measure, rate), share in shares.items():
         wrong = share if rate is Rate.ALARM else 1 - share

@@ -101,6 +101,7 @@ bool ds_analyze_variance(ds_run *run)
                             .x = {"decile", "Decile of universality"},
                             .y = {"between,within", "Share of loading variance", 0, 1},
                             .stacked = true});
-    ds_run_level(run, "deciles", "chance", label.chance, 0);
+    ds_run_level(run, "deciles", ds_run_text(run, "chance, %s", ds_shown(label.chance).text), label.chance,
+                 0);
     return true;
 }
