@@ -4,6 +4,8 @@
 
 #include "base/unicode.h"
 #include "catalog/dims.h"
+#include "meaning/explain.h"
+#include "study/grid.h"
 #include "study/tables.h"
 
 static ds_table *models(const ds_table_subject *subject, ds_arena *arena, ds_error *err)
@@ -21,14 +23,32 @@ static ds_table *images(const ds_table_subject *subject, ds_arena *arena, ds_err
     return ds_images_table(subject->study, arena, err);
 }
 
+static ds_table *grid_table(const ds_table_subject *subject, ds_cap_rule rule, ds_arena *arena, ds_error *err)
+{
+    ds_grid chosen;
+    if (!ds_study_grid(subject->study, *subject->of, rule, DS_STORED_TOP, &chosen, err))
+        return NULL;
+    return ds_top_table(subject->study, &chosen.top, arena, err);
+}
+
 static ds_table *top(const ds_table_subject *subject, ds_arena *arena, ds_error *err)
 {
-    return ds_top_table(subject->study, *subject->of, true, arena, err);
+    return grid_table(subject, DS_PAPER_CAP, arena, err);
 }
 
 static ds_table *highest(const ds_table_subject *subject, ds_arena *arena, ds_error *err)
 {
-    return ds_top_table(subject->study, *subject->of, false, arena, err);
+    return grid_table(subject, DS_NO_CAP, arena, err);
+}
+
+static ds_table *tiles(const ds_table_subject *subject, ds_arena *arena, ds_error *err)
+{
+    return grid_table(subject, DS_FITTING_CAP, arena, err);
+}
+
+static ds_table *evidence(const ds_table_subject *subject, ds_arena *arena, ds_error *err)
+{
+    return ds_explanation_table(subject->study, *subject->of, arena, err);
 }
 
 static ds_table *matches(const ds_table_subject *subject, ds_arena *arena, ds_error *err)
@@ -91,6 +111,8 @@ const ds_named_table ds_named_tables[] = {
     {"images", "", "the images", 0, 0, DS_OPERAND_WORD, images},
     {"top", "MODEL:K", "a dimension's top 64 images", 1, 1, DS_OPERAND_DIM, top},
     {"highest", "MODEL:K", "the same, whatever their categories", 1, 1, DS_OPERAND_DIM, highest},
+    {"tiles", "MODEL:K", "the same, as its grid shows them", 1, 1, DS_OPERAND_DIM, tiles},
+    {"evidence", "MODEL:K", "what `explain` prints of it", 1, 1, DS_OPERAND_DIM, evidence},
     {"matches", "MODEL:K", "its match in each other model", 1, 1, DS_OPERAND_DIM, matches},
     {"loadings", "MODEL:K", "every image's loading on it", 1, 1, DS_OPERAND_DIM, loadings},
     {"bandwidths", "MODEL", "a model's curve over alpha", 1, 1, DS_OPERAND_MODEL, bandwidths},

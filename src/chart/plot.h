@@ -67,6 +67,8 @@ ds_plot *ds_plot_new(const ds_chart *chart, const ds_table *table, ds_arena *are
 /* Whether its marks are points, as in a scatter or lines, or else bars, as in a histogram. */
 bool ds_plot_has_points(const ds_plot *plot);
 bool ds_plot_has_bars(const ds_plot *plot);
+/* Of two histograms that overlap, the second is drawn as a line, so that they do not read as stacked. */
+bool ds_plot_outlines(const ds_plot *plot, size_t series);
 
 bool ds_mark_touches(const ds_mark *mark, ds_extent extent);
 bool ds_plot_shows(const ds_plot *plot, const ds_mark *mark);

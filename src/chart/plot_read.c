@@ -287,3 +287,9 @@ ds_table *ds_plot_points(const ds_plot *plot, ds_arena *arena, ds_error *err)
     }
     return ds_table_check(table, err) ? table : NULL;
 }
+
+bool ds_plot_outlines(const ds_plot *plot, size_t series)
+{
+    bool has_bins = plot->kind == DS_CHART_HISTOGRAM && !plot->sideways && !plot->x.categories;
+    return has_bins && plot->series_count == 2 && series == 1;
+}

@@ -119,8 +119,10 @@ static void stamp_options(ds_stamp *stamp, const ds_grid_request *request, bool 
     if (with_choice)
         ds_stamp_count(stamp, "limit", request->limit);
 
-    if (request->uncapped)
+    if (request->cap == DS_NO_CAP)
         ds_stamp_option(stamp, "no-cap", NULL);
+    if (request->cap == DS_PAPER_CAP)
+        ds_stamp_option(stamp, "paper-cap", NULL);
     ds_stamp_count(stamp, "tile", request->format.tile);
     ds_stamp_count(stamp, "top", request->format.top);
     ds_stamp_count(stamp, "across", request->format.across);
@@ -177,8 +179,8 @@ static bool write_sheet(grid_work *work, ds_error *err)
         return false;
 
     ds_montage montage;
-    if (!ds_montage_sheet(export->study, work->dims, work->dim_count, !request->uncapped, &montage,
-                          export->arena, err))
+    if (!ds_montage_sheet(export->study, work->dims, work->dim_count, request->cap, &montage, export->arena,
+                          err))
         return false;
 
     ds_stamp stamp = ds_stamp_start(export->study, "grid");
@@ -192,9 +194,9 @@ static bool make_montage(const grid_work *work, ds_address dim, ds_montage *mont
                          ds_error *err)
 {
     const ds_study *study = work->export->study;
-    bool capped = !work->request->uncapped;
+    ds_cap_rule cap = work->request->cap;
     if (!work->request->of_matches)
-        return ds_montage_grid(study, dim, capped, montage, arena, err);
+        return ds_montage_grid(study, dim, cap, montage, arena, err);
 
     const ds_table *matches = ds_matches_table(study, dim, arena, err);
     ds_selection rows;
@@ -206,7 +208,7 @@ static bool make_montage(const grid_work *work, ds_address dim, ds_montage *mont
 
     if (!choose_rows(work->request, matches, USUAL_MATCHES, &rows, err))
         return false;
-    return ds_montage_matches(study, dim, matches, rows, capped, montage, arena, err);
+    return ds_montage_matches(study, dim, matches, rows, cap, montage, arena, err);
 }
 
 static bool find_dim_path(const grid_work *work, ds_address dim, char path[PATH_MAX], ds_error *err)

@@ -9,7 +9,8 @@
 typedef struct {
     size_t operand_count; /* with none, the dimensions are chosen from all models */
     const ds_address *operands;
-    bool is_sheet, of_matches, uncapped;
+    bool is_sheet, of_matches;
+    ds_cap_rule cap;
     const char *where, *sort; /* of the dimensions or, with `of_matches`, of each one's matches */
     size_t limit;
     ds_montage_format format;

@@ -8,6 +8,7 @@
 #include "render/palette.h"
 
 enum { GRID_TILE = 128, PANEL_TILE = 64, FEW_PANELS = 24, LEAST_CAPTIONED = 48, PRINT_DPI = 300 };
+enum { CAPTION_LINES = 2 };
 static const double LEAST_TEXT = 10, LEADING = 1.3;
 
 typedef struct {
@@ -21,8 +22,7 @@ typedef struct {
     ds_xy size;
 } layout;
 
-/* The more panels, the fewer pictures in each. */
-static size_t usual_top(const ds_montage *montage)
+size_t ds_montage_usual_top(const ds_montage *montage)
 {
     enum { LARGE_PANELS = 2, MIDDLE_TOP = 16, SMALL_TOP = 9 };
     if (montage->is_grid || montage->panel_count <= LARGE_PANELS)
@@ -46,7 +46,7 @@ static ds_montage_format settle(const ds_montage *montage, ds_montage_format for
     if (!format.tile)
         format.tile = montage->is_grid ? GRID_TILE : PANEL_TILE;
     if (!format.top)
-        format.top = usual_top(montage);
+        format.top = ds_montage_usual_top(montage);
     if (!format.across)
         format.across = usual_across(montage);
 
@@ -78,7 +78,7 @@ static void lay_out_tiles(const ds_montage *montage, layout *at)
     at->em = text_size(montage, tile, at->width);
 
     if (montage->is_grid && !at->format.plain && tile >= LEAST_CAPTIONED)
-        at->caption = round(LEADING * at->em);
+        at->caption = CAPTION_LINES * round(LEADING * at->em);
     at->height = (double)at->rows * (tile + at->caption + at->gap) - at->gap;
 }
 
@@ -143,30 +143,64 @@ static bool paste_tile(ds_picture *panel, const layout *at, size_t position, siz
     return ok;
 }
 
+static void draw_caption(ds_canvas *canvas, const layout *at, ds_xy tile_at, const ds_images_record *images,
+                         size_t row, float loading)
+{
+    const double first_baseline = 1.05; /* in ems below the tile */
+    double tile = (double)at->format.tile;
+    ds_xy place = {tile_at.x + tile / 2, tile_at.y + tile + first_baseline * at->em};
+    ds_text_style style = {at->em, DS_ANCHOR_MIDDLE, DS_BLACK, tile, false};
+
+    const char *category = ds_labelling_class(&images->categories, row);
+    ds_canvas_text_within(canvas, place, category ? category : ds_path_name(images->filenames[row]), style);
+
+    place.y += round(LEADING * at->em);
+    style.rgb = DS_DARK_GREY;
+    ds_canvas_text_within(canvas, place, ds_loading_text(loading).text, style);
+}
+
+/* Along the foot of a tile that has no room for a caption: its loading as a part of the first tile's. */
+static void draw_loading_bar(ds_canvas *canvas, const layout *at, ds_xy tile_at, double part)
+{
+    enum { BARS_IN_TILE = 20 };
+    double tile = (double)at->format.tile, height = ceil(tile / BARS_IN_TILE);
+    ds_region bar = {tile_at.x, tile_at.y + tile - height, tile, height};
+
+    ds_canvas_box(canvas, bar, (ds_paint){DS_WHITE, 1});
+    bar.width *= part;
+    ds_canvas_box(canvas, bar, (ds_paint){DS_DARK_GREY, 1});
+}
+
+static void draw_loadings(ds_canvas *canvas, const layout *at, ds_xy corner, const ds_top_list *top,
+                          const ds_images_record *images)
+{
+    for (size_t i = 0; i < DS_MIN(top->count, at->format.top); i++) {
+        ds_xy offset = tile_corner(at, i), tile_at = {corner.x + offset.x, corner.y + offset.y};
+
+        if (at->caption > 0)
+            draw_caption(canvas, at, tile_at, images, top->rows[i], top->loadings[i]);
+        else if (top->loadings[0] > 0)
+            draw_loading_bar(canvas, at, tile_at, top->loadings[i] / top->loadings[0]);
+    }
+}
+
 static bool draw_tiles(ds_canvas *canvas, const layout *at, ds_xy corner, const ds_top_list *top,
                        ds_tiles *tiles, ds_error *err)
 {
-    const ds_images_record *images = tiles->study->images;
-    size_t count = DS_MIN(top->count, at->format.top);
     ds_arena scratch = {0};
     ds_picture panel;
     bool ok = ds_picture_new((size_t)at->width, (size_t)at->height, &scratch, &panel, err);
     if (ok)
         ds_picture_fill(&panel, DS_PICTURE_MATTE);
-    for (size_t i = 0; ok && i < count; i++)
+
+    for (size_t i = 0; ok && i < DS_MIN(top->count, at->format.top); i++)
         ok = paste_tile(&panel, at, i, top->rows[i], tiles, err);
-    ok = ok && ds_canvas_picture(canvas, corner, &panel, err);
+    if (ok)
+        ok = ds_canvas_picture(canvas, corner, &panel, err);
     ds_arena_free(&scratch);
 
-    double tile = (double)at->format.tile;
-    for (size_t i = 0; at->caption > 0 && i < count; i++) {
-        const char *category = ds_labelling_class(&images->categories, top->rows[i]);
-        ds_xy place = tile_corner(at, i);
-        ds_canvas_text_within(
-            canvas, (ds_xy){corner.x + place.x + tile / 2, corner.y + place.y + tile + 1.05 * at->em},
-            category ? category : ds_path_name(images->filenames[top->rows[i]]),
-            (ds_text_style){at->em, DS_ANCHOR_MIDDLE, DS_BLACK, tile, false});
-    }
+    if (ok && !at->format.plain)
+        draw_loadings(canvas, at, corner, top, tiles->study->images);
     return ok;
 }
 

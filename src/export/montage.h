@@ -7,6 +7,7 @@
 #include "export/tile.h"
 #include "render/font.h"
 #include "store/result.h"
+#include "study/grid.h"
 #include "table/query.h"
 
 enum { DS_PANEL_LINES = 3 };
@@ -15,6 +16,7 @@ enum { DS_PANEL_LINES = 3 };
 typedef struct {
     const char *lines[DS_PANEL_LINES]; /* above it: whose it is, its scores, and what it shows */
     ds_top_list top;
+    size_t cap;            /* per category, of a dimension's pictures; 0 for none */
     const ds_model *model; /* whose fit it shows, or NULL */
     bool framed;
 } ds_montage_panel;
@@ -27,15 +29,18 @@ typedef struct {
     bool is_grid;  /* a single panel, with a caption under each picture */
 } ds_montage;
 
-/* These fill `montage` from `arena`. `capped` is as for ds_study_top. */
-bool ds_montage_grid(const ds_study *study, ds_address dim, bool capped, ds_montage *montage, ds_arena *arena,
-                     ds_error *err);
+/* How many pictures each panel shows unless --top says otherwise: the more panels, the fewer. */
+size_t ds_montage_usual_top(const ds_montage *montage);
+
+/* These fill `montage` from `arena`. */
+bool ds_montage_grid(const ds_study *study, ds_address dim, ds_cap_rule rule, ds_montage *montage,
+                     ds_arena *arena, ds_error *err);
 /* A contact sheet of at least one dimension. */
-bool ds_montage_sheet(const ds_study *study, const ds_address *dims, size_t count, bool capped,
+bool ds_montage_sheet(const ds_study *study, const ds_address *dims, size_t count, ds_cap_rule rule,
                       ds_montage *montage, ds_arena *arena, ds_error *err);
 /* A dimension, and then these rows of its ds_matches_table. */
 bool ds_montage_matches(const ds_study *study, ds_address dim, const ds_table *matches, ds_selection rows,
-                        bool capped, ds_montage *montage, ds_arena *arena, ds_error *err);
+                        ds_cap_rule rule, ds_montage *montage, ds_arena *arena, ds_error *err);
 
 enum { DS_USUAL_PANELS = 24 };
 /* Of the first `limit` rows for which `filter` holds. The result must not be stale. */

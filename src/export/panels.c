@@ -5,6 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/small.h"
+#include "meaning/explain.h"
+#include "study/names.h"
 #include "study/tables.h"
 
 /* Such as ", u = 0.48", and nothing for a missing value. */
@@ -40,15 +43,21 @@ static bool start(ds_montage *montage, size_t count, ds_arena *arena, ds_error *
     return montage->panels;
 }
 
-static bool fill_panel(const ds_study *study, ds_address dim, ds_short_text scores, bool capped,
-                       ds_montage_panel *panel, ds_arena *arena, ds_error *err)
+static bool fill_panel(const ds_study *study, ds_address dim, ds_short_text scores, ds_cap_rule rule,
+                       ds_montage *montage, size_t place, ds_arena *arena, ds_error *err)
 {
-    *panel = (ds_montage_panel){.model = dim.model};
-    panel->lines[0] = dim.model->name;
-    panel->lines[1] = ds_arena_format(arena, err, "dim %zu%s", dim.dim, scores.text);
-    panel->lines[2] =
-        dim.model->fit->dims[dim.dim].dead ? "no image loads on it" : ds_dim_name(study, dim, arena, err);
-    return panel->lines[1] && panel->lines[2] && ds_study_top(study, dim, capped, &panel->top, err);
+    ds_grid grid;
+    if (!ds_study_grid(study, dim, rule, ds_montage_usual_top(montage), &grid, err))
+        return false;
+
+    montage->panels[place] = (ds_montage_panel){
+        .lines = {dim.model->name, ds_format(arena, "dim %zu%s", dim.dim, scores.text),
+                  ds_dim_title(study, dim, arena)},
+        .top = grid.top,
+        .cap = grid.cap,
+        .model = dim.model,
+    };
+    return true;
 }
 
 static const char *stale_mark(const ds_model *model)
@@ -56,77 +65,111 @@ static const char *stale_mark(const ds_model *model)
     return model->state == DS_STALE ? " (stale)" : "";
 }
 
-bool ds_montage_grid(const ds_study *study, ds_address dim, bool capped, ds_montage *montage, ds_arena *arena,
-                     ds_error *err)
+/* Ends the note with the cap per category, or with the range of the panels' caps. */
+static void state_cap(const ds_study *study, ds_montage *montage, ds_arena *arena)
 {
-    ds_montage_panel panel;
-    if (!start(montage, 1, arena, err) ||
-        !fill_panel(study, dim, (ds_short_text){""}, capped, &panel, arena, err))
-        return false;
-    const char *name = panel.lines[2];
-    montage->is_grid = true;
-    montage->panels[0] = (ds_montage_panel){.top = panel.top, .model = dim.model};
-    montage->title =
-        ds_arena_format(arena, err, "%s:%zu%s%s", dim.model->name, dim.dim, *name ? " · " : "", name);
-    montage->note = ds_arena_format(
-        arena, err, "rank %zu, fit %s%s%s%s", study->rank, ds_fit_text(dim.model->fit).text,
-        universality(dim).text, score("η²", dim.model->fit->dims[dim.dim].eta2).text, stale_mark(dim.model));
-    return montage->title && montage->note;
+    size_t least = SIZE_MAX, most = 0;
+    for (size_t i = 0; i < montage->panel_count; i++) {
+        if (montage->panels[i].model) {
+            least = DS_MIN(least, montage->panels[i].cap);
+            most = DS_MAX(most, montage->panels[i].cap);
+        }
+    }
+
+    ds_short_text cap = ds_cap_text(study, &(ds_grid){.cap = most});
+    if (least < most)
+        montage->note = ds_format(arena, "%s; caps of %zu to %zu per category", montage->note, least, most);
+    else if (least == most && *cap.text)
+        montage->note = ds_format(arena, "%s; %s", montage->note, cap.text);
 }
 
-bool ds_montage_sheet(const ds_study *study, const ds_address *dims, size_t count, bool capped,
+bool ds_montage_grid(const ds_study *study, ds_address dim, ds_cap_rule rule, ds_montage *montage,
+                     ds_arena *arena, ds_error *err)
+{
+    if (!start(montage, 1, arena, err))
+        return false;
+
+    montage->is_grid = true;
+    if (!fill_panel(study, dim, (ds_short_text){""}, rule, montage, 0, arena, err))
+        return false;
+    memset((void *)montage->panels->lines, 0, sizeof montage->panels->lines);
+
+    const ds_fit_record *fit = dim.model->fit;
+    montage->title =
+        ds_format(arena, "%s:%zu · %s", dim.model->name, dim.dim, ds_explain_name(study, dim, arena));
+    montage->note =
+        ds_format(arena, "rank %zu, fit %s%s%s%s", study->rank, ds_fit_text(fit).text, universality(dim).text,
+                  score("η²", fit->dims[dim.dim].eta2).text, stale_mark(dim.model));
+    state_cap(study, montage, arena);
+    return true;
+}
+
+bool ds_montage_sheet(const ds_study *study, const ds_address *dims, size_t count, ds_cap_rule rule,
                       ds_montage *montage, ds_arena *arena, ds_error *err)
 {
     const ds_model *first = dims[0].model;
     bool mixed = false;
     for (size_t i = 0; i < count; i++)
         mixed |= dims[i].model != first;
+
     if (!start(montage, count, arena, err))
         return false;
     for (size_t i = 0; i < count; i++) {
-        if (!fill_panel(study, dims[i], universality(dims[i]), capped, &montage->panels[i], arena, err))
+        if (!fill_panel(study, dims[i], universality(dims[i]), rule, montage, i, arena, err))
             return false;
         if (!mixed)
             montage->panels[i].lines[0] = NULL;
     }
-    montage->title = !mixed ? first->name : ds_arena_format(arena, err, "%zu dimensions", count);
-    montage->note = !mixed ? ds_arena_format(arena, err, "rank %zu, fit %s%s%s", study->rank,
-                                             ds_fit_text(first->fit).text,
-                                             score("U", first->universality).text, stale_mark(first))
-                           : ds_arena_format(arena, err, "rank %zu", study->rank);
-    return montage->title && montage->note;
+
+    if (mixed) {
+        montage->title = ds_format(arena, "%zu dimensions", count);
+        montage->note = ds_format(arena, "rank %zu", study->rank);
+    } else {
+        montage->title = first->name;
+        montage->note = ds_format(arena, "rank %zu, fit %s%s%s", study->rank, ds_fit_text(first->fit).text,
+                                  score("U", first->universality).text, stale_mark(first));
+    }
+    state_cap(study, montage, arena);
+    return true;
 }
 
 bool ds_montage_matches(const ds_study *study, ds_address dim, const ds_table *matches, ds_selection rows,
-                        bool capped, ds_montage *montage, ds_arena *arena, ds_error *err)
+                        ds_cap_rule rule, ds_montage *montage, ds_arena *arena, ds_error *err)
 {
-    if (!start(montage, rows.count + 1, arena, err) ||
-        !fill_panel(study, dim, universality(dim), capped, montage->panels, arena, err))
+    if (!start(montage, rows.count + 1, arena, err))
+        return false;
+    if (!fill_panel(study, dim, universality(dim), rule, montage, 0, arena, err))
         return false;
     montage->panels[0].framed = true;
+
     for (size_t i = 0; i < rows.count; i++) {
         ds_address match;
-        if (!address_in(study, matches, rows.rows[i], &match, err) ||
-            !fill_panel(study, match, score("cos²", ds_get_number(matches, rows.rows[i], "cos2")), capped,
-                        &montage->panels[i + 1], arena, err))
+        if (!address_in(study, matches, rows.rows[i], &match, err))
+            return false;
+
+        ds_short_text cos2 = score("cos²", ds_get_number(matches, rows.rows[i], "cos2"));
+        if (!fill_panel(study, match, cos2, rule, montage, i + 1, arena, err))
             return false;
     }
-    montage->title = ds_arena_format(arena, err, "%s:%zu and its matches", dim.model->name, dim.dim);
-    montage->note = ds_arena_format(arena, err, "rank %zu, %zu of %zu other models%s", study->rank,
-                                    rows.count, matches->row_count, stale_mark(dim.model));
-    return montage->title && montage->note;
+
+    montage->title = ds_format(arena, "%s:%zu and its matches", dim.model->name, dim.dim);
+    montage->note = ds_format(arena, "rank %zu, %zu of %zu other models%s", study->rank, rows.count,
+                              matches->row_count, stale_mark(dim.model));
+    state_cap(study, montage, arena);
+    return true;
 }
 
-static bool fill_dim_panel(const ds_study *study, const ds_table *table, size_t row, const char *caption,
-                           ds_montage_panel *panel, ds_arena *arena, ds_error *err)
+static bool fill_dim_panel(const ds_study *study, const ds_table *table, size_t row, ds_panel_caption caption,
+                           ds_montage *montage, ds_arena *arena, ds_error *err)
 {
     ds_address dim;
     if (!address_in(study, table, row, &dim, err))
         return false;
-    if (!fill_panel(study, dim, (ds_short_text){""}, true, panel, arena, err))
+    if (!fill_panel(study, dim, (ds_short_text){""}, DS_FITTING_CAP, montage, caption.place, arena, err))
         return false;
 
-    panel->lines[0] = caption;
+    ds_montage_panel *panel = &montage->panels[caption.place];
+    panel->lines[0] = caption.text;
     panel->lines[1] = ds_format(arena, "%s:%zu%s", dim.model->name, dim.dim, universality(dim).text);
     return true;
 }
@@ -144,8 +187,11 @@ static void fill_concept_panel(const ds_study *study, const ds_table *table, siz
             continue;
 
         double image = ds_get_number(pictures, i, "row");
-        if (image >= 0 && image < (double)study->images->count)
-            panel->top.rows[panel->top.count++] = (uint32_t)image;
+        if (!(image >= 0 && image < (double)study->images->count))
+            continue;
+
+        panel->top.loadings[panel->top.count] = (float)ds_get_number(pictures, i, "loading");
+        panel->top.rows[panel->top.count++] = (uint32_t)image;
     }
 }
 
@@ -176,7 +222,7 @@ static bool fill_result_panels(const ds_study *study, const ds_result_montage *k
         ds_montage_panel *panel = &montage->panels[captions[i].place];
         if (pictures)
             fill_concept_panel(study, table, rows.rows[i], captions[i].text, pictures->table, panel);
-        else if (!fill_dim_panel(study, table, rows.rows[i], captions[i].text, panel, arena, err))
+        else if (!fill_dim_panel(study, table, rows.rows[i], captions[i], montage, arena, err))
             return false;
     }
     return true;
@@ -206,5 +252,6 @@ bool ds_montage_of_result(const ds_study *study, const ds_result_montage *kind, 
     if (rows.count < table->row_count)
         montage->note = ds_format(arena, "%s, %zu of %s", montage->note, rows.count,
                                   ds_count_text(table->row_count).text);
+    state_cap(study, montage, arena);
     return true;
 }

@@ -196,6 +196,27 @@ static void offer(shortlist *list, size_t row, const int32_t *of_row, size_t cap
     admit(list, row, vacant);
 }
 
+/* A cap of 0 is the smallest that fills the list. */
+static bool fill_capped(shortlist *list, size_t rows, ds_classes classes, size_t cap, ds_error *err)
+{
+    ds_arena arena = {0};
+    size_t *held = ds_new(&arena, size_t, classes.count, err);
+    if (!held)
+        return false;
+
+    if (cap == 0) {
+        cap = smallest_cap(list, rows, classes, held);
+        memset(held, 0, classes.count * sizeof *held);
+    }
+    for (size_t row = 0; row < rows; row++) {
+        if (list->values[row * list->stride] > list->floor)
+            offer(list, row, classes.of_row, cap, held);
+    }
+
+    ds_arena_free(&arena);
+    return true;
+}
+
 bool ds_top_rows_capped(const float *values, size_t rows, size_t stride, ds_classes classes, size_t wanted,
                         uint32_t *top, size_t *found, ds_error *err)
 {
@@ -203,18 +224,18 @@ bool ds_top_rows_capped(const float *values, size_t rows, size_t stride, ds_clas
         *found = ds_top_positions(values, rows, stride, wanted, top);
         return true;
     }
-    ds_arena arena = {0};
-    size_t *held = ds_new(&arena, size_t, classes.count, err);
-    if (!held)
-        return false;
+
     shortlist list = {values, stride, wanted, 0, top, 0};
-    size_t cap = smallest_cap(&list, rows, classes, held);
-    memset(held, 0, classes.count * sizeof *held);
-    for (size_t row = 0; row < rows; row++) {
-        if (values[row * stride] > list.floor)
-            offer(&list, row, classes.of_row, cap, held);
-    }
+    bool ok = fill_capped(&list, rows, classes, 0, err);
     *found = list.count;
-    ds_arena_free(&arena);
-    return true;
+    return ok;
+}
+
+bool ds_top_rows_within(const float *values, size_t rows, ds_classes classes, size_t cap, size_t wanted,
+                        uint32_t *top, size_t *found, ds_error *err)
+{
+    shortlist list = {values, 1, wanted, 0, top, 0};
+    bool ok = fill_capped(&list, rows, classes, cap, err);
+    *found = list.count;
+    return ok;
 }

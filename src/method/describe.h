@@ -38,5 +38,8 @@ size_t ds_top_positions(const float *values, size_t count, size_t stride, size_t
  * that many. Unlabelled rows have no cap. */
 bool ds_top_rows_capped(const float *values, size_t rows, size_t stride, ds_classes classes, size_t wanted,
                         uint32_t *top, size_t *found, ds_error *err);
+/* The same with a given cap, of values that follow each other. There must be classes. */
+bool ds_top_rows_within(const float *values, size_t rows, ds_classes classes, size_t cap, size_t wanted,
+                        uint32_t *top, size_t *found, ds_error *err);
 
 #endif

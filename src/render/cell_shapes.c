@@ -52,6 +52,8 @@ ds_glyph ds_series_glyph(const ds_cells *cells, const ds_plot *plot, size_t seri
         glyph.fore = ds_ink_nearest(0x1F87D7, cells->style.colors);
     if (ds_plot_has_points(plot))
         glyph.code = (ascii ? U"ox^=v%&$-" : U"●▲■◆▼○△□·")[style];
+    else if (ds_plot_outlines(plot, series))
+        glyph.code = ascii ? '-' : U'─';
     else if (ascii)
         glyph.code = U"#=%+*&x$:"[style];
     else
@@ -122,6 +124,58 @@ static void draw_bar(const lanes *on, const ds_mark *mark)
     }
 }
 
+enum { NO_STEP = -1 };
+
+/* The step in which the series' bar ends in that lane. */
+static int top_step(const lanes *on, size_t series, int lane)
+{
+    const ds_plot *plot = on->frame->plot;
+
+    for (const ds_mark *mark = plot->marks; mark < plot->marks + plot->mark_count; mark++) {
+        if (mark->series != series || mark->value == 0)
+            continue;
+
+        int first, count;
+        lanes_under(on, mark, &first, &count);
+        if (lane >= first && lane < first + count)
+            return ds_cell_at(along(on, mark->extent.y1), on->length);
+    }
+    return NO_STEP;
+}
+
+/* The piece at `step` of a line that comes from the left at `from`, and leaves to the right at `to`. */
+static uint32_t line_piece(int step, int from, int to, bool ascii)
+{
+    if (from == to)
+        return ascii ? '-' : U'─';
+    if (step != from && step != to)
+        return ascii ? '|' : U'│';
+    if (ascii)
+        return '+';
+    if (step == from)
+        return to > from ? U'┘' : U'┐';
+    return to > from ? U'┌' : U'└';
+}
+
+static void draw_outline(const lanes *on, size_t series)
+{
+    ds_cell_area area = on->frame->area;
+    ds_ink ink = ds_series_glyph(on->cells, on->frame->plot, series).fore;
+    int from = NO_STEP;
+
+    for (int lane = area.x; lane < area.x + area.width; lane++) {
+        int to = top_step(on, series, lane);
+
+        for (int step = DS_MAX(DS_MIN(from, to), 0); step <= DS_MAX(from, to); step++) {
+            ds_glyph *glyph = glyph_at(on, lane, step);
+            bool is_on_bar = glyph->code >= U'▄' && glyph->code <= U'█';
+            *glyph = (ds_glyph){line_piece(step, from, to, on->ascii), ink,
+                                is_on_bar ? glyph->fore : DS_NO_INK, 0};
+        }
+        from = to;
+    }
+}
+
 typedef struct {
     double reach;
     const ds_mark *mark;
@@ -143,11 +197,20 @@ static bool draw_bars(const lanes *on, ds_error *err)
     ranked_bar *bars = ds_new(&arena, ranked_bar, plot->mark_count, err);
     if (!bars)
         return false;
+
     for (size_t i = 0; i < plot->mark_count; i++)
         bars[i] = (ranked_bar){fabs(on->sideways ? plot->marks[i].x : plot->marks[i].y), &plot->marks[i]};
     qsort(bars, plot->mark_count, sizeof *bars, by_reach);
-    for (size_t i = 0; i < plot->mark_count; i++)
-        draw_bar(on, bars[i].mark);
+
+    for (size_t i = 0; i < plot->mark_count; i++) {
+        if (!ds_plot_outlines(plot, bars[i].mark->series))
+            draw_bar(on, bars[i].mark);
+    }
+    for (size_t series = 0; series < plot->series_count; series++) {
+        if (ds_plot_outlines(plot, series))
+            draw_outline(on, series);
+    }
+
     for (size_t i = 0; i < plot->mark_count; i++)
         ds_cells_interval(on->cells, on->frame, &plot->marks[i], DS_NO_INK);
     ds_arena_free(&arena);

@@ -69,12 +69,12 @@ void ds_figure_swatch(const ds_figure_frame *frame, size_t series, ds_xy centre)
     const ds_plot *plot = frame->plot;
     ds_paint paint = {ds_series_color(plot, series), 1};
     double em = frame->em;
-    if (plot->kind == DS_CHART_LINES)
+    if (plot->kind == DS_CHART_LINES || ds_plot_outlines(plot, series))
         draw_segment(frame, (ds_xy){centre.x - 0.6 * em, centre.y}, (ds_xy){centre.x + 0.6 * em, centre.y}, 2,
                      paint);
     if (ds_plot_has_points(plot))
         draw_symbol(frame, ds_series_style(plot, series), centre, 0.27 * em, paint);
-    else
+    else if (!ds_plot_outlines(plot, series))
         ds_canvas_box(frame->canvas,
                       (ds_region){centre.x - 0.4 * em, centre.y - 0.4 * em, 0.8 * em, 0.8 * em},
                       fill_of(plot, paint.rgb));
@@ -143,11 +143,40 @@ static void draw_box(const ds_figure_frame *frame, const ds_mark *mark)
     draw_crossbar(frame, mark, mark->value, half, 2.2, DARK);
 }
 
+static bool adjoins(const ds_mark *left, const ds_mark *right)
+{
+    double width = left->extent.x1 - left->extent.x0;
+    return left->series == right->series && fabs(right->extent.x0 - left->extent.x1) < width / 100;
+}
+
+/* A bin's part of its histogram's outline: up from the bin before, across, and down if none follows. */
+static void draw_step(const ds_figure_frame *frame, const ds_mark *mark)
+{
+    const ds_plot *plot = frame->plot;
+    ds_extent bin = mark->extent;
+    bool follows = mark > plot->marks && adjoins(mark - 1, mark);
+    bool is_followed = mark + 1 < plot->marks + plot->mark_count && adjoins(mark, mark + 1);
+
+    ds_xy line[] = {
+        place_of(frame, bin.x0, follows ? mark[-1].extent.y1 : bin.y0),
+        place_of(frame, bin.x0, bin.y1),
+        place_of(frame, bin.x1, bin.y1),
+        place_of(frame, bin.x1, bin.y0),
+    };
+    ds_canvas_line(frame->canvas, line, DS_COUNT(line) - is_followed, 2 * frame->rule,
+                   (ds_paint){ds_mark_color(plot, mark), 1});
+}
+
 static void draw_shapes(const ds_figure_frame *frame)
 {
     const ds_plot *plot = frame->plot;
     const ds_mark *end = plot->marks + plot->mark_count;
     for (const ds_mark *mark = plot->marks; mark < end; mark++) {
+        if (ds_plot_outlines(plot, mark->series)) {
+            draw_step(frame, mark);
+            continue;
+        }
+
         ds_region box = box_of(frame, mark->extent);
         if (plot->kind == DS_CHART_HISTOGRAM && !plot->sideways && box.width > 6 * frame->rule) {
             box.left += frame->rule / 3;

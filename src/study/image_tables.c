@@ -59,7 +59,7 @@ bool ds_study_top(const ds_study *study, ds_address dim, bool capped, ds_top_lis
     return ok;
 }
 
-ds_table *ds_top_table(const ds_study *study, ds_address dim, bool capped, ds_arena *arena, ds_error *err)
+ds_table *ds_top_table(const ds_study *study, const ds_top_list *top, ds_arena *arena, ds_error *err)
 {
     static const ds_column columns[] = {
         {"position", "its place in the grid, from 0", DS_COLUMN_INTEGER, 0},
@@ -68,18 +68,17 @@ ds_table *ds_top_table(const ds_study *study, ds_address dim, bool capped, ds_ar
         CATEGORY_COLUMN,
         LOADING_COLUMN,
     };
-    ds_top_list top;
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
-    if (!table || !ds_study_top(study, dim, capped, &top, err))
+    if (!table)
         return NULL;
 
-    for (size_t i = 0; i < top.count; i++) {
+    for (size_t i = 0; i < top->count; i++) {
         ds_table_add_row(table);
         ds_table_put_number(table, (double)i);
-        ds_table_put_number(table, top.rows[i]);
-        ds_table_put_text(table, study->images->filenames[top.rows[i]]);
-        ds_table_put_text(table, ds_labelling_class(&study->images->categories, top.rows[i]));
-        ds_table_put_number(table, top.loadings[i]);
+        ds_table_put_number(table, top->rows[i]);
+        ds_table_put_text(table, study->images->filenames[top->rows[i]]);
+        ds_table_put_text(table, ds_labelling_class(&study->images->categories, top->rows[i]));
+        ds_table_put_number(table, top->loadings[i]);
     }
     return ds_table_finished(table, err);
 }

@@ -17,7 +17,8 @@ bool ds_top_list_make(const float *values, size_t stride, const ds_images_record
                       ds_top_list *top, ds_error *err);
 /* The top 64, with or without the cap per category. */
 bool ds_study_top(const ds_study *study, ds_address dim, bool capped, ds_top_list *top, ds_error *err);
-ds_table *ds_top_table(const ds_study *study, ds_address dim, bool capped, ds_arena *arena, ds_error *err);
+/* position, row, filename, category, loading. */
+ds_table *ds_top_table(const ds_study *study, const ds_top_list *top, ds_arena *arena, ds_error *err);
 /* row, loading: every image on one dimension. */
 ds_table *ds_loadings_table(const ds_study *study, ds_address dim, ds_arena *arena, ds_error *err);
 /* model, dim, loading, z, top_categories, universality: the `limit` dimensions on which an image stands out

@@ -37,7 +37,8 @@ struct ui_app {
     ui_view *views[UI_MAX_VIEWS]; /* the way back; never empty */
     size_t depth;
     unsigned visits;
-    bool uncapped, quitting;
+    bool uncapped, paper_cap; /* with neither, grids have the fitting cap */
+    bool quitting;
     char search[256];
     char message[2 * UI_TEXT_MAX];
     ui_role message_role;

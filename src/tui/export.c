@@ -257,6 +257,8 @@ static bool add_grid(ui_app *app, export_kind kind, ui_command *command, ds_erro
     ui_word(command, "grid");
     if (app->uncapped)
         ui_word(command, "--no-cap");
+    if (app->paper_cap)
+        ui_word(command, "--paper-cap");
     if (kind == SHEET)
         return add_sheet(app, command, err);
 

@@ -84,6 +84,20 @@ static bool open_columns(ui_app *app, ds_error *err)
     return ui_push(app, view);
 }
 
+static void toggle_cap(ui_app *app, ui_action action)
+{
+    static const char *const said[] = {
+        [DS_NO_CAP] = "by loading alone",
+        [DS_FITTING_CAP] = "capped per category, unless that would hide the dimension",
+        [DS_PAPER_CAP] = "capped per category, as in the paper",
+    };
+
+    app->uncapped = action == UI_CAP && !app->uncapped;
+    app->paper_cap = action == UI_PAPER_CAP && !app->paper_cap;
+    ui_unload_all(app);
+    ui_say(app, UI_PLAIN, "top images: %s", said[ui_cap_rule(app)]);
+}
+
 /* These need no store. */
 static ui_reply act_anywhere(ui_app *app, ui_action action, const char *argument, ds_error *err)
 {
@@ -118,10 +132,8 @@ static ui_reply act_anywhere(ui_app *app, ui_action action, const char *argument
     case UI_COLUMNS:
         return open_columns(app, err);
     case UI_CAP:
-        app->uncapped ^= true;
-        ui_unload_all(app);
-        ui_say(app, UI_PLAIN,
-               app->uncapped ? "top images: by loading alone" : "top images: capped per category");
+    case UI_PAPER_CAP:
+        toggle_cap(app, action);
         return UI_DONE;
     case UI_SET:
         return set(app, argument, err);

@@ -37,7 +37,7 @@ def tour(tmux, study):
         return tmux.press(*keys).shows(*texts, row_pattern(*row), "? help")
 
     yield visit(["1"], "3 models", "90 images", "rank 4", "most universal", "against u", "n = 12",
-                row=[best["model"], best["dim"], best["universality"], best["top_categories"]])  # fmt: skip
+                row=[best["model"], best["dim"], best["universality"], best["name"]])  # fmt: skip
     yield visit(["Enter"], address, f"u {best['universality']:.3f}", "pictures", top["filename"])
     yield visit(["Tab"], "position", row=[0, top["filename"], top["category"], f"{top['loading']:.4f}"])
     yield visit(["Enter"], "dimensions that respond to it", top["filename"], row=[best["model"], best["dim"]])
@@ -70,7 +70,7 @@ def tour(tmux, study):
     yield visit(["B"], "labels", "stripes", row=["bee", 1, "visual", "current"])
     yield visit(["Fboat", "Enter"], '"boat" in the study', row=["category", "boat"])
     yield visit(["Enter"], "dimensions that respond to boat")
-    yield visit(["C"], "standard deviations above", "[x]     top_categories")
+    yield visit(["C"], "standard deviations above", "[x]     name")
     yield visit(["2", "r"], "recompute cod", "[symnmf]", "1 fit and the match at rank 4: about", "slurm")
     yield visit(["Escape", "R"], "rate 12 dimensions", row=["rater", "ada"])
     yield visit(["Enter"], "grid 1 of 12", "s semantic")
@@ -127,7 +127,7 @@ def test_without_categories_or_pictures(explore, dimscope, inputs):
     dimscope("import", "features", inputs / "features")
     dimscope("compute", *harness.QUICK_FIT)
     tmux = explore(dimscope)
-    tmux.shows("ceiling against u", ".png")
+    tmux.shows("ceiling against u", "unclear")
     tmux.press("Enter").shows("position", "loading", without=["pictures"])
     tmux.press("R").shows("rating needs pictures")
 
@@ -159,13 +159,13 @@ def test_a_bin_a_region_and_a_point_lead_to_their_dimensions(explore, study):
     tmux.press("4", "Y", "Enter").shows("dimensions: universality", "count")
     low, high, count = re.search(r"([\d.]+),? to ([\d.]+), count (\d+)", tmux.still()).groups()
     assert int(count) == sum(float(low) <= row["universality"] < float(high) for row in dims) > 1
-    tmux.press("Enter").shows(f"1/{count}", "top_categories")
+    tmux.press("Enter").shows(f"1/{count}", " name")
     tmux.press("q", "Ysparsity", "Enter", "g").shows("sparsity against universality")
     least = min(dims, key=lambda row: row["universality"])
     tmux.press("+").shows("zoomed")
     tmux.press("0", "g", "Enter").shows(f"{least['model']}:{least['dim']} · u")
     count = re.search(r"(\d+) in the region", tmux.press("q", "Space", "G").still("in the region"))[1]
-    tmux.press("Enter").shows(f"1/{count}", "top_categories")
+    tmux.press("Enter").shows(f"1/{count}", " name")
 
 
 def test_columns_can_be_chosen(explore, study):

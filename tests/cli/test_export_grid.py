@@ -1,4 +1,5 @@
 import base64
+import csv
 import io
 import shutil
 
@@ -84,7 +85,10 @@ def test_captions_name_the_categories(computed):
     computed("export", "grid", "bee:1", "-o", "g.svg")
     title, _, *captions = exported.texts(computed.folder / "g.svg")
     assert title.startswith("bee:1 · ")
-    assert captions == [row["category"] for row in computed.table("list", "top", "bee:1")]
+    computed("export", "table", "tiles", "bee:1", "-o", "tiles.csv")
+    tiles = list(csv.DictReader((computed.folder / "tiles.csv").read_text().splitlines()))
+    assert captions[::2] == [row["category"] for row in tiles]
+    assert np.allclose(np.array(captions[1::2], float), [float(row["loading"]) for row in tiles], rtol=0.05)
 
     computed("export", "grid", "bee:1", "-o", "g.png")
     drawn = pixels(computed.folder / "g.png")

@@ -16,6 +16,8 @@ static bool check_request(const ds_call *call, const ds_grid_request *request, d
         return ds_fail_usage(err, "export grid needs MODEL:K or MODEL");
     if (request->of_matches && request->is_sheet)
         return ds_fail_usage(err, "choose --sheet or --matches, not both");
+    if (ds_call_has(call, "no-cap") && ds_call_has(call, "paper-cap"))
+        return ds_fail_usage(err, "choose --no-cap or --paper-cap, not both");
 
     for (size_t i = 0; i < DS_COUNT(other_types); i++) {
         if (ds_text_ends(request->output, other_types[i]))
@@ -24,12 +26,19 @@ static bool check_request(const ds_call *call, const ds_grid_request *request, d
     return true;
 }
 
+static ds_cap_rule cap_rule(const ds_call *call)
+{
+    if (ds_call_has(call, "no-cap"))
+        return DS_NO_CAP;
+    return ds_call_has(call, "paper-cap") ? DS_PAPER_CAP : DS_FITTING_CAP;
+}
+
 static bool read_options(const ds_call *call, ds_grid_request *request, ds_error *err)
 {
     *request = (ds_grid_request){
         .is_sheet = ds_call_has(call, "sheet"),
         .of_matches = ds_call_has(call, "matches"),
-        .uncapped = ds_call_has(call, "no-cap"),
+        .cap = cap_rule(call),
         .where = ds_call_text(call, "where"),
         .sort = ds_call_text(call, "sort"),
         .root = ds_call_text(call, "root"),
@@ -91,6 +100,7 @@ const ds_command ds_command_export_grid = {
             {"sort", "COLUMNS", "order those rows; a leading - reverses", 0},
             {"limit", "N", "keep the first N of them (default: all dimensions, or 19 matches)", 0},
             {"no-cap", NULL, "take the highest loadings, whatever their categories", 0},
+            {"paper-cap", NULL, "keep to one image of each category, even if few categories load", 0},
             DS_OPTIONS_MONTAGE,
             DS_OPTION_RANK,
             {0}},

@@ -6,6 +6,7 @@
 #include "compute/project.h"
 #include "format/npy.h"
 #include "import/arrays/inputs.h"
+#include "study/names.h"
 #include "study/tables.h"
 
 static bool read_rows(void *context, size_t first, size_t count, double *out, ds_error *err)
@@ -124,6 +125,7 @@ static void add_row(ds_table *table, const ds_new_pictures *pictures, size_t row
     ds_table_put_number(table, (loading - summary->mean) / summary->deviation);
     ds_table_put_number(table, model->scores ? model->scores->universality[dim] : NAN);
     ds_table_put_text(table, title);
+    ds_put_name(table, pictures->study, (ds_address){model, dim});
 }
 
 ds_table *ds_new_pictures_table(const ds_new_pictures *pictures, size_t top, ds_arena *arena, ds_error *err)
@@ -136,6 +138,7 @@ ds_table *ds_new_pictures_table(const ds_new_pictures *pictures, size_t top, ds_
         {"z", "standard deviations above the mean of the store's images", DS_COLUMN_NUMBER, 1},
         {"universality", "the dimension's u", DS_COLUMN_NUMBER, 3},
         {"top_categories", "the categories that load highest on it", DS_COLUMN_TEXT, 0},
+        NAME_COLUMN,
     };
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
     if (!table)

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "study/names.h"
 #include "study/tables.h"
 #include "tui/app.h"
 
@@ -223,7 +224,7 @@ static void describe(const ui_app *app, const ui_pane *pane, ds_buffer *out)
         ds_address of = {NULL, DS_NONE};
         if (mark->rows.count == 1)
             of = ui_address(app->study, ui_subject_of_row(app->study, &pane->content, mark->rows.rows[0]));
-        const char *name = of.dim != DS_NONE ? ds_dim_name(app->study, of, &arena, &unused) : NULL;
+        const char *name = of.dim != DS_NONE ? ds_dim_title(app->study, of, &arena) : NULL;
         if (of.model && !strstr(ds_buffer_string(out), of.model->name))
             ds_buffer_format(out, " · %s", of.model->name);
         if (name)

@@ -1,6 +1,7 @@
 /* The pictures of a table's `row` column, a page at a time. */
 #include <math.h>
 
+#include "base/small.h"
 #include "tui/app.h"
 
 /* Lines to a picture. Blocks need more of them than pixels do. */
@@ -41,35 +42,56 @@ static int choose_height(const ui_app *app, const ui_pane *pane, ds_cell_area ar
     return DS_MIN(DS_MAX(height, SMALLEST_LINES), most);
 }
 
-static const char *caption(const ds_images_record *images, size_t image)
+/* The loading comes first, so that it is never cut off. */
+static const char *caption(ui_app *app, const ui_pane *pane, size_t cursor, size_t image)
 {
+    const ds_images_record *images = app->study->images;
     const char *category = ds_labelling_class(&images->categories, image);
-    return category ? category : images->filenames[image];
+    const char *name = category ? category : images->filenames[image];
+
+    double loading = ds_get_number(pane->content.table, pane->content.rows.rows[cursor], "loading");
+    if (isnan(loading))
+        return name;
+
+    const char *text = ds_format(&app->scratch, "%s %s", ds_loading_text(loading).text, name);
+    return ds_text_starts(text, "0.") ? text + 1 : text;
+}
+
+static void draw_caption(ui_app *app, ds_cell_area tile, const char *text, ui_role role)
+{
+    int y = tile.y + tile.height;
+    int margin = tile.height ? DS_MAX(tile.width - ui_width(app, text), 0) / 2 : 0;
+
+    ui_fill(app, tile.x, y, tile.width, ' ', role);
+    ui_put(app, tile.x + margin, y, tile.width - margin, text, role);
 }
 
 static bool draw(ui_app *app, ui_pane *pane, ds_cell_area area, bool focused, ds_error *err)
 {
-    (void)err;
     ui_content *content = &pane->content;
-    int height = content->tile_height = choose_height(app, pane, area);
+    int height = choose_height(app, pane, area);
     int width = DS_MIN(tile_width(height), area.width);
+    (void)err;
+
+    content->tile_height = height;
     content->across = DS_MAX((area.width + 1) / (width + 1), 1);
     content->page = DS_MIN(DS_MAX(capacity(area, height), 1), UI_MAX_TILES / 2);
-    size_t first = pane->place.top = pane->place.cursor / content->page * content->page;
+    size_t first = pane->place.cursor / content->page * content->page;
+    pane->place.top = first;
+
     for (size_t i = first; i < DS_MIN(first + content->page, content->rows.count); i++) {
         size_t image = image_at(app, pane, i);
         if (image == DS_NONE)
             continue;
+
         int x = area.x + (int)(i - first) % content->across * (width + 1);
         int y = area.y + (int)(i - first) / content->across * (height + 1);
-        ui_pictures_want(&app->pictures, image, (ds_cell_area){x, y, width, height});
-        if (content->bare)
-            continue;
-        const char *text = caption(app->study->images, image);
-        bool current = focused && i == pane->place.cursor;
-        int margin = height ? DS_MAX(width - ui_width(app, text), 0) / 2 : 0;
-        ui_fill(app, x, y + height, width, ' ', current ? UI_CURSOR : UI_PLAIN);
-        ui_put(app, x + margin, y + height, width - margin, text, current ? UI_CURSOR : UI_PLAIN);
+        ds_cell_area tile = {x, y, width, height};
+        ui_pictures_want(&app->pictures, image, tile);
+
+        bool is_current = focused && i == pane->place.cursor;
+        if (!content->bare)
+            draw_caption(app, tile, caption(app, pane, i, image), is_current ? UI_CURSOR : UI_PLAIN);
     }
     return true;
 }

@@ -6,7 +6,7 @@
 static bool is_blank(const ds_table *table, size_t column)
 {
     for (size_t row = 0; row < table->row_count; row++)
-        if (!ds_table_is_missing(table, row, column))
+        if (!ds_table_is_missing(table, row, column) || ds_table_text(table, row, column) == ds_unclear)
             return false;
     return table->row_count > 0;
 }

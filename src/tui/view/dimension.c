@@ -2,10 +2,11 @@
 #include <math.h>
 
 #include "labels/labels.h"
+#include "meaning/explain.h"
 #include "study/tables.h"
 #include "tui/app.h"
 
-enum { PICTURES, LIST, MATCHES, LOADINGS };
+enum { PICTURES, LIST, EVIDENCE, MATCHES, LOADINGS, PANE_COUNT };
 
 static void add_universality(ds_buffer *out, const ds_study *study, double own)
 {
@@ -57,17 +58,15 @@ static bool add_labels(ui_app *app, ds_buffer *out, ds_address dim, ds_arena *ar
     return true;
 }
 
-static bool add_title(ui_app *app, ds_buffer *out, ds_address dim, ds_arena *arena, ds_error *err)
+static void add_title(ui_app *app, ds_buffer *out, ds_address dim, ds_arena *arena)
 {
-    const char *name = ds_dim_name(app->study, dim, arena, err);
     ds_buffer_format(out, "%s%s:%zu", dim.model->state == DS_READY ? UI_LINE_TITLE : UI_LINE_WARNING,
                      dim.model->name, dim.dim);
     if (dim.model->state != DS_READY)
         ds_buffer_format(out, " (%s)", ds_state_name(dim.model->state));
     if (dim.model->scores && !isnan(dim.model->scores->universality[dim.dim]))
         add_universality(out, app->study, dim.model->scores->universality[dim.dim]);
-    ds_buffer_format(out, " · %s\n", name ? name : "");
-    return name;
+    ds_buffer_format(out, " · %s\n", ds_explain_name(app->study, dim, arena));
 }
 
 static ui_content matches_content(ui_app *app, ui_view *view, ds_address dim, ds_error *err)
@@ -77,7 +76,40 @@ static ui_content matches_content(ui_app *app, ui_view *view, ds_address dim, ds
                         .name = "matches",
                         .source = ui_words_about("matches", dim, &view->arena, err),
                         .empty = "No matches yet: they need a second fitted model.",
+                        .columns = "model,dim,cos2,adjusted,name,-top_categories,*",
                         .sort = "-cos2"};
+}
+
+static bool show_top_images(ui_app *app, ui_view *view, ds_address dim, ds_error *err)
+{
+    const char *cap = NULL;
+    ui_content pictures = ui_grid_content(app, dim, &cap, &view->arena, err);
+    ui_content list = pictures;
+    list.type = &ui_list_pane;
+    list.name = "list";
+    list.columns = "position,filename,category,loading";
+
+    if (!ui_pane_show(&view->panes[LIST], list, err))
+        return false;
+    ui_pane_title(&view->panes[LIST], "list%s", cap);
+    if (!ui_has_pictures(app))
+        return true;
+
+    if (!ui_pane_show(&view->panes[PICTURES], pictures, err))
+        return false;
+    ui_pane_title(&view->panes[PICTURES], "pictures%s", cap);
+    return true;
+}
+
+static ui_content evidence_content(ui_app *app, ui_view *view, ds_address dim, ds_error *err)
+{
+    return (ui_content){.type = &ui_list_pane,
+                        .table = ds_explanation_table(app->study, dim, &view->arena, err),
+                        .name = "evidence",
+                        .source = ui_words_about("evidence", dim, &view->arena, err),
+                        .empty = "No evidence: it takes labels, pictures or words, and `dimscope compute`.",
+                        .columns = "source,strength,term",
+                        .wide = "term"};
 }
 
 static bool load(ui_app *app, ui_view *view, ds_error *err)
@@ -85,25 +117,24 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
     ds_address dim;
     if (!ui_view_address(app, view, true, &dim, err))
         return false;
-    ui_content list = {.type = &ui_list_pane,
-                       .table = ds_top_table(app->study, dim, !app->uncapped, &view->arena, err),
-                       .name = "list",
-                       .source = ui_words_about(app->uncapped ? "highest" : "top", dim, &view->arena, err),
-                       .empty = "No image loads on this dimension.",
-                       .columns = "position,filename,category,loading"};
-    ui_content pictures = list;
-    pictures.type = &ui_gallery_pane;
-    pictures.name = "pictures";
-    if (!ui_pane_show(&view->panes[LIST], list, err) ||
-        (ui_has_pictures(app) && !ui_pane_show(&view->panes[PICTURES], pictures, err)) ||
-        !ui_pane_show(&view->panes[MATCHES], matches_content(app, view, dim, err), err) ||
-        !ui_show_figure(app, &view->panes[LOADINGS], "loadings", dim, false, &view->arena, err))
+
+    if (!show_top_images(app, view, dim, err))
         return false;
+    if (!ui_pane_show(&view->panes[EVIDENCE], evidence_content(app, view, dim, err), err))
+        return false;
+    if (!ui_pane_show(&view->panes[MATCHES], matches_content(app, view, dim, err), err))
+        return false;
+    if (!ui_show_figure(app, &view->panes[LOADINGS], "loadings", dim, false, &view->arena, err))
+        return false;
+
     ds_buffer text = {0};
-    bool ok = add_title(app, &text, dim, &view->arena, err);
+    add_title(app, &text, dim, &view->arena);
     add_scores(&text, dim);
-    ok = ok && add_labels(app, &text, dim, &view->arena, err);
-    return ui_show_heading(view, &text, err) && ok;
+    if (!add_labels(app, &text, dim, &view->arena, err)) {
+        ds_buffer_free(&text);
+        return false;
+    }
+    return ui_show_heading(view, &text, err);
 }
 
 /* The pictures and their list keep one cursor between them. */
@@ -126,14 +157,15 @@ static void layout(ui_view *view, ds_cell_area area)
         view->panes[has_pictures ? PICTURES : LIST].area =
             ui_take_left(&area, area.width - DS_MIN(area.width / 2, SIDE_COLUMNS));
         if (has_pictures)
-            view->panes[LIST].area = ui_take_top(&area, area.height * 3 / 8);
+            view->panes[LIST].area = ui_take_top(&area, area.height / 5);
+        view->panes[EVIDENCE].area = ui_take_top(&area, area.height * 2 / 5);
         ui_take_list(&view->panes[MATCHES], &area);
         view->panes[LOADINGS].area = area;
     } else if (area.height >= SHORT_LINES && view->panes[PICTURES].content.type) {
         view->panes[PICTURES].area = ui_take_top(&area, area.height * 3 / 5);
-        ui_take_turns(view->panes + LIST, 3, area);
+        ui_take_turns(view->panes + LIST, PANE_COUNT - LIST, area);
     } else {
-        ui_take_turns(view->panes, 4, area);
+        ui_take_turns(view->panes, PANE_COUNT, area);
     }
 }
 

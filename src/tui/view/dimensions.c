@@ -77,7 +77,7 @@ static bool load_responses(ui_app *app, ui_view *view, ds_error *err)
         .name = "responses",
         .source = ui_words(&view->arena, err, is_image ? "image" : "category", operand, NULL),
         .empty = "Nothing is fitted at this rank yet, or the fits are stale.",
-        .columns = "model,dim,z,top_categories,universality,loading",
+        .columns = "model,dim,z,name,universality,loading",
         .sort = "-z"};
     if (!ui_pane_show(&view->panes[RESPONSES], content, err) ||
         !ui_show_preview(app, &view->panes[SUBJECT], subject, &view->arena, err))

@@ -1,36 +1,87 @@
 /* A search of the whole study. */
+#include "meaning/find.h"
+
+#include "base/small.h"
 #include "labels/labels.h"
 #include "study/tables.h"
 #include "tui/app.h"
 
-enum { KIND, NAME, DETAIL, MODEL, DIM, ROW, CATEGORY, MOST_IMAGES = 200 };
+enum { KIND, NAME, DETAIL, MODEL, DIM, ROW, CATEGORY, STRENGTH };
+enum { MOST_IMAGES = 200 };
 
-/* The row stays only if it has the words. Returns it, or DS_NONE. */
-static size_t add(ds_table *table, const char *words, const char *kind, const char *name, const char *detail)
+static size_t add_row(ds_table *table, const char *kind, const char *name, const char *detail)
 {
-    ds_cell texts[] = {{.text = name}, {.text = detail}}, *cells[] = {texts, texts + 1};
-    ds_table probe = {.columns = table->columns + NAME, .column_count = 2, .row_count = 1, .cells = cells};
-    if (!ds_row_contains(&probe, 0, words))
-        return DS_NONE;
     size_t row = ds_table_add_row(table);
+
     ds_table_put_text(table, kind);
     ds_table_put_text(table, name);
     ds_table_put_text(table, detail);
-    return table->failed ? DS_NONE : row;
+    return row;
+}
+
+/* Only if the name or the detail has the words. Returns the row, or DS_NONE. */
+static size_t add_if_found(ds_table *table, const char *words, const char *kind, const char *name,
+                           const char *detail)
+{
+    ds_cell texts[] = {{.text = name}, {.text = detail}};
+    ds_cell *cells[] = {texts, texts + 1};
+    ds_table probe = {.columns = table->columns + NAME, .column_count = 2, .row_count = 1, .cells = cells};
+
+    if (!ds_row_contains(&probe, 0, words))
+        return DS_NONE;
+    return add_row(table, kind, name, detail);
+}
+
+static void copy_address(ds_table *table, size_t row, const ds_table *from, size_t from_row)
+{
+    ds_table_copy_cell(table, row, MODEL, from, from_row, ds_table_find(from, "model"));
+    ds_table_copy_cell(table, row, DIM, from, from_row, ds_table_find(from, "dim"));
+}
+
+static bool add_dims(ds_table *table, const ds_study *study, const char *words, ds_arena *arena,
+                     ds_error *err)
+{
+    const ds_table *dims = ds_find_dims(study, (ds_query){words, .least = DS_USUALLY_FOUND_FROM}, arena, err);
+    if (!dims)
+        return false;
+
+    for (size_t i = 0; i < dims->row_count; i++) {
+        /* A note has no strength, and is listed with the labels. */
+        double strength = ds_get_number(dims, i, "strength");
+        if (!(strength > 0))
+            continue;
+
+        const char *detail =
+            ds_format(arena, "%s: %s", ds_get_text(dims, i, "source"), ds_get_text(dims, i, "term"));
+        size_t row = add_row(table, "dimension", ds_get_text(dims, i, "name"), detail);
+        copy_address(table, row, dims, i);
+        ds_table_set_number(table, row, STRENGTH, strength);
+    }
+    return true;
+}
+
+static void add_categories(ds_table *table, const ds_labelling *categories, const char *words)
+{
+    for (size_t i = 0; i < categories->class_count; i++) {
+        size_t row = add_if_found(table, words, "category", categories->classes[i], "");
+        ds_table_set_text(table, row, CATEGORY, categories->classes[i]);
+    }
 }
 
 static void add_models(ds_table *table, const ds_study *study, const char *words)
 {
     ds_buffer metadata = {0};
+
     for (const ds_model *model = study->models; model < study->models + study->model_count; model++) {
         ds_buffer_clear(&metadata);
-        for (size_t i = 0; i < model->record->metadata_count; i++)
-            if (*model->record->metadata[i].value)
-                ds_buffer_format(&metadata, "%s%s", metadata.size ? ", " : "",
-                                 model->record->metadata[i].value);
-        size_t row = add(table, words, "model", model->name, ds_buffer_string(&metadata));
-        if (row != DS_NONE)
-            ds_table_set_text(table, row, MODEL, model->name);
+        for (size_t i = 0; i < model->record->metadata_count; i++) {
+            const char *value = model->record->metadata[i].value;
+            if (*value)
+                ds_buffer_format(&metadata, "%s%s", metadata.size ? ", " : "", value);
+        }
+
+        size_t row = add_if_found(table, words, "model", model->name, ds_buffer_string(&metadata));
+        ds_table_set_text(table, row, MODEL, model->name);
     }
     ds_buffer_free(&metadata);
 }
@@ -39,51 +90,76 @@ static bool add_labels(ds_table *table, const ds_study *study, const char *words
                        ds_error *err)
 {
     const ds_table *labels = ds_labels_table(study, NULL, arena, err);
-    for (size_t i = 0; labels && i < labels->row_count; i++) {
-        size_t row = add(table, words, "label", ds_table_text(labels, i, ds_table_find(labels, "label")),
-                         ds_table_text(labels, i, ds_table_find(labels, "note")));
-        if (row == DS_NONE)
-            continue;
-        ds_table_copy_cell(table, row, MODEL, labels, i, ds_table_find(labels, "model"));
-        ds_table_copy_cell(table, row, DIM, labels, i, ds_table_find(labels, "dim"));
+    if (!labels)
+        return false;
+
+    for (size_t i = 0; i < labels->row_count; i++) {
+        size_t row = add_if_found(table, words, "label", ds_get_text(labels, i, "label"),
+                                  ds_get_text(labels, i, "note"));
+        copy_address(table, row, labels, i);
     }
-    return labels;
+    return true;
+}
+
+/* Returns how many it has added. */
+static size_t add_images(ds_table *table, const ds_images_record *images, const char *words)
+{
+    size_t found = 0;
+
+    for (size_t i = 0; i < images->count && found < MOST_IMAGES; i++) {
+        size_t row = add_if_found(table, words, "image", images->filenames[i], "");
+        ds_table_set_number(table, row, ROW, (double)i);
+        found += row != DS_NONE;
+    }
+    return found;
+}
+
+static const char *say_nothing_found(const ds_study *study, const char *words)
+{
+    if (!study->words)
+        return "No dimension, category, model, label or image has these words. After `dimscope describe`, "
+               "dimensions can be found by any common word.";
+    if (ds_find_word(study, words) == DS_NONE)
+        return "These words are not in the study's vocabulary. `dimscope find` takes any words, or a "
+               "picture.";
+    return "No dimension goes with these words, and no category, model, label or image has them.";
 }
 
 static bool load(ui_app *app, ui_view *view, ds_error *err)
 {
     static const ds_column columns[] = {
-        {"kind", "category, model, label or image", DS_COLUMN_TEXT, 0},
+        {"kind", "category, model, label, dimension or image", DS_COLUMN_TEXT, 0},
         {"name", "what was found", DS_COLUMN_TEXT, 0},
-        {"detail", "a model's metadata, or a label's note", DS_COLUMN_TEXT, 0},
+        {"detail", "a model's metadata, a label's note, or what a dimension goes with", DS_COLUMN_TEXT, 0},
         {"model", "the model", DS_COLUMN_TEXT, 0},
-        {"dim", "the labelled dimension", DS_COLUMN_INTEGER, 0},
+        {"dim", "the dimension", DS_COLUMN_INTEGER, 0},
         {"row", "the image's row", DS_COLUMN_INTEGER, 0},
         {"category", "the category", DS_COLUMN_TEXT, 0},
+        {"strength", "the correlation of the dimension's loadings with that", DS_COLUMN_NUMBER, 2},
     };
-    const ds_images_record *images = app->study->images;
+    const ds_study *study = app->study;
     ds_table *table = ds_table_new(&view->arena, columns, DS_COUNT(columns), err);
     if (!table)
         return false;
-    for (size_t i = 0, row; i < images->categories.class_count; i++)
-        if ((row = add(table, view->words, "category", images->categories.classes[i], "")) != DS_NONE)
-            ds_table_set_text(table, row, CATEGORY, images->categories.classes[i]);
-    add_models(table, app->study, view->words);
-    if (!add_labels(table, app->study, view->words, &view->arena, err))
+
+    add_categories(table, &study->images->categories, view->words);
+    add_models(table, study, view->words);
+    if (!add_labels(table, study, view->words, &view->arena, err))
         return false;
-    size_t found = 0;
-    for (size_t i = 0, row; i < images->count && found < MOST_IMAGES; i++)
-        if ((row = add(table, view->words, "image", images->filenames[i], "")) != DS_NONE && ++found)
-            ds_table_set_number(table, row, ROW, (double)i);
+    if (!add_dims(table, study, view->words, &view->arena, err))
+        return false;
+    size_t images = add_images(table, study->images, view->words);
+
     ui_content content = {.type = &ui_list_pane,
                           .table = table,
                           .name = "found",
-                          .empty = "No category, model, label or image has these words.",
-                          .columns = "kind,name,model,dim,detail"};
+                          .empty = say_nothing_found(study, view->words),
+                          .columns = "kind,name,model,dim,strength,detail"};
     if (!ds_table_check(table, err) || !ui_pane_show(view->panes, content, err))
         return false;
+
     ui_pane_title(view->panes, "\"%s\" in the study%s", view->words,
-                  found == MOST_IMAGES ? " (only the first images)" : "");
+                  images == MOST_IMAGES ? " (only the first images)" : "");
     return true;
 }
 

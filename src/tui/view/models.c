@@ -57,7 +57,7 @@ static bool load_compare(ui_app *app, ui_view *view, ds_error *err)
                           .source =
                               ui_words(&view->arena, err, "pairs", first.model->name, other->name, NULL),
                           .empty = "These two have not been matched at this rank.",
-                          .columns = "dim,other_dim,cos2,top_categories,other_top_categories,adjusted",
+                          .columns = "dim,other_dim,cos2,name,other_name,adjusted",
                           .sort = "-cos2"};
     if (!ui_pane_show(view->panes, content, err))
         return false;

@@ -40,7 +40,7 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
 {
     ds_address all = {NULL, DS_NONE};
     ui_content most = ui_dims_content(app, NULL, &view->arena, err);
-    most.columns = "model,dim,universality,top_categories";
+    most.columns = "model,dim,universality,name,name_source";
     most.name = "most universal";
     ui_content least = most;
     least.name = "least universal";

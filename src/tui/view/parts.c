@@ -2,10 +2,12 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "base/small.h"
+#include "study/names.h"
 #include "study/tables.h"
 #include "tui/app.h"
 
-#define DIM_COLUMNS "dim,universality,eta2,delta_r2,top_categories,label,note,-dead,-fit,*"
+#define DIM_COLUMNS "dim,universality,name,eta2,delta_r2,label,note,-dead,-fit,*"
 
 const char *const *ui_words(ds_arena *arena, ds_error *err, ...)
 {
@@ -137,34 +139,64 @@ static ds_table *category_rows(const ds_images_record *images, size_t category, 
     return rows ? ui_image_rows(rows, count, arena, err) : NULL;
 }
 
+ds_cap_rule ui_cap_rule(const ui_app *app)
+{
+    if (app->uncapped)
+        return DS_NO_CAP;
+    return app->paper_cap ? DS_PAPER_CAP : DS_FITTING_CAP;
+}
+
+ui_content ui_grid_content(const ui_app *app, ds_address dim, const char **cap, ds_arena *arena,
+                           ds_error *err)
+{
+    static const char *const tables[] = {
+        [DS_NO_CAP] = "highest", [DS_FITTING_CAP] = "tiles", [DS_PAPER_CAP] = "top"};
+    ui_content content = {.type = &ui_gallery_pane,
+                          .name = "pictures",
+                          .source = ui_words_about(tables[ui_cap_rule(app)], dim, arena, err),
+                          .empty = "No image loads on this dimension."};
+
+    ds_grid grid;
+    *cap = "";
+    if (!ds_study_grid(app->study, dim, ui_cap_rule(app), DS_STORED_TOP, &grid, err))
+        return content;
+
+    ds_short_text text = ds_cap_text(app->study, &grid);
+    if (*text.text)
+        *cap = ds_format(arena, " · %s", text.text);
+    content.table = ds_top_table(app->study, &grid.top, arena, err);
+    return content;
+}
+
 bool ui_show_preview(ui_app *app, ui_pane *pane, ui_subject subject, ds_arena *arena, ds_error *err)
 {
     const ds_images_record *images = app->study->images;
     ds_address address = ui_address(app->study, subject);
-    ui_content content = {.type = &ui_gallery_pane, .name = "pictures", .is_preview = true};
-    ds_buffer title = {0};
+    ui_content content = {.type = &ui_gallery_pane, .name = "pictures"};
+    const char *title = NULL;
+
     if (subject.image < images->count) {
         content.table = ui_image_rows(&(uint32_t){(uint32_t)subject.image}, 1, arena, err);
-        ds_buffer_text(&title, images->filenames[subject.image]);
+        title = images->filenames[subject.image];
     } else if (address.dim != DS_NONE) {
-        const char *name = ds_dim_name(app->study, address, arena, err);
-        content.table = name ? ds_top_table(app->study, address, !app->uncapped, arena, err) : NULL;
-        content.empty = "No image loads on this dimension.";
-        content.source = ui_words_about(app->uncapped ? "highest" : "top", address, arena, err);
-        ds_buffer_format(&title, "%s:%zu %s", address.model->name, address.dim, name ? name : "");
+        const char *cap = NULL;
+        content = ui_grid_content(app, address, &cap, arena, err);
+        title = ds_format(arena, "%s:%zu %s%s", address.model->name, address.dim,
+                          ds_dim_title(app->study, address, arena), cap);
     } else if (address.model) {
         bool ok = ui_show_figure(app, pane, "universality", address, true, arena, err);
         ui_pane_title(pane, "%s", address.model->name);
         return ok;
     } else if (subject.category < images->categories.class_count) {
         content.table = category_rows(images, subject.category, arena, err);
-        ds_buffer_text(&title, images->categories.classes[subject.category]);
+        title = images->categories.classes[subject.category];
     } else {
         return true;
     }
+
+    content.is_preview = true;
     bool ok = ui_pane_show(pane, content, err);
-    ui_pane_title(pane, "%s", ds_buffer_string(&title));
-    ds_buffer_free(&title);
+    ui_pane_title(pane, "%s", title);
     return ok;
 }
 

@@ -4,6 +4,7 @@
 #define DIMSCOPE_TUI_VIEW_VIEW_H
 
 #include "analysis/analysis.h"
+#include "study/grid.h"
 #include "tui/child.h"
 #include "tui/pane/pane.h"
 
@@ -122,6 +123,10 @@ bool ui_show_heading(ui_view *view, ds_buffer *text, ds_error *err);
 /* One of ds_builtin_figures. */
 bool ui_show_figure(ui_app *app, ui_pane *pane, const char *name, ds_address of, bool is_preview,
                     ds_arena *arena, ds_error *err);
+ds_cap_rule ui_cap_rule(const ui_app *app);
+/* A gallery of a dimension's top images. *cap is "", or states their cap as the end of a title. */
+ui_content ui_grid_content(const ui_app *app, ds_address dim, const char **cap, ds_arena *arena,
+                           ds_error *err);
 /* An image, a dimension's top images, a model's histogram or a category's images; otherwise nothing. */
 bool ui_show_preview(ui_app *app, ui_pane *pane, ui_subject subject, ds_arena *arena, ds_error *err);
 /* A `follow` that previews the lead's row in the second pane. */
