@@ -60,6 +60,14 @@ static size_t count_orders(size_t count)
     return orders;
 }
 
+static void advance_order(uint32_t *order, size_t count, ds_random *random)
+{
+    if (count > MOST_ENUMERATED)
+        ds_random_shuffle(random, order, count);
+    else
+        next_order(order, count);
+}
+
 /* |r| in each order, of which the first is the data's own. */
 static void list_strengths(const double *x, const double *y, size_t count, uint32_t *order, double *strengths)
 {
@@ -69,10 +77,7 @@ static void list_strengths(const double *x, const double *y, size_t count, uint3
 
     ds_random random = ds_random_start(0, 0);
     for (size_t i = 1, orders = count_orders(count); i < orders; i++) {
-        if (count > MOST_ENUMERATED)
-            ds_random_shuffle(&random, order, count);
-        else
-            next_order(order, count);
+        advance_order(order, count, &random);
         strengths[i] = strength(x, y, order, count);
     }
 }
@@ -153,6 +158,88 @@ bool ds_permute_correlation(const double *x, const double *y, size_t count, ds_p
         result->interval = rank_interval(result->r, critical_strength(strengths, orders), count);
     }
 
+    ds_arena_free(&scratch);
+    return ok;
+}
+
+/* One of several correlations. */
+typedef struct {
+    size_t points;
+    double weight; /* gives r the same spread under permutation, however many points it has */
+    double *x;     /* of its points only */
+    double *y;     /* with NaN for the others */
+} member;
+
+static void make_member(const double *x, const double *y, size_t count, member *m)
+{
+    standardise(x, count, m->x);
+    standardise(y, count, m->y);
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(m->y[i]))
+            m->x[m->points++] = m->x[i];
+    m->weight = sqrt(((double)m->points - 1) / ((double)count - 1));
+}
+
+/* Its own points are taken in the order that they have among all. */
+static double member_strength(const member *m, const uint32_t *order, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0, point = 0; point < m->points && i < count; i++)
+        if (!isnan(m->y[order[i]]))
+            sum += m->x[point++] * m->y[order[i]];
+    return m->weight * fabs(sum);
+}
+
+static void list_greatest(const member *members, size_t sets, size_t count, uint32_t *order, double *greatest)
+{
+    for (size_t i = 0; i < count; i++)
+        order[i] = (uint32_t)i;
+
+    ds_random random = ds_random_start(0, 0);
+    for (size_t i = 0, orders = count_orders(count); i < orders; i++) {
+        if (i > 0)
+            advance_order(order, count, &random);
+        for (size_t set = 0; set < sets; set++)
+            greatest[i] = fmax(greatest[i], member_strength(&members[set], order, count));
+    }
+}
+
+static bool permute_members(const double *x, const double *y, size_t sets, size_t count,
+                            ds_permuted_correlation *results, ds_arena *arena, ds_error *err)
+{
+    size_t orders = count_orders(count);
+    member *members = ds_new(arena, member, sets, err);
+    double *units = ds_new(arena, double, (2 * sets * count), err);
+    uint32_t *order = ds_new(arena, uint32_t, count, err);
+    double *greatest = ds_new(arena, double, orders, err);
+    if (!members || !units || !order || !greatest)
+        return false;
+
+    for (size_t set = 0; set < sets; set++) {
+        size_t first = set * count;
+        results[set] = (ds_permuted_correlation){ds_pearson(x + first, y + first, count).r, NAN, {NAN, NAN}};
+        members[set] = (member){.x = units + 2 * first, .y = units + 2 * first + count};
+        if (!isnan(results[set].r))
+            make_member(x + first, y + first, count, &members[set]);
+    }
+
+    list_greatest(members, sets, count, order, greatest);
+    double critical = critical_strength(greatest, orders);
+    for (size_t set = 0; set < sets; set++) {
+        const member *m = &members[set];
+        if (!m->points)
+            continue;
+        results[set].p = share_as_strong(greatest, orders, m->weight * fabs(results[set].r));
+        results[set].interval = rank_interval(results[set].r, critical / m->weight, m->points);
+    }
+    return true;
+}
+
+bool ds_permute_correlations(const double *x, const double *y, size_t sets, size_t count,
+                             ds_permuted_correlation *results, ds_error *err)
+{
+    ds_arena scratch = {0};
+    bool ok = permute_members(x, y, sets, count, results, &scratch, err);
     ds_arena_free(&scratch);
     return ok;
 }

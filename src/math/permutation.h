@@ -18,4 +18,10 @@ typedef struct {
 bool ds_permute_correlation(const double *x, const double *y, size_t count, ds_permuted_correlation *result,
                             ds_error *err);
 
+/* The same for several pairs of variables at once, against the strongest of all in each order (Westfall and
+ * Young's max T). Each p and interval then holds for whichever is picked. x and y are sets × count, and a
+ * point that a set lacks is NaN in both. */
+bool ds_permute_correlations(const double *x, const double *y, size_t sets, size_t count,
+                             ds_permuted_correlation *results, ds_error *err);
+
 #endif

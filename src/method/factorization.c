@@ -11,15 +11,17 @@
 #include "math/inference.h"
 
 /* A variance below this share of the total is rounding. */
-#define NEGLIGIBLE 1e-9
+static const double NEGLIGIBLE = 1e-9;
 
 bool ds_responses_make(ds_responses *responses, double *values, size_t rows, size_t units,
                        const uint32_t *group_of, size_t groups, ds_arena *arena, ds_error *err)
 {
     size_t axes = DS_MIN(rows, units);
-    double *x = ds_new(arena, double, (rows * axes), err), *variances = ds_new(arena, double, axes, err);
+    double *x = ds_new(arena, double, (rows * axes), err);
+    double *variances = ds_new(arena, double, axes, err);
     if (!x || !variances || !ds_principal_components(values, rows, units, axes, axes, x, err))
         return false;
+
     for (size_t i = 0; i < rows; i++)
         for (size_t k = 0; k < axes; k++)
             variances[k] += x[i * axes + k] * x[i * axes + k] / (double)rows;
@@ -27,11 +29,27 @@ bool ds_responses_make(ds_responses *responses, double *values, size_t rows, siz
     return true;
 }
 
+void ds_keep_columns(double *x, size_t rows, size_t columns, size_t count)
+{
+    for (size_t i = 1; i < rows; i++)
+        memmove(x + i * count, x + i * columns, count * sizeof *x);
+}
+
+void ds_responses_truncate(ds_responses *responses, size_t count)
+{
+    if (count >= responses->axes)
+        return;
+
+    ds_keep_columns(responses->x, responses->rows, responses->axes, count);
+    responses->axes = count;
+    responses->units = count;
+}
+
 double ds_responses_bytes(size_t rows, size_t units)
 {
     /* There are fewer groups than rows, so what is kept for each group is counted for each row. */
     double axes = (double)DS_MIN(rows, units);
-    double of_rows = (double)rows * ((double)units + 4 * axes + 3);
+    double of_rows = (double)rows * ((double)units + 4 * axes + 4);
     double blocks = DS_RESPONSES_BLOCK * (axes + DS_RESPONSES_BLOCK);
     return (of_rows + 6 * axes * axes + blocks) * sizeof(double);
 }
@@ -42,6 +60,7 @@ void ds_group_means(const ds_responses *responses, const uint32_t *fold_of, uint
     size_t axes = responses->axes;
     memset(means, 0, responses->groups * axes * sizeof *means);
     memset(sizes, 0, responses->groups * sizeof *sizes);
+
     for (size_t i = 0; i < responses->rows; i++) {
         if (fold_of && fold_of[i] == fold)
             continue;
@@ -50,6 +69,7 @@ void ds_group_means(const ds_responses *responses, const uint32_t *fold_of, uint
         for (size_t k = 0; k < axes; k++)
             means[group * axes + k] += responses->x[i * axes + k];
     }
+
     for (size_t group = 0; group < responses->groups; group++)
         for (size_t k = 0; sizes[group] > 0 && k < axes; k++)
             means[group * axes + k] /= sizes[group];
@@ -65,24 +85,32 @@ typedef struct {
 
 static bool find_between(const ds_responses *r, between *b, ds_arena *arena, ds_error *err)
 {
-    size_t axes = r->axes, groups = r->groups, count = DS_MIN(axes, groups);
-    double *sizes = ds_new(arena, double, groups, err), *gram = ds_new(arena, double, (count * count), err);
-    *b = (between){ds_new(arena, double, (groups * axes), err), ds_new(arena, double, (groups * axes), err),
-                   count, ds_new(arena, double, count, err),
-                   groups < axes ? ds_new(arena, double, (count * axes), err) : gram};
+    size_t axes = r->axes;
+    size_t groups = r->groups;
+    size_t count = DS_MIN(axes, groups);
+    bool is_wide = groups < axes;
+    double *sizes = ds_new(arena, double, groups, err);
+    double *gram = ds_new(arena, double, (count * count), err);
+    *b = (between){.means = ds_new(arena, double, (groups * axes), err),
+                   .z = ds_new(arena, double, (groups * axes), err),
+                   .count = count,
+                   .values = ds_new(arena, double, count, err),
+                   .vectors = is_wide ? ds_new(arena, double, (count * axes), err) : gram};
     if (!sizes || !gram || !b->means || !b->z || !b->values || !b->vectors)
         return false;
+
     ds_group_means(r, NULL, 0, b->means, sizes);
     for (size_t group = 0; group < groups; group++) {
         double weight = sqrt(sizes[group] / (double)r->rows);
         for (size_t k = 0; k < axes; k++)
             b->z[group * axes + k] = weight * b->means[group * axes + k];
     }
-    ds_dgemm(groups < axes ? DS_A_BT : DS_AT_B, count, count, DS_MAX(axes, groups), 1, b->z, axes, b->z, axes,
-             0, gram, count);
+
+    ds_dgemm(is_wide ? DS_A_BT : DS_AT_B, count, count, DS_MAX(axes, groups), 1, b->z, axes, b->z, axes, 0,
+             gram, count);
     if (!ds_symmetric_eigen(count, gram, b->values, err))
         return false;
-    if (groups < axes)
+    if (is_wide)
         ds_dgemm(DS_A_B, count, axes, groups, 1, gram, count, b->z, axes, 0, b->vectors, axes);
     return true;
 }
@@ -98,35 +126,63 @@ static double squares(const double *v, const double *weights, size_t count)
 
 static double clamp_share(double value)
 {
-    return value < 0 ? 0 : value > 1 ? 1 : value;
+    return isnan(value) ? NAN : fmin(fmax(value, 0), 1);
+}
+
+typedef struct {
+    size_t size;
+    double of_means, of_rows; /* B's and T's variance in it */
+} subspace;
+
+static subspace find_subspace(const ds_responses *r, const between *b, double wanted)
+{
+    subspace found = {0};
+    do {
+        size_t next = b->count - 1 - found.size;
+        const double *vector = b->vectors + next * r->axes;
+        found.of_means += b->values[next];
+        found.of_rows += squares(vector, r->variances, r->axes) / squares(vector, NULL, r->axes);
+        found.size++;
+    } while (found.size < b->count && found.of_means < wanted);
+    return found;
+}
+
+/* Of Wc and B. */
+static double covariance_cosine(const ds_responses *r, const between *b)
+{
+    double t_dot_b = 0;
+    for (size_t group = 0; group < r->groups; group++)
+        t_dot_b += squares(b->z + group * r->axes, r->variances, r->axes);
+
+    double t_dot_t = squares(r->variances, NULL, r->axes);
+    double b_dot_b = squares(b->values, NULL, b->count);
+    return (t_dot_b - b_dot_b) / sqrt((t_dot_t - 2 * t_dot_b + b_dot_b) * b_dot_b);
 }
 
 static void measure(const ds_responses *r, const between *b, double share, double *metrics)
 {
-    double total = 0, t_dot_b = 0, trace = squares(b->z, NULL, r->groups * r->axes);
+    double trace = squares(b->z, NULL, r->groups * r->axes);
+    double total = 0;
     for (size_t k = 0; k < r->axes; k++)
         total += r->variances[k];
-    for (size_t group = 0; group < r->groups; group++)
-        t_dot_b += squares(b->z + group * r->axes, r->variances, r->axes);
-    double t_dot_t = squares(r->variances, NULL, r->axes), b_dot_b = squares(b->values, NULL, b->count);
-    bool has_between = trace > NEGLIGIBLE * total, has_within = total - trace > NEGLIGIBLE * total;
 
-    double held = 0, inside = 0; /* B's and T's variance in the subspace */
-    size_t size = 0;
-    for (; has_between && size < b->count && (!size || held < (share - NEGLIGIBLE) * trace); size++) {
-        const double *vector = b->vectors + (b->count - 1 - size) * r->axes;
-        held += b->values[b->count - 1 - size];
-        inside += squares(vector, r->variances, r->axes) / squares(vector, NULL, r->axes);
-    }
-    double cosine = (t_dot_b - b_dot_b) / sqrt((t_dot_t - 2 * t_dot_b + b_dot_b) * b_dot_b);
-    bool has_both = has_between && has_within;
-    metrics[DS_FACTORIZATION] = has_both ? clamp_share(1 - (inside - held) / (total - trace)) : NAN;
+    for (size_t i = 0; i < DS_METRIC_COUNT; i++)
+        metrics[i] = NAN;
     metrics[DS_INVARIANCE] = clamp_share(trace / total);
-    metrics[DS_SUBSPACE_INVARIANCE] = has_between ? clamp_share(held / inside) : NAN;
-    metrics[DS_COVARIANCE_FACTORIZATION] = has_both ? clamp_share(1 - cosine) : NAN;
-    metrics[DS_DIMENSIONALITY] = total * total / t_dot_t;
-    metrics[DS_SUBSPACE_SIZE] = (double)size;
+    metrics[DS_DIMENSIONALITY] = total * total / squares(r->variances, NULL, r->axes);
+    metrics[DS_SUBSPACE_SIZE] = 0;
     metrics[DS_TOTAL_VARIANCE] = total;
+    if (trace <= NEGLIGIBLE * total)
+        return;
+
+    subspace inside = find_subspace(r, b, (share - NEGLIGIBLE) * trace);
+    metrics[DS_SUBSPACE_SIZE] = (double)inside.size;
+    metrics[DS_SUBSPACE_INVARIANCE] = clamp_share(inside.of_means / inside.of_rows);
+    if (total - trace <= NEGLIGIBLE * total)
+        return;
+
+    metrics[DS_FACTORIZATION] = clamp_share(1 - (inside.of_rows - inside.of_means) / (total - trace));
+    metrics[DS_COVARIANCE_FACTORIZATION] = clamp_share(1 - covariance_cosine(r, b));
 }
 
 bool ds_factorization(const ds_responses *responses, double share, double *metrics, ds_error *err)
@@ -141,50 +197,64 @@ bool ds_factorization(const ds_responses *responses, double share, double *metri
 }
 
 bool ds_factorization_shuffled(const ds_responses *responses, double share, size_t shuffles, uint64_t seed,
-                               double *metrics, ds_error *err)
+                               double *metrics, double *each, ds_error *err)
 {
     ds_arena arena = {0};
-    ds_moments sums[DS_METRIC_COUNT] = {{0}};
-    ds_random random = ds_random_start(seed, 0);
     uint32_t *labels = ds_arena_copy(&arena, responses->group_of, responses->rows * sizeof *labels, err);
     ds_responses shuffled = *responses;
     shuffled.group_of = labels;
+
+    ds_moments sums[DS_METRIC_COUNT] = {{0}};
+    ds_random random = ds_random_start(seed, 0);
     bool ok = labels != NULL;
     for (size_t s = 0; ok && s < shuffles; s++) {
         ds_random_shuffle(&random, labels, responses->rows);
         ok = ds_factorization(&shuffled, share, metrics, err);
+        each[s] = metrics[DS_FACTORIZATION];
         for (size_t i = 0; ok && i < DS_METRIC_COUNT; i++)
             ds_moments_add(&sums[i], metrics[i]);
     }
+
     for (size_t i = 0; i < DS_METRIC_COUNT; i++)
         metrics[i] = ds_moments_mean(sums[i]);
     ds_arena_free(&arena);
     return ok;
 }
 
+/* To length 1, or to 0 for an eigenvalue that is rounding. */
+static void normalise_vectors(const between *b, size_t axes)
+{
+    for (size_t j = 0; j < b->count; j++) {
+        double *vector = b->vectors + j * axes;
+        bool is_real = b->values[j] > b->values[b->count - 1] * (double)axes * DBL_EPSILON;
+        double scale = is_real ? 1 / sqrt(squares(vector, NULL, axes)) : 0;
+        for (size_t k = 0; k < axes; k++)
+            vector[k] *= scale;
+    }
+}
+
 static double *turn_means(const ds_responses *r, ds_arena *arena, ds_error *err)
 {
-    size_t axes = r->axes, groups = r->groups;
+    size_t axes = r->axes;
+    size_t groups = r->groups;
     between b;
     if (!find_between(r, &b, arena, err))
         return NULL;
-    double *within = ds_new(arena, double, (axes * axes), err), *values = ds_new(arena, double, axes, err);
+    normalise_vectors(&b, axes);
+
+    double *within = ds_new(arena, double, (axes * axes), err);
+    double *values = ds_new(arena, double, axes, err);
     double *scores = ds_new(arena, double, (groups * b.count), err);
     double *x = ds_arena_copy(arena, r->x, r->rows * axes * sizeof *x, err);
     if (!within || !values || !scores || !x)
         return NULL;
+
     for (size_t k = 0; k < axes; k++)
         within[k * axes + k] = r->variances[k];
     ds_dgemm(DS_AT_B, axes, axes, groups, -1, b.z, axes, b.z, axes, 1, within, axes);
     if (!ds_symmetric_eigen(axes, within, values, err))
         return NULL;
-    for (size_t j = 0; j < b.count; j++) {
-        double *vector = b.vectors + j * axes;
-        bool real = b.values[j] > b.values[b.count - 1] * (double)axes * DBL_EPSILON;
-        double scale = real ? 1 / sqrt(squares(vector, NULL, axes)) : 0;
-        for (size_t k = 0; k < axes; k++)
-            vector[k] *= scale;
-    }
+
     /* Both lists of eigenvectors rise, so their ends correspond. The means become their own change. */
     ds_dgemm(DS_A_BT, groups, b.count, axes, 1, b.means, axes, b.vectors, axes, 0, scores, b.count);
     ds_dgemm(DS_A_B, groups, axes, b.count, 1, scores, b.count, within + (axes - b.count) * axes, axes, -1,

@@ -19,6 +19,10 @@ typedef struct {
 /* `values` is rows × units, and is overwritten. */
 bool ds_responses_make(ds_responses *responses, double *values, size_t rows, size_t units,
                        const uint32_t *group_of, size_t groups, ds_arena *arena, ds_error *err);
+/* Drops all but the `count` leading axes. */
+void ds_responses_truncate(ds_responses *responses, size_t count);
+/* Packs the first `count` of each row's `columns` values, in place. */
+void ds_keep_columns(double *x, size_t rows, size_t columns, size_t count);
 /* The most that is held at once, with `values`, while they are made, measured or decoded. */
 double ds_responses_bytes(size_t rows, size_t units);
 /* The rows, and the groups, that decoding takes at a time. */
@@ -37,10 +41,11 @@ enum {
 
 /* The subspace is the fewest leading axes of B that hold `share` of its trace. Undefined metrics are NaN. */
 bool ds_factorization(const ds_responses *responses, double share, double *metrics, ds_error *err);
-/* Their means over permutations of the groups' labels. */
+/* Their means over permutations of the groups' labels; `each` gets the factorization in every one. */
 bool ds_factorization_shuffled(const ds_responses *responses, double share, size_t shuffles, uint64_t seed,
-                               double *metrics, ds_error *err);
-/* Turns the group means so that B's axes lie on Wc's, and keeps each row's offset from its mean. */
+                               double *metrics, double *each, ds_error *err);
+/* Turns the group means so that B's axes lie on Wc's, and keeps each row's offset from its mean. The turn is
+ * fitted to these rows, so decoding them afterwards is biased; see method/separation.h. */
 bool ds_lesion(const ds_responses *responses, ds_responses *lesioned, ds_arena *arena, ds_error *err);
 
 enum { DS_DECODING_FOLDS = 5 };

@@ -154,7 +154,7 @@ def test_decoding_and_the_lesion(dimscope, units):
         fit = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.1).fit(x[~test] - 1000, groups[~test])
         hits.extend(fit.predict(x[test] - 1000) == groups[test])
     close(analyze(dimscope, "decoding").accuracy, [np.mean(hits)])
-    row = analyze(dimscope, "lesion").iloc[0]
+    row = analyze(dimscope, "lesion", "--as-published").iloc[0]
     size = analyze(dimscope, "factorization").subspace[0]
     within = np.linalg.eigvalsh(covariances(x, groups)[0])
     close(
@@ -178,12 +178,12 @@ def test_decoding_many_groups_keeps_to_its_memory(dimscope):
 
 
 @pytest.mark.parametrize(("units", "biased"), [(5, False), (1000, True)])
-def test_the_lesion_warns_when_it_lowers_decoding_of_noise(dimscope, units, biased):
+def test_the_published_lesion_warns_when_it_lowers_decoding_of_noise(dimscope, units, biased):
     with_categories(
         dimscope, np.repeat(np.arange(10), 24), m=np.random.default_rng(0).normal(size=(240, units))
     )
-    assert ("below chance" in dimscope("analyze", "lesion").stderr) == biased
-    row = analyze(dimscope, "lesion").iloc[0]
+    assert ("below chance" in dimscope("analyze", "lesion", "--as-published").stderr) == biased
+    row = analyze(dimscope, "lesion", "--as-published").iloc[0]
     close([row.shuffled, row.chance], [0 if biased else 0.1, 0.1], 0.04)
 
 
@@ -320,3 +320,7 @@ def test_factorization_of_objects(dimscope, shared):
     dimscope("import", "features", shared / "objects/features", "--rows", shared / "objects/rows.txt")
     expected = pd.read_csv(shared / "objects/expected/factorization.csv")
     close(analyze(dimscope, "factorization", "--shuffles", 0)[METRICS], expected[METRICS], 1e-4)
+    published = analyze(
+        dimscope, "factorization", "--shuffles", 0, "--as-published", "--where", "model = resnet50_a1"
+    )
+    close(published.factorization, [0.67], 0.005)

@@ -170,11 +170,11 @@ def test_metrics_against_scores_across_networks(dimscope):
     assert "import neural" in dimscope.fails("analyze", "predictivity")
     dimscope("import", "neural", *save(dimscope, it=brain))
     import_choices(dimscope, random)
-    table = analyze(dimscope, "predictivity").set_index(["score", "metric"])
+    table = analyze(dimscope, "predictivity", "--as-published").set_index(["score", "metric"])
     assert set(table.index.levels[0]) == {"encoding.it", "rsa.it", "i1", "i2"}
 
     def per_network(name, column, *words):
-        values = analyze(dimscope, name, *words).set_index("model")[column]
+        values = analyze(dimscope, name, *words, "--as-published").set_index("model")[column]
         return values[list(models)].to_numpy().reshape(16, 2).mean(1)
 
     score = per_network("encoding", "score", "--from", "features")

@@ -26,14 +26,14 @@ const ds_analysis ds_analysis_predictivity = {
     .question = DS_QUESTION_BRAINS,
     .paper = DS_LINDSEY_2024,
     .group = "factors",
-    .method = 2,
+    .method = 3,
     .is_long = true,
     .summary = "which metrics go with brain and behavior",
     .details =
         "Spearman's rho, across networks, of each metric of `factorization` with each score of `encoding "
-        "--from features`, `rsa` and `behavior`, with a bootstrap over networks. The combined regression "
-        "adds "
-        "the metric to the accuracy of `decoding`, and is tested on a fifth of the networks in 100 splits.",
+        "--from features`, `rsa` and `behavior`, tested by permuting networks against the strongest of a "
+        "score's metrics (--as-published: a bootstrap of each). The combined regression adds the metric to "
+        "the accuracy of `decoding`, and is tested on a fifth of the networks in 100 splits.",
     .options =
         DS_OPTIONS(DS_OPTION_LABELS, DS_OPTION_VARIANCE, DS_OPTION_SHUFFLES, DS_OPTION_LAST, DS_OPTION_SEED),
     .needs = DS_INPUT_FEATURES,
