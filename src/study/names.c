@@ -6,7 +6,6 @@
 #include "base/hash.h"
 #include "base/order.h"
 #include "base/small.h"
-#include "store/label.h"
 #include "study/scores.h"
 
 /* The latest on one column. */
@@ -176,6 +175,17 @@ double ds_look_share(ds_address dim)
 double ds_meaning_share(ds_address dim)
 {
     return dim.model->meaning ? dim.model->meaning->dims[dim.dim].meaning_share : NAN;
+}
+
+ds_label_class ds_computed_class(ds_address dim)
+{
+    double look = ds_look_share(dim), meaning = ds_meaning_share(dim);
+
+    if (isnan(look) || isnan(meaning))
+        return DS_NO_CLASS;
+    if (look >= DS_LEAST_SHARE)
+        return meaning >= DS_LEAST_SHARE ? DS_BOTH : DS_VISUAL;
+    return meaning >= DS_LEAST_SHARE ? DS_SEMANTIC : DS_NEITHER;
 }
 
 uint64_t ds_study_names_hash(const ds_study *study)

@@ -2,6 +2,7 @@
 #ifndef DIMSCOPE_STUDY_NAMES_H
 #define DIMSCOPE_STUDY_NAMES_H
 
+#include "store/label.h"
 #include "study/study.h"
 #include "table/table.h"
 
@@ -27,6 +28,10 @@ const char *ds_dim_title(const ds_study *study, ds_address dim, ds_arena *arena)
 /* The shares of its variance that look explains, and that meaning explains beyond look. NaN if unknown. */
 double ds_look_share(ds_address dim);
 double ds_meaning_share(ds_address dim);
+/* In place of raters: visual if look's share reaches DS_LEAST_SHARE, semantic if meaning's does, or both, or
+ * neither. DS_NO_CLASS unless both shares are known. */
+#define DS_LEAST_SHARE 0.3
+ds_label_class ds_computed_class(ds_address dim);
 
 /* Of every name at the study's rank, for the inputs of a result that holds some. */
 uint64_t ds_study_names_hash(const ds_study *study);

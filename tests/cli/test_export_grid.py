@@ -1,5 +1,4 @@
 import base64
-import csv
 import io
 import shutil
 
@@ -86,7 +85,7 @@ def test_captions_name_the_categories(computed):
     title, _, *captions = exported.texts(computed.folder / "g.svg")
     assert title.startswith("bee:1 · ")
     computed("export", "table", "tiles", "bee:1", "-o", "tiles.csv")
-    tiles = list(csv.DictReader((computed.folder / "tiles.csv").read_text().splitlines()))
+    tiles = exported.read_csv(computed.folder / "tiles.csv")
     assert captions[::2] == [row["category"] for row in tiles]
     assert np.allclose(np.array(captions[1::2], float), [float(row["loading"]) for row in tiles], rtol=0.05)
 

@@ -24,10 +24,10 @@ static size_t find_example(const ds_run *run, const ds_rated_dims *rated, size_t
 
 bool ds_tabulate_examples(ds_run *run, const ds_rated_dims *rated)
 {
-    ds_table *montage = ds_run_table(
-        run, "montage", "An example of each label at low, middle and high universality",
-        DS_COLUMNS(DS_TEXT("group", "the level of universality"), DS_TEXT("label", "the raters' commonest"),
-                   DS_MODEL_COLUMN, DS_DIM_COLUMN, DS_UNIVERSALITY_COLUMN));
+    ds_table *montage =
+        ds_run_table(run, "montage", "An example of each label at low, middle and high universality",
+                     DS_COLUMNS(DS_TEXT("group", "the level of universality"), CLASS_COLUMN, DS_MODEL_COLUMN,
+                                DS_DIM_COLUMN, DS_UNIVERSALITY_COLUMN));
     if (!montage)
         return false;
 
@@ -48,5 +48,7 @@ bool ds_tabulate_examples(ds_run *run, const ds_rated_dims *rated)
             DS_PUT_NUMBERS(montage, (double)(example - run->first_dim[m]), rated->u[example]);
         }
     }
+
+    ds_mark_computed(rated, montage);
     return true;
 }

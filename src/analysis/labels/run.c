@@ -5,6 +5,7 @@
 #include "analysis/common/dimensions.h"
 #include "analysis/labels/rated.h"
 #include "labels/labels.h"
+#include "study/names.h"
 #include "table/stats.h"
 
 /* Sets of classes have a bit for each. */
@@ -49,11 +50,11 @@ static void pool_rated(ds_run *run, ds_rated_dims *rated)
 
 static bool list_rated(ds_run *run, ds_rated_dims *rated)
 {
+    rated->is_computed = ds_request_text(run->request, "computed") != NULL;
     rated->class_of = ds_few(run->arena, ds_label_class, run->dim_count);
     rated->table = ds_run_table(run, "dims", "The labelled dimensions",
                                 DS_COLUMNS(DS_MODEL_COLUMN, DS_DIM_COLUMN, DS_UNIVERSALITY_COLUMN,
-                                           DS_TEXT("label", "the raters' commonest"),
-                                           DS_INTEGER("bin", "of universality, from 1")));
+                                           CLASS_COLUMN, DS_INTEGER("bin", "of universality, from 1")));
     ds_label_list labels;
     if (!rated->table || !ds_labels_load(run->study, run->arena, &labels, run->err))
         return false;
@@ -61,7 +62,10 @@ static bool list_rated(ds_run *run, ds_rated_dims *rated)
     for (size_t m = 0; m < run->model_count; m++) {
         for (size_t k = 0; k < run->models[m]->fit->width; k++) {
             ds_address dim = {run->models[m], k};
-            add_dim(rated, dim, run->first_dim[m] + k, ds_labels_verdict(&labels, dim));
+            ds_verdict verdict = {.class = ds_computed_class(dim)};
+            if (!rated->is_computed)
+                verdict = ds_labels_verdict(&labels, dim);
+            add_dim(rated, dim, run->first_dim[m] + k, verdict);
         }
     }
     if (!ds_table_check(rated->table, run->err))
@@ -182,19 +186,34 @@ static bool report_trend(const tally *t)
     return ds_report_dim_relation(t->run, NULL, measure, &relation);
 }
 
-static void add_charts(ds_run *run, const ds_table *shares, const ds_table *dims)
+void ds_mark_computed(const ds_rated_dims *rated, ds_table *table)
 {
+    static const ds_column mark = {"computed", "1, as no rater gave the label", DS_COLUMN_INTEGER, 0};
+    if (!rated->is_computed)
+        return;
+
+    size_t column = ds_table_add_column(table, &mark);
+    for (size_t row = 0; row < table->row_count; row++)
+        ds_table_set_number(table, row, column, 1);
+}
+
+static void add_charts(ds_run *run, const ds_table *shares, const ds_rated_dims *rated)
+{
+    const char *note = rated->is_computed ? "computed from look and meaning, not rated" : NULL;
+
     ds_run_chart(run, "shares", shares,
                  (ds_chart){.kind = DS_CHART_LINES,
                             .title = "Labels by universality",
+                            .note = note,
                             .x = {"universality", "Universality"},
                             .y = {"share", "Share of dimensions", 0, 1},
                             .color = "label",
                             .low = "low",
                             .high = "high"});
-    ds_run_chart(run, "dims", dims,
+    ds_run_chart(run, "dims", rated->table,
                  (ds_chart){.kind = DS_CHART_BOXES,
                             .title = "Universality by label",
+                            .note = note,
                             .x = {"label", "Label"},
                             .y = {"universality", "Universality"}});
 }
@@ -212,6 +231,10 @@ bool ds_analyze_labels(ds_run *run)
     if (!shares || !list_rated(run, &t.rated) || !ds_run_crossing(run, &t.crossing))
         return false;
 
+    if (t.rated.is_computed)
+        ds_run_note(run,
+                    "These labels are computed from the shares of look and meaning. No rater gave them.");
+
     assign_bins(&t);
     size_t last = fill_shares(&t, shares);
     if (!report_trend(&t))
@@ -227,6 +250,8 @@ bool ds_analyze_labels(ds_run *run)
     if (!t.rated.has_no_voter)
         ds_run_note_unpooled(run);
 
-    add_charts(run, shares, t.rated.table);
+    ds_mark_computed(&t.rated, shares);
+    ds_mark_computed(&t.rated, t.rated.table);
+    add_charts(run, shares, &t.rated);
     return ds_tabulate_examples(run, &t.rated);
 }
