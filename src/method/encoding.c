@@ -3,7 +3,10 @@
  *
  * Each image counts twice in it: when it is held out, and when it trains the other folds. For responses that
  * are mostly noise the two roles add the same variance, so resampling only the held-out predictions would
- * miss half of it. A score therefore has two deviations for each block of images, one for each role. */
+ * miss half of it. A score therefore has two deviations for each block of images, one for each role.
+ *
+ * In a fold of some twenty images, r is too low by as much as its standard error if a few images carry the
+ * signal. The jackknife's estimate of that bias is one more deviation, so that the interval allows for it. */
 #include "method/encoding.h"
 
 #include <math.h>
@@ -88,7 +91,7 @@ static bool plan_jackknife(ds_encoding *e, ds_arena *arena, ds_error *err)
     }
 
     e->block_count = e->fold_count * per_fold;
-    e->sampling = (ds_sampling){.units = 2 * e->block_count, .order = 1};
+    e->sampling = (ds_sampling){.units = 2 * e->block_count + 1, .order = 1};
     for (size_t fold = 0; fold < e->fold_count; fold++) {
         e->blocks_in_fold[fold] = DS_MIN(items_in_fold[fold], per_fold);
         e->sampling.df += (double)e->blocks_in_fold[fold] - 1;
@@ -200,6 +203,7 @@ static void score_fold(const batch *b, size_t fold)
     double share = sum_of_blocks(b, 0, first, count).n / (double)e->rows;
     double weight = share / (double)e->sites;
     double *held_out = b->score + 1, *training = held_out + e->block_count;
+    double *bias = training + e->block_count;
 
     for (size_t s = 0; s < sites; s++) {
         ds_products all = sum_of_blocks(b, s, first, count);
@@ -209,6 +213,7 @@ static void score_fold(const batch *b, size_t fold)
         for (size_t block = first; block < first + count; block++) {
             double without = r_or_zero(ds_products_with(all, -1, b->blocks[block * sites + s]));
             held_out[block] += weight * ds_jackknife_deviation(without, r, count);
+            *bias += weight * (without - r) * (1 - 1 / (double)count);
         }
     }
 
