@@ -86,6 +86,31 @@ static ds_finding untested_order(void)
     return ds_finding_of("sd", NAN, "the networks' standard deviation in their mean match with each other");
 }
 
+static double mean_presence(const ds_model *model)
+{
+    ds_moments presence = {0};
+    for (size_t k = 0; model->scores && k < model->scores->width; k++)
+        ds_moments_add(&presence, ds_dim_presence((ds_address){model, k}));
+    return ds_moments_mean(presence);
+}
+
+/* Models of pure noise differ a little in U, through their thresholds and the tails of their loadings. But
+ * their presence in each other is 0. Returns the p of that, or NaN where presence is unknown. */
+static double p_of_nothing_shared(ds_run *run)
+{
+    double *presence = ds_few(run->arena, double, run->model_count);
+    for (size_t m = 0; m < run->model_count; m++)
+        presence[m] = mean_presence(run->models[m]);
+
+    ds_moments networks = ds_moments_of(ds_run_tested_means(run, presence), run->network_count);
+    if (networks.count > 0 && networks.mean <= 0)
+        return 1;
+
+    /* Each pair is in the means of two networks, which doubles the variance. */
+    networks.squares *= 2;
+    return ds_paired_test(networks).p;
+}
+
 bool ds_run_test_order(ds_run *run, const double *likeness, ds_finding *order)
 {
     *order = untested_order();
@@ -99,7 +124,8 @@ bool ds_run_test_order(ds_run *run, const double *likeness, ds_finding *order)
     ds_member_spread spread = ds_pair_table_test(&pairs);
     order->value = spread.deviation;
     order->chance = spread.chance;
-    order->p = spread.p;
+    if (!isnan(spread.p))
+        order->p = fmax(spread.p, p_of_nothing_shared(run));
     return true;
 }
 
