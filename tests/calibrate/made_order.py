@@ -117,4 +117,4 @@ def run(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) -> It
         yield significance(measure, row["p"], planted)
 
 
-EXPERIMENTS = [Experiment("order", run)]
+EXPERIMENTS = [Experiment("order", run, quick_studies=2)]

@@ -34,4 +34,4 @@ def run(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) -> It
                 yield Outcome(f"null threshold: {KINDS[dim]} columns, {null}", rate, match["adjusted"] > 0)
 
 
-EXPERIMENTS = [Experiment("threshold", run)]
+EXPERIMENTS = [Experiment("threshold", run, quick_studies=1)]

@@ -88,17 +88,33 @@ static summary summarise(ds_run *run, double alpha)
     return s;
 }
 
-/* A fit skips an α where it would do badly, so those that did not skip it are no fair sample. */
-static ds_interval interval_of(const ds_run *run, const summary *s, ds_moments values)
+/* The margin towards a bound, as if half a network had been seen there. */
+static double margin_towards(ds_moments values, double bound)
 {
+    const double unseen_networks = 0.5;
+
+    values.squares += unseen_networks * pow(values.mean - bound, 2);
+    return ds_moments_margin(values);
+}
+
+static ds_interval interval_of(const ds_run *run, const summary *s, size_t measure)
+{
+    /* A fit skips an α where it would do badly, so those that did not skip it are no fair sample. */
+    ds_moments values = s->measures[measure];
     if (values.count < FEWEST_FOR_INTERVAL || (s->skipped && !run->as_published))
         return (ds_interval){NAN, NAN};
 
-    double margin = ds_moments_margin(values);
-    ds_interval interval = {values.mean - margin, values.mean + margin};
-    if (!run->as_published)
-        interval.high = fmin(interval.high, 1);
-    return interval;
+    double below = ds_moments_margin(values);
+    double above = below;
+    if (run->as_published)
+        return (ds_interval){values.mean - below, values.mean + above};
+
+    /* Most fits may be perfectly stable and a rare one not, which a small sample does not show. */
+    if (measure == STABILITY) {
+        below = fmin(margin_towards(values, 0), fabs(values.mean));
+        above = margin_towards(values, 1);
+    }
+    return (ds_interval){values.mean - below, fmin(values.mean + above, 1)};
 }
 
 static void add_rows(const ds_run *run, const summary *s, ds_table *means, ds_table *intervals)
@@ -113,7 +129,7 @@ static void add_rows(const ds_run *run, const summary *s, ds_table *means, ds_ta
     ds_table_put_number(means, (double)s->selected);
 
     for (size_t i = 0; i < DS_COUNT(NAMES); i++) {
-        ds_interval interval = interval_of(run, s, s->measures[i]);
+        ds_interval interval = interval_of(run, s, i);
 
         ds_table_add_row(intervals);
         ds_table_put_text(intervals, NAMES[i]);

@@ -1,7 +1,8 @@
 /* The order of models by universality: the scores of pairs behind it, and whether it is more than noise.
  *
  * Two means over the same pairs agree even when all pairs are noise. So an agreement with U counts only if
- * the networks have something in common, and differ by more than they would with the pairs' scores dealt out at random. */
+ * the networks have something in common, and differ by more than they would with the pairs' scores dealt out
+ * at random. */
 #ifndef DIMSCOPE_ANALYSIS_COMMON_ORDER_H
 #define DIMSCOPE_ANALYSIS_COMMON_ORDER_H
 
