@@ -53,7 +53,12 @@ static bool models(const ds_study *study, ds_address of, ds_figure *figure, ds_a
     figure->table = ds_table_query(by_name, NULL, "-universality", NULL, arena, err);
     figure->chart = (ds_chart){.kind = DS_CHART_BARS,
                                .x = {.columns = "model"},
-                               .y = {.columns = "universality", .label = "mean universality"}};
+                               .y = {.columns = "universality", .label = "mean universality"},
+                               .note = "with 95% intervals",
+                               .low = "universality_low",
+                               .high = "universality_high"};
+    if (figure->table && !has_values(figure->table, "universality_low"))
+        figure->chart.note = NULL;
     return figure->table;
 }
 
@@ -147,13 +152,25 @@ static bool is_text(const ds_table *table, const char *name)
     return table->columns[column].type == DS_COLUMN_TEXT;
 }
 
+static bool has_room_for_intervals(const ds_table *table, const char *y)
+{
+    enum { MOST_INTERVALS = 200 };
+    if (strcmp(y, "universality") != 0 || table->row_count > MOST_INTERVALS)
+        return false;
+    return has_values(table, "universality_low") && has_values(table, "universality_high");
+}
+
 ds_chart ds_chart_for_columns(const ds_table *table, const char *x, const char *y)
 {
     if (!y || !*y)
         return (ds_chart){.kind = DS_CHART_HISTOGRAM, .x = {.columns = x}};
 
     ds_chart chart = {.kind = DS_CHART_SCATTER, .x = {.columns = x}, .y = {.columns = y}, .trend = true};
-    if (is_text(table, x))
+    if (is_text(table, x)) {
         chart.kind = is_text(table, y) ? DS_CHART_HEAT_MAP : DS_CHART_BOXES;
+    } else if (has_room_for_intervals(table, y)) {
+        chart.low = "universality_low";
+        chart.high = "universality_high";
+    }
     return chart;
 }

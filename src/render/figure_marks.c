@@ -7,7 +7,7 @@
 #include "base/random.h"
 #include "render/palette.h"
 
-enum { MOST_NAMED = 200, MOST_MARKED_ON_LINES = 40 /* points to a series */ };
+enum { MOST_MARKED_ON_LINES = 40 /* points to a series */ };
 static const ds_paint DARK = {0x222222, 1};
 
 ds_xy ds_figure_place(const ds_figure_frame *frame, double x, double y)
@@ -41,11 +41,13 @@ static void draw_symbol(const ds_figure_frame *frame, size_t style, ds_xy centre
         double degrees;
     } shapes[DS_DISTINCT_SERIES + 1] = {{0, 0},   {3, -90}, {4, 45},  {4, 0}, {3, 90},
                                         {5, -90}, {3, 0},   {3, 180}, {0, 0}};
+
     int sides = shapes[style].sides;
     if (!sides) {
         ds_canvas_circle(frame->canvas, centre, radius, 0, paint);
         return;
     }
+
     ds_xy corners[DS_MAX_CORNERS];
     double turn = 2 * M_PI / sides;
     radius *= sqrt(turn / sin(turn));
@@ -69,6 +71,7 @@ void ds_figure_swatch(const ds_figure_frame *frame, size_t series, ds_xy centre)
     const ds_plot *plot = frame->plot;
     ds_paint paint = {ds_series_color(plot, series), 1};
     double em = frame->em;
+
     if (plot->kind == DS_CHART_LINES || ds_plot_outlines(plot, series))
         draw_segment(frame, (ds_xy){centre.x - 0.6 * em, centre.y}, (ds_xy){centre.x + 0.6 * em, centre.y}, 2,
                      paint);
@@ -91,6 +94,7 @@ static void draw_crossbar(const ds_figure_frame *frame, const ds_mark *mark, dou
 {
     const ds_axis *axis = frame->plot->sideways ? &frame->plot->x : &frame->plot->y;
     ds_xy at = along(frame, mark, value), reach = frame->plot->sideways ? (ds_xy){0, half} : (ds_xy){half, 0};
+
     if (value >= axis->from && value <= axis->to)
         draw_segment(frame, (ds_xy){at.x - reach.x, at.y - reach.y}, (ds_xy){at.x + reach.x, at.y + reach.y},
                      rules, paint);
@@ -137,6 +141,7 @@ static void draw_box(const ds_figure_frame *frame, const ds_mark *mark)
     double right = box.left + box.width, bottom = box.top + box.height, half = breadth_of(frame, mark) / 2;
     ds_xy outline[] = {
         {box.left, box.top}, {right, box.top}, {right, bottom}, {box.left, bottom}, {box.left, box.top}};
+
     ds_canvas_line(frame->canvas, outline, DS_COUNT(outline), frame->rule, DARK);
     draw_whisker(frame, mark, sideways ? mark->extent.x0 : mark->extent.y0, mark->low, half / 3, DARK);
     draw_whisker(frame, mark, sideways ? mark->extent.x1 : mark->extent.y1, mark->high, half / 3, DARK);
@@ -171,6 +176,7 @@ static void draw_shapes(const ds_figure_frame *frame)
 {
     const ds_plot *plot = frame->plot;
     const ds_mark *end = plot->marks + plot->mark_count;
+
     for (const ds_mark *mark = plot->marks; mark < end; mark++) {
         if (ds_plot_outlines(plot, mark->series)) {
             draw_step(frame, mark);
@@ -186,10 +192,12 @@ static void draw_shapes(const ds_figure_frame *frame)
             ds_canvas_box(frame->canvas, box,
                           fill_of(plot, plot->tinted ? DS_WHITE : ds_mark_color(plot, mark)));
     }
+
     for (const ds_mark *dot = plot->dots; dot && dot < plot->dots + plot->dot_count; dot++)
         ds_canvas_circle(frame->canvas, place_of(frame, dot->x, dot->y),
                          0.75 * point_radius(frame, plot->dot_count), 0,
                          (ds_paint){ds_mark_color(plot, dot), point_opacity(plot->dot_count)});
+
     for (const ds_mark *mark = plot->marks; mark < end; mark++) {
         if (plot->kind == DS_CHART_BOXES)
             draw_box(frame, mark);
@@ -214,6 +222,7 @@ static void draw_level(const ds_figure_frame *frame)
     ds_xy a = ds_figure_place(frame, low.x0, low.y0), b = ds_figure_place(frame, high.x1, high.y1);
     if (b.x > a.x && a.y > b.y)
         ds_canvas_box(frame->canvas, (ds_region){a.x, b.y, b.x - a.x, a.y - b.y}, (ds_paint){DS_GREY, 0.25});
+
     double length = plot->sideways ? frame->area.height : frame->area.width;
     size_t dashes = (size_t)ceil(length / frame->em);
     for (size_t i = 0; i < dashes; i++) {
@@ -231,16 +240,19 @@ static bool draw_lines(const ds_figure_frame *frame, ds_arena *arena, ds_error *
     const ds_plot *plot = frame->plot;
     ds_xy *points = ds_new(arena, ds_xy, plot->mark_count + 1, err);
     bool crowded = plot->series_count > 1 && !ds_plot_has_legend(plot);
+
     for (size_t i = 1, count = 0; points && i < plot->mark_count; i++) {
         const ds_mark *from = &plot->marks[i - 1], *to = from + 1;
         ds_extent line = ds_line_between(plot, from, to);
         if (from->series != to->series || !ds_line_clip(&line))
             continue;
+
         if (!count)
             points[count++] = ds_figure_place(frame, line.x0, line.y0);
         points[count++] = ds_figure_place(frame, line.x1, line.y1);
         if (i + 1 < plot->mark_count && to[1].series == to->series && ds_plot_shows(plot, to))
             continue;
+
         ds_canvas_line(frame->canvas, points, count, frame->rule * (crowded ? 1 : 2),
                        (ds_paint){ds_series_color(plot, to->series), crowded ? 0.4 : 1});
         count = 0;
@@ -257,10 +269,12 @@ static bool draw_points(const ds_figure_frame *frame, ds_arena *arena, ds_error 
         return false;
     for (size_t i = 0; i < count; i++)
         order[i] = (uint32_t)i;
+
     /* In their own order, the last series would bury the others. */
     ds_random random = ds_random_start(0, 0);
-    if (plot->kind == DS_CHART_SCATTER && count > MOST_NAMED)
+    if (plot->kind == DS_CHART_SCATTER && count > DS_MOST_NAMED)
         ds_random_shuffle(&random, order, count);
+
     bool is_bare = plot->kind == DS_CHART_LINES && (count > MOST_MARKED_ON_LINES * plot->series_count ||
                                                     plot->series_count > DS_DISTINCT_SERIES + 1);
     double radius = point_radius(frame, count) * (plot->kind == DS_CHART_LINES ? 0.85 : 1);
@@ -268,6 +282,7 @@ static bool draw_points(const ds_figure_frame *frame, ds_arena *arena, ds_error 
         const ds_mark *mark = &plot->marks[order[i]];
         if (!ds_plot_shows(plot, mark))
             continue;
+
         ds_xy at = place_of(frame, mark->x, mark->y);
         ds_paint paint = {ds_mark_color(plot, mark), plot->kind == DS_CHART_LINES ? 1 : point_opacity(count)};
         draw_interval(frame, mark, radius, paint);
@@ -279,71 +294,27 @@ static bool draw_points(const ds_figure_frame *frame, ds_arena *arena, ds_error 
     return true;
 }
 
-static bool is_clear(const ds_figure_frame *frame, ds_region box, const ds_region *taken, size_t count)
-{
-    ds_region area = frame->area;
-    if (box.left < area.left || box.top < area.top || box.left + box.width > area.left + area.width ||
-        box.top + box.height > area.top + area.height)
-        return false;
-    for (const ds_region *other = taken; count--; other++) {
-        if (box.left < other->left + other->width && other->left < box.left + box.width &&
-            box.top < other->top + other->height && other->top < box.top + box.height)
-            return false;
-    }
-    return true;
-}
-
-/* Each name goes right of its point, left, above or below: the first place where it covers nothing. */
-static void draw_names(const ds_figure_frame *frame)
-{
-    const ds_plot *plot = frame->plot;
-    ds_region taken[2 * MOST_NAMED];
-    double size = 0.75 * frame->em, radius = point_radius(frame, plot->mark_count),
-           gap = radius + 0.2 * frame->em;
-    size_t count = 0;
-    for (; count < plot->mark_count; count++) {
-        ds_xy at = place_of(frame, plot->marks[count].x, plot->marks[count].y);
-        taken[count] = (ds_region){at.x - radius, at.y - radius, 2 * radius, 2 * radius};
-    }
-    for (const ds_mark *mark = plot->marks; mark < plot->marks + plot->mark_count; mark++) {
-        ds_xy at = place_of(frame, mark->x, mark->y);
-        double width = ds_font_width(frame->canvas->font, mark->name, size);
-        const struct {
-            double x, top;
-            ds_anchor anchor;
-        } places[] = {{at.x + gap, at.y - size / 2, DS_ANCHOR_START},
-                      {at.x - gap, at.y - size / 2, DS_ANCHOR_END},
-                      {at.x, at.y - gap - size, DS_ANCHOR_MIDDLE},
-                      {at.x, at.y + gap, DS_ANCHOR_MIDDLE}};
-        for (size_t i = 0; *mark->name && ds_plot_shows(plot, mark) && i < DS_COUNT(places); i++) {
-            ds_region box = {places[i].x - width * places[i].anchor / 2, places[i].top, width, size};
-            if (is_clear(frame, box, taken, count)) {
-                ds_canvas_text(
-                    frame->canvas, (ds_xy){places[i].x, box.top + 0.8 * size}, mark->name,
-                    (ds_text_style){.size = size, .anchor = places[i].anchor, .rgb = DS_DARK_GREY});
-                taken[count++] = box;
-                break;
-            }
-        }
-    }
-}
-
 bool ds_figure_marks(const ds_figure_frame *frame, ds_arena *arena, ds_error *err)
 {
     const ds_plot *plot = frame->plot;
     if (plot->level.drawn)
         draw_level(frame);
+
     if (!ds_plot_has_points(plot)) {
         draw_shapes(frame);
         return true;
     }
+
     if (plot->diagonal)
         draw_guide(frame, ds_line_diagonal(plot), 1, (ds_paint){DS_GREY, 1});
-    if ((plot->kind == DS_CHART_LINES && !draw_lines(frame, arena, err)) || !draw_points(frame, arena, err))
+    if (plot->kind == DS_CHART_LINES && !draw_lines(frame, arena, err))
         return false;
+    if (!draw_points(frame, arena, err))
+        return false;
+
     if (plot->has_trend)
         draw_guide(frame, ds_line_trend(plot), 1.8, DARK);
-    if (plot->mark_count <= MOST_NAMED)
-        draw_names(frame);
+    if (plot->mark_count <= DS_MOST_NAMED)
+        ds_figure_names(frame, point_radius(frame, plot->mark_count));
     return true;
 }

@@ -17,7 +17,9 @@ static const struct {
 static ui_view *take_out(ui_app *app, size_t index)
 {
     ui_view *view = app->views[index];
-    memmove(app->views + index, app->views + index + 1, (--app->depth - index) * sizeof *app->views);
+
+    app->depth--;
+    memmove(app->views + index, app->views + index + 1, (app->depth - index) * sizeof *app->views);
     return view;
 }
 
@@ -25,11 +27,13 @@ bool ui_push(ui_app *app, ui_view *view)
 {
     if (!view)
         return false;
+
     /* A derived view points into its origin's panes, which may change while it is covered. */
     if (app->depth && ui_top(app)->origin)
         ui_view_empty(ui_top(app));
     if (app->depth > KEPT_LOADED)
         ui_view_empty(app->views[app->depth - KEPT_LOADED - 1]);
+
     if (app->depth == UI_MAX_VIEWS)
         ui_view_release(take_out(app, 0));
     app->views[app->depth++] = view;
@@ -53,8 +57,12 @@ bool ui_open_tab(ui_app *app, ui_action tab, ds_error *err)
     const ui_view_type *type = opened_by[tab].type;
     for (size_t i = 0; i < app->depth; i++) {
         const ui_view *view = app->views[i];
-        if (view->type == type && !view->subject.model && !view->origin)
-            return i + 1 == app->depth || ui_push(app, take_out(app, i));
+        if (view->type != type || view->subject.model || view->origin)
+            continue;
+
+        if (i + 1 == app->depth)
+            return true;
+        return ui_push(app, take_out(app, i));
     }
     return ui_open(app, type, UI_NOTHING, err);
 }
@@ -77,13 +85,16 @@ bool ui_open_subject(ui_app *app, ui_subject subject, ds_error *err)
         only.image = subject.image;
         return ui_open(app, &ui_responses_view, only, err);
     }
+
     if (subject.cluster != DS_NONE && subject.dim == DS_NONE && ui_atlas_holder(ui_top(app)))
         return open_concept(app, subject.cluster, err);
+
     if (subject.model) {
         only.model = subject.model;
         only.dim = subject.dim;
         return ui_open(app, subject.dim == DS_NONE ? &ui_dimensions_view : &ui_dimension_view, only, err);
     }
+
     if (subject.category == DS_NONE)
         return ds_fail(err, "this row leads nowhere: it is not about one model, dimension or image");
     return ui_open(app, &ui_responses_view, subject, err);
@@ -95,11 +106,13 @@ static bool open_rows(ui_app *app, ds_selection rows, ds_error *err)
     ui_view *view = ui_view_new(&ui_rows_view, ui_top(app)->subject, err);
     if (!view)
         return false;
+
     ui_view_derive(view, ui_top(app));
     ds_buffer_clear(&view->only);
     for (size_t i = 0; i < rows.count; i++)
         ui_keys_add(&view->only, pane->content.keys[rows.rows[i]]);
     ui_keys_sort(&view->only);
+
     ds_buffer text = {0};
     pane->content.type->describe(app, pane, &text);
     snprintf(view->words, sizeof view->words, "%s", ds_buffer_string(&text));
@@ -116,6 +129,7 @@ static bool open_cursor(ui_app *app, ds_error *err)
         return false;
     if (!rows.count || pane->content.bare)
         return true;
+
     ui_subject subject = ui_pane_subject_at(app, pane, rows.rows[0]);
     bool leads = subject.model || subject.image != DS_NONE || subject.cluster != DS_NONE;
     if (rows.count == 1 && (!leads || ui_is_cluster_list(pane->content.table))) {
@@ -123,38 +137,83 @@ static bool open_cursor(ui_app *app, ds_error *err)
         if (reply != UI_PASSED)
             return reply;
     }
+
     if (rows.count > 1 || (pane->content.plot && !leads))
         return open_rows(app, rows, err);
+
     /* A table of concepts names a representative too. */
     if (subject.cluster != DS_NONE && ui_is_concept_list(pane->content.table) && ui_atlas_holder(ui_top(app)))
         subject.dim = DS_NONE;
     return ui_open_subject(app, subject, err);
 }
 
-static bool open_compare(ui_app *app, const char *name, ds_error *err)
+/* The model that the user means, and the one that they named. */
+static bool find_pair(const ui_app *app, const char *name, const ds_model *pair[2], ds_error *err)
 {
     ds_address first;
-    const ds_model *other =
-        ui_need_address(app, false, &first, err) ? ds_study_model(app->study, name, err) : NULL;
-    if (!other)
+    if (!ui_need_address(app, false, &first, err))
         return false;
-    if (other == first.model)
-        return ds_fail_usage(err, "name another model than %s", other->name);
-    ui_subject subject = ui_subject_at((ds_address){first.model, DS_NONE});
-    subject.other = other->record->id;
+
+    pair[0] = first.model;
+    pair[1] = ds_study_model(app->study, name, err);
+    if (pair[1] == pair[0])
+        return ds_fail_usage(err, "name another model than %s", name);
+    return pair[1] != NULL;
+}
+
+static bool open_pairs(ui_app *app, const char *name, ds_error *err)
+{
+    const ds_model *pair[2];
+    if (!find_pair(app, name, pair, err))
+        return false;
+
+    ui_subject subject = ui_subject_at((ds_address){pair[0], DS_NONE});
+    subject.other = pair[1]->record->id;
     return ui_open(app, &ui_compare_view, subject, err);
 }
 
-static bool open_analysis(ui_app *app, const char *name, bool of_model, ds_error *err)
+static bool open_contrast(ui_app *app, const char *name, ds_error *err)
 {
-    ds_address address = {0};
-    ds_request request = {.analysis = ds_analysis_find(name, err)};
-    if (!request.analysis || (of_model && !ui_need_address(app, false, &address, err)))
+    const ds_model *pair[2];
+    if (!find_pair(app, name, pair, err))
         return false;
-    ds_setting model = {"model", of_model ? address.model->name : NULL};
-    request.settings = &model;
-    request.setting_count = of_model;
+
+    ds_setting settings[] = {{"model", pair[0]->name}, {"against", pair[1]->name}};
+    ds_request request = {&ds_analysis_contrast, NULL, DS_COUNT(settings), settings};
+    ds_analysis_status status;
+    if (!ds_request_status(app->study, &request, &status, &app->scratch, err))
+        return false;
+
+    /* A store that cannot take a new result still has the pairs. */
+    if (!status.result && ds_store_is_read_only(app->store))
+        return open_pairs(app, name, err);
     return ui_open_analysis(app, &request, err);
+}
+
+static bool open_card(ui_app *app, ds_error *err)
+{
+    ds_address address;
+    if (!ui_need_address(app, false, &address, err))
+        return false;
+
+    ds_setting model = {"model", address.model->name};
+    return ui_open_analysis(app, &(ds_request){&ds_analysis_card, NULL, 1, &model}, err);
+}
+
+static bool open_analysis(ui_app *app, const char *name, ds_error *err)
+{
+    ds_request request = {.analysis = ds_analysis_find(name, err)};
+    if (!request.analysis)
+        return false;
+    return ui_open_analysis(app, &request, err);
+}
+
+static bool open_address(ui_app *app, const char *text, ds_error *err)
+{
+    ds_address address;
+    if (!ds_address_parse(app->study, text, &address, err))
+        return false;
+    return ui_open_subject(app, ui_subject_at(address), err);
 }
 
 /* The number of a dimension or a concept means nothing at another rank. Models stay marked. */
@@ -164,6 +223,7 @@ static void forget_numbers(ui_app *app)
         ui_view *view = app->views[i];
         if (view->type != &ui_models_view)
             ui_view_unmark(view);
+
         if (view->subject.dim == DS_NONE && view->subject.cluster == DS_NONE && !view->only.size)
             continue;
         if (app->depth == 1 && !ui_open(app, &ui_overview_view, UI_NOTHING, &(ds_error){0}))
@@ -177,16 +237,19 @@ static bool change_rank(ui_app *app, const char *text, ds_error *err)
     const ds_study *study = app->study;
     uint64_t rank = 0;
     ds_parse_count(text, &rank);
+
     for (size_t i = 0; i < study->rank_count; i++) {
         if (study->ranks[i] != rank)
             continue;
         if (rank == study->rank)
             return true;
+
         if (!ui_reload(app, rank, err))
             return false;
         forget_numbers(app);
         return true;
     }
+
     return ds_fail_usage(err, "nothing is fitted at rank \"%s\"; %s fits another", text,
                          ui_key(app, UI_RECOMPUTE).text);
 }
@@ -198,32 +261,36 @@ static bool open_listed(ui_app *app, ui_action action, ds_error *err)
         return ui_open_tab(app, action, err);
     if (opened_by[action].about == ABOUT_STUDY)
         return ui_open(app, type, UI_NOTHING, err);
+
     bool need_dim = opened_by[action].about == ABOUT_DIMENSION;
     ds_address address;
     if (!ui_need_address(app, need_dim, &address, err))
         return false;
+
     address.dim = need_dim ? address.dim : DS_NONE;
     return ui_open(app, type, ui_subject_at(address), err);
 }
 
 ui_reply ui_navigate(ui_app *app, ui_action action, const char *argument, ds_error *err)
 {
-    ds_address address;
     if (opened_by[action].type)
         return open_listed(app, action, err);
+
     switch (action) {
     case UI_OPEN:
         if (!argument || !*argument)
             return open_cursor(app, err);
-        return ds_address_parse(app->study, argument, &address, err) &&
-               ui_open_subject(app, ui_subject_at(address), err);
+        return open_address(app, argument, err);
     case UI_COMPARE:
-        return open_compare(app, argument, err);
+        return open_contrast(app, argument, err);
+    case UI_PAIRS:
+        return open_pairs(app, argument, err);
     case UI_CARD:
+        return open_card(app, err);
     case UI_ATLAS:
-        return open_analysis(app, ui_actions[action].name, action == UI_CARD, err);
+        return open_analysis(app, "atlas", err);
     case UI_ANALYZE:
-        return open_analysis(app, argument, false, err);
+        return open_analysis(app, argument, err);
     case UI_RANK:
         return change_rank(app, argument, err);
     case UI_PLOT_TABLE:

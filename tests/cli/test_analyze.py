@@ -64,7 +64,7 @@ def test_no_categories_and_no_features(tmp_path):
     dimscope = zoo.make_store(tmp_path, FEW, categories=False)
     assert "categories" in dimscope.fails("analyze", "variance")
     assert "import features" in dimscope.fails("analyze", "cka")
-    assert analyze(dimscope, "atlas").name[0].count(".png") == 3
+    assert analyze(dimscope, "atlas").top_categories[0].count(".png") == 3
 
 
 def test_identical_models_with_dead_and_constant_dimensions(tmp_path):

@@ -4,7 +4,7 @@
 static bool refine(const ds_study *study, const ds_request *request, ds_inputs *inputs, ds_arena *arena,
                    ds_error *err)
 {
-    ds_use_presence(study, inputs);
+    ds_use_presence_and_names(study, inputs);
     return ds_refine_metadata(study, request, inputs, arena, err);
 }
 
@@ -36,10 +36,9 @@ const ds_analysis ds_analysis_atlas = {
     .method = 2,
     .is_long = true,
     .summary = "the concepts that models share",
-    .details =
-        "Each cluster of dimensions as one concept. Its consensus is the mean of its members' loadings, and "
-        "gives it a name and top images. A model has a concept if the presence of its representative there "
-        "is 0.5 or more.",
+    .details = "Each cluster of dimensions as one concept. The mean of its members' loadings gives it top "
+               "images, and its representative gives it a name. A model has it if the representative's "
+               "presence there is 0.5 or more.",
     .options = DS_OPTIONS(
         DS_OPTION_CUT,
         {"least", "N", "only concepts that this many networks have", .fallback = "1", DS_WHOLE(1, 1e6)},

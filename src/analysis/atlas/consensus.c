@@ -1,7 +1,8 @@
-/* The mean of each concept's members, which gives it a name and top images. */
+/* The mean of each concept's members, which gives it top categories and top images. */
 #include "analysis/atlas/atlas.h"
 #include "format/npy.h"
 #include "method/describe.h"
+#include "study/names.h"
 
 /* `consensus` is images × concepts. */
 static bool add_model(const ds_run *run, const ds_atlas *atlas, size_t m, float *consensus, ds_arena *arena)
@@ -67,7 +68,8 @@ static const char *join_names(ds_run *run, const char **names, const uint32_t *c
 }
 
 /* `means` is categories × concepts. */
-static const char *name_concept(ds_run *run, const ds_atlas *atlas, const profile *of, const float *means)
+static const char *top_categories_of(ds_run *run, const ds_atlas *atlas, const profile *of,
+                                     const float *means)
 {
     const ds_images_record *images = run->study->images;
     size_t categories = images->categories.class_count;
@@ -79,8 +81,10 @@ static const char *name_concept(ds_run *run, const ds_atlas *atlas, const profil
     return join_names(run, images->categories.classes, best, count);
 }
 
-static void list_top(const ds_images_record *images, const profile *of, const char *name, ds_table *top)
+static void list_top(const ds_study *study, const profile *of, ds_address representative, ds_table *top)
 {
+    const ds_images_record *images = study->images;
+
     for (size_t i = 0; i < of->top_count; i++) {
         uint32_t row = of->top[i];
 
@@ -89,7 +93,7 @@ static void list_top(const ds_images_record *images, const profile *of, const ch
         ds_table_put_text(top, images->filenames[row]);
         ds_table_put_text(top, ds_labelling_class(&images->categories, row));
         ds_table_put_number(top, of->loadings[row]);
-        ds_table_put_text(top, name);
+        ds_put_name(top, study, representative);
     }
 }
 
@@ -120,15 +124,15 @@ static bool describe(ds_run *run, ds_atlas *atlas, ds_table *top, ds_arena *aren
                                 &each.top_count, run->err))
             return false;
 
-        atlas->names[each.concept] = name_concept(run, atlas, &each, means);
-        list_top(images, &each, atlas->names[each.concept], top);
+        atlas->top_categories[each.concept] = top_categories_of(run, atlas, &each, means);
+        list_top(run->study, &each, atlas->concepts.representatives[each.concept], top);
     }
     return true;
 }
 
 bool ds_atlas_describe(ds_run *run, ds_atlas *atlas, ds_table *top)
 {
-    atlas->names = ds_few(run->arena, const char *, atlas->count);
+    atlas->top_categories = ds_few(run->arena, const char *, atlas->count);
 
     ds_arena scratch = {0};
     bool ok = describe(run, atlas, top, &scratch);

@@ -13,7 +13,8 @@ enum { CHARTED = 40 };
 
 static const char *label_of(ds_run *run, const ds_atlas *atlas, size_t concept)
 {
-    return ds_run_text(run, "%zu %s", concept, atlas->names[concept]);
+    const char *title = ds_dim_title(run->study, atlas->concepts.representatives[concept], run->arena);
+    return ds_run_text(run, "%zu %s", concept, title);
 }
 
 /* The run's models, group by group, and last those in none. */
@@ -44,7 +45,7 @@ static bool add_map(ds_run *run, const ds_atlas *atlas, const size_t *order)
     for (size_t c = 0; c < atlas->count; c++) {
         ds_table_add_row(map);
         ds_table_put_number(map, (double)c);
-        ds_table_put_text(map, atlas->names[c]);
+        ds_put_name(map, run->study, atlas->concepts.representatives[c]);
         for (size_t i = 0; i < run->model_count; i++)
             ds_table_put_number(map, ds_is_held(ds_concept_presence(&atlas->concepts, c, order[i])));
     }

@@ -22,11 +22,12 @@ static void list_concepts(const ds_run *run, const ds_atlas *atlas, ds_table *ta
 
         ds_table_add_row(table);
         ds_table_put_number(table, (double)c);
-        ds_table_put_text(table, atlas->names[c]);
+        ds_put_name(table, run->study, representative);
         DS_PUT_NUMBERS(table, ds_get_number(clusters, c, "holding_models"), share,
                        ds_get_number(clusters, c, "size"), ds_get_number(clusters, c, "universality"));
         ds_table_put_text(table, representative.model->name);
         DS_PUT_NUMBERS(table, (double)representative.dim, ds_dim_recurrence(representative));
+        ds_table_put_text(table, atlas->top_categories[c]);
     }
 }
 
@@ -59,8 +60,9 @@ static void sum_up(ds_run *run, const ds_atlas *atlas)
     ds_run_note(run, "Of %s concepts, %s are shared by at least half of the %s %s, whole or in pieces.", all,
                 held, networks, ds_run_unit(run));
 
-    if (count_held_by(&atlas->concepts, 2))
-        ds_run_note(run, "The most widely shared is \"%s\".", atlas->names[0]);
+    const char *name = ds_name_of(run->study, atlas->concepts.representatives[0]).text;
+    if (*name && count_held_by(&atlas->concepts, 2))
+        ds_run_note(run, "The most widely shared is \"%s\".", name);
 }
 
 bool ds_analyze_atlas(ds_run *run)
@@ -81,7 +83,8 @@ bool ds_analyze_atlas(ds_run *run)
                    DS_INTEGER("models", "how many have it, whole or in pieces"),
                    DS_NUMBER("share", "of the networks that have it"), DS_INTEGER("size", "its dimensions"),
                    DS_NUMBER("universality", "their mean"), DS_TEXT("model", "of its representative"),
-                   DS_INTEGER("dim", "its representative"), DS_RECURRENCE_COLUMN));
+                   DS_INTEGER("dim", "its representative"), DS_RECURRENCE_COLUMN,
+                   DS_TEXT("top_categories", "of its consensus")));
     ds_table *members = ds_run_table(run, "members", "The dimensions of each concept",
                                      DS_COLUMNS(DS_CONCEPT_COLUMN, DS_MODEL_COLUMN, DS_DIM_COLUMN,
                                                 DS_NUMBER("correlation", "with the consensus"),

@@ -6,7 +6,7 @@ static bool refine(const ds_study *study, const ds_request *request, ds_inputs *
 {
     (void)err;
     ds_need_scored_model(study, ds_request_text(request, "model"), inputs, arena);
-    ds_use_presence(study, inputs);
+    ds_use_presence_and_names(study, inputs);
     return true;
 }
 

@@ -157,7 +157,7 @@ static bool put_lacking(ds_run *run, const ds_card *card, size_t concept, ds_tab
     DS_PUT_NUMBERS(table, (double)concept, card->shares[concept]);
     ds_table_put_text(table, representative.model->name);
     ds_table_put_number(table, (double)representative.dim);
-    ds_put_dim_names(table, run->study, representative);
+    ds_put_dim_name(table, run->study, representative);
     ds_table_put_text(table, model->name);
 
     if (side.partner && side.partner[representative.dim] >= 0)
@@ -165,6 +165,7 @@ static bool put_lacking(ds_run *run, const ds_card *card, size_t concept, ds_tab
     else
         DS_PUT_NUMBERS(table, NAN, NAN);
     ds_table_put_number(table, ds_concept_presence(&card->concepts, concept, card->m));
+    ds_put_name(table, run->study, representative);
 
     ds_arena_free(&scratch);
     return ok;
@@ -180,7 +181,7 @@ static bool list_lacking(ds_run *run, const ds_card *card)
                    DS_TEXT("other_model", "the model of this card"),
                    DS_INTEGER("other_dim", "the representative's match in it"),
                    DS_NUMBER("cos2", "of that match"),
-                   DS_NUMBER("presence", "of the representative in the model of this card")));
+                   DS_NUMBER("presence", "of the representative in the model of this card"), NAME_COLUMN));
     if (!table)
         return false;
 
@@ -195,10 +196,10 @@ static ds_table *start_dims(ds_run *run, const char *name, const char *title)
     return ds_run_table(run, name, title,
                         DS_COLUMNS(DS_MODEL_COLUMN, DS_DIM_COLUMN, DS_UNIVERSALITY_COLUMN, DS_CONCEPT_COLUMN,
                                    DS_NUMBER("share", "of the other networks that have that concept"),
-                                   DS_TEXT("top_categories", "what it responds to"), DS_VERDICT_COLUMN,
-                                   DS_NUMBER("presence", "the highest in another network"),
+                                   DS_TEXT("top_categories", "what it responds to"), NAME_COLUMN,
+                                   DS_VERDICT_COLUMN, DS_NUMBER("presence", "the highest in another network"),
                                    DS_TEXT("holder", "the model that has that presence"),
-                                   DS_RECURRENCE_COLUMN, DS_INTERVAL_COLUMNS));
+                                   DS_RECURRENCE_COLUMN, LOW_COLUMN, HIGH_COLUMN));
 }
 
 static void put_dim(const ds_run *run, const ds_card *card, size_t k, ds_table *table)
@@ -215,7 +216,8 @@ static void put_dim(const ds_run *run, const ds_card *card, size_t k, ds_table *
     else
         DS_PUT_NUMBERS(table, (double)concept, card->shares[concept]);
 
-    ds_put_dim_names(table, run->study, dim);
+    ds_put_dim_name(table, run->study, dim);
+    ds_put_name(table, run->study, dim);
     ds_table_put_text(table, ds_ownership_name(card->ownership[k]));
     ds_table_put_number(table, card->highest[k]);
     ds_table_put_text(table, isnan(card->highest[k]) ? NULL : run->models[card->holder[k]]->name);

@@ -31,7 +31,7 @@ static ds_table *list_clusters(ds_run *run, const ds_cluster *clusters, size_t c
                        (double)cluster->with_member.networks, cluster->universality);
         ds_table_put_text(table, representative.model->name);
         ds_table_put_number(table, (double)representative.dim);
-        ds_put_dim_names(table, run->study, representative);
+        ds_put_dim_name(table, run->study, representative);
         DS_PUT_NUMBERS(table, (double)cluster->holding.models, (double)cluster->holding.networks,
                        ds_dim_recurrence(representative));
     }

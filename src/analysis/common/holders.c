@@ -4,7 +4,6 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "study/columns.h"
 
 /* Fitting the other model again moves 99 presences in 100 by less than this. */
 static const double MARGIN = 0.05;
@@ -87,9 +86,10 @@ void ds_use_presence(const ds_study *study, ds_inputs *inputs)
     }
 }
 
-void ds_put_dim_names(ds_table *table, const ds_study *study, ds_address dim)
+void ds_use_presence_and_names(const ds_study *study, ds_inputs *inputs)
 {
-    ds_put_dim_name(table, study, dim);
+    ds_use_presence(study, inputs);
+    inputs->other = ds_hash_number(inputs->other, ds_study_names_hash(study));
 }
 
 const char *ds_column_of_model(const ds_study *study, const char *name, ds_arena *arena)

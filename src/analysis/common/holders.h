@@ -4,13 +4,12 @@
 #define DIMSCOPE_ANALYSIS_COMMON_HOLDERS_H
 
 #include "analysis/analysis.h"
-#include "study/scores.h"
+#include "study/columns.h"
+#include "study/names.h"
 
 // clang-format off
 #define DS_RECURRENCE_COLUMN {"recurrence", "the share of its model's other seeds that have the dimension", DS_COLUMN_NUMBER, 2}
 #define DS_VERDICT_COLUMN {"verdict", "own, unconfirmed (one seed), borderline, fleeting (does not recur) or shared", DS_COLUMN_TEXT, 0}
-#define DS_INTERVAL_COLUMNS {"universality_low", "the lower end of its 95% interval", DS_COLUMN_NUMBER, 3}, \
-    {"universality_high", "the upper end", DS_COLUMN_NUMBER, 3}
 // clang-format on
 
 /* Each is false for NaN, and near the threshold both of the last two are. */
@@ -42,9 +41,8 @@ bool ds_read_presence(const ds_study *study, const ds_model *model, const ds_mod
 /* For an analysis's `refine`: its result depends on presence and recurrence, which can change while the
  * scores stay as they are. */
 void ds_use_presence(const ds_study *study, ds_inputs *inputs);
-
-/* The next cell of the newest row: what the dimension responds to. */
-void ds_put_dim_names(ds_table *table, const ds_study *study, ds_address dim);
+/* The same, for one whose result also holds the names of dimensions. */
+void ds_use_presence_and_names(const ds_study *study, ds_inputs *inputs);
 
 /* The model's column in a table of concepts by models: its name, unless that means something else there. */
 const char *ds_column_of_model(const ds_study *study, const char *name, ds_arena *arena);

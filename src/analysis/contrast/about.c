@@ -13,7 +13,7 @@ static bool refine(const ds_study *study, const ds_request *request, ds_inputs *
 
     ds_need_scored_model(study, model, inputs, arena);
     ds_need_scored_model(study, against, inputs, arena);
-    ds_use_presence(study, inputs);
+    ds_use_presence_and_names(study, inputs);
     return true;
 }
 

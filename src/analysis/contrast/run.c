@@ -147,12 +147,11 @@ static bool judge_side(ds_run *run, const ds_model *const models[2], size_t side
 
 static ds_table *start_dims(ds_run *run, const char *name, const char *title)
 {
-    return ds_run_table(run, name, title,
-                        DS_COLUMNS(DS_MODEL_COLUMN, DS_DIM_COLUMN,
-                                   DS_NUMBER("presence", "in the other model"),
-                                   DS_TEXT("top_categories", "what it responds to"), DS_VERDICT_COLUMN,
-                                   DS_TEXT("other_model", "the other model"), DS_RECURRENCE_COLUMN,
-                                   DS_UNIVERSALITY_COLUMN, DS_INTERVAL_COLUMNS));
+    return ds_run_table(
+        run, name, title,
+        DS_COLUMNS(DS_MODEL_COLUMN, DS_DIM_COLUMN, DS_NUMBER("presence", "in the other model"), NAME_COLUMN,
+                   DS_VERDICT_COLUMN, NAMING_COLUMN, DS_TEXT("other_model", "the other model"),
+                   DS_RECURRENCE_COLUMN, DS_UNIVERSALITY_COLUMN, LOW_COLUMN, HIGH_COLUMN));
 }
 
 static void put_dim(const ds_run *run, const judged_dim *judged, ds_table *table)
@@ -162,8 +161,9 @@ static void put_dim(const ds_run *run, const judged_dim *judged, ds_table *table
     ds_table_add_row(table);
     ds_table_put_text(table, judged->dim.model->name);
     DS_PUT_NUMBERS(table, (double)judged->dim.dim, judged->presence);
-    ds_put_dim_names(table, run->study, judged->dim);
+    ds_put_name(table, run->study, judged->dim);
     ds_table_put_text(table, ds_ownership_name(judged->ownership));
+    ds_put_dim_name(table, run->study, judged->dim);
     ds_table_put_text(table, judged->other->name);
     DS_PUT_NUMBERS(table, ds_dim_recurrence(judged->dim), u.value, u.low, u.high);
 }
@@ -191,8 +191,9 @@ static void note_dims(ds_run *run, const ds_model *const models[2], size_t count
             ds_run_note(run, "Those of %s are unconfirmed: it has one seed.", models[side]->name);
 }
 
-/* The models take turns, so that the first rows, and the pictures made of them, show both. */
-static bool list_dims(ds_run *run, const ds_model *const models[2])
+/* The models take turns, so that the first rows, and the pictures made of them, show both. Sets *judged_dims
+ * to the table of all, unless presence is unknown. */
+static bool list_dims(ds_run *run, const ds_model *const models[2], const ds_table **judged_dims)
 {
     size_t count = models[0]->fit->width + models[1]->fit->width;
     judged_dim *dims = ds_few(run->arena, judged_dim, count);
@@ -219,6 +220,12 @@ static bool list_dims(ds_run *run, const ds_model *const models[2])
     }
 
     note_dims(run, models, counts);
+    *judged_dims = all;
+    return true;
+}
+
+static void chart_presence(ds_run *run, const ds_table *all)
+{
     ds_run_chart(run, "presence", all,
                  (ds_chart){.kind = DS_CHART_SCATTER,
                             .title = "The dimensions of each model in the other",
@@ -226,7 +233,6 @@ static bool list_dims(ds_run *run, const ds_model *const models[2])
                             .y = {"presence", "Presence in the other model"},
                             .color = "model"});
     ds_run_level(run, "presence", "held from here", DS_HELD_FROM, 0);
-    return true;
 }
 
 bool ds_analyze_contrast(ds_run *run)
@@ -247,7 +253,10 @@ bool ds_analyze_contrast(ds_run *run)
         return false;
 
     note_difference(run, models, &difference);
-    if (!list_difference(run, models, &difference) || !list_dims(run, models))
-        return false;
-    return list_peers(run, models, &difference);
+    const ds_table *dims = NULL;
+if (!list_difference(run, models, &difference) || !list_dims(run, models, &dims)) return false;
+if (!list_peers(run, models, &difference)) return false;
+
+if (dims) chart_presence(run, dims);
+return true;
 }

@@ -34,7 +34,7 @@ static bool refine(const ds_study *study, const ds_request *request, ds_inputs *
         ds_need_metadata(study, along, inputs, arena);
     }
 
-    ds_use_presence(study, inputs);
+    ds_use_presence_and_names(study, inputs);
     return true;
 }
 

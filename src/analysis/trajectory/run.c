@@ -24,8 +24,9 @@ static void put_change(const ds_run *run, trajectory *t, size_t concept, last_se
     ds_table_put_text(t->changes, run->models[card->m]->name);
     ds_table_put_text(t->changes, now == PRESENT ? "gained" : "lost");
     DS_PUT_NUMBERS(t->changes, (double)concept, card->shares[concept]);
-    ds_put_dim_names(t->changes, run->study, card->concepts.representatives[concept]);
+    ds_put_dim_name(t->changes, run->study, card->concepts.representatives[concept]);
     ds_table_put_number(t->changes, ds_concept_presence(&card->concepts, concept, card->m));
+    ds_put_name(t->changes, run->study, card->concepts.representatives[concept]);
 }
 
 /* Counts the concepts that become each of the two. */
@@ -158,7 +159,7 @@ static bool start_tables(ds_run *run, trajectory *t)
                    DS_INTEGER("lacking", "those that it clearly lacks"),
                    DS_INTEGER("unique", "the dimensions that no other network holds"),
                    DS_INTEGER("gained", "universal concepts that it has, and clearly lacked before"),
-                   DS_INTEGER("lost", "the reverse"), DS_INTERVAL_COLUMNS,
+                   DS_INTEGER("lost", "the reverse"), LOW_COLUMN, HIGH_COLUMN,
                    DS_TEXT("label", "its checkpoint, its layer or its name"),
                    DS_TEXT("track", "the network, and its layer if checkpoints have several")));
     t->changes =
@@ -166,7 +167,7 @@ static bool start_tables(ds_run *run, trajectory *t)
                      DS_COLUMNS(DS_MODEL_COLUMN, DS_TEXT("change", "gained or lost"), DS_CONCEPT_COLUMN,
                                 DS_NUMBER("share", "of the other networks that have it"),
                                 DS_TEXT("top_categories", "of its representative"),
-                                DS_NUMBER("presence", "of that in the model")));
+                                DS_NUMBER("presence", "of that in the model"), NAME_COLUMN));
     return t->steps && t->changes;
 }
 

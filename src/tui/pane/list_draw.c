@@ -1,9 +1,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "tui/app.h"
+#include "tui/pane/decoration.h"
 
-enum { GAP = 2, BAR_WIDTH = 7, SPREAD_WIDTH = 12, SAMPLED_ROWS = 64, NARROWEST_TEXT = 20 };
+enum { GAP = 2, SAMPLED_ROWS = 64, NARROWEST_TEXT = 20 };
 
 typedef struct {
     ui_app *app;
@@ -14,24 +14,6 @@ typedef struct {
     ds_buffer text;
 } painter;
 
-static bool has_bar(const ds_column *column)
-{
-    return column->type == DS_COLUMN_NUMBER &&
-           ds_choice_position("universality|loading|cos2|progress|z", column->name) != DS_NONE;
-}
-
-/* A model's universality is drawn as the histogram of its dimensions'. */
-static bool has_spread(const painter *p, const ds_column *column)
-{
-    return strcmp(column->name, "universality") == 0 && ds_table_find(p->table, "dim") == DS_NONE &&
-           ds_table_find(p->table, "model") != DS_NONE && ds_table_find(p->table, "concept") == DS_NONE;
-}
-
-static int decoration_width(const painter *p, const ds_column *column)
-{
-    return has_spread(p, column) ? SPREAD_WIDTH + 1 : has_bar(column) ? BAR_WIDTH + 1 : 0;
-}
-
 static const char *cell_text(painter *p, size_t row, size_t column)
 {
     ds_buffer_clear(&p->text);
@@ -39,51 +21,81 @@ static const char *cell_text(painter *p, size_t row, size_t column)
     return ds_buffer_string(&p->text);
 }
 
+static int cell_width(painter *p, size_t row, size_t column)
+{
+    return ds_cells_text_width(p->app->screen, cell_text(p, row, column));
+}
+
 /* Formatting every cell would take longer than a frame may, so only the extremes and a sample are. */
 static int measure(painter *p, size_t index)
 {
-    ui_content *content = &p->pane->content;
     const ds_table *table = p->table;
     const ds_column *column = &table->columns[index];
-    size_t ends[2] = {0, 0}, count = table->row_count;
+    size_t lowest = 0, highest = 0, count = table->row_count;
     double least = INFINITY, most = -INFINITY;
+
     for (size_t row = 0; row < count; row++) {
         ds_cell cell = table->cells[index][row];
         double size = column->type == DS_COLUMN_TEXT ? (double)strlen(cell.text) : cell.number;
-        if (size < least)
-            least = size, ends[0] = row;
-        if (size > most)
-            most = size, ends[1] = row;
+        if (size < least) {
+            least = size;
+            lowest = row;
+        }
+        if (size > most) {
+            most = size;
+            highest = row;
+        }
     }
-    content->largest[index] = ds_choice_position("progress|cos2", column->name) != DS_NONE ? 1 : most;
-    int width = 0;
-    for (size_t i = 0; count && i < SAMPLED_ROWS + 2; i++) {
-        const char *text = cell_text(p, i < 2 ? ends[i] : (i - 2) * count / SAMPLED_ROWS, index);
-        int own = ds_cells_text_width(p->app->screen, text);
+    p->pane->content.largest[index] = most;
+
+    if (!count)
+        return 1;
+
+    int low = cell_width(p, lowest, index), high = cell_width(p, highest, index);
+    int width = DS_MAX(DS_MAX(low, high), 1);
+    for (size_t i = 0; i < SAMPLED_ROWS; i++) {
+        int own = cell_width(p, i * count / SAMPLED_ROWS, index);
         width = DS_MAX(width, own);
     }
-    return DS_MAX(width + decoration_width(p, column), ui_width(p->app, column->name) + 1);
+    return width;
 }
 
-static int width_of(painter *p, size_t position)
+/* With nothing cut. What follows a number depends on the pane's width, so it is not remembered. */
+static int full_width(painter *p, size_t position)
 {
     ui_content *content = &p->pane->content;
     size_t column = content->shown.columns[position];
     if (!content->widths[column])
         content->widths[column] = measure(p, column);
-    bool is_last = position + 1 == content->shown.count;
-    bool is_wide = content->wide && strcmp(content->wide, p->table->columns[column].name) == 0;
-    int most = DS_MAX(NARROWEST_TEXT, is_wide ? p->area.width * 4 / 5 : p->area.width / 3);
-    return is_last ? content->widths[column] : DS_MIN(content->widths[column], most);
+
+    int heading = ui_width(p->app, p->table->columns[column].name) + 1;
+    int cells = content->widths[column] + ui_decoration_width(p->pane, column);
+    return DS_MAX(cells, heading);
+}
+
+static int width_of(painter *p, size_t position)
+{
+    const ui_content *content = &p->pane->content;
+    const ds_column *column = &p->table->columns[content->shown.columns[position]];
+    int width = full_width(p, position);
+    if (position + 1 == content->shown.count ||
+        ui_decoration_width(p->pane, content->shown.columns[position]))
+        return width;
+
+    bool is_wide = content->wide && strcmp(content->wide, column->name) == 0;
+    int most = is_wide ? p->area.width * 4 / 5 : p->area.width / 3;
+    return DS_MIN(width, DS_MAX(most, NARROWEST_TEXT));
 }
 
 /* Text, and the column under the cursor, may be cut at the edge. */
 static bool fits(painter *p, size_t position, int room)
 {
     const ds_column_choice *shown = &p->pane->content.shown;
-    return position < shown->count && (width_of(p, position) <= room || position == p->pane->place.column ||
-                                       (p->table->columns[shown->columns[position]].type == DS_COLUMN_TEXT &&
-                                        room >= NARROWEST_TEXT / 2));
+    if (position >= shown->count)
+        return false;
+    if (width_of(p, position) <= room || position == p->pane->place.column)
+        return true;
+    return p->table->columns[shown->columns[position]].type == DS_COLUMN_TEXT && room >= NARROWEST_TEXT / 2;
 }
 
 /* The first column stays in place, and so does the second if it is `dim`. */
@@ -99,6 +111,7 @@ static void scroll_sideways(painter *p)
     size_t frozen = frozen_count(p);
     place->left = DS_MAX(place->width == p->area.width ? DS_MIN(place->left, place->column) : 0, frozen);
     place->width = p->area.width;
+
     for (; place->left < place->column; place->left++) {
         int needed = 1 - GAP;
         for (size_t i = 0; i <= place->column; i++)
@@ -108,52 +121,38 @@ static void scroll_sideways(painter *p)
     }
 }
 
-static void draw_spread(painter *p, size_t row, int x, int y, int room, ui_role role)
+static void draw_text_cell(painter *p, size_t row, size_t index, ds_cell_area cell, ui_role role)
 {
-    const ds_study *study = p->app->study;
-    const ds_model *model = ui_address(study, ui_subject_of_row(study, &p->pane->content, row)).model;
-    if (!model || !model->scores)
-        return;
-    ds_buffer_clear(&p->text);
-    ds_sparkline(&p->text, model->scores->universality, model->scores->width, 0, p->app->most_universal,
-                 SPREAD_WIDTH, p->app->screen->style.charset);
-    ui_put(p->app, x, y, room, ds_buffer_string(&p->text), role);
-}
+    const char *text = cell_text(p, row, index);
+    bool is_state = strcmp(p->table->columns[index].name, "state") == 0;
 
-static void draw_bar(ui_app *app, int x, int y, int room, double fraction, ui_role role)
-{
-    int eighths = fraction > 0 ? (int)lround(fmin(fraction, 1) * BAR_WIDTH * 8) : 0;
-    ds_glyph pen = ui_pen(app, role);
-    for (int i = 0; i < room && eighths > 0; i++, eighths -= 8) {
-        pen.code = ui_symbol(app, U'█' + 8 - (uint32_t)DS_MIN(eighths, 8), eighths >= 4 ? '#' : ' ');
-        ds_cells_put(app->screen, x + i, y, pen);
-    }
+    if (role == UI_PLAIN && is_state &&
+        ds_choice_position("stale|failed|interrupted|offered", text) != DS_NONE)
+        role = UI_WARNING;
+    else if (role == UI_PLAIN && p->pane->content.has_groups && ds_table_is_missing(p->table, row, 1))
+        role = UI_ACCENT;
+    ui_put(p->app, cell.x, cell.y, cell.width, text, role);
 }
 
 static void draw_cell(painter *p, size_t row, size_t index, ds_cell_area cell, int room, ui_role role)
 {
-    const ds_column *column = &p->table->columns[index];
-    const char *text = cell_text(p, row, index);
-    if (column->type == DS_COLUMN_TEXT) {
-        bool alarming = role == UI_PLAIN && strcmp(column->name, "state") == 0 &&
-                        ds_choice_position("stale|failed|interrupted|offered", text) != DS_NONE;
-        if (role == UI_PLAIN && p->pane->content.has_groups && ds_table_is_missing(p->table, row, 1))
-            role = UI_ACCENT;
-        ui_put(p->app, cell.x, cell.y, DS_MIN(cell.width, room), text, alarming ? UI_WARNING : role);
+    if (p->table->columns[index].type == DS_COLUMN_TEXT) {
+        cell.width = DS_MIN(cell.width, room);
+        draw_text_cell(p, row, index, cell, role);
         return;
     }
-    int end = cell.width - decoration_width(p, column), width = ui_width(p->app, *text ? text : "-");
-    int start = DS_MAX(end - width, 0);
-    ui_put(p->app, cell.x + start, cell.y, room - start, *text ? text : "-", role);
-    /* In reverse video a bar would show its complement. */
-    int x = cell.x + end + 1, left = room - end - 1;
-    if (role == UI_CURSOR)
-        ui_fill(p->app, x, cell.y, DS_MIN(left, cell.width - end - 1), ' ', UI_PLAIN);
-    if (has_spread(p, column))
-        draw_spread(p, row, x, cell.y, left, UI_BAR);
-    else if (has_bar(column))
-        draw_bar(p->app, x, cell.y, left,
-                 ds_table_number(p->table, row, index) / p->pane->content.largest[index], UI_BAR);
+
+    const char *text = cell_text(p, row, index);
+    if (!*text)
+        text = "-";
+
+    int end = cell.width - ui_decoration_width(p->pane, index);
+    int start = DS_MAX(end - ui_width(p->app, text), 0);
+    ui_put(p->app, cell.x + start, cell.y, room - start, text, role);
+
+    /* A mark may stand in the gap after the cell. */
+    ds_cell_area rest = {cell.x + end, cell.y, room - end, 1};
+    ui_draw_decoration(p->app, p->pane, row, index, rest, role);
 }
 
 static void draw_heading(painter *p, size_t position, int x, int width, int room)
@@ -164,11 +163,17 @@ static void draw_heading(painter *p, size_t position, int x, int width, int room
     bool falling = *sort == '-';
     size_t length = strcspn(sort + falling, ",");
     bool sorted = length == strlen(column->name) && strncmp(sort + falling, column->name, length) == 0;
+
     int needed = ui_width(p->app, column->name) + sorted;
-    int start = column->type == DS_COLUMN_TEXT || decoration_width(p, column) ? 0 : DS_MAX(width - needed, 0);
+    int start =
+        column->type == DS_COLUMN_TEXT || ui_decoration_width(pane, pane->content.shown.columns[position])
+            ? 0
+            : DS_MAX(width - needed, 0);
+
     ui_role role = p->focused && position == pane->place.column ? UI_CURSOR : UI_TITLE;
     room = DS_MIN(room, width);
     start += ui_put(p->app, x + start, p->area.y, room - start - sorted, column->name, role);
+
     if (sorted && start < room)
         ui_fill(p->app, x + start, p->area.y, 1,
                 falling ? ui_symbol(p->app, U'▼', 'v') : ui_symbol(p->app, U'▲', '^'), role);
@@ -188,46 +193,77 @@ static void draw_margin(painter *p, size_t cursor, int y)
     const ui_pane *pane = p->pane;
     ui_role role = role_of(p, cursor);
     ui_fill(p->app, p->area.x, y, p->area.width, ' ', role == UI_CURSOR ? role : UI_PLAIN);
+
     if (ui_keys_have(&pane->marks, pane->content.keys[pane->content.rows.rows[cursor]]))
         ui_fill(p->app, p->area.x, y, 1, '*', role);
     else if (cursor == pane->place.cursor)
         ui_fill(p->app, p->area.x, y, 1, ui_symbol(p->app, U'▸', '>'), role);
 }
 
-bool ui_list_draw(ui_app *app, ui_pane *pane, ds_cell_area area, bool focused, ds_error *err)
+/* Keeps the cursor on the page, and returns how many rows are shown. */
+static size_t scroll_down(painter *p)
 {
-    ui_content *content = &pane->content;
-    ui_place *place = &pane->place;
-    painter p = {app, pane, content->table, area, focused, {0}};
-    size_t page = content->page = (size_t)DS_MAX(area.height - 1, 1), count = content->rows.count;
+    ui_content *content = &p->pane->content;
+    ui_place *place = &p->pane->place;
+    size_t page = (size_t)DS_MAX(p->area.height - 1, 1), count = content->rows.count;
+
+    content->page = page;
     place->top = DS_MIN(DS_MIN(place->top, place->cursor), count - DS_MIN(page, count));
     place->top = DS_MAX(place->top, place->cursor - DS_MIN(page - 1, place->cursor));
-    size_t lines = DS_MIN((size_t)area.height - 1, count - place->top);
-    for (size_t line = 0; line < lines; line++)
-        draw_margin(&p, place->top + line, area.y + 1 + (int)line);
-    scroll_sideways(&p);
-    int x = area.x + 1, end = area.x + area.width;
-    size_t position = 0, frozen = frozen_count(&p);
-    for (; position < content->shown.count; position = position + 1 == frozen ? place->left : position + 1) {
-        size_t column = content->shown.columns[position];
-        int width = width_of(&p, position);
-        size_t next = position + 1 == frozen ? place->left : position + 1;
-        /* Text that was cut short gets the room that the next column cannot use. */
-        if (width < content->widths[column] && !fits(&p, next, end - x - width - GAP))
-            width = DS_MAX(width, DS_MIN(content->widths[column], end - x));
-        if (position > 0 && !fits(&p, position, end - x))
-            break;
-        draw_heading(&p, position, x, width, end - x);
-        for (size_t line = 0; line < lines; line++)
-            draw_cell(&p, content->rows.rows[place->top + line], column,
-                      (ds_cell_area){x, area.y + 1 + (int)line, width, 1}, end - x,
-                      role_of(&p, place->top + line));
-        x += width + GAP;
+    return DS_MIN((size_t)p->area.height - 1, count - place->top);
+}
+
+static void draw_column(painter *p, size_t position, size_t lines, int x, int width)
+{
+    const ui_content *content = &p->pane->content;
+    int room = p->area.x + p->area.width - x;
+    draw_heading(p, position, x, width, room);
+
+    for (size_t line = 0; line < lines; line++) {
+        size_t cursor = p->pane->place.top + line;
+        ds_cell_area cell = {x, p->area.y + 1 + (int)line, width, 1};
+        draw_cell(p, content->rows.rows[cursor], content->shown.columns[position], cell, room,
+                  role_of(p, cursor));
     }
-    if (place->left > frozen)
+}
+
+/* Returns whether the last one had room. */
+static bool draw_columns(painter *p, size_t lines)
+{
+    const ui_content *content = &p->pane->content;
+    int x = p->area.x + 1, end = p->area.x + p->area.width;
+
+    for (size_t position = 0; position < content->shown.count;) {
+        size_t next = position + 1 == frozen_count(p) ? p->pane->place.left : position + 1;
+        int width = width_of(p, position);
+        int wanted = full_width(p, position);
+
+        /* Text that was cut short gets the room that the next column cannot use. */
+        if (width < wanted && !fits(p, next, end - x - width - GAP))
+            width = DS_MAX(width, DS_MIN(wanted, end - x));
+        if (position > 0 && !fits(p, position, end - x))
+            return false;
+
+        draw_column(p, position, lines, x, width);
+        x += width + GAP;
+        position = next;
+    }
+    return true;
+}
+
+bool ui_list_draw(ui_app *app, ui_pane *pane, ds_cell_area area, bool focused, ds_error *err)
+{
+    painter p = {app, pane, pane->content.table, area, focused, {0}};
+    size_t lines = scroll_down(&p);
+    for (size_t line = 0; line < lines; line++)
+        draw_margin(&p, pane->place.top + line, area.y + 1 + (int)line);
+
+    scroll_sideways(&p);
+    if (!draw_columns(&p, lines))
+        ui_fill(app, area.x + area.width - 1, area.y, 1, '>', UI_ACCENT);
+    if (pane->place.left > frozen_count(&p))
         ui_fill(app, area.x, area.y, 1, '<', UI_ACCENT);
-    if (position < content->shown.count)
-        ui_fill(app, end - 1, area.y, 1, '>', UI_ACCENT);
+
     bool ok = ds_buffer_check(&p.text, err);
     ds_buffer_free(&p.text);
     return ok;
