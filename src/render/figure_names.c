@@ -36,7 +36,6 @@ static void add_marks(obstacles *taken, double radius)
         ds_xy at = place_of(taken->frame, mark);
         taken->boxes[taken->box_count++] = (ds_region){at.x - radius, at.y - radius, 2 * radius, 2 * radius};
 
-        
         if (plot->kind == DS_CHART_LINES && mark > plot->marks && mark[-1].series == mark->series)
             add_line(taken, ds_line_between(plot, mark - 1, mark));
     }
@@ -130,9 +129,9 @@ static bool draw_name(obstacles *taken, size_t lines, const ds_mark *mark, doubl
         ds_text_style style = {.size = size, .anchor = places[i].anchor, .rgb = DS_DARK_GREY};
         ds_canvas_text(frame->canvas, (ds_xy){places[i].x, box.top + 0.8 * size}, mark->name, style);
         taken->boxes[taken->box_count++] = box;
-return true;
-}
-return false;
+        return true;
+    }
+    return false;
 }
 
 void ds_figure_names(const ds_figure_frame *frame, double radius)
@@ -143,13 +142,15 @@ void ds_figure_names(const ds_figure_frame *frame, double radius)
     add_guides(&taken);
 
     size_t without_intervals = taken.line_count;
-add_intervals(&taken);
+    add_intervals(&taken);
 
-double gap = radius + 0.2 * frame->em;
-for (const ds_mark *mark = plot->marks; mark < plot->marks + plot->mark_count; mark++) {
-if (!*mark->name || !ds_plot_shows(plot, mark)) continue;
+    double gap = radius + 0.2 * frame->em;
+    for (const ds_mark *mark = plot->marks; mark < plot->marks + plot->mark_count; mark++) {
+        if (!*mark->name || !ds_plot_shows(plot, mark))
+            continue;
 
-/* An interval is thin, so a name across one is better than no name. */
-if (!draw_name(&taken, taken.line_count, mark, gap)) draw_name(&taken, without_intervals, mark, gap);
-}
+        /* An interval is thin, so a name across one is better than no name. */
+        if (!draw_name(&taken, taken.line_count, mark, gap))
+            draw_name(&taken, without_intervals, mark, gap);
+    }
 }

@@ -171,7 +171,7 @@ static bool applies(const ui_app *app, ui_action action, ds_error *err)
 
     if (action == UI_LABEL || action == UI_NOTE)
         return can_label(app, action, err);
-    if (action == UI_COMPARE)
+    if (action == UI_COMPARE || action == UI_PAIRS)
         return ui_need_address(app, false, &unused, err);
 
     if (action == UI_FILTER && !is_chart && !is_table)

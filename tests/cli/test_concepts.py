@@ -2,6 +2,7 @@
 
 import csv
 
+import exported
 import matching
 import numpy as np
 import pandas as pd
@@ -74,9 +75,9 @@ def test_atlas(study, clusters):
         rows = next(rows for rows in clusters if representative in rows)
         mean = pd.Series(COLUMNS[:, rows].mean(1))
         close(consensus[:, concept], mean, 1e-5)
-        ranked = mean.sort_values(ascending=False)
-        capped = ranked.groupby(zoo.CATEGORY[ranked.index]).head(3)
-        assert list(top.row[top.concept == concept]) == list(capped.index[:64])
+        grid = top[top.concept == concept]
+        assert grid.row.iloc[0] == mean.idxmax() and grid.loading.is_monotonic_decreasing
+        close(grid.loading, mean[grid.row], 1e-5)
 
         shown = tiles[tiles.concept == concept].sort_values("model")
         close(shown.presence, PRESENCE[representative], 1e-4)
@@ -228,3 +229,32 @@ def test_layers_are_in_order_of_depth_and_each_has_its_own_checkpoints(study, tm
     assert list(steps.track) == ["deep"] * 3 + ["run.low"] * 2 + ["run.top"] * 2
     assert not steps.nearest[:3].isin(MODELS[:3]).any()
     assert analyze(study, "contrast", "--model", "m00", "--against", "m03").networks[0] == 5
+
+
+def test_the_explorer_shows_pieces_intervals_and_who_lacks_a_concept(dimscope, explore):
+    random = np.random.default_rng(0)
+    parts = random.gamma(0.5, size=(600, 8))
+    embeddings = {f"whole{i}": np.c_[parts[:, :3].sum(1), random.gamma(0.5, size=(600, 2))] for i in range(2)}
+    matching.add(dimscope, embeddings | {"parts": parts[:, :3], "concept": parts[:, 5:]})
+    dimscope("reference", "add", *embeddings, "parts", "concept")
+    dimscope("compute", *matching.QUICK)
+    dimscope("analyze", "atlas")
+
+    dim = dimscope.table("list", "dims", "whole0", "--where", "dim = 0")[0]
+    tmux = explore(dimscope, "whole0:0", size=(120, 40))
+    tmux.shows(f"u {dim['universality_low']:.2f} to {dim['universality_high']:.2f}")
+    tmux.press("m").shows("Absent from 1 of 3 other models: concept")
+    tmux.press("/split", "Enter").shows("piece 0", "piece 1", "piece 2")
+    tmux.press("A").shows("Concepts, the most widely shared")
+    tmux.press("Enter").shows("models that lack it: 1")
+
+
+def test_a_name_keeps_clear_of_the_fitted_line(dimscope):
+    """The line is level, and runs through the named point, so the name goes above it."""
+    matching.add(dimscope, matching.make_embeddings(1))
+    (dimscope.folder / "data.csv").write_text("x,y,name\n0,0,\n0,2,\n1,1,middle\n2,0,\n2,2,\n")
+    dimscope("export", "figure", "plot", "data.csv", "--x", "x", "--y", "y", "--names", "name", "-o", "f.svg")
+
+    path = dimscope.folder / "f.svg"
+    name = next(text for text in exported.elements(path, "text") if text.text == "middle")
+    assert name.get("text-anchor") == "middle"

@@ -27,7 +27,7 @@ SCRIPTS = {
     "dimension": (SMALL, [":bee:1", "Enter"], "stripes"),
     "dimension-large": (LARGE, [":bee:1", "Enter"], "stripes"),
     "matches": (SMALL, [":bee:1", "Enter", "m"], "matches of bee:1"),
-    "pairs": (SMALL, [":bee", "Enter", "cant", "Enter"], "pair by pair"),
+    "pairs": (SMALL, [":bee", "Enter", "Pant", "Enter"], "pair by pair"),
     "plot": (SMALL, ["4"], "against universality"),
     "analyses": (LARGE, ["5"], "summary"),
     "result": (SMALL, [":analyze consistency", "Enter"], "options"),

@@ -15,7 +15,8 @@ def study(tmp_path_factory, computed_once):
     dimscope("import", "metadata", "metadata.csv")
     dimscope("compute", "cod", "--alpha", "0.6")
     dimscope("label", "bee:1", "visual", "--note", "stripes")
-    for analysis in (["atlas"], ["consistency"], ["card", "--model", "cod"]):
+    contrast = ["contrast", "--model", "cod", "--against", "ant"]
+    for analysis in (["atlas"], ["consistency"], ["card", "--model", "cod"], contrast):
         dimscope("analyze", *analysis)
     return dimscope
 
@@ -31,7 +32,7 @@ def tour(tmux, study):
     best = study.table("list", "dims", "--sort", "-universality")[0]
     address = f"{best['model']}:{best['dim']}"
     top = study.table("list", "top", address)[0]
-    match = study.table("list", "matches", address)[0]
+    match = study.table("list", "matches", address, "--sort", "-presence")[0]
 
     def visit(keys, *texts, row=()):
         return tmux.press(*keys).shows(*texts, row_pattern(*row), "? help")
@@ -41,7 +42,7 @@ def tour(tmux, study):
     yield visit(["Enter"], address, f"u {best['universality']:.3f}", "pictures", top["filename"])
     yield visit(["Tab"], "position", row=[0, top["filename"], top["category"], f"{top['loading']:.4f}"])
     yield visit(["Enter"], "dimensions that respond to it", top["filename"], row=[best["model"], best["dim"]])
-    yield visit(["q", "m"], f"matches of {address}", f"{match['model']}:{match['dim']}", "At chance in",
+    yield visit(["q", "m"], f"matches of {address}", f"{match['model']}:{match['dim']}", "Absent from",
                 row=[match["model"], match["dim"], match["cos2"], match["adjusted"]])  # fmt: skip
     cod = study.table("list", "models", "--where", "model = cod")[0]
     yield visit(
@@ -49,8 +50,9 @@ def tour(tmux, study):
     )
     yield visit(["Enter"], f"U {cod['universality']:.3f}, place", "dimensions", "cod:")
     yield visit(["w"], "what became of each dimension of cod", " to 0.60")
-    yield visit(["cant", "Enter"], "cod and ant, pair by pair", "cod:", "ant:")
-    yield visit(["i"], "cod among the reference set", row=["universality", cod["universality"]])
+    yield visit(["Pant", "Enter"], "cod and ant, pair by pair", "cod:", "ant:")
+    yield visit(["cant", "Enter"], "cod has no clear difference in universality from ant")
+    yield visit(["q", "i"], "cod among the reference set", row=["universality", cod["universality"]])
     yield visit(["r"], "card: one model's report card", "all models", row=["model", "cod"])
     yield visit(["Escape", "3"], "1/12", row=[best["model"], best["dim"], best["universality"], best["eta2"]])
     yield visit(["4", "Zkind", "Enter"], "dimensions: eta2 against universality", "insect", "fish")
@@ -61,7 +63,7 @@ def tour(tmux, study):
         ["A"],
         "Concepts, the most widely shared",
         "concept 0",
-        row=[0, concept["name"][:10], concept["models"]],
+        row=[0, (concept["name"] or "")[:10], concept["models"]],
     )
     yield visit(
         ["Enter"], f"its {concept['size']} dimensions", f"models that lack it: {3 - concept['models']}"

@@ -212,7 +212,7 @@ def test_exports_take_quotes_filters_and_uncapped_lists(explore, store):
     chart = exported(tmux, store, "4", "e", "C-u", "chart a.svg --title 'My best' --x-label \"u's mean\"")
     assert "My best" in chart.read_text() and "s mean" in chart.read_text()
     matches = exported(tmux, store, "q", "m", "[", "f", "model = cod", "Enter", "e")
-    assert "--where 'model = cod' --sort cos2" in Image.open(matches).text["Command"]
+    assert "--where 'model = cod' --sort presence" in Image.open(matches).text["Command"]
     rows = read_rows(exported(tmux, store, "q", "t", "e", "C-u", "table top.csv"))
     assert "highest bee:2@" in rows[0]["export_command"]
     assert [int(row["row"]) for row in rows[:10]] == list(np.argsort(-store.embedding("bee")[:, 2])[:10])

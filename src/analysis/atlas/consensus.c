@@ -2,6 +2,7 @@
 #include "analysis/atlas/atlas.h"
 #include "format/npy.h"
 #include "method/describe.h"
+#include "study/grid.h"
 #include "study/names.h"
 
 /* `consensus` is images × concepts. */
@@ -55,8 +56,7 @@ static float *average_members(ds_run *run, const ds_atlas *atlas, ds_arena *aren
 typedef struct {
     size_t concept;
     float *loadings;
-    uint32_t top[DS_STORED_TOP];
-    size_t top_count;
+    ds_grid grid;
 } profile;
 
 static const char *join_names(ds_run *run, const char **names, const uint32_t *chosen, size_t count)
@@ -74,7 +74,8 @@ static const char *top_categories_of(ds_run *run, const ds_atlas *atlas, const p
     const ds_images_record *images = run->study->images;
     size_t categories = images->categories.class_count;
     if (!categories)
-        return join_names(run, images->filenames, of->top, DS_MIN(of->top_count, (size_t)DS_NAMING_COUNT));
+        return join_names(run, images->filenames, of->grid.top.rows,
+                          DS_MIN((size_t)of->grid.top.count, (size_t)DS_NAMING_COUNT));
 
     uint32_t best[DS_NAMING_COUNT];
     size_t count = ds_top_positions(means + of->concept, categories, atlas->count, DS_NAMING_COUNT, best);
@@ -85,8 +86,8 @@ static void list_top(const ds_study *study, const profile *of, ds_address repres
 {
     const ds_images_record *images = study->images;
 
-    for (size_t i = 0; i < of->top_count; i++) {
-        uint32_t row = of->top[i];
+    for (size_t i = 0; i < of->grid.top.count; i++) {
+        uint32_t row = of->grid.top.rows[i];
 
         ds_table_add_row(top);
         DS_PUT_NUMBERS(top, (double)of->concept, (double)i + 1, row);
@@ -120,8 +121,7 @@ static bool describe(ds_run *run, ds_atlas *atlas, ds_table *top, ds_arena *aren
     for (; each.concept < atlas->count; each.concept ++) {
         for (size_t i = 0; i < images->count; i++)
             each.loadings[i] = consensus[i * atlas->count + each.concept];
-        if (!ds_top_rows_capped(each.loadings, images->count, 1, classes, DS_STORED_TOP, each.top,
-                                &each.top_count, run->err))
+        if (!ds_grid_of_loadings(each.loadings, images, DS_STORED_TOP, &each.grid, run->err))
             return false;
 
         atlas->top_categories[each.concept] = top_categories_of(run, atlas, &each, means);

@@ -177,9 +177,12 @@ static bool error_of_images(ds_run *run, const size_t pair[2], const double *wei
     return ok;
 }
 
-static ds_error_source error_of_seeds(const ds_model *model)
+/* A model with one seed is taken to vary as the other does. NaN if both have one. */
+static ds_error_source error_of_seeds(const ds_model *model, const ds_model *other)
 {
     ds_estimate u = ds_universality_of((ds_address){model, DS_NONE});
+    if (isnan(u.seed_variance))
+        u = ds_universality_of((ds_address){other, DS_NONE});
     return (ds_error_source){u.seed_variance, (double)u.seeds - 1};
 }
 
@@ -256,8 +259,9 @@ bool ds_run_difference(ds_run *run, const size_t pair[2], ds_difference *differe
     if (!error_of_images(run, pair, weights, &of_images))
         return false;
 
-    const ds_error_source sources[] = {of_networks, of_images, error_of_seeds(run->models[pair[0]]),
-                                       error_of_seeds(run->models[pair[1]])};
+    const ds_model *first = run->models[pair[0]], *second = run->models[pair[1]];
+    const ds_error_source sources[] = {of_networks, of_images, error_of_seeds(first, second),
+                                       error_of_seeds(second, first)};
     difference->test = ds_satterthwaite_test(difference->test.value, sources, DS_COUNT(sources));
     return true;
 }

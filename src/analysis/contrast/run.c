@@ -100,8 +100,9 @@ static void note_difference(ds_run *run, const ds_model *const models[2], const 
 
     if (difference->peer_count < DS_LEAST_PEERS)
         ds_run_withhold(run, "A test of the difference", "three networks in the reference set besides these");
-    else if (ds_model_matched_seeds(models[0]) == 1 || ds_model_matched_seeds(models[1]) == 1)
-        ds_run_note(run, "The interval leaves out how a model with one seed would vary if fitted again.");
+    else if (ds_model_matched_seeds(models[0]) == 1 && ds_model_matched_seeds(models[1]) == 1)
+        ds_run_note(run,
+                    "Each has one seed, so the interval leaves out how they would vary if fitted again.");
 }
 
 static int least_present_first(const void *left, const void *right)
@@ -183,9 +184,9 @@ static void note_dims(ds_run *run, const ds_model *const models[2], size_t count
     const char *left_out =
         ds_run_count(run, "left_out", unsure, "that the other does not hold, but are borderline or fleeting");
 
-    ds_run_note(
-        run, "Dimensions that the other lacks: %s in %s and %s in %s (%s more are too uncertain to claim).",
-        own[0], models[0]->name, own[1], models[1]->name, left_out);
+    ds_run_note(run,
+                "Dimensions that the other lacks: %s in %s and %s in %s (%s more too uncertain to claim).",
+                own[0], models[0]->name, own[1], models[1]->name, left_out);
     for (size_t side = 0; side < 2; side++)
         if (counts[side][DS_UNCONFIRMED])
             ds_run_note(run, "Those of %s are unconfirmed: it has one seed.", models[side]->name);
@@ -254,9 +255,12 @@ bool ds_analyze_contrast(ds_run *run)
 
     note_difference(run, models, &difference);
     const ds_table *dims = NULL;
-if (!list_difference(run, models, &difference) || !list_dims(run, models, &dims)) return false;
-if (!list_peers(run, models, &difference)) return false;
+    if (!list_difference(run, models, &difference) || !list_dims(run, models, &dims))
+        return false;
+    if (!list_peers(run, models, &difference))
+        return false;
 
-if (dims) chart_presence(run, dims);
-return true;
+    if (dims)
+        chart_presence(run, dims);
+    return true;
 }

@@ -17,6 +17,7 @@ static void add_universality(ds_buffer *out, const ds_study *study, double own)
             count += !isnan(model->scores->universality[k]);
         }
     }
+
     bool high = 2 * above < count;
     ds_buffer_format(out, " · u %.3f (%s %.0f%%)", own, high ? "top" : "bottom",
                      ceil(100.0 * (double)(high ? above + 1 : count - above) / (double)count));
@@ -26,10 +27,15 @@ static void add_scores(ds_buffer *out, ds_address dim)
 {
     const ds_scores_record *scores = dim.model->scores;
     const ds_dim_summary *summary = &dim.model->fit->dims[dim.dim];
+
+    ds_estimate u = ds_universality_of(dim);
+    if (!isnan(u.low))
+        ds_buffer_format(out, "u %.2f to %.2f (95%%) · ", u.low, u.high);
     if (scores && !isnan(scores->raw_universality[dim.dim]))
         ds_buffer_format(out, "raw u %.3f", scores->raw_universality[dim.dim]);
     else
         ds_buffer_text(out, "no universality yet");
+
     ui_add_score(out, "η²", summary->eta2);
     ui_add_score(out, "ΔR²", summary->delta_r2);
     ui_add_score(out, "ceiling", scores ? scores->ceiling[dim.dim] : NAN);
@@ -67,17 +73,6 @@ static void add_title(ui_app *app, ds_buffer *out, ds_address dim, ds_arena *are
     if (dim.model->scores && !isnan(dim.model->scores->universality[dim.dim]))
         add_universality(out, app->study, dim.model->scores->universality[dim.dim]);
     ds_buffer_format(out, " · %s\n", ds_explain_name(app->study, dim, arena));
-}
-
-static ui_content matches_content(ui_app *app, ui_view *view, ds_address dim, ds_error *err)
-{
-    return (ui_content){.type = &ui_list_pane,
-                        .table = ds_matches_table(app->study, dim, &view->arena, err),
-                        .name = "matches",
-                        .source = ui_words_about("matches", dim, &view->arena, err),
-                        .empty = "No matches yet: they need a second fitted model.",
-                        .columns = "model,dim,cos2,adjusted,name,-top_categories,*",
-                        .sort = "-cos2"};
 }
 
 static bool show_top_images(ui_app *app, ui_view *view, ds_address dim, ds_error *err)
@@ -122,7 +117,7 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
         return false;
     if (!ui_pane_show(&view->panes[EVIDENCE], evidence_content(app, view, dim, err), err))
         return false;
-    if (!ui_pane_show(&view->panes[MATCHES], matches_content(app, view, dim, err), err))
+    if (!ui_pane_show(&view->panes[MATCHES], ui_matches_content(app, dim, &view->arena, err), err))
         return false;
     if (!ui_show_figure(app, &view->panes[LOADINGS], "loadings", dim, false, &view->arena, err))
         return false;
@@ -179,45 +174,4 @@ const ui_view_type ui_dimension_view = {
                                {0}},
     .load = load,
     .layout = layout,
-};
-
-/* Names the weakest matches, and counts those that are no better than chance. */
-static void add_weakest(ds_buffer *out, const ds_table *matches)
-{
-    enum { NAMED = 4 };
-    size_t count = matches->row_count, lacking = 0, adjusted = ds_table_find(matches, "adjusted");
-    for (size_t row = 0; row < count; row++)
-        lacking += ds_table_number(matches, row, adjusted) == 0;
-    if (!count)
-        return;
-    ds_buffer_format(out, "At chance in %zu of %zu other models. Weakest in", lacking, count);
-    for (size_t i = 1; i <= DS_MIN(count, NAMED); i++)
-        ds_buffer_format(out, "%s %s %.2f", i > 1 ? "," : "",
-                         ds_table_text(matches, count - i, ds_table_find(matches, "model")),
-                         ds_table_number(matches, count - i, ds_table_find(matches, "cos2")));
-}
-
-static bool load_matches(ui_app *app, ui_view *view, ds_error *err)
-{
-    ds_address dim;
-    if (!ui_view_address(app, view, true, &dim, err) ||
-        !ui_pane_show(view->panes, matches_content(app, view, dim, err), err))
-        return false;
-    ui_pane_title(view->panes, "matches of %s:%zu", dim.model->name, dim.dim);
-    ds_buffer text = {0};
-    add_weakest(&text, view->panes[0].content.table);
-    return ui_show_heading(view, &text, err);
-}
-
-static bool follow_match(ui_app *app, ui_view *view, ds_error *err)
-{
-    ui_subject match = ui_pane_subject(app, view->panes);
-    return ui_show_preview(app, &view->panes[1], view->subject, &view->preview, err) &&
-           (match.dim == DS_NONE || ui_show_preview(app, &view->panes[2], match, &view->preview, err));
-}
-
-const ui_view_type ui_matches_view = {
-    .hints = (const ui_hint[]){{UI_OPEN, "open"}, {UI_SORT_UP, "weakest first"}, {UI_EXPORT, "export"}, {0}},
-    .load = load_matches,
-    .follow = follow_match,
 };

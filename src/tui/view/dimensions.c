@@ -1,37 +1,65 @@
 /* Lists of dimensions: a model's or all, the labelled ones, and those that respond to a category or an image.
  */
+#include <math.h>
+
 #include "labels/labels.h"
 #include "study/tables.h"
 #include "tui/app.h"
 
 static const ui_hint hints[] = {{UI_OPEN, "open"}, {UI_MATCHES, "matches"}, {UI_EXPORT, "export"}, {0}};
 
+static void add_standing(ds_buffer *out, const ds_study *study, const ds_model *model)
+{
+    ds_estimate u = ds_universality_of((ds_address){model, DS_NONE});
+    if (isnan(u.value))
+        return;
+
+    ui_add_score(out, "U", u.value);
+    if (!isnan(u.low))
+        ds_buffer_format(out, " (%.2f to %.2f)", u.low, u.high);
+
+    size_t place = 1, scored = 0;
+    for (const ds_model *other = study->models; other < study->models + study->model_count; other++) {
+        place += other->universality > u.value;
+        scored += !isnan(other->universality);
+    }
+    ds_buffer_format(out, ", place %zu of %zu", place, scored);
+}
+
+static void add_fit(ds_buffer *out, const ds_model *model)
+{
+    if (model->fit->alpha > 0)
+        ds_buffer_format(out, " · α %.2f", model->fit->alpha);
+    ui_add_score(out, "stability", model->fit->stability);
+
+    size_t fleeting = 0;
+    for (size_t k = 0; k < model->fit->width; k++)
+        fleeting += ds_dim_is_fleeting((ds_address){model, k});
+    if (fleeting)
+        ds_buffer_format(out, " · ? marks %zu not found again at other seeds", fleeting);
+}
+
 static bool load_dimensions(ui_app *app, ui_view *view, ds_error *err)
 {
     ds_address address = {NULL, DS_NONE};
-    if ((view->subject.model && !ui_view_address(app, view, false, &address, err)) ||
-        !ui_pane_show(view->panes, ui_dims_content(app, address.model, &view->arena, err), err))
+    if (view->subject.model && !ui_view_address(app, view, false, &address, err))
         return false;
+
     const ds_model *model = address.model;
+    if (!ui_pane_show(view->panes, ui_dims_content(app, model, &view->arena, err), err))
+        return false;
     if (!model)
         return true;
-    size_t place = 1, scored = 0;
-    for (const ds_model *other = app->study->models; other < app->study->models + app->study->model_count;
-         other++) {
-        place += other->universality > model->universality;
-        scored += other->universality >= 0;
-    }
+
     ds_buffer text = {0};
-    ds_buffer_format(&text, "%s%s", model->state == DS_READY ? "" : UI_LINE_WARNING, model->name);
-    if (model->state != DS_READY)
-        ds_buffer_format(&text, " (%s)", ds_state_name(model->state));
-    ui_add_score(&text, "U", model->universality);
-    if (model->universality >= 0)
-        ds_buffer_format(&text, ", place %zu of %zu", place, scored);
-    if (model->fit && model->fit->alpha > 0)
-        ds_buffer_format(&text, " · α %.2f", model->fit->alpha);
+    if (model->state == DS_READY)
+        ds_buffer_text(&text, model->name);
+    else
+        ds_buffer_format(&text, UI_LINE_WARNING "%s (%s)", model->name, ds_state_name(model->state));
+
+    add_standing(&text, app->study, model);
     if (model->fit)
-        ui_add_score(&text, "stability", model->fit->stability);
+        add_fit(&text, model);
     return ui_show_heading(view, &text, err);
 }
 

@@ -143,6 +143,9 @@ void ui_add_score(ds_buffer *out, const char *name, double value);
 /* The key of an action, for use in a sentence. */
 ds_short_text ui_key(const ui_app *app, ui_action action);
 
+/* matches.c: how each other model holds a dimension, the fullest first. */
+ui_content ui_matches_content(const ui_app *app, ds_address dim, ds_arena *arena, ds_error *err);
+
 /* The views that start from more than a subject. */
 bool ui_open_recompute(ui_app *app, ds_error *err);
 bool ui_open_rating(ui_app *app, ds_error *err);
