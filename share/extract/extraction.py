@@ -41,11 +41,11 @@ class Extraction:
         # Two items, so that a batch is told from an axis of length 1. Checkpoints must all be read alike.
         return layers.survey(self.network, self.probe(2), needs_head=bool(self.source.weights))
 
-    def choose(self, names: list[str], pooling: str | None) -> None:
+    def choose(self, names: list[str], of_cells: list[bool], pooling: str | None) -> None:
         found = self.survey()
-        for name in names:
+        for name, has_cells in zip(names, of_cells, strict=True):
             layer = layers.choose(found, name)
-            chosen = layers.pooling_of(self.network, layer, pooling)
+            chosen = layers.CELLS if has_cells else layers.pooling_of(self.network, layer, pooling)
             self.taps.append(layers.Tap(layer, chosen))
 
         probed = layers.run(self.network, self.taps, self.probe(1))

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import cells
 import torch
 from network import Inputs, Network, Output, Refusal
 
 PENULTIMATE = "penultimate"
+CELLS = "cells"  # in place of a pooling
 
 
 @dataclass
@@ -31,6 +33,7 @@ class Tap:
 
     layer: Layer
     pooling: str
+    side: int = 0  # of its square of cells, which the first pass settles
 
 
 class Enough(Exception):
@@ -130,7 +133,18 @@ def pool_branch(network: Network, pooling: str, values: torch.Tensor, shape: tup
     return values
 
 
-def pool(network: Network, tap: Tap, output: Output) -> torch.Tensor:
+def pool_cells(network: Network, tap: Tap, output: Output, inputs: Inputs) -> torch.Tensor:
+    shape = tap.layer.shapes[-1]
+    channels_last = len(shape) == 3 and spatial_axes(network, shape) == (1, 2)
+    maps = cells.as_maps(output.branches[-1], channels_last, inputs)
+    tap.side = tap.side or cells.side_for(maps)
+    return cells.pool(maps, tap.side)
+
+
+def pool(network: Network, tap: Tap, output: Output, inputs: Inputs) -> torch.Tensor:
+    if tap.pooling == CELLS:
+        return pool_cells(network, tap, output, inputs)
+
     if tap.pooling == "head" and output.head:
         parts = [output.head()]
     else:
@@ -150,7 +164,7 @@ def run(network: Network, taps: list[Tap], inputs: Inputs) -> list[torch.Tensor]
         calls[name] += 1
         for index, tap in enumerate(taps):
             if tap.layer.name == name and tap.layer.calls == calls[name]:
-                rows[index] = pool(network, tap, output)
+                rows[index] = pool(network, tap, output, inputs)
         if len(rows) == len(taps):
             raise Enough
 

@@ -6,6 +6,7 @@ batches of items come in: a picture as its width and height (uint32) and RGBA by
 as float32. Any message may have "warnings". One with "error" is the last.
 """
 
+import functools
 import json
 import signal
 import socket
@@ -25,6 +26,7 @@ def say(**message: Any) -> None:
 
 
 try:
+    import cells
     import layers
     import torch
     from extraction import Extraction
@@ -50,17 +52,25 @@ def read_batches(request: dict[str, Any], read_item: Callable[[], Item]) -> Iter
 
 
 def picture_rows(extraction: Extraction, request: dict[str, Any]) -> Iterator[Rows]:
+    network = extraction.network
+    region_of = functools.cache(functools.partial(cells.region_of, network))
+
     def prepare(size: tuple[int, int], pixels: bytes) -> Inputs:
-        return extraction.network.prepare(Image.frombytes("RGB", size, pixels, "raw", "RGBX"))
+        return network.prepare(Image.frombytes("RGB", size, pixels, "raw", "RGBX"))
+
+    def with_regions(rows: list[torch.Tensor], size: tuple[int, int]) -> list[torch.Tensor]:
+        taps = zip(extraction.taps, rows, strict=True)
+        return [torch.cat([region_of(size), row]) if tap.side else row for tap, row in taps]
 
     with ThreadPoolExecutor(request["threads"]) as threads:
 
-        def read_picture() -> Future[Inputs]:
+        def read_picture() -> tuple[tuple[int, int], Future[Inputs]]:
             width, height = struct.unpack("=II", CHANNEL.read(8))
-            return threads.submit(prepare, (width, height), CHANNEL.read(4 * width * height))
+            return (width, height), threads.submit(prepare, (width, height), CHANNEL.read(4 * width * height))
 
         for batch in read_batches(request, read_picture):
-            yield extraction.rows([picture.result() for picture in batch])
+            found = extraction.rows([picture.result() for _, picture in batch])
+            yield [with_regions(rows, size) for rows, (size, _) in zip(found, batch, strict=True)]
 
 
 def text_rows(extraction: Extraction, request: dict[str, Any]) -> Iterator[Rows]:
@@ -83,9 +93,12 @@ def list_layers(extraction: Extraction) -> None:
 
 
 def extract(extraction: Extraction, request: dict[str, Any]) -> None:
-    extraction.choose(request["layers"], request["pool"])
+    extraction.choose(request["layers"], request["cells"], request["pool"])
     metadata = [extraction.describe(tap) for tap in extraction.taps]
-    say(columns=extraction.widths, metadata=metadata, device=str(extraction.device))
+    counts = [tap.side**2 for tap in extraction.taps]
+    widths = zip(extraction.widths, counts, strict=True)
+    columns = [width + cells.REGION_VALUES if count else width for width, count in widths]
+    say(columns=columns, cells=counts, metadata=metadata, device=str(extraction.device))
 
     warnings = extraction.network.warnings
     warnings.clear()  # of the probe

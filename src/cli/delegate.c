@@ -28,6 +28,28 @@ static bool write_request(int file, const ds_job_request *request, ds_error *err
 }
 
 /* `flag` may be NULL. */
+static bool hand_over(ds_call *call, const ds_job_request *request, const char *flag, int output,
+                      ds_error *err)
+{
+    int input = make_memory_file(err);
+    if (input < 0)
+        return false;
+
+    const char *words[] = {"jobs", "submit", flag, NULL};
+    const int streams[] = {input, output, STDERR_FILENO};
+    bool ok = write_request(input, request, err);
+    if (ok)
+        ok = ds_run_command_on(streams, call->store_path, words, err);
+
+    close(input);
+    return ok;
+}
+
+bool ds_delegate_job(ds_call *call, const ds_job_request *request, ds_error *err)
+{
+    return hand_over(call, request, NULL, STDOUT_FILENO, err);
+}
+
 static bool delegate(ds_call *call, const ds_request *analysis, const char *flag, int output, ds_error *err)
 {
     ds_job_request request;
@@ -35,19 +57,7 @@ static bool delegate(ds_call *call, const ds_request *analysis, const char *flag
         return false;
     if (!ds_call_read_allowance(call, &request, err))
         return false;
-
-    int input = make_memory_file(err);
-    if (input < 0)
-        return false;
-
-    const char *words[] = {"jobs", "submit", flag, NULL};
-    const int streams[] = {input, output, STDERR_FILENO};
-    bool ok = write_request(input, &request, err);
-    if (ok)
-        ok = ds_run_command_on(streams, call->store_path, words, err);
-
-    close(input);
-    return ok;
+    return hand_over(call, &request, flag, output, err);
 }
 
 bool ds_delegate_analysis(ds_call *call, const ds_request *analysis, ds_error *err)

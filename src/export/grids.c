@@ -123,6 +123,8 @@ static void stamp_options(ds_stamp *stamp, const ds_grid_request *request, bool 
         ds_stamp_option(stamp, "no-cap", NULL);
     if (request->cap == DS_PAPER_CAP)
         ds_stamp_option(stamp, "paper-cap", NULL);
+    if (request->make_heat)
+        ds_stamp_option(stamp, "heat", NULL);
     ds_stamp_count(stamp, "tile", request->format.tile);
     ds_stamp_count(stamp, "top", request->format.top);
     ds_stamp_count(stamp, "across", request->format.across);
@@ -151,11 +153,43 @@ static bool find_path(const grid_work *work, const char *stem, char path[PATH_MA
     return ds_check_side_output(path, err);
 }
 
+/* The models that were asked for must have heat maps; a match in a model without them is shown plain. */
+static bool add_heat(const grid_work *work, ds_montage *montage, ds_arena *arena, ds_error *err)
+{
+    const ds_study *study = work->export->study;
+    for (size_t i = 0; i < montage->panel_count; i++) {
+        ds_montage_panel *panel = &montage->panels[i];
+        if (!panel->model || !ds_model_has_heat(study, panel->model))
+            continue;
+
+        panel->heat = ds_heat_of(study, (ds_address){panel->model, panel->dim}, arena, err);
+        if (!panel->heat)
+            return false;
+    }
+
+    montage->note = ds_format(arena, "%s; " DS_HEAT_LEGEND, montage->note);
+    return true;
+}
+
+static bool make_lacking_heat(const grid_work *work, ds_error *err)
+{
+    const ds_grid_request *request = work->request;
+    for (size_t i = 0; request->make_heat && i < work->dim_count; i++) {
+        const ds_model *model = work->dims[i].model;
+        if (!ds_model_has_heat(work->export->study, model) &&
+            !request->make_heat(request->context, model, err))
+            return false;
+    }
+    return true;
+}
+
 /* Frees the stamp. */
-static bool write_montage(grid_work *work, const ds_montage *montage, ds_stamp *stamp, const char *path,
+static bool write_montage(grid_work *work, ds_montage *montage, ds_stamp *stamp, const char *path,
                           ds_error *err)
 {
     bool ok = !work->into_folder || ds_make_directories(work->request->output, err);
+    if (ok && work->request->make_heat)
+        ok = add_heat(work, montage, work->export->arena, err);
     if (ok)
         ok = ds_montage_write(path, montage, work->request->format, &work->tiles, work->font, stamp, err);
     if (ok)
@@ -271,6 +305,8 @@ bool ds_export_grids(const ds_export *export, const ds_grid_request *request, ds
     grid_work work = {.export = export, .request = request};
     work.into_folder = !ds_is_figure_path(request->output) || ds_is_directory(request->output);
     if (!choose_dims(&work, err))
+        return false;
+    if (!make_lacking_heat(&work, err))
         return false;
     if (!ds_tiles_open(&work.tiles, export->study, request->root, export->progress, err))
         return false;

@@ -14,6 +14,9 @@ typedef struct {
     const char *where, *sort; /* of the dimensions or, with `of_matches`, of each one's matches */
     size_t limit;
     ds_montage_format format;
+    /* NULL, or heat maps are wanted, and this has them made for a model that lacks them. */
+    bool (*make_heat)(void *context, const ds_model *model, ds_error *err);
+    void *context;
     const char *root;
     const char *output; /* a .png or .svg, or else a folder */
 } ds_grid_request;

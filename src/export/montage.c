@@ -231,6 +231,7 @@ static bool draw_panel(ds_canvas *canvas, const layout *at, size_t position, con
     if (!panel->top.count)
         return true;
     corner.y += at->heading;
+    tiles->heat = panel->heat;
     return draw_tiles(canvas, at, corner, &panel->top, tiles, err);
 }
 

@@ -18,6 +18,8 @@ typedef struct {
     ds_top_list top;
     size_t cap;            /* per category, of a dimension's pictures; 0 for none */
     const ds_model *model; /* whose fit it shows, or NULL */
+    size_t dim;
+    const ds_heat *heat; /* NULL, or what to lay over its pictures */
     bool framed;
 } ds_montage_panel;
 

@@ -56,6 +56,7 @@ static bool fill_panel(const ds_study *study, ds_address dim, ds_short_text scor
         .top = grid.top,
         .cap = grid.cap,
         .model = dim.model,
+        .dim = dim.dim,
     };
     return true;
 }

@@ -97,6 +97,8 @@ bool ds_tile(ds_tiles *tiles, size_t row, size_t side, bool whole, ds_picture *t
 
     if (needs_original(&picture, side, whole) && !load_original(tiles, row, side, &picture, arena))
         tiles->enlarged++;
+    if (tiles->heat && !ds_heat_paint(tiles->heat, row, &picture, err))
+        return false;
     if (!scale(&picture, side, whole, tile, arena, err))
         return false;
 

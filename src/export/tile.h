@@ -4,6 +4,7 @@
 
 #include "dimscope/base/progress.h"
 #include "format/picture.h"
+#include "study/heat.h"
 #include "study/originals.h"
 #include "study/study.h"
 
@@ -15,6 +16,7 @@ bool ds_thumbnail_picture(const ds_study *study, size_t row, ds_picture *picture
 typedef struct {
     const ds_study *study;
     const ds_progress *progress;
+    const ds_heat *heat;     /* NULL, or what to lay over each tile */
     ds_originals *originals; /* NULL if they cannot be reached */
     ds_error unreached;      /* the latest reason why one could not */
     size_t enlarged;         /* thumbnails that stood in for an original */

@@ -7,6 +7,7 @@
 #include "base/parts.h"
 #include "base/small.h"
 #include "base/text.h"
+#include "extract/heat.h"
 #include "extract/plan.h"
 #include "extract/runner.h"
 
@@ -41,6 +42,8 @@ static bool check_places(const ds_extract_request *request, ds_error *err)
         return ds_fail_usage(err, "--outside is for a store; give it to `import features`");
     if (request->images && request->root)
         return ds_fail_usage(err, "--root is for the store's pictures, and does not go with --images");
+    if (request->text && request->cells)
+        return ds_fail_usage(err, "--cells is for pictures, and does not go with --text");
     if (request->text && (request->images || request->root || request->size))
         return ds_fail_usage(err, "--text reads labels, so it does not go with --images, --root or --size");
     return true;
@@ -131,12 +134,21 @@ bool ds_extract(ds_store *store, const ds_extract_request *request, ds_pool *poo
     ds_extract_plan plan = {0};
     bool ok = ds_extract_plan_make(&plan, store, request, progress, err);
 
+    size_t cell_passes = request->cells ? plan.name_count : 0;
+    double passes = (double)(plan.pass_count + cell_passes);
+
     for (size_t i = 0; ok && i < plan.pass_count; i++) {
         const ds_pass *pass = &plan.passes[i];
-        double passes = (double)plan.pass_count;
         ds_progress part = ds_progress_part(progress, (double)i / passes, (double)(i + 1) / passes);
         part.subject = ds_path_name(pass->weights ? pass->weights : pass->network);
         ok = make_models(&plan, pass, pool, &part, err);
+    }
+
+    for (size_t i = 0; ok && i < cell_passes; i++) {
+        double before = (double)(plan.pass_count + i);
+        ds_progress part = ds_progress_part(progress, before / passes, (before + 1) / passes);
+        part.subject = plan.names[i];
+        ok = ds_heat_make_in(&plan.target, plan.names[i], pool, &part, err);
     }
 
     ds_extract_plan_free(&plan);

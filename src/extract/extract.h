@@ -10,7 +10,7 @@
 #define DS_PIXELS_NETWORK "pixels"
 #define DS_DEFAULT_LAYER "penultimate"
 
-enum { DS_DEFAULT_BATCH = 16, DS_LARGEST_BATCH = 4096 };
+enum { DS_DEFAULT_BATCH = 16, DS_LARGEST_BATCH = 4096, DS_LARGEST_SIZE = 2048 };
 
 typedef struct {
     size_t network_count;
@@ -30,6 +30,7 @@ typedef struct {
     const char *root;   /* NULL, or where the store's pictures have moved to */
     const char *output; /* a folder; NULL for the store */
     bool replace, outside;
+    bool cells; /* also make what heat maps need */
 
     const char *program; /* the folder share/extract */
     const char *device;  /* NULL for a GPU if there is one */

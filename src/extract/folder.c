@@ -9,6 +9,7 @@
 #include "base/small.h"
 #include "base/text.h"
 #include "format/sheet.h"
+#include "import/arrays/cell_files.h"
 #include "import/arrays/features.h"
 #include "study/outputs.h"
 #include "table/write.h"
@@ -246,6 +247,7 @@ static bool make_way(ds_target *target, const ds_product *product, const char *a
     if (!write_list(target, err))
         return false;
 
+    ds_cell_files_remove(array);
     unlink(array);
     return write_metadata(target, product, err);
 }

@@ -15,6 +15,9 @@ bool ds_pass_is_pixels(const ds_pass *pass);
 
 bool ds_run_pixels(const ds_pass *pass, ds_target *target, ds_pool *pool, const ds_progress *progress,
                    ds_error *err);
+/* The same rows for any feed, in `arena`. */
+float *ds_pixels_collect(ds_feed *feed, const ds_extract_request *request, ds_pool *pool,
+                         const ds_progress *progress, size_t *columns, ds_arena *arena, ds_error *err);
 bool ds_run_network(const ds_pass *pass, ds_target *target, ds_pool *pool, const ds_progress *progress,
                     ds_error *err);
 

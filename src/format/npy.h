@@ -12,5 +12,8 @@ void ds_npy_header(char header[DS_NPY_HEADER_SIZE], ds_dtype type, size_t rows, 
 /* The file appears whole or not at all. */
 bool ds_npy_write(const char *path, ds_dtype type, const void *elements, size_t rows, size_t columns,
                   ds_error *err);
+/* The same for `count` matrices. */
+bool ds_npy_write_stack(const char *path, ds_dtype type, const void *elements, size_t count, size_t rows,
+                        size_t columns, ds_error *err);
 
 #endif

@@ -4,12 +4,12 @@
 
 #include "format/sheet.h"
 #include "store/model.h"
+#include "study/extraction.h"
 
 /* For ds_sheet_read. */
 #define DS_METADATA_KEY "model|feature_uid"
-/* What `extract` leaves in an output folder, with a row for each model; and its column of recipes. */
+/* What `extract` leaves in an output folder, with a row for each model. */
 #define DS_EXTRACT_TABLE "metadata.csv"
-#define DS_RECIPE_COLUMN "extracted"
 
 typedef struct {
     bool dry_run;

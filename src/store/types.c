@@ -3,6 +3,7 @@
 
 #include "store/behavior.h"
 #include "store/fit.h"
+#include "store/heat.h"
 #include "store/images.h"
 #include "store/input.h"
 #include "store/job.h"
@@ -41,6 +42,7 @@ const ds_record_type *const ds_record_types[] = {
     &ds_result_type,
     &ds_partial_type,
     &ds_words_type,
+    &ds_heat_type,
 };
 // clang-format on
 const size_t ds_record_type_count = DS_COUNT(ds_record_types);

@@ -4,6 +4,8 @@
 
 #include "store/model.h"
 
+/* The arguments that make the model again. */
+#define DS_RECIPE_COLUMN "extracted"
 /* The revision of the rules for what is taken from a network. The first wrote no such column. */
 #define DS_REVISION_COLUMN "revision"
 #define DS_EXTRACT_REVISION "2"

@@ -108,6 +108,10 @@ bool ui_label(ui_app *app, const char *text, ds_error *err);
 bool ui_note(ui_app *app, const char *text, ds_error *err);
 bool ui_accept_offers(ui_app *app, ds_error *err);
 
+/* heat.c */
+/* Has them computed for the model under the cursor, if it lacks them. */
+bool ui_toggle_heat(ui_app *app, ds_error *err);
+
 /* export.c */
 #define UI_EXPORT_KINDS "grid|sheet|matches|chart|table"
 /* What `e` offers: the kind that suits the focus, or the one given, and a file that does not exist. */

@@ -6,6 +6,7 @@
 #include "base/small.h"
 #include "export/export.h"
 #include "export/files.h"
+#include "study/heat.h"
 #include "study/outputs.h"
 #include "tui/app.h"
 
@@ -265,6 +266,8 @@ static bool add_grid(ui_app *app, export_kind kind, ui_command *command, ds_erro
     ds_address address = address_for(app, kind);
     if (address.dim == DS_NONE)
         return ds_fail(err, "put the cursor on a dimension first");
+    if (app->pictures.with_heat && ds_model_has_heat(app->study, address.model))
+        ui_word(command, "--heat");
     ui_address_word(command, address);
     if (kind == MATCHES)
         ui_word(command, "--matches");

@@ -98,6 +98,8 @@ ui_reply ui_work(ui_app *app, ui_action action, const char *argument, ds_error *
         return ui_accept_offers(app, err);
     case UI_EXPORT:
         return ui_export(app, argument, err);
+    case UI_HEAT:
+        return ui_toggle_heat(app, err);
     case UI_COPY:
         return copy(app, err);
     default:

@@ -2,7 +2,9 @@
 #include "cli/front/export.h"
 
 #include "base/small.h"
+#include "cli/delegate.h"
 #include "export/grids.h"
+#include "jobs/kinds/heat.h"
 
 static bool check_request(const ds_call *call, const ds_grid_request *request, ds_error *err)
 {
@@ -66,6 +68,17 @@ static bool read_operands(ds_call *call, ds_grid_request *request, ds_error *err
     return true;
 }
 
+static bool make_heat(void *context, const ds_model *model, ds_error *err)
+{
+    ds_call *call = context;
+    if (ds_store_is_read_only(call->store))
+        return ds_fail(err, "%s has no heat maps, and this store is read-only for you; copy it with cp -r",
+                       model->name);
+
+    ds_job_request job = ds_heat_job_new(model, ds_call_text(call, "root"), &call->arena);
+    return ds_delegate_job(call, &job, err);
+}
+
 static bool run(ds_call *call, ds_error *err)
 {
     ds_grid_request request;
@@ -76,6 +89,10 @@ static bool run(ds_call *call, ds_error *err)
     if (!read_operands(call, &request, err))
         return false;
 
+    if (ds_call_has(call, "heat")) {
+        request.make_heat = make_heat;
+        request.context = call;
+    }
     return ds_export_grids(ds_call_export(call), &request, err);
 }
 
@@ -101,6 +118,7 @@ const ds_command ds_command_export_grid = {
             {"limit", "N", "keep the first N of them (default: all dimensions, or 19 matches)", 0},
             {"no-cap", NULL, "take the highest loadings, whatever their categories", 0},
             {"paper-cap", NULL, "keep to one image of each category, even if few categories load", 0},
+            {"heat", NULL, "show what drives the dimension; the first time, this runs the network", 0},
             DS_OPTIONS_MONTAGE,
             DS_OPTION_RANK,
             {0}},

@@ -4,8 +4,6 @@
 #include "cli/arrays.h"
 #include "cli/worker/submit.h"
 
-enum { LARGEST_SIZE = 2048 };
-
 static void read_layers(ds_call *call, ds_extract_request *request)
 {
     const char **layers = NULL;
@@ -49,6 +47,7 @@ static bool read_request(ds_call *call, ds_extract_request *request, ds_error *e
         .output = ds_call_text(call, "output"),
         .replace = ds_call_has(call, "replace"),
         .outside = ds_call_has(call, "outside"),
+        .cells = ds_call_has(call, "cells"),
         .program = ds_extract_program(&call->arena),
         .device = ds_call_text(call, "device"),
         .batch = DS_DEFAULT_BATCH,
@@ -61,7 +60,7 @@ static bool read_request(ds_call *call, ds_extract_request *request, ds_error *e
     if (ds_call_has(call, "list-layers") && request->network_count > 1)
         return ds_fail_usage(err, "--list-layers is for one network");
 
-    if (!ds_call_count(call, "size", 1, LARGEST_SIZE, &request->size, err))
+    if (!ds_call_count(call, "size", 1, DS_LARGEST_SIZE, &request->size, err))
         return false;
     if (!ds_call_count(call, "seed", 0, UINT32_MAX, &request->seed, err))
         return false;
@@ -122,6 +121,7 @@ const ds_command ds_command_extract = {
             {"untrained", NULL, "use random weights", 0},
             {"seed", "S", "of the random weights (default: 0)", 0},
             {"size", "PIXELS", "squash pictures to this side, in place of the network's resize and crop", 0},
+            {"cells", NULL, "also keep what heat maps need, in a second pass", 0},
             {"name", "NAME", "call the network this", 0},
             {"replace", NULL, "extract again, and replace what has that name", 0},
             DS_OPTION_OUTSIDE,

@@ -6,6 +6,7 @@
 #include "import/arrays/inputs.h"
 #include "import/arrays/order_check.h"
 #include "store/fit.h"
+#include "store/heat.h"
 
 /* What the store had under a model's name when the import began. */
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
     ds_row_pairing pairing;
     bool unchanged; /* the model has the same numbers already */
     ds_features_record features;
+    ds_heat_record heat; /* its rows are 0 unless the features came with cells */
     ds_fit_record fit;
 } ds_staged;
 

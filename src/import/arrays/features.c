@@ -6,6 +6,7 @@
 #include "base/order.h"
 #include "base/text.h"
 #include "import/arrays/batch.h"
+#include "import/arrays/cell_files.h"
 #include "import/arrays/twins.h"
 #include "import/metadata.h"
 
@@ -181,6 +182,23 @@ static void warn_of_old_recipe(const ds_batch *batch, const ds_model_record *mod
                 model->name, recipe);
 }
 
+static bool stage_cells(const ds_batch *batch, const ds_array *array, const ds_pairing *pairing,
+                        ds_staged *staged, ds_error *err)
+{
+    const char *path = staged->input->path;
+    if (!ds_cell_files_exist(path))
+        return true;
+
+    ds_arena scratch = {0};
+    ds_heat_cells cells = {.rows = pairing->paired};
+    bool ok = ds_cell_files_read(path, array->rows, pairing->row_of_image, &cells, &scratch, err);
+    if (ok && !batch->import->dry_run)
+        ok = ds_heat_stage(batch->store, &cells, &staged->features, &staged->heat, err);
+
+    ds_arena_free(&scratch);
+    return ok;
+}
+
 static bool stage(ds_batch *batch, ds_array *array, const ds_pairing *pairing, ds_staged *staged,
                   const ds_progress *progress, ds_error *err)
 {
@@ -219,6 +237,9 @@ static bool stage(ds_batch *batch, ds_array *array, const ds_pairing *pairing, d
     if (!ok || features->set != DS_MAIN_SET)
         return ok;
 
+    if (!stage_cells(batch, array, pairing, staged, err))
+        return false;
+
     warn_of_old_recipe(batch, model);
     return ds_twins_check(batch->context, sketch, batch->progress, err);
 }
@@ -248,6 +269,9 @@ static bool put_beside(const ds_batch *batch, ds_staged *staged, ds_features_rec
 static bool put(ds_batch *batch, ds_staged *staged, uint64_t model, ds_error *err)
 {
     staged->features.model = model;
+    staged->heat.model = model;
+    if (staged->heat.rows && !ds_record_put(batch->store, &ds_heat_type, &staged->heat, err))
+        return false;
 
     ds_arena scratch = {0};
     ds_features_record *present = NULL;

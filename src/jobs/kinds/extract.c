@@ -26,6 +26,7 @@ static void code_extract(ds_codec *codec, void *body)
 
     ds_code_optional_text(codec, &request->device);
     ds_code_size(codec, &request->batch);
+    ds_code_bool(codec, &request->cells);
 }
 
 static bool plan_extract(ds_job *job, ds_job_plan *plan, ds_error *err)

@@ -87,7 +87,7 @@ static bool draw(ui_app *app, ui_pane *pane, ds_cell_area area, bool focused, ds
         int x = area.x + (int)(i - first) % content->across * (width + 1);
         int y = area.y + (int)(i - first) / content->across * (height + 1);
         ds_cell_area tile = {x, y, width, height};
-        ui_pictures_want(&app->pictures, image, tile);
+        ui_pictures_want(&app->pictures, (ui_tile){image, tile, content->top_model, content->top_dim});
 
         bool is_current = focused && i == pane->place.cursor;
         if (!content->bare)

@@ -54,6 +54,8 @@ struct ui_content {
     const char *const *source;  /* those after `export table` that name the table */
     const ds_table *whole;      /* what they name, if `table` is only a part of it */
     uint64_t stale_from;        /* when the table was computed, if it is stale; else 0 */
+    uint64_t top_model;         /* 0, or a gallery has the top images of this model's dimension */
+    size_t top_dim;
     ds_chart chart;
     const char *text;     /* a line may start with one of the UI_LINE marks */
     bool has_groups;      /* a row with nothing in the second column is a title */

@@ -23,12 +23,18 @@ typedef struct {
     int cell_width, cell_height;
     ds_arena arena;
     ds_buffer out;
+
+    ui_tile heated;      /* the last tile of a dimension */
+    const ds_heat *heat; /* that dimension's, or NULL */
+    ds_arena heat_arena;
 } painter;
 
-void ui_pictures_want(ui_pictures *pictures, size_t row, ds_cell_area area)
+void ui_pictures_want(ui_pictures *pictures, ui_tile tile)
 {
-    if (pictures->count < UI_MAX_TILES && area.width > 0 && area.height > 0)
-        pictures->tiles[pictures->count++] = (ui_tile){row, area};
+    if (!pictures->with_heat)
+        tile = (ui_tile){tile.row, tile.area};
+    if (pictures->count < UI_MAX_TILES && tile.area.width > 0 && tile.area.height > 0)
+        pictures->tiles[pictures->count++] = tile;
 }
 
 void ui_pictures_keep_above(ui_pictures *pictures, int y)
@@ -50,14 +56,34 @@ static bool read_original(painter *p, size_t row, size_t side, ds_picture *pictu
     return bytes && ds_picture_decode(bytes, size, side, &p->arena, picture, &ignored);
 }
 
+static bool find_heat(painter *p, const ui_tile *tile, ds_error *err)
+{
+    if (tile->model == p->heated.model && tile->dim == p->heated.dim)
+        return true;
+    p->heated = *tile;
+    p->heat = NULL;
+
+    const ds_model *model = ds_study_find_id(p->study, tile->model);
+    if (!model || !model->fit || tile->dim >= model->fit->width || !ds_model_has_heat(p->study, model))
+        return true;
+
+    p->heat = ds_heat_of(p->study, (ds_address){model, tile->dim}, &p->heat_arena, err);
+    return p->heat != NULL;
+}
+
 /* A picture that is shown large, and in pixels, comes from its original if that can be reached. */
 static bool read_tile(painter *p, const ui_tile *tile, ds_picture *picture, ds_error *err)
 {
     size_t side = (size_t)tile->area.height * p->cell_height;
     bool large = p->terminal->images != UI_IMAGES_BLOCKS && side > 2 * DS_THUMBNAIL_SIDE &&
                  tile == p->pictures->tiles && (p->pictures->count == 1 || tile[1].area.y != tile->area.y);
-    return (large && read_original(p, tile->row, side, picture)) ||
-           ds_thumbnail_picture(p->study, tile->row, picture, &p->arena, err);
+    bool has_original = large && read_original(p, tile->row, side, picture);
+    if (!has_original && !ds_thumbnail_picture(p->study, tile->row, picture, &p->arena, err))
+        return false;
+
+    if (!find_heat(p, tile, err))
+        return false;
+    return !p->heat || !picture->width || ds_heat_paint(p->heat, tile->row, picture, err);
 }
 
 static void move_to(painter *p, int x, int y)
@@ -200,6 +226,7 @@ static bool paint(painter *p, ds_error *err)
                  : paint_tile(p, pictures->tiles + i, err);
         ds_arena_free(&p->arena);
     }
+    ds_arena_free(&p->heat_arena);
     ds_buffer_text(&p->out, "\0338");
     return ok && ds_buffer_check(&p->out, err);
 }
@@ -228,6 +255,9 @@ bool ui_pictures_show(ui_pictures *pictures, const ui_terminal *terminal, const 
     if (pictures->count)
         wanted = ds_hash_bytes(study->images->thumbnails.hash + terminal->wipes, pictures->tiles,
                                pictures->count * sizeof *pictures->tiles);
+    /* Cells may have arrived, or the fit have changed, under the same tiles. */
+    if (wanted && pictures->with_heat)
+        wanted = ds_hash_number(wanted, study->generation);
     bool ok = true, changed = wanted != pictures->shown;
     /* These two float over the text, and only a repaint removes them. */
     bool wipe = changed && pictures->shown &&

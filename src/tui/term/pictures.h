@@ -11,11 +11,14 @@ enum { UI_MAX_TILES = 240 }; /* kitty's ids are 16..255 */
 typedef struct {
     size_t row;
     ds_cell_area area;
+    uint64_t model; /* 0, or it is a top image of this model's dimension */
+    size_t dim;
 } ui_tile;
 
 typedef struct {
     size_t count; /* of the tiles that this frame wants */
     ui_tile tiles[UI_MAX_TILES];
+    bool with_heat;
     bool waiting; /* they have been held back */
 
     /* Private. */
@@ -24,7 +27,7 @@ typedef struct {
     size_t uploaded;
 } ui_pictures;
 
-void ui_pictures_want(ui_pictures *pictures, size_t row, ds_cell_area area);
+void ui_pictures_want(ui_pictures *pictures, ui_tile tile);
 /* Drops the tiles that reach line `y`. */
 void ui_pictures_keep_above(ui_pictures *pictures, int y);
 /* Shows the frame. Pictures that are not on the screen yet are sent only if `settled`. */

@@ -154,6 +154,8 @@ ui_content ui_grid_content(const ui_app *app, ds_address dim, const char **cap, 
     ui_content content = {.type = &ui_gallery_pane,
                           .name = "pictures",
                           .source = ui_words_about(tables[ui_cap_rule(app)], dim, arena, err),
+                          .top_model = dim.model->record->id,
+                          .top_dim = dim.dim,
                           .empty = "No image loads on this dimension."};
 
     ds_grid grid;
