@@ -24,6 +24,15 @@ static ds_short_text universality(ds_address dim)
     return score("u", dim.model->scores ? dim.model->scores->universality[dim.dim] : NAN);
 }
 
+/* Of a dimension or a model, with its interval. */
+static const char *estimate(const char *name, ds_address of, ds_arena *arena)
+{
+    ds_estimate u = ds_universality_of(of);
+    if (isnan(u.low))
+        return ds_copy_text(arena, score(name, u.value).text);
+    return ds_format(arena, "%s (%.2f to %.2f)", score(name, u.value).text, u.low, u.high);
+}
+
 static bool address_in(const ds_study *study, const ds_table *table, size_t row, ds_address *dim,
                        ds_error *err)
 {
@@ -98,9 +107,9 @@ bool ds_montage_grid(const ds_study *study, ds_address dim, ds_cap_rule rule, ds
     const ds_fit_record *fit = dim.model->fit;
     montage->title =
         ds_format(arena, "%s:%zu · %s", dim.model->name, dim.dim, ds_explain_name(study, dim, arena));
-    montage->note =
-        ds_format(arena, "rank %zu, fit %s%s%s%s", study->rank, ds_fit_text(fit).text, universality(dim).text,
-                  score("η²", fit->dims[dim.dim].eta2).text, stale_mark(dim.model));
+    montage->note = ds_format(arena, "rank %zu, fit %s%s%s%s", study->rank, ds_fit_text(fit).text,
+                              estimate("u", dim, arena), score("η²", fit->dims[dim.dim].eta2).text,
+                              stale_mark(dim.model));
     state_cap(study, montage, arena);
     return true;
 }
@@ -128,7 +137,7 @@ bool ds_montage_sheet(const ds_study *study, const ds_address *dims, size_t coun
     } else {
         montage->title = first->name;
         montage->note = ds_format(arena, "rank %zu, fit %s%s%s", study->rank, ds_fit_text(first->fit).text,
-                                  score("U", first->universality).text, stale_mark(first));
+                                  estimate("U", (ds_address){first, DS_NONE}, arena), stale_mark(first));
     }
     state_cap(study, montage, arena);
     return true;
@@ -151,6 +160,10 @@ bool ds_montage_matches(const ds_study *study, ds_address dim, const ds_table *m
         ds_short_text cos2 = score("cos²", ds_get_number(matches, rows.rows[i], "cos2"));
         if (!fill_panel(study, match, cos2, rule, montage, i + 1, arena, err))
             return false;
+
+        const char *relation = ds_get_text(matches, rows.rows[i], "relation");
+        if (*relation)
+            montage->panels[i + 1].lines[0] = ds_format(arena, "%s: %s", match.model->name, relation);
     }
 
     montage->title = ds_format(arena, "%s:%zu and its matches", dim.model->name, dim.dim);
