@@ -275,13 +275,12 @@ static void add_boxes(ds_run *run, const account *a, const char *numbers, const 
     ds_moments all = pool_scores(run, c);
 
     add_memberships(run, a, t);
-    ds_chart chart = {
-        .kind = DS_CHART_BOXES,
-        .title = c->column,
-        .note = numbers,
-        .x = {a->name, c->column},
-        .y = {add_scores(run, a, t), ds_run_text(run, "Universality of dimensions%s", AGAINST[c->peers])},
-        .names = "model"};
+    ds_chart chart = {.kind = DS_CHART_BOXES,
+                      .title = c->column,
+                      .note = numbers,
+                      .x = {a->name, c->column},
+                      .y = {add_scores(run, a, t), ds_run_text(run, "u of dimensions%s", AGAINST[c->peers])},
+                      .names = "model"};
     ds_run_chart(run, a->name, t->dims, chart);
     ds_run_level(run, a->name, "mean U ± SD", all.mean, ds_moments_deviation(all));
     if (c->is_of_singles)
@@ -289,7 +288,7 @@ static void add_boxes(ds_run *run, const account *a, const char *numbers, const 
 
     const char *of_models = ds_run_text(run, "%s.models", a->name);
     chart.names = NULL;
-    chart.y.label = ds_run_text(run, "Universality of models%s", AGAINST[c->peers]);
+    chart.y.label = ds_run_text(run, "U of models%s", AGAINST[c->peers]);
     ds_run_chart(run, of_models, t->models, chart);
     ds_run_level(run, of_models, "mean U ± SD", all.mean, ds_moments_deviation(all));
 }
