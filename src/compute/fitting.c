@@ -94,6 +94,9 @@ static void code_bandwidth(ds_codec *codec, ds_bandwidth *point)
     ds_code_double(codec, &point->explained_variance);
     ds_code_double(codec, &point->harmonic);
     ds_code_double(codec, &point->steps);
+    ds_code_size(codec, &point->sample);
+    ds_code_double(codec, &point->variance_error);
+    ds_code_double(codec, &point->delta_r2_error);
 }
 
 static void code_fitting(ds_codec *codec, ds_fitting *fitting)
@@ -101,6 +104,7 @@ static void code_fitting(ds_codec *codec, ds_fitting *fitting)
     ds_distance_summary *distances = &fitting->distances;
     ds_code_text(codec, &fitting->cpu);
     ds_code_double(codec, &distances->median);
+    ds_code_double(codec, &distances->median_error);
     ds_code_double(codec, &distances->largest);
     ds_code_u64(codec, &distances->identical_pairs);
     for (size_t i = 0; i < DS_DISTANCE_BINS; i++)
@@ -116,7 +120,14 @@ static void code_fitting(ds_codec *codec, ds_fitting *fitting)
     for (size_t i = 0; i < fit->alpha_count; i++)
         code_bandwidth(codec, &fit->curve[i]);
     ds_code_array(codec, &fit->delta_r2, fit->rank);
-    ds_code_array(codec, &fit->embeddings, fit->seeds * fit->images * fit->rank);
+
+    size_t values = fit->seeds * fit->images * fit->rank;
+    if (fit->best != DS_NONE) {
+        ds_code_array(codec, &fit->embeddings, values);
+    } else if (!codec->out && !codec->failed) {
+        fit->embeddings = ds_new(codec->arena, float, values, codec->err);
+        codec->failed = !fit->embeddings;
+    }
 }
 
 bool ds_fitting_encode(const ds_fitting *fitting, ds_buffer *out, ds_error *err)

@@ -24,6 +24,9 @@ typedef struct {
 bool ds_fitting_run(ds_fitting *fitting, const ds_feature_source *source, const ds_workload *workload,
                     ds_pool *pool, const ds_fitting_saver *saver, const ds_progress *progress, ds_error *err);
 
+/* Raised when the bytes below change, so that older checkpoints are not resumed. */
+enum { DS_FITTING_LAYOUT = 2 };
+
 /* Appends to `out`. */
 bool ds_fitting_encode(const ds_fitting *fitting, ds_buffer *out, ds_error *err);
 /* The result is in `arena` and points into `bytes`, whose checksum the caller has verified. */

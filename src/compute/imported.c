@@ -31,17 +31,18 @@ ds_workload ds_imported_workload(const ds_model *model, size_t threads, uint64_t
                          .memory = memory - DS_MIN(memory, copies)};
 }
 
-static bool publish(const ds_study *study, const ds_model *model, const double *delta_r2, ds_arena *arena,
+static bool publish(const ds_study *study, const ds_model *model, const ds_given_fit *given, ds_arena *arena,
                     ds_error *err)
 {
     ds_fit_record fit = *model->fit;
     fit.made.inputs = model->features->values.hash;
+    fit.delta_r2_error = given->delta_r2_error;
     fit.sigma = fit.alpha * model->kernel->median;
 
     fit.dims = ds_few(arena, ds_dim_summary, fit.width);
     for (size_t dim = 0; dim < fit.width; dim++) {
         fit.dims[dim] = model->fit->dims[dim];
-        fit.dims[dim].delta_r2 = delta_r2[dim];
+        fit.dims[dim].delta_r2 = given->delta_r2[dim];
     }
     return ds_embedding_update(study->store, &fit, err);
 }
@@ -80,7 +81,7 @@ static bool measure(const ds_study *study, const ds_model *model, uint64_t memor
 
     if (!measure_on_features(&given, study->store, model, memory, pool, progress, err))
         return false;
-    if (!publish(study, model, given.delta_r2, arena, err))
+    if (!publish(study, model, &given, arena, err))
         return false;
 
     if (fabs(given.explained_variance - fit->explained_variance) > LARGEST_VARIANCE_GAP)

@@ -68,6 +68,7 @@ static bool publish_kernel(ds_store *store, const ds_model *model, const ds_fitt
         .largest = distances.largest,
         .bin_count = DS_DISTANCE_BINS,
         .bins = distances.histogram,
+        .median_error = distances.median_error,
     };
 
     return ds_store_write(store, put_unless_outdated, &(model_record){model, &ds_kernel_type, &kernel}, err);
@@ -95,12 +96,17 @@ static void note_fit(const ds_model *model, const ds_fit_record *fit, const ds_p
     if (!isnan(fit->stability))
         snprintf(stability, sizeof stability, ", stability %.3f", fit->stability);
 
+    char error[64] = "";
+    double variance_error = ds_fit_sampling(fit, fit->alpha).variance_error;
+    if (variance_error > 0)
+        snprintf(error, sizeof error, " (sampled, standard error %.1g)", variance_error);
+
     const char *replaced = "";
     if (model->fit && model->fit->imported)
         replaced = "; replaces the imported one";
 
-    ds_note(progress, "%s: alpha %g%s, explained variance %.4f%s", model->name, fit->alpha, stability,
-            fit->explained_variance, replaced);
+    ds_note(progress, "%s: alpha %g%s, explained variance %.4f%s%s", model->name, fit->alpha, stability,
+            fit->explained_variance, error, replaced);
 }
 
 typedef struct {
@@ -148,10 +154,12 @@ static ds_fit_record describe_fit(const ds_model_work *work, const ds_fitting *f
     const ds_bandwidth *best = &fit->curve[fit->best];
 
     ds_curve_point *curve = ds_few(arena, ds_curve_point, fit->alpha_count);
+    ds_curve_sampling *sampling = ds_few(arena, ds_curve_sampling, fit->alpha_count);
     for (size_t i = 0; i < fit->alpha_count; i++) {
         const ds_bandwidth *tried = &fit->curve[i];
         curve[i] =
             (ds_curve_point){tried->alpha, tried->stability, tried->explained_variance, tried->harmonic};
+        sampling[i] = (ds_curve_sampling){tried->sample, tried->variance_error};
     }
 
     return (ds_fit_record){
@@ -168,6 +176,9 @@ static ds_fit_record describe_fit(const ds_model_work *work, const ds_fitting *f
         .explained_variance = best->explained_variance,
         .curve_count = fit->alpha_count,
         .curve = curve,
+        .sampling_count = fit->alpha_count,
+        .sampling = sampling,
+        .delta_r2_error = best->delta_r2_error,
     };
 }
 

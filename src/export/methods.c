@@ -170,6 +170,7 @@ static void add_range(ds_buffer *out, const char *before, range values)
 /* What the models have among them. */
 typedef struct {
     size_t fitted, scored, with_choice, with_seeds, siblings;
+    size_t with_sampled_median, with_dropped, with_core;
     range alpha, stability, explained;
 } totals;
 
@@ -185,6 +186,10 @@ static totals add_up(const ds_study *study)
             continue;
         all.fitted++;
         all.with_choice += fit->curve_count > 1;
+        all.with_sampled_median += model->kernel && model->kernel->median_error > 0;
+        all.with_core += ds_fit_sampling(fit, fit->alpha).variance_error > 0;
+        for (size_t i = 0; i < fit->sampling_count; i++)
+            all.with_dropped += fit->sampling[i].dropped_at > 0;
         all.with_seeds += fit->recipe.seeds > 1;
         widen(&all.alpha, fit->alpha);
         widen(&all.stability, fit->stability);
@@ -205,6 +210,13 @@ static void add_fitting(ds_buffer *out, const ds_study *study, const totals *all
         ds_buffer_text(out,
                        " We chose the α with the highest harmonic mean of explained variance and stability "
                        "(the Fisher-z mean correlation of matched dimensions between starts).");
+    if (all->with_dropped)
+        ds_buffer_text(out, " Values of α that fell behind on samples of the images were not fitted further.");
+    if (all->with_sampled_median)
+        ds_buffer_text(out, " The median distance was estimated from a random sample of pairs.");
+    if (all->with_core)
+        ds_buffer_text(out, " A random core of the images was factorized, the others were placed by non-negative "
+                            "least squares, and explained variance was estimated from sampled pairs.");
     if (all->with_seeds)
         ds_buffer_text(out, " We kept the start that agreed best with the others.");
 

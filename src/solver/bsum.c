@@ -170,7 +170,7 @@ static bool judge(const sweep *job, bsum_seed *seed, size_t batch, ds_error *err
     const ds_operator *kernel = job->kernel;
 
     double forms[DS_MAX_RANK];
-    if (!ds_operator_forms(kernel, 1, &seed->w, forms, err))
+    if (!ds_operator_forms(kernel, 1, &seed->w, forms, NULL, err))
         return false;
 
     double error = sqrt(ds_operator_residual(kernel, job->rank, forms, seed->gram) / kernel->moments.squares);

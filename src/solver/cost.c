@@ -24,9 +24,19 @@ static uint64_t other_bytes(const ds_workload *workload)
     const uint64_t program = 20ULL * MIB, per_thread = 4ULL * MIB;
     uint64_t bytes = program + workload->threads * per_thread;
 
-    if (workload->fit)
-        bytes += solver_bytes(workload->images, workload->fit);
-    return bytes;
+    const ds_fit_options *fit = workload->fit;
+    if (!fit)
+        return bytes;
+
+    size_t core = workload->images;
+    bool has_core = workload->kind == DS_SOURCE_FEATURES && ds_plan_is_shuffled(core, workload->columns);
+    if (has_core && fit->solver == DS_SOLVER_FAST)
+        core = DS_MIN(core, (size_t)DS_CORE);
+
+    /* An image beyond the core has a place in the trial and in the result, and with several α in a checkpoint. */
+    uint64_t copies = fit->alpha_count > 1 && !fit->may_skip ? 3 : 2;
+    uint64_t placed = (workload->images - core) * copies * fit->seeds * fit->rank * sizeof(float);
+    return bytes + solver_bytes(core, fit) + placed;
 }
 
 uint64_t ds_distance_budget(const ds_workload *workload)
@@ -91,6 +101,58 @@ static ds_cost matrix_cost(const ds_workload *workload)
     return cost;
 }
 
+static bool needs_many_passes(const ds_fit_options *fit)
+{
+    if (!fit)
+        return false;
+
+    bool any_flat = false;
+    for (size_t i = 0; i < fit->alpha_count; i++)
+        any_flat |= !fit->may_skip && fit->alphas[i] < DS_FLAT_ALPHA;
+    return any_flat || fit->solver == DS_SOLVER_BSUM;
+}
+
+static double shuffled_fit_work(const ds_workload *workload, size_t kept)
+{
+    const ds_fit_options *fit = workload->fit;
+    size_t rows = workload->images;
+    size_t columns = workload->columns;
+
+    double work = 2 * (double)(kept * DS_TILE_CELLS) * ds_plan_entry_work(rows, columns, 0);
+    if (fit->solver == DS_SOLVER_FAST && fit->may_skip)
+        return work + ds_plan_grid_race_work(rows, fit) + ds_plan_finish_work(rows, columns, fit, DS_SHARED_ALPHA);
+
+    for (size_t i = 0; i < fit->alpha_count; i++) {
+        if (fit->solver == DS_SOLVER_BSUM)
+            work += ds_plan_alpha_work(rows, ds_plan_entry_work(rows, columns, kept), fit, fit->alphas[i]);
+        else
+            work += ds_plan_race_work(rows, fit, DS_MOST_STAGES) + ds_plan_finish_work(rows, columns, fit, fit->alphas[i]);
+    }
+    return work;
+}
+
+static ds_cost shuffled_cost(const ds_workload *workload)
+{
+    size_t rows = workload->images;
+    size_t columns = workload->columns;
+    double shared_rate = rate_of(workload) * speed_up(workload);
+    ds_tile_plan plan = ds_plan_tiles(rows, columns, workload->threads, ds_distance_budget(workload), needs_many_passes(workload->fit));
+
+    double band = 2 * (double)rows * DS_TILE;
+    ds_cost cost = {
+        .distance_seconds = WORK_PER_VALUE_READ * (double)rows * (double)columns / rate_of(workload),
+        .summary_seconds = band * (2 * ds_plan_entry_work(rows, columns, 0) + WORK_PER_ENTRY_COUNTED) / shared_rate,
+        .peak_bytes = other_bytes(workload) + plan.least_bytes,
+        .least_bytes = other_bytes(workload) + plan.least_bytes,
+    };
+
+    if (workload->fit) {
+        cost.fit_seconds = shuffled_fit_work(workload, plan.kept) / shared_rate;
+        cost.peak_bytes = other_bytes(workload) + plan.bytes;
+    }
+    return cost;
+}
+
 static ds_cost features_cost(const ds_workload *workload)
 {
     size_t rows = workload->images;
@@ -99,7 +161,7 @@ static ds_cost features_cost(const ds_workload *workload)
     double rate = rate_of(workload);
     double shared_rate = rate * speed_up(workload);
 
-    ds_tile_plan plan = ds_plan_tiles(rows, columns, workload->threads, ds_distance_budget(workload));
+    ds_tile_plan plan = ds_plan_tiles(rows, columns, workload->threads, ds_distance_budget(workload), false);
     double entry_work = ds_plan_entry_work(rows, columns, plan.kept);
     double keeping = ds_plan_entry_work(rows, columns, 0) - entry_work;
     double recomputing = entry_work - ds_plan_entry_work(rows, columns, plan.tiles);
@@ -122,9 +184,11 @@ static ds_cost features_cost(const ds_workload *workload)
 
 ds_cost ds_cost_estimate(const ds_workload *workload)
 {
-    if (workload->kind == DS_SOURCE_FEATURES)
-        return features_cost(workload);
-    return matrix_cost(workload);
+    if (workload->kind != DS_SOURCE_FEATURES)
+        return matrix_cost(workload);
+    if (ds_plan_is_shuffled(workload->images, workload->columns))
+        return shuffled_cost(workload);
+    return features_cost(workload);
 }
 
 uint64_t ds_holdout_bytes(size_t rows, size_t columns, const ds_holdout_request *request)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "base/random.h"
 #include "base/small.h"
 #include "base/text.h"
 #include "math/blas.h"
@@ -43,15 +44,36 @@ static void compute_tile(const ds_distances *distances, ds_tile_place place, con
     ds_tile_pad(tile, distances->rows, place);
 }
 
-const float *ds_distances_tile(const ds_distances *distances, ds_tile_place place, size_t thread)
+static void compute_from_features(const ds_distances *distances, ds_tile_place place, float *tile)
 {
-    if (ds_tile_index(place) < distances->kept)
-        return distances->tiles + ds_tile_index(place) * DS_TILE_CELLS;
-
     size_t block = DS_TILE * distances->columns;
-    float *tile = distances->spare + thread * DS_TILE_CELLS;
     compute_tile(distances, place, distances->features + place.down * block,
                  distances->features + place.across * block, tile);
+}
+
+static bool has_strips(const ds_distances *distances)
+{
+    return ds_plan_is_shuffled(distances->rows, distances->columns);
+}
+
+/* Where a tile is, if it is among the kept ones. */
+static size_t slot_of(const ds_distances *distances, ds_tile_place place)
+{
+    if (!has_strips(distances))
+        return ds_tile_index(place);
+
+    size_t core = DS_MIN(distances->rows, (size_t)DS_CORE);
+    return place.across < ds_block_count(core) ? ds_strip_index(core, place) : DS_NONE;
+}
+
+const float *ds_distances_tile(const ds_distances *distances, ds_tile_place place, size_t thread)
+{
+    size_t slot = slot_of(distances, place);
+    if (slot < distances->kept)
+        return distances->tiles + slot * DS_TILE_CELLS;
+
+    float *tile = distances->spare + thread * DS_TILE_CELLS;
+    compute_from_features(distances, place, tile);
     return tile;
 }
 
@@ -152,6 +174,107 @@ static void ask_for_large_pages(float *values, size_t count)
         (void)madvise((char *)values + skipped, (bytes - skipped) / page * page, MADV_HUGEPAGE);
 }
 
+static void keep_strip_tile(void *context, ds_tile_place place, size_t thread)
+{
+    (void)thread;
+    const ds_distances *distances = context;
+    size_t slot = slot_of(distances, place);
+
+    if (slot < distances->kept)
+        compute_from_features(distances, place, distances->tiles + slot * DS_TILE_CELLS);
+}
+
+static void forget_strips(ds_distances *distances)
+{
+    ds_arena_free(&distances->strips);
+    distances->tiles = NULL;
+    distances->kept = 0;
+}
+
+static bool fill_strips(ds_distances *distances, const ds_progress *progress, ds_error *err)
+{
+    size_t core = DS_MIN(distances->rows, (size_t)DS_CORE);
+
+    distances->tiles = ds_new(&distances->strips, float, (distances->kept * DS_TILE_CELLS), err);
+    if (!distances->tiles)
+        return false;
+    ask_for_large_pages(distances->tiles, distances->kept * DS_TILE_CELLS);
+
+    for (size_t round = 0; round < ds_block_count(core); round++) {
+        if (!ds_progress_report(progress, 0, err, "distances"))
+            return false;
+        ds_tiles_round(core, round, distances->pool, keep_strip_tile, distances);
+    }
+    return true;
+}
+
+bool ds_distances_keep(ds_distances *distances, bool many_passes, const ds_progress *progress, ds_error *err)
+{
+    if (!has_strips(distances))
+        return true;
+
+    size_t threads = ds_pool_threads(distances->pool);
+    ds_tile_plan plan = ds_plan_tiles(distances->rows, distances->columns, threads, distances->memory, many_passes);
+    if (plan.kept <= distances->kept)
+        return true;
+
+    forget_strips(distances);
+    distances->kept = plan.kept;
+    if (fill_strips(distances, progress, err))
+        return true;
+
+    forget_strips(distances);
+    return false;
+}
+
+static void swap_rows(ds_distances *distances, size_t a, size_t b)
+{
+    float *row_a = distances->features + a * distances->columns;
+    float *row_b = distances->features + b * distances->columns;
+
+    for (size_t j = 0; j < distances->columns; j++) {
+        float value = row_a[j];
+        row_a[j] = row_b[j];
+        row_b[j] = value;
+    }
+
+    float norm = distances->norms[a];
+    distances->norms[a] = distances->norms[b];
+    distances->norms[b] = norm;
+
+    uint32_t image = distances->order[a];
+    distances->order[a] = distances->order[b];
+    distances->order[b] = image;
+}
+
+bool ds_distances_arrange(ds_distances *distances, bool shuffled, ds_error *err)
+{
+    enum { SHUFFLE_STREAM = 4 };
+    bool is_shuffled = distances->order != NULL;
+    if (!has_strips(distances) || shuffled == is_shuffled)
+        return true;
+    forget_strips(distances);
+
+    if (!shuffled) {
+        for (size_t row = 0; row < distances->rows; row++)
+            while (distances->order[row] != row)
+                swap_rows(distances, row, distances->order[row]);
+        distances->order = NULL;
+        return true;
+    }
+
+    distances->order = ds_new(&distances->arena, uint32_t, distances->rows, err);
+    if (!distances->order)
+        return false;
+
+    ds_random random = ds_random_start(0, SHUFFLE_STREAM);
+    for (uint32_t row = 0; row < distances->rows; row++) {
+        distances->order[row] = row;
+        swap_rows(distances, row, ds_random_below(&random, row + 1));
+    }
+    return true;
+}
+
 static bool allocate(builder *build, ds_arena *scratch, ds_error *err)
 {
     ds_distances *distances = build->distances;
@@ -160,7 +283,7 @@ static bool allocate(builder *build, ds_arena *scratch, ds_error *err)
     size_t band_values = band_rows * distances->columns;
 
     /* Tiles that are not kept need all the features, which then are the one band. */
-    if (build->plan.kept == build->plan.tiles) {
+    if (distances->kept == build->plan.tiles) {
         build->band = ds_new(scratch, float, band_values, err);
     } else {
         distances->features = ds_new(own, float, band_values, err);
@@ -190,7 +313,7 @@ static bool build_tiles(builder *build, ds_arena *scratch, ds_error *err)
     for (; build->first < ds_block_count(distances->rows); build->first += build->plan.band)
         if (!keep_band(build, err))
             return false;
-    return true;
+    return ds_distances_arrange(distances, true, err);
 }
 
 static bool check_request(const ds_feature_source *features, ds_tile_plan plan, uint64_t memory,
@@ -208,7 +331,7 @@ static bool check_request(const ds_feature_source *features, ds_tile_plan plan, 
 ds_distances *ds_distances_new(const ds_feature_source *features, uint64_t memory, ds_pool *pool,
                                const ds_progress *progress, ds_error *err)
 {
-    ds_tile_plan plan = ds_plan_tiles(features->rows, features->columns, ds_pool_threads(pool), memory);
+    ds_tile_plan plan = ds_plan_tiles(features->rows, features->columns, ds_pool_threads(pool), memory, false);
     if (!check_request(features, plan, memory, err))
         return NULL;
 
@@ -220,8 +343,12 @@ ds_distances *ds_distances_new(const ds_feature_source *features, uint64_t memor
         .vectors = ds_vectors_choose(),
         .rows = features->rows,
         .columns = features->columns,
-        .kept = plan.kept,
+        .memory = memory,
     };
+
+    /* Strips are made when a fit asks for them. */
+    if (!has_strips(distances))
+        distances->kept = plan.kept;
 
     ds_arena scratch = {0};
     builder build = {.distances = distances, .source = features, .progress = progress, .plan = plan};
@@ -237,6 +364,9 @@ ds_distances *ds_distances_new(const ds_feature_source *features, uint64_t memor
 
 void ds_distances_free(ds_distances *distances)
 {
-    if (distances)
-        ds_arena_free(&distances->arena);
+    if (!distances)
+        return;
+
+    forget_strips(distances);
+    ds_arena_free(&distances->arena);
 }

@@ -16,11 +16,21 @@ struct ds_distances {
     float *tiles;
     float *features; /* centred and scaled; NULL when every tile is kept */
     float *norms;    /* the rows' sums of squares */
+    uint32_t *order; /* NULL, or the image in each row; see ds_plan_is_shuffled */
+    uint64_t memory; /* the budget */
+    ds_arena strips; /* holds the tiles of a set that may be shuffled: its core's, by ds_strip_index */
     float *spare;    /* a tile for each thread */
 };
 
 /* A padded tile, for down ≤ across. Exactly the pairs of identical images are 0. Valid until the thread's
  * next call. */
 const float *ds_distances_tile(const ds_distances *distances, ds_tile_place place, size_t thread);
+
+/* For a set that ds_plan_is_shuffled; any other is left as it is. */
+
+/* Keeps as many tiles as are worth it, and as the budget holds. */
+bool ds_distances_keep(ds_distances *distances, bool many_passes, const ds_progress *progress, ds_error *err);
+/* Puts the rows in their fixed random order, or in that of the images. */
+bool ds_distances_arrange(ds_distances *distances, bool shuffled, ds_error *err);
 
 #endif

@@ -1,4 +1,4 @@
-/* The exact median in constant memory. Non-negative floats sort as their bits do, so one pass counts the
+/* The median of all pairs, or of a shuffled set's band, in constant memory. Non-negative floats sort as their bits do, so one pass counts the
  * high bits, and a second the low bits of the values that share their high bits with a middle one. */
 #include <math.h>
 #include <string.h>
@@ -22,6 +22,7 @@ typedef struct {
     const ds_distances *distances;
     tally *tallies; /* one for each thread */
     bool second_pass;
+    size_t first; /* of the band's tiles at hand */
     uint32_t middle[MIDDLES]; /* their high bits */
     float bins_per_unit;
 } census;
@@ -94,6 +95,12 @@ static void count_tile(void *context, ds_tile_place place, size_t thread)
     }
 }
 
+static void count_band_tile(void *context, size_t index, size_t thread)
+{
+    const census *job = context;
+    count_tile(context, ds_band_tile(job->distances->rows, job->first + index), thread);
+}
+
 static void move_counts(uint64_t *to, uint64_t *from, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -118,13 +125,20 @@ static void move_tally(tally *to, tally *from)
 static bool count_all(census *job, const ds_progress *progress, ds_error *err)
 {
     const ds_distances *distances = job->distances;
-    size_t rounds = ds_block_count(distances->rows);
+    const size_t tiles_at_once = 256;
+    size_t blocks = ds_block_count(distances->rows);
+    size_t rounds = distances->order ? ds_pieces(blocks, tiles_at_once) : blocks;
 
     for (size_t round = 0; round < rounds; round++) {
         double passes_done = job->second_pass + (double)round / (double)rounds;
         if (!ds_progress_report(progress, passes_done / 2, err, "median distance"))
             return false;
-        ds_tiles_round(distances->rows, round, distances->pool, count_tile, job);
+
+        job->first = round * tiles_at_once;
+        if (distances->order)
+            ds_pool_run(distances->pool, DS_MIN(tiles_at_once, blocks - job->first), count_band_tile, job);
+        else
+            ds_tiles_round(distances->rows, round, distances->pool, count_tile, job);
     }
 
     for (size_t thread = 1; thread < ds_pool_threads(distances->pool); thread++)
@@ -164,6 +178,32 @@ static void write_summary(ds_distance_summary *summary, const census *job, uint6
     summary->histogram[DS_DISTANCE_BINS - 1] += all->histogram[DS_DISTANCE_BINS];
 }
 
+/* The distance at a place in sorted order, taking those of a bin to be evenly spread. */
+static double distance_near(const census *job, uint64_t place)
+{
+    const uint64_t *counts = job->tallies->high;
+    uint32_t bin = find_bin(counts, &place);
+    uint32_t low = (uint32_t)(place * LOW_BINS / counts[bin]);
+
+    return ldexp(sqrtf(from_bits(bin << LOW_BITS | low)), job->distances->exponent);
+}
+
+/* In a sample of n, the place of the true median has a standard deviation of √n/2. */
+static void scale_to_all_pairs(ds_distance_summary *summary, const census *job)
+{
+    const tally *all = job->tallies;
+    uint64_t differing = all->pairs - all->zeros;
+    uint64_t middle = all->zeros + differing / 2;
+    uint64_t spread = (uint64_t)(sqrt((double)(differing - 1)) / 2);
+    summary->median_error = (distance_near(job, middle + spread) - distance_near(job, middle - spread)) / 2;
+
+    double rows = (double)job->distances->rows;
+    double scale = rows * (rows - 1) / 2 / (double)all->pairs;
+    summary->identical_pairs = (uint64_t)round(scale * (double)summary->identical_pairs);
+    for (size_t i = 0; i < DS_DISTANCE_BINS; i++)
+        summary->histogram[i] = (uint64_t)round(scale * (double)summary->histogram[i]);
+}
+
 static bool summarise(census *job, ds_distance_summary *summary, const ds_progress *progress, ds_error *err)
 {
     const tally *all = job->tallies;
@@ -185,6 +225,8 @@ static bool summarise(census *job, ds_distance_summary *summary, const ds_progre
         return false;
 
     write_summary(summary, job, places);
+    if (job->distances->order)
+        scale_to_all_pairs(summary, job);
     return true;
 }
 
@@ -192,6 +234,9 @@ bool ds_distances_summarise(ds_distances *distances, ds_distance_summary *summar
                             const ds_progress *progress, ds_error *err)
 {
     ds_arena arena = {0};
+    if (!ds_distances_arrange(distances, true, err))
+        return false;
+
     census job = {.distances = distances};
     job.tallies = ds_new(&arena, tally, ds_pool_threads(distances->pool), err);
     if (!job.tallies)

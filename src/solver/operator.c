@@ -60,11 +60,12 @@ void ds_operator_write(const ds_operator *kernel, float *out)
     for (size_t down = 0; down < ds_block_count(rows); down++) {
         for (size_t across = 0; across < ds_block_count(rows); across++) {
             ds_panels tile = ds_operator_tile(kernel, (ds_tile_place){down, across}, 0);
-            float *corner = out + (down * rows + across) * DS_TILE;
 
-            for (size_t i = 0; i < ds_block_rows(rows, down); i++)
+            for (size_t i = 0; i < ds_block_rows(rows, down); i++) {
+                float *row = out + ds_operator_image(kernel, down * DS_TILE + i) * rows;
                 for (size_t j = 0; j < ds_block_rows(rows, across); j++)
-                    corner[i * rows + j] = *ds_panels_at(tile, j, i);
+                    row[ds_operator_image(kernel, across * DS_TILE + j)] = *ds_panels_at(tile, j, i);
+            }
         }
     }
 }
@@ -89,15 +90,21 @@ typedef struct {
     ds_sums *sums; /* one for each block */
 } summing;
 
-static void sum_tile(void *context, ds_tile_place place, size_t thread)
+/* Returns the tile of S − typical. */
+static ds_panels add_tile(const summing *job, ds_tile_place place, size_t thread)
 {
-    const summing *job = context;
     ds_sums sums = {0};
-    (void)upper_tile(job->kernel, place, job->kernel->typical, &sums, thread);
+    ds_panels tile = upper_tile(job->kernel, place, job->kernel->typical, &sums, thread);
 
     double copies = ds_tile_is_diagonal(place) ? 1 : 2;
     job->sums[place.down].sum += copies * sums.sum;
     job->sums[place.down].squares += copies * sums.squares;
+    return tile;
+}
+
+static void sum_tile(void *context, ds_tile_place place, size_t thread)
+{
+    (void)add_tile(context, place, thread);
 }
 
 ds_kernel_moments ds_kernel_moments_of(ds_sums about_typical, double typical, double entries)
@@ -132,6 +139,41 @@ bool ds_operator_find_moments(ds_operator *kernel, ds_error *err)
 
     ds_arena_free(&arena);
     return ok;
+}
+
+static void sum_band_tile(void *context, size_t index, size_t thread)
+{
+    const summing *job = context;
+    ds_tile_place place = ds_band_tile(job->kernel->rows, index);
+    (void)upper_tile(job->kernel, place, job->kernel->typical, &job->sums[index], thread);
+}
+
+bool ds_operator_estimate_moments(ds_operator *kernel, ds_error *err)
+{
+    size_t rows = kernel->rows;
+    ds_arena arena = {0};
+    summing job = {kernel, ds_new(&arena, ds_sums, ds_block_count(rows), err)};
+    if (!job.sums)
+        return false;
+    ds_pool_run(kernel->pool, ds_block_count(rows), sum_band_tile, &job);
+
+    double pairs = 0;
+    for (size_t i = 0; i < ds_block_count(rows); i++)
+        pairs += ds_tile_pairs(rows, ds_band_tile(rows, i));
+
+    double n = (double)rows;
+    double scale = n * (n - 1) / pairs;
+    ds_sums band = total_moments(kernel, job.sums).about_typical;
+    ds_sums all = {scale * band.sum, scale * band.squares};
+    for (size_t row = 0; row < rows; row++) {
+        double value = kernel->diagonal[row] - kernel->typical;
+        all.sum += value;
+        all.squares += value * value;
+    }
+
+    kernel->moments = ds_kernel_moments_of(all, kernel->typical, n * n);
+    ds_arena_free(&arena);
+    return true;
 }
 
 /* `out` is one panel; it becomes, or gains, the block of `in` times that panel of the tile. */
@@ -185,10 +227,29 @@ bool ds_operator_multiply(const ds_operator *kernel, size_t count, const ds_pane
     return visit_tiles(kernel, (double)columns, multiply_tile, &job, err);
 }
 
+static void multiply_block(void *context, size_t block, size_t thread)
+{
+    const product *job = context;
+
+    for (size_t down = 0; down < ds_pieces(job->in->count, DS_TILE_PANELS); down++)
+        apply_to_all(job, ds_operator_tile(job->kernel, (ds_tile_place){down, block}, thread), down, block);
+}
+
+bool ds_operator_multiply_corner(const ds_operator *kernel, ds_panels out, ds_panels in, ds_error *err)
+{
+    ds_panels_clear(out);
+    product job = {kernel, 1, &out, &in};
+    ds_pool_run(kernel->pool, ds_pieces(out.count, DS_TILE_PANELS), multiply_block, &job);
+
+    double entries = (double)(out.count * in.count) * SQUARE;
+    return ds_meter_spend(kernel->meter, entries * (DS_STORED_ENTRY_WORK + 2 * (double)in.width), err);
+}
+
 typedef struct {
     const ds_operator *kernel;
     size_t count;
     const ds_panels *w;
+    summing entries;
     ds_panels products; /* a panel for each thread */
     double *halves;     /* for each block and column, half its part of wᵀ(S − typical)w */
 } forming;
@@ -208,7 +269,7 @@ static void form_tile(void *context, ds_tile_place place, size_t thread)
     float *applied = ds_panel(job->products, thread);
 
     /* Each other tile stands for its mirror image too. */
-    ds_panels tile = upper_tile(job->kernel, place, job->kernel->typical, NULL, thread);
+    ds_panels tile = add_tile(&job->entries, place, thread);
     if (ds_tile_is_diagonal(place))
         halve(tile);
 
@@ -246,7 +307,8 @@ static bool find_forms(forming *job, double *forms, ds_arena *arena, ds_error *e
     size_t columns = job->count * width;
 
     job->halves = ds_new(arena, double, (ds_block_count(kernel->rows) * columns), err);
-    if (!job->halves)
+    job->entries = (summing){kernel, ds_new(arena, ds_sums, ds_block_count(kernel->rows), err)};
+    if (!job->halves || !job->entries.sums)
         return false;
     if (!ds_panels_new(&job->products, ds_pool_threads(kernel->pool) * DS_LANES, width, arena, err))
         return false;
@@ -261,11 +323,13 @@ static bool find_forms(forming *job, double *forms, ds_arena *arena, ds_error *e
 }
 
 bool ds_operator_forms(const ds_operator *kernel, size_t count, const ds_panels *w, double *forms,
-                       ds_error *err)
+                       ds_kernel_moments *moments, ds_error *err)
 {
     ds_arena arena = {0};
     forming job = {.kernel = kernel, .count = count, .w = w};
     bool ok = find_forms(&job, forms, &arena, err);
+    if (ok && moments)
+        *moments = total_moments(kernel, job.entries.sums);
 
     ds_arena_free(&arena);
     return ok;

@@ -27,6 +27,7 @@ ds_kernel_moments ds_kernel_moments_of(ds_sums about_typical, double typical, do
 
 typedef struct {
     size_t rows;
+    const uint32_t *order; /* NULL, or the image in each row, at random */
     /* Any thread of the pool may call, and gets the same bits. */
     void (*fill)(const void *source, const ds_tile_request *request, size_t thread);
     const void *source;
@@ -50,12 +51,24 @@ typedef struct {
 bool ds_operator_start(ds_operator *kernel, ds_arena *arena, ds_error *err);
 /* Takes one pass. */
 bool ds_operator_find_moments(ds_operator *kernel, ds_error *err);
+/* From the band of a kernel in random order. */
+bool ds_operator_estimate_moments(ds_operator *kernel, ds_error *err);
+
+static inline size_t ds_operator_image(const ds_operator *kernel, size_t row)
+{
+    return kernel->order ? kernel->order[row] : row;
+}
 
 /* out[i] = S·in[i] for `count` matrices, in one pass. */
 bool ds_operator_multiply(const ds_operator *kernel, size_t count, const ds_panels *out, const ds_panels *in,
                           ds_error *err);
-/* wᵀSw for each column w of `count` equally wide matrices, at half the cost of a product. */
+/* out = S·in, for as many of S's first rows as `out` has, and of its first columns as `in` has. Each has
+ * whole blocks, or all rows. */
+bool ds_operator_multiply_corner(const ds_operator *kernel, ds_panels out, ds_panels in, ds_error *err);
+/* wᵀSw for each column w of `count` equally wide matrices, at half the cost of a product. `moments` is NULL,
+ * or gets the kernel's. */
 bool ds_operator_forms(const ds_operator *kernel, size_t count, const ds_panels *w, double *forms,
+                       ds_kernel_moments *moments,
                        ds_error *err);
 /* ‖S − WWᵀ‖², from the forms of W's columns and WᵀW. */
 double ds_operator_residual(const ds_operator *kernel, size_t rank, const double *forms, const double *gram);
@@ -64,7 +77,7 @@ double ds_operator_residual(const ds_operator *kernel, size_t rank, const double
 ds_panels ds_operator_tile(const ds_operator *kernel, ds_tile_place place, size_t thread);
 /* Adds the product of such a tile with the block `down` of a matrix to the block `across` of another. */
 void ds_operator_apply(const ds_operator *kernel, ds_panels out, ds_panels tile, ds_panels in);
-/* All of S, row by row. */
+/* All of S, image by image. */
 void ds_operator_write(const ds_operator *kernel, float *out);
 
 #endif

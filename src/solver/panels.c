@@ -38,13 +38,6 @@ void ds_panels_copy(ds_panels out, ds_panels in)
         memcpy(ds_panel(out, i), ds_panel(in, i), in.width * DS_LANES * sizeof(float));
 }
 
-void ds_panels_load(ds_panels matrix, const float *values, size_t rows)
-{
-    for (size_t row = 0; row < rows; row++)
-        for (size_t j = 0; j < matrix.width; j++)
-            *ds_panels_at(matrix, row, j) = values[row * matrix.width + j];
-}
-
 /* A fixed number of partial sums, so that the order of additions does not depend on the threads. */
 enum { MOST_SLICES = 8, FEWEST_PANELS_IN_SLICE = 4 };
 

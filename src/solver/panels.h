@@ -42,8 +42,6 @@ bool ds_panels_new(ds_panels *matrix, size_t rows, size_t width, ds_arena *arena
 ds_panels *ds_panels_new_set(size_t count, size_t rows, size_t width, ds_arena *arena, ds_error *err);
 void ds_panels_clear(ds_panels matrix);
 void ds_panels_copy(ds_panels out, ds_panels in);
-/* Fills the first `rows` rows from an array that holds one row after the other. */
-void ds_panels_load(ds_panels matrix, const float *values, size_t rows);
 
 /* out (a.width×b.width) = aᵀb, summed in double. */
 bool ds_panels_cross(double *out, ds_panels a, ds_panels b, ds_pool *pool, ds_error *err);

@@ -16,9 +16,35 @@ static uint64_t fixed_bytes(size_t rows, size_t columns, size_t threads, size_t 
     return wide_rows * columns * sizeof(double) + rows * sizeof(float) + threads * TILE_BYTES;
 }
 
+bool ds_plan_is_shuffled(size_t rows, size_t columns)
+{
+    return rows > DS_MOST_UNSHUFFLED && columns > 0 && 2 * columns <= rows;
+}
+
+size_t ds_plan_landmarks(size_t rows, size_t rank)
+{
+    const size_t per_column = 8;
+    size_t wanted = ds_block_count(per_column * ds_plan_sketch_width(rows, rank)) * DS_TILE;
+
+    return DS_MIN(rows, DS_MAX(wanted, (size_t)DS_LANDMARKS));
+}
+
+static size_t wanted_tiles(size_t rows, size_t columns, bool many_passes)
+{
+    /* With more columns, computing the core's distances again would take most of a fit's time. */
+    const size_t most_cheap_columns = 1024;
+    size_t core = DS_MIN(rows, (size_t)DS_CORE);
+
+    if (many_passes || columns > most_cheap_columns)
+        return ds_tile_count(core);
+
+    size_t next_block = DS_LANDMARKS / DS_TILE;
+    return ds_strip_index(core, (ds_tile_place){next_block, next_block});
+}
+
 /* Either the whole triangle is kept, which can be made from two blocks of features at a time, or all features
  * are, with any number of tiles. */
-ds_tile_plan ds_plan_tiles(size_t rows, size_t columns, size_t threads, uint64_t memory)
+ds_tile_plan ds_plan_tiles(size_t rows, size_t columns, size_t threads, uint64_t memory, bool many_passes)
 {
     const uint64_t roomy_band = 768ULL * MIB;
     ds_tile_plan plan = {
@@ -29,6 +55,14 @@ ds_tile_plan ds_plan_tiles(size_t rows, size_t columns, size_t threads, uint64_t
 
     uint64_t fixed = fixed_bytes(rows, columns, threads, plan.read_run);
     uint64_t features = rows * columns * sizeof(float);
+    if (ds_plan_is_shuffled(rows, columns)) {
+        plan.least_bytes = fixed + features + rows * sizeof(uint32_t);
+        size_t room = (DS_MAX(memory, plan.least_bytes) - plan.least_bytes) / TILE_BYTES;
+        plan.kept = DS_MIN(room, wanted_tiles(rows, columns, many_passes));
+        plan.bytes = plan.least_bytes + plan.kept * TILE_BYTES;
+        return plan;
+    }
+
     uint64_t block = DS_TILE * DS_MAX(columns, 1) * sizeof(float);
     uint64_t triangle = fixed + plan.tiles * TILE_BYTES;
     uint64_t least_with_triangle = triangle + DS_MIN(features, 2 * block);
@@ -55,25 +89,51 @@ size_t ds_plan_sketch_width(size_t images, size_t rank)
     return DS_MIN(images, DS_MAX(100, 2 * rank + 40));
 }
 
-ds_search_plan ds_plan_search(size_t images, size_t rank)
+/* Samples that grow threefold from no fewer than `fewest_rows`. */
+static ds_search_plan growing_samples(size_t images, size_t fewest_rows, size_t most_stages, size_t steps_on_next)
 {
-    enum { GROWTH = 3, STEPS_FROM_RANDOM = 350, STEPS_ON_NEXT_SAMPLE = 100, STEPS_ON_ALL = 30 };
-    const size_t fewest_rows = DS_MAX(1000, 30 * rank);
+    enum { GROWTH = 3, STEPS_FROM_RANDOM = 350, STEPS_ON_ALL = 30 };
 
     ds_search_plan plan = {.stages = 1};
-    for (size_t rows = images / GROWTH; rows >= fewest_rows && plan.stages < DS_MOST_STAGES; rows /= GROWTH)
+    for (size_t rows = images / GROWTH; rows >= fewest_rows && plan.stages < most_stages; rows /= GROWTH)
         plan.stages++;
 
     size_t rows = images;
     for (size_t i = plan.stages; i > 0; i--) {
         plan.rows[i - 1] = rows;
-        plan.steps[i - 1] = STEPS_ON_NEXT_SAMPLE;
+        plan.steps[i - 1] = steps_on_next;
         rows /= GROWTH;
     }
 
     plan.steps[plan.stages - 1] = STEPS_ON_ALL;
     plan.steps[0] = STEPS_FROM_RANDOM;
     return plan;
+}
+
+ds_search_plan ds_plan_search(size_t images, size_t rank)
+{
+    enum { STEPS_ON_NEXT = 100, STEPS_ON_NEXT_IF_LARGE = 60, FIRST_STEPS = 100, SECOND_STEPS = 200 };
+    if (images <= DS_MOST_UNSHUFFLED)
+        return growing_samples(images, DS_MAX(1000, 30 * rank), DS_MOST_STAGES, STEPS_ON_NEXT);
+
+    ds_search_plan plan = growing_samples(images, DS_MAX(1500, 12 * rank), DS_MOST_STAGES - 1, STEPS_ON_NEXT_IF_LARGE);
+    if (plan.stages == 1)
+        return plan;
+
+    /* The first sample comes in two parts, so that hopeless bandwidths can be dropped between them. */
+    for (size_t i = plan.stages; i > 0; i--) {
+        plan.rows[i] = plan.rows[i - 1];
+        plan.steps[i] = plan.steps[i - 1];
+    }
+    plan.stages++;
+    plan.steps[0] = FIRST_STEPS;
+    plan.steps[1] = SECOND_STEPS;
+    return plan;
+}
+
+size_t ds_plan_search_width(size_t rank)
+{
+    return DS_MAX(64, 8 * rank / 5);
 }
 
 /* A look costs about as much as a step for every 500 images. */
@@ -153,11 +213,63 @@ static double sketched_work(size_t rows, double entry_work, const ds_fit_options
     return (double)options->seeds * per_seed + looks;
 }
 
+double ds_plan_placing_work(size_t rows, size_t columns, const ds_fit_options *options)
+{
+    double per_anchor = 2 * (double)(columns + options->seeds * options->rank) + 4 * DS_STORED_ENTRY_WORK;
+    return (double)rows * DS_ANCHORS * per_anchor;
+}
+
+double ds_plan_race_work(size_t rows, const ds_fit_options *options, size_t stages)
+{
+    const double strip_products = 2, steps_to_measure = 3;
+    size_t core = DS_MIN(rows, (size_t)DS_CORE);
+    size_t rank = options->rank;
+    size_t width = ds_plan_sketch_width(core, rank);
+    ds_search_plan search = ds_plan_search(core, rank);
+
+    double per_seed = 0;
+    for (size_t i = 0; i < stages && i + 1 < search.stages; i++) {
+        per_seed += (double)search.steps[i] * ds_plan_step_work(search.rows[i], rank, ds_plan_search_width(rank));
+        per_seed += steps_to_measure * ds_plan_step_work(core, rank, width);
+    }
+
+    double strip = (double)core * (double)ds_plan_landmarks(core, rank);
+    return (double)options->seeds * per_seed +
+           strip_products * strip * (DS_STORED_ENTRY_WORK + 2 * (double)width);
+}
+
+double ds_plan_grid_race_work(size_t rows, const ds_fit_options *options)
+{
+    const double finalists = 2, skipped = rows > DS_CORE ? 0 : 2;
+    double dropped = DS_MAX((double)options->alpha_count - finalists - skipped, 0);
+
+    return dropped * ds_plan_race_work(rows, options, 1) +
+           finalists * ds_plan_race_work(rows, options, DS_MOST_STAGES);
+}
+
+double ds_plan_finish_work(size_t rows, size_t columns, const ds_fit_options *options, double alpha)
+{
+    size_t core = DS_MIN(rows, (size_t)DS_CORE);
+    size_t width = ds_plan_sketch_width(core, options->rank);
+    double placing = ds_plan_placing_work(rows - core, columns, options);
+    if (alpha < DS_FLAT_ALPHA)
+        return placing + ds_plan_flat_work(core, DS_STORED_ENTRY_WORK, options);
+
+    double entry_work = ds_plan_entry_work(core, columns, wanted_tiles(rows, columns, false));
+    double steps = DS_STEPS_BEFORE_LOOK + DS_STEPS_AFTER_LOOK;
+    double stepping = steps * (double)options->seeds * ds_plan_step_work(core, options->rank, width);
+
+    return placing + stepping + ds_plan_pass_work(core, entry_work, (double)width) +
+           look_work(core, entry_work, options, 0.5);
+}
+
 /* On the networks tried, the spectrum is flat up to α = 0.2, the default grid skips up to 0.3, and it stops
  * early from 0.6. */
 double ds_plan_alpha_work(size_t rows, double entry_work, const ds_fit_options *options, double alpha)
 {
-    bool flat = alpha < 0.25, narrow = alpha<0.35, wide = alpha> 0.55;
+    bool flat = alpha < DS_FLAT_ALPHA;
+    bool narrow = alpha < 0.35;
+    bool wide = alpha > 0.55;
 
     if (options->solver == DS_SOLVER_BSUM) {
         double sweeps = narrow ? 200 : 1800;

@@ -53,7 +53,7 @@ static void find_gains(double *gains, const ds_operator *kernel, ds_panels w, co
     }
 }
 
-static bool measure(ds_quality *quality, const ds_operator *kernel, size_t count, const ds_panels *w,
+static bool measure(ds_quality *quality, ds_operator *kernel, size_t count, const ds_panels *w,
                     ds_arena *scratch, ds_error *err)
 {
     size_t rank = w->width;
@@ -62,7 +62,7 @@ static bool measure(ds_quality *quality, const ds_operator *kernel, size_t count
         return false;
 
     double *forms = ds_few(scratch, double, (count * rank));
-    if (!ds_operator_forms(kernel, count, w, forms, err))
+    if (!ds_operator_forms(kernel, count, w, forms, &kernel->moments, err))
         return false;
 
     double residual = 0;
@@ -81,7 +81,7 @@ static bool measure(ds_quality *quality, const ds_operator *kernel, size_t count
     return true;
 }
 
-bool ds_quality_measure(ds_quality *quality, const ds_operator *kernel, size_t count, const ds_panels *w,
+bool ds_quality_measure(ds_quality *quality, ds_operator *kernel, size_t count, const ds_panels *w,
                         ds_arena *arena, ds_error *err)
 {
     *quality = (ds_quality){.delta_r2 = ds_few(arena, double, (count * w->width))};

@@ -7,11 +7,17 @@
 typedef struct {
     double explained; /* variance: the mean over the embeddings */
     double *delta_r2; /* count×rank; NaN if all pairs are equally similar */
+    double explained_error, delta_r2_error; /* as in ds_bandwidth */
 } ds_quality;
 
-/* Takes one pass over a kernel that has its moments. `delta_r2` goes in `arena`. */
-bool ds_quality_measure(ds_quality *quality, const ds_operator *kernel, size_t count, const ds_panels *w,
+/* Takes one pass, which also finds the kernel's moments. `delta_r2` goes in `arena`. */
+bool ds_quality_measure(ds_quality *quality, ds_operator *kernel, size_t count, const ds_panels *w,
                         ds_arena *arena, ds_error *err);
+
+/* The same from the band of a kernel in random order, as for a set of `images` of which its rows are a
+ * sample. */
+bool ds_quality_estimate(ds_quality *quality, const ds_operator *kernel, size_t images, size_t count,
+                         const ds_panels *w, ds_arena *arena, ds_error *err);
 
 /* The same on the observed entries alone. */
 bool ds_quality_measure_observed(ds_quality *quality, const ds_observed *observed, size_t count,

@@ -30,7 +30,8 @@ static float rate_of_width(const ds_distances *distances, double sigma)
 
 double ds_rbf_entry_work(const ds_distances *distances)
 {
-    return ds_plan_entry_work(distances->rows, distances->columns, distances->kept);
+    size_t rows = distances->order ? DS_MIN(distances->rows, (size_t)DS_CORE) : distances->rows;
+    return ds_plan_entry_work(rows, distances->columns, distances->kept);
 }
 
 ds_operator *ds_rbf_new(const ds_distances *distances, double alpha, double median, ds_meter *meter,
@@ -51,6 +52,7 @@ ds_operator *ds_rbf_new(const ds_distances *distances, double alpha, double medi
     ds_operator *kernel = ds_one(arena, ds_operator);
     *kernel = (ds_operator){
         .rows = distances->rows,
+        .order = distances->order,
         .fill = fill_tile,
         .source = source,
         .diagonal = diagonal,

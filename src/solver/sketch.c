@@ -29,11 +29,22 @@ static bool make_workspace(workspace *work, size_t rows, size_t width, ds_arena 
     return ds_panels_new(&work->product, rows, width, arena, err);
 }
 
-/* `basis` becomes an orthonormal basis of S·basis. */
-static bool power_step(const ds_operator *kernel, ds_panels *basis, workspace work, ds_error *err)
+/* `in` may lack later rows, which count as 0. */
+static bool multiply(const ds_operator *kernel, ds_panels out, ds_panels in, ds_error *err)
+{
+    size_t panels = ds_pieces(kernel->rows, DS_LANES);
+
+    if (in.count == panels && out.count == panels)
+        return ds_operator_multiply(kernel, 1, &out, &in, err);
+    return ds_operator_multiply_corner(kernel, out, in, err);
+}
+
+/* `basis` becomes an orthonormal basis of the first `panels` of S·basis. */
+static bool power_step(const ds_operator *kernel, ds_panels *basis, size_t panels, workspace work, ds_error *err)
 {
     work.product.width = basis->width;
-    if (!ds_operator_multiply(kernel, 1, &work.product, basis, err))
+    work.product.count = panels;
+    if (!multiply(kernel, work.product, *basis, err))
         return false;
 
     if (!ds_panels_cross(work.gram, work.product, work.product, kernel->pool, err))
@@ -43,30 +54,43 @@ static bool power_step(const ds_operator *kernel, ds_panels *basis, workspace wo
         return false;
 
     basis->width = spectrum.kept;
+    basis->count = panels;
     return ds_panels_mix(*basis, work.product, work.gram, false, kernel->pool, err);
 }
 
-static bool find_basis(const ds_operator *kernel, ds_panels *basis, workspace work, ds_error *err)
+/* The basis of a kernel in random order ends with rows for its landmarks alone. */
+static bool find_basis(const ds_operator *kernel, ds_panels *basis, size_t rank, workspace work, ds_error *err)
 {
+    size_t rows = kernel->order ? ds_plan_landmarks(kernel->rows, rank) : kernel->rows;
+    size_t all_panels = basis->count;
+    size_t panels = ds_pieces(rows, DS_LANES);
+
     ds_random random = ds_random_start(0, 0);
-    for (size_t row = 0; row < kernel->rows; row++)
+    basis->count = panels;
+    for (size_t row = 0; row < rows; row++)
         for (size_t j = 0; j < basis->width; j++)
             *ds_panels_at(*basis, row, j) = (float)(ds_random_uniform(&random) - 0.5);
 
     for (size_t step = 0; step < DS_POWER_STEPS; step++)
-        if (!power_step(kernel, basis, work, err))
+        if (!power_step(kernel, basis, panels, work, err))
             return false;
-    return true;
+    if (panels == all_panels)
+        return true;
+
+    /* By way of all rows, a group counts by its size, however few of the landmarks it has. */
+    if (!power_step(kernel, basis, all_panels, work, err))
+        return false;
+    return power_step(kernel, basis, panels, work, err);
 }
 
-static bool find_shared_basis(ds_shared_basis *shared, workspace work, ds_error *err)
+static bool find_shared_basis(ds_shared_basis *shared, size_t rank, workspace work, ds_error *err)
 {
     if (shared->columns.values)
         return true;
 
     if (!ds_panels_new(&shared->columns, shared->guide->rows, work.product.width, &shared->arena, err))
         return false;
-    return find_basis(shared->guide, &shared->columns, work, err);
+    return find_basis(shared->guide, &shared->columns, rank, work, err);
 }
 
 /* F = SQ·(QᵀSQ)^−½ for a basis Q, turned so that its columns are orthogonal. */
@@ -75,7 +99,7 @@ static bool find_factor(ds_sketch *sketch, const ds_operator *kernel, ds_panels 
 {
     size_t n = basis.width;
     work.product.width = n;
-    if (!ds_operator_multiply(kernel, 1, &work.product, &basis, err))
+    if (!multiply(kernel, work.product, basis, err))
         return false;
 
     ds_spectrum spectrum;
@@ -121,7 +145,7 @@ static void trim(ds_sketch *sketch, const ds_kernel_moments *moments, size_t ran
     sketch->unseen = (moments->squares - seen) / moments->variation;
 }
 
-static bool fill_sketch(ds_sketch *sketch, const ds_operator *kernel, ds_shared_basis *shared,
+static bool fill_sketch(ds_sketch *sketch, const ds_operator *kernel, size_t rank, ds_shared_basis *shared,
                         ds_arena *scratch, ds_error *err)
 {
     workspace work;
@@ -129,15 +153,16 @@ static bool fill_sketch(ds_sketch *sketch, const ds_operator *kernel, ds_shared_
         return false;
 
     if (shared) {
-        if (!find_shared_basis(shared, work, err))
+        if (!find_shared_basis(shared, rank, work, err))
             return false;
         return find_factor(sketch, kernel, shared->columns, work, err);
     }
 
     /* The basis is done with before F takes its place. */
-    if (!find_basis(kernel, &sketch->factor, work, err))
+    ds_panels basis = sketch->factor;
+    if (!find_basis(kernel, &basis, rank, work, err))
         return false;
-    return find_factor(sketch, kernel, sketch->factor, work, err);
+    return find_factor(sketch, kernel, basis, work, err);
 }
 
 bool ds_sketch_make(ds_sketch *sketch, const ds_operator *kernel, size_t rank, ds_shared_basis *shared,
@@ -149,11 +174,67 @@ bool ds_sketch_make(ds_sketch *sketch, const ds_operator *kernel, size_t rank, d
         return false;
 
     ds_arena scratch = {0};
-    bool ok = fill_sketch(sketch, kernel, shared, &scratch, err);
+    bool ok = fill_sketch(sketch, kernel, rank, shared, &scratch, err);
     ds_arena_free(&scratch);
 
     if (ok && !sketch->indefinite)
         trim(sketch, &kernel->moments, rank);
+    return ok;
+}
+
+/* Copies the columns of `part` into `joint` from the column `first` on. */
+static void join_columns(ds_panels joint, size_t first, ds_panels part, float weight)
+{
+    for (size_t i = 0; i < part.count; i++)
+        for (size_t j = 0; j < part.width * DS_LANES; j++)
+            ds_panel(joint, i)[first * DS_LANES + j] = weight * ds_panel(part, i)[j];
+}
+
+/* F becomes an orthonormal basis of the embeddings' leading directions, and of its own where they leave room. */
+static bool find_joint_basis(ds_sketch *sketch, size_t count, const ds_panels *w, ds_pool *pool,
+                             ds_arena *arena, ds_error *err)
+{
+    const size_t most_embeddings = 8;
+    const float old_weight = 0.3F;
+    count = DS_MIN(count, most_embeddings);
+    size_t width = count * w->width + sketch->factor.width;
+
+    ds_panels joint;
+    double *gram = ds_new(arena, double, (width * width), err);
+    if (!gram || !ds_panels_new(&joint, w->count * DS_LANES, width, arena, err))
+        return false;
+
+    for (size_t i = 0; i < count; i++)
+        join_columns(joint, i * w->width, w[i], 1);
+    join_columns(joint, count * w->width, sketch->factor, old_weight);
+
+    ds_spectrum spectrum;
+    if (!ds_panels_cross(gram, joint, joint, pool, err))
+        return false;
+    if (!ds_inverse_root(gram, width, 0, TRUSTED_SHARE * TRUSTED_SHARE, &spectrum, err))
+        return false;
+
+    sketch->factor.width = DS_MIN(spectrum.kept, sketch->width);
+    return ds_panels_mix(sketch->factor, joint, gram, false, pool, err);
+}
+
+bool ds_sketch_renew(ds_sketch *sketch, const ds_operator *kernel, size_t count, const ds_panels *w,
+                     ds_error *err)
+{
+    ds_arena scratch = {0};
+    bool ok = find_joint_basis(sketch, count, w, kernel->pool, &scratch, err);
+    ds_arena_free(&scratch);
+
+    for (size_t i = 0; i < sketch->width; i++)
+        sketch->values[i] = 0;
+
+    workspace work;
+    if (ok)
+        ok = make_workspace(&work, kernel->rows, sketch->width, &scratch, err);
+    if (ok)
+        ok = find_factor(sketch, kernel, sketch->factor, work, err);
+
+    ds_arena_free(&scratch);
     return ok;
 }
 

@@ -28,9 +28,15 @@ typedef struct {
     ds_panels columns;
 } ds_shared_basis;
 
-/* The kernel has its moments. With a NULL `shared`, it finds its own directions. */
+/* The kernel has its moments. With a NULL `shared`, it finds its own directions. A kernel in random order is
+ * sketched from the columns of its landmarks alone. */
 bool ds_sketch_make(ds_sketch *sketch, const ds_operator *kernel, size_t rank, ds_shared_basis *shared,
                     ds_arena *arena, ds_error *err);
+
+/* Makes the sketch anew with one product by the whole kernel, so that it is exact on the directions that
+ * `count` embeddings use most. */
+bool ds_sketch_renew(ds_sketch *sketch, const ds_operator *kernel, size_t count, const ds_panels *w,
+                     ds_error *err);
 
 /* No embedding of this rank explains more of the variance. `sketch` may be NULL, for a looser bound. */
 double ds_variance_bound(const ds_operator *kernel, const ds_sketch *sketch, size_t rank);

@@ -32,6 +32,12 @@ static inline bool ds_tile_is_diagonal(ds_tile_place place)
     return place.down == place.across;
 }
 
+/* Of a tile off the diagonal. */
+static inline double ds_tile_pairs(size_t rows, ds_tile_place place)
+{
+    return (double)(ds_block_rows(rows, place.down) * ds_block_rows(rows, place.across));
+}
+
 /* For down ≤ across. */
 static inline size_t ds_tile_index(ds_tile_place place)
 {
@@ -43,11 +49,26 @@ static inline size_t ds_tile_count(size_t rows)
     return ds_tile_index((ds_tile_place){0, ds_block_count(rows)});
 }
 
+/* Another order of the triangle: all tiles of the first block, then those of the second, and so on. */
+static inline size_t ds_strip_index(size_t rows, ds_tile_place place)
+{
+    return place.down * ds_block_count(rows) - place.down * (place.down + 1) / 2 + place.across;
+}
+
 /* In all tiles of the triangle, stored end to end, for row ≤ column. */
 static inline float *ds_tiles_cell(float *tiles, size_t row, size_t column)
 {
     size_t tile = ds_tile_index((ds_tile_place){row / DS_TILE, column / DS_TILE});
     return tiles + tile * DS_TILE_CELLS + row % DS_TILE * DS_TILE + column % DS_TILE;
+}
+
+/* A band of tiles that has each block twice. If the images are in random order, it is a sample of the pairs.
+ * There are as many as blocks, of which there must be three. */
+static inline ds_tile_place ds_band_tile(size_t rows, size_t index)
+{
+    if (index + 1 == ds_block_count(rows))
+        return (ds_tile_place){0, index};
+    return (ds_tile_place){index, index + 1};
 }
 
 /* A stored tile has rows DS_TILE floats apart. This fills it up to whole panels with infinity, which stands

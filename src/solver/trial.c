@@ -6,6 +6,7 @@
 
 #include "base/order.h"
 #include "base/small.h"
+#include "solver/placing.h"
 #include "solver/plan.h"
 
 /* As NumPy's RandomState.rand makes it, from 53 bits. */
@@ -67,14 +68,48 @@ static void drop_dust(ds_panels w, size_t rows)
     }
 }
 
-static bool measure_quality(ds_kernel_trial *trial, ds_error *err)
+static bool measure_quality(ds_kernel_trial *trial, const ds_operator *kernel, ds_error *err)
 {
     size_t seeds = trial->options->seeds;
 
     if (trial->observed)
         return ds_quality_measure_observed(&trial->quality, trial->observed, seeds, trial->w, &trial->arena,
                                            err);
+    if (kernel != trial->kernel)
+        return ds_quality_estimate(&trial->quality, kernel, kernel->rows, seeds, trial->w, &trial->arena, err);
     return ds_quality_measure(&trial->quality, trial->kernel, seeds, trial->w, &trial->arena, err);
+}
+
+static void record_measures(ds_kernel_trial *trial, ds_alpha_state state, size_t sample)
+{
+    ds_bandwidth *result = &trial->result;
+
+    result->state = state;
+    result->sample = sample;
+    result->explained_variance = trial->quality.explained;
+    result->variance_error = trial->quality.explained_error;
+    result->delta_r2_error = trial->quality.delta_r2_error;
+    result->stability = trial->agreement.stability;
+    result->harmonic = ds_harmonic_mean(result->stability, result->explained_variance);
+}
+
+static bool has_more_than_core(const ds_kernel_trial *trial)
+{
+    return trial->whole && trial->whole->rows > trial->kernel->rows;
+}
+
+static bool place_others(ds_kernel_trial *trial, ds_error *err)
+{
+    size_t seeds = trial->options->seeds;
+    trial->w_arenas = ds_few(&trial->arena, ds_arena, seeds);
+
+    for (size_t seed = 0; seed < seeds; seed++) {
+        ds_panels core = trial->w[seed];
+        if (!ds_panels_new(&trial->w[seed], trial->whole->rows, core.width, &trial->w_arenas[seed], err))
+            return false;
+        ds_panels_copy(trial->w[seed], core);
+    }
+    return ds_place_images(trial->whole, seeds, trial->w, trial->placing_work, err);
 }
 
 static bool measure(ds_kernel_trial *trial, ds_error *err)
@@ -82,10 +117,16 @@ static bool measure(ds_kernel_trial *trial, ds_error *err)
     const ds_operator *kernel = trial->kernel;
     size_t seeds = trial->options->seeds;
 
+    if (has_more_than_core(trial)) {
+        if (!place_others(trial, err))
+            return false;
+        kernel = trial->whole;
+    }
+
     for (size_t seed = 0; seed < seeds; seed++)
         drop_dust(trial->w[seed], kernel->rows);
 
-    if (!measure_quality(trial, err))
+    if (!measure_quality(trial, kernel, err))
         return false;
     if (!isfinite(trial->quality.explained))
         return ds_fail(err, "the fit diverged; try a smaller --rank, or --solver bsum");
@@ -93,40 +134,102 @@ static bool measure(ds_kernel_trial *trial, ds_error *err)
                               err))
         return false;
 
-    ds_bandwidth *result = &trial->result;
-    result->state = DS_ALPHA_FITTED;
-    result->explained_variance = trial->quality.explained;
-    result->stability = trial->agreement.stability;
-    result->harmonic = ds_harmonic_mean(result->stability, result->explained_variance);
+    record_measures(trial, DS_ALPHA_FITTED, 0);
     return true;
 }
 
+/* A bound for the core is none for more images, among which the diagonal weighs less. */
 static bool cannot_win(const ds_kernel_trial *trial, const ds_sketch *sketch)
 {
+    if (has_more_than_core(trial))
+        return false;
+
     double most_explained = ds_variance_bound(trial->kernel, sketch, trial->options->rank);
     return ds_harmonic_mean(1, most_explained) < trial->to_beat;
 }
 
-static bool run_fast(ds_kernel_trial *trial, ds_error *err)
+static const ds_bandwidth SKIPPED = {NAN, DS_ALPHA_SKIPPED, NAN, NAN, NAN, NAN};
+
+bool ds_trial_begin(ds_kernel_trial *trial, ds_error *err)
 {
+    ds_operator *kernel = trial->kernel;
+    trial->result = SKIPPED;
+
+    bool found = kernel->order ? ds_operator_estimate_moments(kernel, err) : ds_operator_find_moments(kernel, err);
+    if (!found)
+        return false;
     if (cannot_win(trial, NULL))
         return true;
 
-    ds_sketch sketch;
-    if (!ds_sketch_make(&sketch, trial->kernel, trial->options->rank, trial->basis, &trial->arena, err))
+    if (!ds_sketch_make(&trial->sketch, kernel, trial->options->rank, trial->basis, &trial->arena, err))
         return false;
-    if (cannot_win(trial, &sketch))
+    if (cannot_win(trial, &trial->sketch))
+        return true;
+    return draw_starts(trial, err);
+}
+
+/* Measures copies, so that a trial ends the same whether or not it was compared with others on the way. */
+static bool measure_search(ds_kernel_trial *trial, ds_arena *scratch, ds_error *err)
+{
+    const size_t most_rows = 8192;
+    const ds_operator *kernel = trial->kernel;
+    size_t seeds = trial->options->seeds;
+
+    ds_panels *w = ds_panels_new_set(seeds, kernel->rows, trial->options->rank, scratch, err);
+    if (!w)
+        return false;
+    for (size_t seed = 0; seed < seeds; seed++)
+        ds_panels_copy(w[seed], trial->w[seed]);
+
+    if (!ds_search_steps(trial, w, 1, err))
+        return false;
+
+    ds_operator part = *kernel;
+    part.rows = DS_MIN(kernel->rows, most_rows);
+    for (size_t seed = 0; seed < seeds; seed++) {
+        w[seed].count = ds_pieces(part.rows, DS_LANES);
+        drop_dust(w[seed], part.rows);
+    }
+
+    if (!ds_quality_estimate(&trial->quality, &part, trial->whole->rows, seeds, w, &trial->arena, err))
+        return false;
+    return ds_agreement_measure(&trial->agreement, part.rows, seeds, w, kernel->pool, &trial->arena, err);
+}
+
+bool ds_trial_advance(ds_kernel_trial *trial, ds_error *err)
+{
+    size_t sample = ds_plan_search(trial->kernel->rows, trial->options->rank).rows[trial->stages_done];
+    if (!ds_search_sample(trial, err))
+        return false;
+
+    ds_arena scratch = {0};
+    bool ok = measure_search(trial, &scratch, err);
+    if (ok)
+        record_measures(trial, DS_ALPHA_DROPPED, sample);
+
+    ds_arena_free(&scratch);
+    return ok;
+}
+
+static bool run_fast(ds_kernel_trial *trial, ds_error *err)
+{
+    if (!trial->w && !ds_trial_begin(trial, err))
+        return false;
+    if (!trial->w)
         return true;
 
-    if (!draw_starts(trial, err))
+    /* A search on a sketch that cannot stand in for the kernel served only to compare. */
+    if (trial->stages_done > 0 && !ds_sketch_is_usable(&trial->sketch) && !draw_starts(trial, err))
         return false;
-    if (!ds_solve_fast(trial, &sketch, err))
+    if (!ds_solve_fast(trial, &trial->sketch, err))
         return false;
     return measure(trial, err);
 }
 
 static bool run_bsum(ds_kernel_trial *trial, ds_error *err)
 {
+    if (!ds_operator_find_moments(trial->kernel, err))
+        return false;
     if (!draw_starts(trial, err))
         return false;
     if (!ds_solve_bsum(trial, err))
@@ -162,16 +265,22 @@ static bool run_with_gaps(ds_kernel_trial *trial, ds_error *err)
 
 bool ds_trial_run(ds_kernel_trial *trial, ds_error *err)
 {
-    trial->result = (ds_bandwidth){NAN, DS_ALPHA_SKIPPED, NAN, NAN, NAN, NAN};
+    trial->result = SKIPPED;
     if (trial->kernel->gaps)
         return run_with_gaps(trial, err);
-
-    if (!ds_operator_find_moments(trial->kernel, err))
-        return false;
 
     if (trial->options->solver == DS_SOLVER_BSUM)
         return run_bsum(trial, err);
     return run_fast(trial, err);
+}
+
+void ds_trial_free(ds_kernel_trial *trial)
+{
+    for (size_t seed = 0; trial->w_arenas && seed < trial->options->seeds; seed++)
+        ds_arena_free(&trial->w_arenas[seed]);
+
+    ds_arena_free(&trial->arena);
+    *trial = (ds_kernel_trial){0};
 }
 
 typedef struct {
@@ -203,8 +312,13 @@ void ds_trial_keep(ds_kernel_trial *trial, ds_fit *fit)
         const int32_t *partner = trial->agreement.partner + seed * rank;
         float *out = fit->embeddings + seed * fit->images * rank;
 
-        for (size_t row = 0; row < fit->images; row++)
+        for (size_t row = 0; row < fit->images; row++) {
+            float *loadings = out + ds_operator_image(trial->kernel, row) * rank;
             for (size_t j = 0; j < rank; j++)
-                out[row * rank + j] = *ds_panels_at(trial->w[seed], row, (size_t)partner[order[j].column]);
+                loadings[j] = *ds_panels_at(trial->w[seed], row, (size_t)partner[order[j].column]);
+        }
+
+        if (trial->w_arenas)
+            ds_arena_free(&trial->w_arenas[seed]);
     }
 }

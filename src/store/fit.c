@@ -10,6 +10,9 @@ static void code_kernel(ds_codec *codec, void *record)
     ds_code_double(codec, &kernel->largest);
     ds_code_size(codec, &kernel->bin_count);
     ds_code_array(codec, &kernel->bins, kernel->bin_count);
+
+    if (ds_code_has_more(codec))
+        ds_code_double(codec, &kernel->median_error);
 }
 
 const ds_record_type ds_kernel_type = {.tag = 'K',
@@ -65,6 +68,16 @@ static void code_lineage(ds_codec *codec, ds_lineage *previous)
     ds_code_array(codec, &previous->cos2, previous->width);
 }
 
+static void code_sampling(ds_codec *codec, ds_fit_record *fit)
+{
+    ds_code_list(codec, &fit->sampling, &fit->sampling_count);
+    for (size_t i = 0; i < fit->sampling_count; i++) {
+        ds_code_size(codec, &fit->sampling[i].dropped_at);
+        ds_code_double(codec, &fit->sampling[i].variance_error);
+    }
+    ds_code_double(codec, &fit->delta_r2_error);
+}
+
 static void code_fit(ds_codec *codec, void *record)
 {
     ds_fit_record *fit = record;
@@ -98,6 +111,8 @@ static void code_fit(ds_codec *codec, void *record)
 
     if (ds_code_has_more(codec))
         ds_code_u32(codec, &fit->pairing);
+    if (ds_code_has_more(codec))
+        code_sampling(codec, fit);
 }
 
 const ds_record_type ds_fit_type = {.tag = 'W',
@@ -133,6 +148,14 @@ const ds_record_type ds_origin_type = {.tag = 'O',
                                        .size = sizeof(ds_origin_record),
                                        .code = code_origin,
                                        .model_parts = 1};
+
+ds_curve_sampling ds_fit_sampling(const ds_fit_record *fit, double alpha)
+{
+    for (size_t i = 0; i < fit->curve_count && i < fit->sampling_count; i++)
+        if (fit->curve[i].alpha == alpha)
+            return fit->sampling[i];
+    return (ds_curve_sampling){0};
+}
 
 bool ds_fit_read_into(ds_store *store, const ds_fit_record *fit, size_t seed, float *w, ds_error *err)
 {

@@ -15,6 +15,7 @@ typedef struct {
     double largest; /* the histogram's equal bins span 0..largest */
     size_t bin_count;
     uint64_t *bins;
+    double median_error; /* its standard error; 0 if all pairs were counted */
 } ds_kernel_record;
 
 typedef struct {
@@ -29,6 +30,12 @@ typedef struct {
 typedef struct {
     double alpha, stability, explained_variance, harmonic;
 } ds_curve_point;
+
+/* What of a curve's point rests on a sample. All zero if nothing does. */
+typedef struct {
+    size_t dropped_at;     /* it lost when fitted on this many images, and went no further */
+    double variance_error; /* the standard error of its explained variance */
+} ds_curve_sampling;
 
 /* What lists and charts need of one dimension. NaN is missing. */
 typedef struct {
@@ -69,6 +76,9 @@ typedef struct {
     ds_blob profiles; /* float32 mean loadings, a row of `width` per category; no blob without categories */
     ds_lineage previous;
     uint32_t pairing; /* if imported, a ds_row_pairing; otherwise the features have it */
+    size_t sampling_count; /* 0, or curve_count; see ds_fit_sampling */
+    ds_curve_sampling *sampling;
+    double delta_r2_error; /* the largest standard error of any dimension's; 0 if they are exact */
 } ds_fit_record;
 
 /* Stored as it stands: all fields are 4 bytes wide. */
@@ -92,6 +102,9 @@ typedef struct {
 } ds_origin_record;
 
 extern const ds_record_type ds_kernel_type, ds_fit_type, ds_checkpoint_type, ds_origin_type;
+
+/* Of the curve's point with this α. */
+ds_curve_sampling ds_fit_sampling(const ds_fit_record *fit, double alpha);
 
 /* rows × width, in `arena`. Seed 0 is the kept one, and 1..other_seed_count the others. */
 float *ds_fit_read(ds_store *store, const ds_fit_record *fit, size_t seed, ds_arena *arena, ds_error *err);

@@ -200,6 +200,8 @@ ds_table *ds_bandwidths_table(const ds_model *model, ds_arena *arena, ds_error *
         VARIANCE_COLUMN,
         {"harmonic", "the harmonic mean of those two", DS_COLUMN_NUMBER, 3},
         {"selected", "1 for the bandwidth that was kept", DS_COLUMN_INTEGER, 0},
+        {"dropped_on_sample", "it lost on a sample of this many images, and has the measures from there", DS_COLUMN_INTEGER, 0},
+        {"variance_error", "the standard error of an explained variance from sampled pairs", DS_COLUMN_NUMBER, 4},
     };
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
     if (!table)
@@ -214,6 +216,10 @@ ds_table *ds_bandwidths_table(const ds_model *model, ds_arena *arena, ds_error *
         ds_table_put_number(table, point->explained_variance);
         ds_table_put_number(table, point->harmonic);
         ds_table_put_number(table, point->alpha == model->fit->alpha);
+
+        ds_curve_sampling sampling = ds_fit_sampling(model->fit, point->alpha);
+        ds_table_put_number(table, sampling.dropped_at > 0 ? (double)sampling.dropped_at : NAN);
+        ds_table_put_number(table, sampling.variance_error > 0 ? sampling.variance_error : NAN);
     }
     return ds_table_finished(table, err);
 }

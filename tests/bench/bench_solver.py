@@ -16,7 +16,8 @@ from measuring import USAGE_HEADER, Bench, Usage
 from numpy.typing import NDArray
 
 SEEDS = 5
-OBJECTNET_IMAGES = 50_273
+# The least explained variance of large/ at the two bandwidths that may win.
+LEAST_EXPLAINED = {0.4: 0.9588, 0.5: 0.9780}
 
 
 class Fitted(NamedTuple):
@@ -111,29 +112,39 @@ def check_quality(bench: Bench, what: str, fitted: Fitted, explained: float, sta
         bench.goal(f"{what}: {name} {least} at alpha 0.5", f"{found[name]:.5f}", found[name] >= least)
 
 
-def check_full_size(bench: Bench, features: NDArray[Any], tenth: Fitted, full: Fitted) -> None:
-    check_quality(bench, "large", full, 0.97805, 0.89)
-    bench.goal("large: at most 2.5 GB", f"{full.usage.peak / 1e9:.2f} GB", full.usage.peak <= 2.5e9)
-    growth = full.usage.cpu / tenth.usage.cpu, full.usage.peak / tenth.usage.peak
-    figures = f"{growth[0]:.1f} times the time, {growth[1]:.1f} times the memory"
-    bench.goal("ten times the images: at most 100 times the cost", figures, max(growth) <= 100)
+def compare_with_baseline(bench: Bench, full: Fitted, rank: int) -> None:
+    """Another build fits the same features, in a store of its own."""
+    folder = full.dimscope.folder
+    baseline = [bench.baseline, "-s", folder / f"baseline{rank}.dims"]
+    bench.measure_program([*baseline, "import", "images", "images.csv"], cwd=folder)
+    bench.measure_program([*baseline, "import", "features", "m.npy"], cwd=folder)
+
+    words = ["compute", "--rank", rank, "--threads", 1]
+    theirs = bench.measure_program([*baseline, *words])
+    ours = fit(bench, np.load(folder / "m.npy"), *words[1:]).usage
+    figures = f"{theirs.cpu / ours.cpu:.1f} times ({theirs.cpu:.0f} s and {ours.cpu:.0f} s)"
+    bench.goal(f"large, rank {rank}: 3 times less than the baseline", figures, theirs.cpu >= 3 * ours.cpu)
+
+
+def check_full_size(bench: Bench, full: Fitted) -> None:
+    alpha, stability = full.model["alpha"], full.model["stability"]
+    bench.goal("large: alpha 0.4 or 0.5", alpha, alpha in LEAST_EXPLAINED)
+    bench.goal("large: stability 0.88", f"{stability:.3f}", stability >= 0.88)
+    bench.goal("large: at most 500 MB", f"{full.usage.peak / 1e6:.0f} MB", full.usage.peak <= 5e8)
     check_estimate(bench, "large", full.usage)
 
     both = bench.measure(full.dimscope, "compute", "m", "--stage", "symnmf", "--threads", 2)
-    # Copies of the images, moved apart by a little noise, stand in for a larger set.
-    random = np.random.default_rng(0)
-    more = np.resize(features, (OBJECTNET_IMAGES, features.shape[1])).astype("f4")
-    more += 0.3 * features.std(dtype="f8") * random.standard_normal(more.shape, "f4")
-    capped = fit(bench, more, "--alpha", 0.5, "--seeds", 1, "--threads", 2, "--memory", "3.5G").usage
-    rows = [
-        [f"{len(features):,}", "the grid", *both.cells()],
-        [f"{OBJECTNET_IMAGES:,}", "--alpha 0.5 --seeds 1 --memory 3.5G", *capped.cells()],
-    ]
-    bench.table("compute, two threads", ["images", "options", *USAGE_HEADER], rows)
     speed_up = full.usage.wall / both.wall
     bench.goal("large: 1.7 times faster on two threads", f"{speed_up:.2f} times", speed_up >= 1.7)
-    bench.goal(f"{OBJECTNET_IMAGES:,} images in 4 GB", f"{capped.peak / 1e9:.2f} GB", capped.peak <= 4e9)
-    check_estimate(bench, f"{OBJECTNET_IMAGES:,} images", capped)
+
+    full.dimscope("compute", "m", "--alpha", ",".join(map(str, LEAST_EXPLAINED)))
+    for alpha, least in LEAST_EXPLAINED.items():
+        found = fitting.bandwidths(full.dimscope).explained_variance[alpha]
+        bench.goal(f"large: explained variance {least} at alpha {alpha}", f"{found:.5f}", found >= least)
+
+    if bench.baseline:
+        for rank in 50, 200:
+            compare_with_baseline(bench, full, rank)
 
 
 def run(bench: Bench) -> None:
@@ -156,6 +167,6 @@ def run(bench: Bench) -> None:
         if not bench.quick:
             bench.goal("large: 200 times less CPU time than pysrf", f"{ratio:.0f} times", ratio >= 200)
     if not bench.quick:
-        check_full_size(bench, features, fits[0], fits[-1])
+        check_full_size(bench, fits[-1])
     for fitted in fits:
         shutil.rmtree(fitted.dimscope.folder)

@@ -48,6 +48,7 @@ class Bench:
         self.work.mkdir(parents=True, exist_ok=True)
         self.given_store: Path | None = arguments.store and arguments.store.resolve()
         self.pysrf: str | None = arguments.pysrf
+        self.baseline: Path | None = arguments.baseline and arguments.baseline.resolve()
         self.quick: bool = arguments.quick
         self.goals = 0
         self.missed: list[str] = []

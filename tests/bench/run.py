@@ -19,6 +19,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--work", type=Path, help="keep prepared inputs in this folder, and reuse them")
     parser.add_argument("--store", type=Path, help="a matched 162-model store to use; it is not changed")
     parser.add_argument("--pysrf", metavar="PYTHON", help="a Python that has pysrf, to time beside dimscope")
+    parser.add_argument("--baseline", type=Path, help="the program of another build, to time beside this one")
     parser.add_argument("--quick", action="store_true", help="small sizes only, to try the benchmarks out")
     arguments = parser.parse_args()
     for name in arguments.sections:

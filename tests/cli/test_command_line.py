@@ -14,7 +14,7 @@ COLUMNS = {
     "top_categories label",
     "top ant:0": "position row filename category loading",
     "matches ant__d0": "model dim cos2 adjusted",
-    "bandwidths ant": "alpha stability explained_variance harmonic selected",
+    "bandwidths ant": "alpha stability explained_variance harmonic selected dropped_on_sample variance_error",
 }
 
 

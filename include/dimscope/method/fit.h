@@ -6,14 +6,19 @@
 #include "dimscope/method/fit_options.h"
 #include "dimscope/method/kernel.h"
 
-typedef enum { DS_ALPHA_PENDING, DS_ALPHA_FITTED, DS_ALPHA_SKIPPED } ds_alpha_state;
+/* A skipped α cannot win. A dropped one lost on a sample of the images, and has the measures from there. */
+typedef enum { DS_ALPHA_PENDING, DS_ALPHA_FITTED, DS_ALPHA_SKIPPED, DS_ALPHA_DROPPED } ds_alpha_state;
 
-/* The measures are NaN unless fitted; with one seed, stability and harmonic are NaN even then. */
+/* The measures are NaN unless fitted or dropped; with one seed, stability and harmonic are NaN even then. */
 typedef struct {
     double alpha;
     ds_alpha_state state;
     double stability, explained_variance, harmonic;
     double steps; /* the seeds' mean: steps of the fast solver, or sweeps of bsum */
+    size_t sample; /* how many images a dropped α was fitted on; otherwise 0 */
+    /* Standard errors of what was estimated from a sample of pairs, and otherwise 0. */
+    double variance_error;
+    double delta_r2_error; /* the largest of any column */
 } ds_bandwidth;
 
 /* A result, and until no α is pending a checkpoint, in which the last four fields are the best so far. */
@@ -30,7 +35,7 @@ typedef struct {
  * the same features and options over it. */
 bool ds_fit_start(ds_fit *fit, size_t images, const ds_fit_options *options, ds_arena *arena, ds_error *err);
 
-/* Gets the fit after each α that was fitted while others are still pending. Returning false ends the run. */
+/* Gets the fit after each α that was fitted, and after some were dropped, while others are still pending. Returning false ends the run. */
 typedef struct {
     bool (*save)(void *context, const ds_fit *fit, ds_error *err);
     void *context;
@@ -48,6 +53,7 @@ typedef struct {
     size_t rank;
     const float *w;                       /* images×rank */
     double explained_variance, *delta_r2; /* the results; the caller gives room for one per column */
+    double delta_r2_error;                /* a result too, as in ds_bandwidth */
 } ds_given_fit;
 
 bool ds_fit_measure(ds_given_fit *given, ds_distances *distances, const ds_progress *progress, ds_error *err);

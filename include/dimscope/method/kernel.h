@@ -17,17 +17,19 @@ typedef struct {
 
 enum { DS_DISTANCE_BINS = 64 };
 
-/* Of the pairs i<j whose rows differ, in the units of the features. */
+/* Of the pairs i<j whose rows differ, in the units of the features. For a large set they are estimated from
+ * a sample of pairs that has every image in it. */
 typedef struct {
     double median;
     double largest; /* the histogram's equal bins span 0 to this */
     uint64_t histogram[DS_DISTANCE_BINS];
     uint64_t identical_pairs; /* left out of the above */
+    double median_error;      /* its standard error; 0 if all pairs were counted */
 } ds_distance_summary;
 
 typedef struct ds_distances ds_distances;
 
-/* Keeps as much of one triangle as `memory` bytes hold (see ds_distance_budget) and recomputes the rest at
+/* Keeps as many of the distances that a fit uses often as `memory` bytes hold (see ds_distance_budget) and recomputes the rest at
  * each use, with the same bits. Fails at once if `memory` is too small even for that. `features` is not used
  * after the call; `pool` may be NULL, and must outlive the result. */
 ds_distances *ds_distances_new(const ds_feature_source *features, uint64_t memory, ds_pool *pool,

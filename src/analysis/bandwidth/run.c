@@ -15,6 +15,14 @@ typedef struct {
     ds_moments measures[MEASURES];
 } summary;
 
+/* The measures of an α that was dropped on a sample cannot stand beside those of full fits. */
+static ds_curve_point as_fitted_in_full(const ds_fit_record *fit, const ds_curve_point *point)
+{
+    if (ds_fit_sampling(fit, point->alpha).dropped_at > 0)
+        return (ds_curve_point){point->alpha, NAN, NAN, NAN};
+    return *point;
+}
+
 static ds_table *list_curves(ds_run *run)
 {
     ds_table *curves = ds_run_table(run, "curves", "Each model's curve",
@@ -31,9 +39,11 @@ static ds_table *list_curves(ds_run *run)
         const ds_fit_record *fit = run->models[m]->fit;
 
         for (const ds_curve_point *at = fit->curve; at < fit->curve + fit->curve_count; at++) {
+            ds_curve_point point = as_fitted_in_full(fit, at);
+
             ds_table_add_row(curves);
             ds_table_put_text(curves, run->models[m]->name);
-            DS_PUT_NUMBERS(curves, at->alpha, at->stability, at->explained_variance, at->harmonic,
+            DS_PUT_NUMBERS(curves, at->alpha, point.stability, point.explained_variance, point.harmonic,
                            at->alpha == fit->alpha);
         }
     }
@@ -68,19 +78,18 @@ static summary summarise(ds_run *run, double alpha)
 
     for (size_t m = 0; m < run->model_count; m++) {
         const ds_fit_record *fit = run->models[m]->fit;
-        const ds_curve_point *point = find_point(fit, alpha);
+        const ds_curve_point *tried = find_point(fit, alpha);
+        ds_curve_point point = tried ? as_fitted_in_full(fit, tried) : untried;
         s.selected += fit->alpha == alpha;
 
-        if (!point)
-            point = &untried;
-        else if (isnan(point->explained_variance))
-            s.skipped++;
-        else
+        if (!isnan(point.explained_variance))
             s.fitted++;
+        else if (tried)
+            s.skipped++;
 
-        values[STABILITY][m] = point->stability;
-        values[EXPLAINED_VARIANCE][m] = point->explained_variance;
-        values[HARMONIC][m] = point->harmonic;
+        values[STABILITY][m] = point.stability;
+        values[EXPLAINED_VARIANCE][m] = point.explained_variance;
+        values[HARMONIC][m] = point.harmonic;
     }
 
     for (size_t i = 0; i < MEASURES; i++)

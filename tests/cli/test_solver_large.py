@@ -1,0 +1,67 @@
+"""Sets so large that the solver works from landmarks and samples, against NumPy."""
+
+import harness
+import numpy as np
+import pytest
+from fitting import bandwidths, fit, store_with
+from scipy.spatial.distance import cdist
+
+pytestmark = pytest.mark.skipif(harness.SANITIZED, reason="too slow with sanitizers")
+
+
+def clusters(rows):
+    """Four large groups, one after the other, and last a distant one with 0.2% of the rows."""
+    groups = np.arange(rows) * 4 // rows
+    small = np.arange(rows) >= rows - rows // 500
+    x = 3 * np.eye(8, dtype="f4")[groups] + np.random.default_rng(0).standard_normal((rows, 8), "f4") / 20
+    x[small, 7] += 20
+    return x, small
+
+
+def kernel_rows(x, rows, sigma):
+    return np.exp(-cdist(x[rows], x, "sqeuclidean") / (2 * sigma**2))
+
+
+def test_bandwidths_race_on_samples_and_a_small_group_keeps_its_dimension(tmp_path):
+    x, small = clusters(6200)
+    dimscope = store_with(tmp_path, x)
+    model, w = fit(dimscope, "--rank", 5, "--seeds", 2, "--threads", 1)
+
+    curve = bandwidths(dimscope)
+    dropped = curve.dropped_on_sample.notna()
+    assert dropped.any() and not dropped[model["alpha"]]
+    assert (curve.variance_error.notna() == dropped).all()
+    assert "the median has a standard error" in dimscope("info", "m").stdout
+
+    _, alone = fit(dimscope, "--alpha", model["alpha"], "--threads", 3)
+    np.testing.assert_array_equal(w, alone)
+
+    _, w = fit(dimscope, "--alpha", 0.2)
+    assert max(np.corrcoef(column, small)[0, 1] for column in w.T) > 0.99
+
+
+def test_images_beyond_the_core_are_placed_and_measured_on_sampled_pairs(tmp_path):
+    x = harness.make_features(0, rows=30_000)
+    dimscope = store_with(tmp_path, x)
+    model, w = fit(dimscope, "--rank", 6, "--seeds", 1, "--alpha", 0.5)
+
+    random = np.random.default_rng(0)
+    a, b = random.integers(len(x), size=(2, 1_000_000))
+    distances = np.linalg.norm(x[a] - x[b], axis=1)
+    assert model["median_distance"] == pytest.approx(np.median(distances), rel=2e-3)
+
+    s = np.exp(-0.5 * (distances / model["sigma"]) ** 2)
+    parts = w[a] * w[b]
+    residual = s - parts.sum(axis=1)
+    error = bandwidths(dimscope).variance_error[0.5]
+    assert 0 < error < 5e-3
+    assert model["explained_variance"] == pytest.approx(1 - (residual**2).mean() / s.var(), abs=4 * error)
+
+    gains = (parts * (2 * residual[:, None] + parts)).mean(axis=0) / s.var()
+    found = [row["delta_r2"] for row in dimscope.table("list", "dims", "--sort", "dim")]
+    np.testing.assert_allclose(found, gains, rtol=0.03)
+
+    # At a minimum, no image's loadings can improve.
+    rows = random.choice(len(x), 100)
+    gradient = w[rows] @ (w.T @ w) - kernel_rows(x, rows, model["sigma"]) @ w
+    assert np.abs(np.minimum(w[rows], gradient / (w**2).sum(axis=0))).max() < 0.02
