@@ -9,12 +9,13 @@ from scipy.spatial.distance import cdist
 pytestmark = pytest.mark.skipif(harness.SANITIZED, reason="too slow with sanitizers")
 
 
-def clusters(rows):
-    """Four large groups, one after the other, and last a distant one with 0.2% of the rows."""
-    groups = np.arange(rows) * 4 // rows
+def clusters(rows, count):
+    """Large groups, one after the other, and last a distant one with 0.2% of the rows."""
+    groups = np.arange(rows) * count // rows
     small = np.arange(rows) >= rows - rows // 500
-    x = 3 * np.eye(8, dtype="f4")[groups] + np.random.default_rng(0).standard_normal((rows, 8), "f4") / 20
-    x[small, 7] += 20
+    noise = np.random.default_rng(0).standard_normal((rows, 16), "f4")
+    x = 3 * np.eye(16, dtype="f4")[groups] + noise * 0.02
+    x[small, 15] += 20
     return x, small
 
 
@@ -22,8 +23,8 @@ def kernel_rows(x, rows, sigma):
     return np.exp(-cdist(x[rows], x, "sqeuclidean") / (2 * sigma**2))
 
 
-def test_bandwidths_race_on_samples_and_a_small_group_keeps_its_dimension(tmp_path):
-    x, small = clusters(6200)
+def test_bandwidths_race_on_samples(tmp_path):
+    x, _ = clusters(6200, 4)
     dimscope = store_with(tmp_path, x)
     model, w = fit(dimscope, "--rank", 5, "--seeds", 2, "--threads", 1)
 
@@ -36,7 +37,10 @@ def test_bandwidths_race_on_samples_and_a_small_group_keeps_its_dimension(tmp_pa
     _, alone = fit(dimscope, "--alpha", model["alpha"], "--threads", 3)
     np.testing.assert_array_equal(w, alone)
 
-    _, w = fit(dimscope, "--alpha", 0.2)
+
+def test_a_small_group_keeps_its_dimension(tmp_path):
+    x, small = clusters(6200, 15)
+    _, w = fit(store_with(tmp_path, x), "--rank", 20, "--alpha", 0.3, "--seeds", 2, "--threads", 1)
     assert max(np.corrcoef(column, small)[0, 1] for column in w.T) > 0.99
 
 
