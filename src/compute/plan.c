@@ -31,7 +31,8 @@ static uint64_t options_hash(const ds_fit_options *options)
 uint64_t ds_model_work_inputs(const ds_model_work *work)
 {
     uint64_t options = work->fit ? options_hash(&work->options) : 0;
-    const uint64_t parts[] = {work->model->features->values.hash, DS_KERNEL_METHOD, DS_FIT_METHOD, DS_FITTING_LAYOUT, options};
+    const uint64_t parts[] = {work->model->features->values.hash, DS_KERNEL_METHOD, DS_FIT_METHOD,
+                              DS_FITTING_LAYOUT, options};
 
     return ds_hash_bytes(0, parts, sizeof parts);
 }

@@ -211,12 +211,14 @@ static void add_fitting(ds_buffer *out, const ds_study *study, const totals *all
                        " We chose the α with the highest harmonic mean of explained variance and stability "
                        "(the Fisher-z mean correlation of matched dimensions between starts).");
     if (all->with_dropped)
-        ds_buffer_text(out, " Values of α that fell behind on samples of the images were not fitted further.");
+        ds_buffer_text(out,
+                       " Values of α that fell behind on samples of the images were not fitted further.");
     if (all->with_sampled_median)
         ds_buffer_text(out, " The median distance was estimated from a random sample of pairs.");
     if (all->with_core)
-        ds_buffer_text(out, " A random core of the images was factorized, the others were placed by non-negative "
-                            "least squares, and explained variance was estimated from sampled pairs.");
+        ds_buffer_text(out,
+                       " A random core of the images was factorized, the others were placed by non-negative "
+                       "least squares, and explained variance was estimated from sampled pairs.");
     if (all->with_seeds)
         ds_buffer_text(out, " We kept the start that agreed best with the others.");
 

@@ -33,7 +33,8 @@ static uint64_t other_bytes(const ds_workload *workload)
     if (has_core && fit->solver == DS_SOLVER_FAST)
         core = DS_MIN(core, (size_t)DS_CORE);
 
-    /* An image beyond the core has a place in the trial and in the result, and with several α in a checkpoint. */
+    /* An image beyond the core has a place in the trial and in the result, and with several α in a
+     * checkpoint. */
     uint64_t copies = fit->alpha_count > 1 && !fit->may_skip ? 3 : 2;
     uint64_t placed = (workload->images - core) * copies * fit->seeds * fit->rank * sizeof(float);
     return bytes + solver_bytes(core, fit) + placed;
@@ -120,13 +121,15 @@ static double shuffled_fit_work(const ds_workload *workload, size_t kept)
 
     double work = 2 * (double)(kept * DS_TILE_CELLS) * ds_plan_entry_work(rows, columns, 0);
     if (fit->solver == DS_SOLVER_FAST && fit->may_skip)
-        return work + ds_plan_grid_race_work(rows, fit) + ds_plan_finish_work(rows, columns, fit, DS_SHARED_ALPHA);
+        return work + ds_plan_grid_race_work(rows, fit) +
+               ds_plan_finish_work(rows, columns, fit, DS_SHARED_ALPHA);
 
     for (size_t i = 0; i < fit->alpha_count; i++) {
         if (fit->solver == DS_SOLVER_BSUM)
             work += ds_plan_alpha_work(rows, ds_plan_entry_work(rows, columns, kept), fit, fit->alphas[i]);
         else
-            work += ds_plan_race_work(rows, fit, DS_MOST_STAGES) + ds_plan_finish_work(rows, columns, fit, fit->alphas[i]);
+            work += ds_plan_race_work(rows, fit, DS_MOST_STAGES) +
+                    ds_plan_finish_work(rows, columns, fit, fit->alphas[i]);
     }
     return work;
 }
@@ -136,12 +139,14 @@ static ds_cost shuffled_cost(const ds_workload *workload)
     size_t rows = workload->images;
     size_t columns = workload->columns;
     double shared_rate = rate_of(workload) * speed_up(workload);
-    ds_tile_plan plan = ds_plan_tiles(rows, columns, workload->threads, ds_distance_budget(workload), needs_many_passes(workload->fit));
+    ds_tile_plan plan = ds_plan_tiles(rows, columns, workload->threads, ds_distance_budget(workload),
+                                      needs_many_passes(workload->fit));
 
     double band = 2 * (double)rows * DS_TILE;
     ds_cost cost = {
         .distance_seconds = WORK_PER_VALUE_READ * (double)rows * (double)columns / rate_of(workload),
-        .summary_seconds = band * (2 * ds_plan_entry_work(rows, columns, 0) + WORK_PER_ENTRY_COUNTED) / shared_rate,
+        .summary_seconds =
+            band * (2 * ds_plan_entry_work(rows, columns, 0) + WORK_PER_ENTRY_COUNTED) / shared_rate,
         .peak_bytes = other_bytes(workload) + plan.least_bytes,
         .least_bytes = other_bytes(workload) + plan.least_bytes,
     };

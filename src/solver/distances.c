@@ -214,7 +214,8 @@ bool ds_distances_keep(ds_distances *distances, bool many_passes, const ds_progr
         return true;
 
     size_t threads = ds_pool_threads(distances->pool);
-    ds_tile_plan plan = ds_plan_tiles(distances->rows, distances->columns, threads, distances->memory, many_passes);
+    ds_tile_plan plan =
+        ds_plan_tiles(distances->rows, distances->columns, threads, distances->memory, many_passes);
     if (plan.kept <= distances->kept)
         return true;
 
@@ -331,7 +332,8 @@ static bool check_request(const ds_feature_source *features, ds_tile_plan plan, 
 ds_distances *ds_distances_new(const ds_feature_source *features, uint64_t memory, ds_pool *pool,
                                const ds_progress *progress, ds_error *err)
 {
-    ds_tile_plan plan = ds_plan_tiles(features->rows, features->columns, ds_pool_threads(pool), memory, false);
+    ds_tile_plan plan =
+        ds_plan_tiles(features->rows, features->columns, ds_pool_threads(pool), memory, false);
     if (!check_request(features, plan, memory, err))
         return NULL;
 

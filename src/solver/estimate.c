@@ -200,7 +200,8 @@ bool ds_quality_estimate(ds_quality *quality, const ds_operator *kernel, size_t 
                          const ds_panels *w, ds_arena *arena, ds_error *err)
 {
     *quality = (ds_quality){.delta_r2 = ds_few(arena, double, (count * w->width))};
-    band job = {.kernel = kernel, .count = count, .rank = w->width, .tiles = ds_block_count(kernel->rows), .w = w};
+    band job = {
+        .kernel = kernel, .count = count, .rank = w->width, .tiles = ds_block_count(kernel->rows), .w = w};
 
     ds_arena scratch = {0};
     bool ok = estimate(quality, &job, images, &scratch, err);

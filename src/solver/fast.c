@@ -33,7 +33,8 @@ static size_t steps_searched(const ds_kernel_trial *trial)
 bool ds_search_sample(ds_kernel_trial *trial, ds_error *err)
 {
     ds_search_plan plan = ds_plan_search(trial->kernel->rows, trial->options->rank);
-    ds_sample_stage stage = {plan.rows[trial->stages_done], plan.steps[trial->stages_done], steps_searched(trial)};
+    ds_sample_stage stage = {plan.rows[trial->stages_done], plan.steps[trial->stages_done],
+                             steps_searched(trial)};
 
     ds_sketch leading = trial->sketch;
     if (trial->kernel->order)

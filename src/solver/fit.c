@@ -112,7 +112,8 @@ static ds_kernel_trial *turn_to(search *job, size_t index, ds_error *err)
         return NULL;
 
     trial->kernel = core_of(trial->whole, &trial->arena);
-    trial->placing_work = ds_plan_placing_work(distances->rows - trial->kernel->rows, distances->columns, job->options);
+    trial->placing_work =
+        ds_plan_placing_work(distances->rows - trial->kernel->rows, distances->columns, job->options);
     if (alpha >= DS_SHARED_ALPHA)
         trial->basis = &job->basis;
     return trial;
@@ -138,7 +139,8 @@ static bool save(const search *job, ds_error *err)
  * unevenly, and a flat sketch understates everything. */
 static double allowed_lag(const ds_kernel_trial *trial, bool is_last_sample)
 {
-    const double on_flat_sketch = 0.15, after_first_steps = 0.07, on_small_sample = 0.03, on_last_sample = 0.005;
+    const double on_flat_sketch = 0.15, after_first_steps = 0.07, on_small_sample = 0.03,
+                 on_last_sample = 0.005;
 
     if (!ds_sketch_is_usable(&trial->sketch))
         return on_flat_sketch;
@@ -269,7 +271,8 @@ static bool run_search(search *job, const ds_progress *progress, ds_error *err)
     if (!ds_distances_keep(distances, by_bsum, &start, err))
         return false;
 
-    const ds_operator *guide = ds_rbf_new(distances, DS_SHARED_ALPHA, job->median, &job->meter, &job->basis.arena, err);
+    const ds_operator *guide =
+        ds_rbf_new(distances, DS_SHARED_ALPHA, job->median, &job->meter, &job->basis.arena, err);
     if (!guide)
         return false;
     job->basis.guide = core_of(guide, &job->basis.arena);
@@ -280,7 +283,8 @@ static bool run_search(search *job, const ds_progress *progress, ds_error *err)
         return settle_all(job, progress, err);
 
     double racing = ds_plan_grid_race_work(distances->rows, job->options);
-    double finishing = ds_plan_finish_work(distances->rows, distances->columns, job->options, DS_SHARED_ALPHA);
+    double finishing =
+        ds_plan_finish_work(distances->rows, distances->columns, job->options, DS_SHARED_ALPHA);
     ds_progress first = ds_progress_part(progress, 0, racing / (racing + finishing));
     ds_progress second = ds_progress_part(progress, racing / (racing + finishing), 1);
 
@@ -292,7 +296,8 @@ static bool run_search(search *job, const ds_progress *progress, ds_error *err)
 bool ds_fit_run(ds_fit *fit, ds_distances *distances, double median, const ds_fit_options *options,
                 const ds_fit_checkpoint *checkpoint, const ds_progress *progress, ds_error *err)
 {
-    search job = {.fit = fit, .distances = distances, .median = median, .options = options, .checkpoint = checkpoint};
+    search job = {
+        .fit = fit, .distances = distances, .median = median, .options = options, .checkpoint = checkpoint};
     bool ok = run_search(&job, progress, err);
 
     for (size_t i = 0; i < fit->alpha_count; i++)

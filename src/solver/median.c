@@ -1,5 +1,6 @@
-/* The median of all pairs, or of a shuffled set's band, in constant memory. Non-negative floats sort as their bits do, so one pass counts the
- * high bits, and a second the low bits of the values that share their high bits with a middle one. */
+/* The median of all pairs, or of a shuffled set's band, in constant memory. Non-negative floats sort as their
+ * bits do, so one pass counts the high bits, and a second the low bits of the values that share their high
+ * bits with a middle one. */
 #include <math.h>
 #include <string.h>
 
@@ -22,7 +23,7 @@ typedef struct {
     const ds_distances *distances;
     tally *tallies; /* one for each thread */
     bool second_pass;
-    size_t first; /* of the band's tiles at hand */
+    size_t first;             /* of the band's tiles at hand */
     uint32_t middle[MIDDLES]; /* their high bits */
     float bins_per_unit;
 } census;

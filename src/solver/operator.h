@@ -68,8 +68,7 @@ bool ds_operator_multiply_corner(const ds_operator *kernel, ds_panels out, ds_pa
 /* wᵀSw for each column w of `count` equally wide matrices, at half the cost of a product. `moments` is NULL,
  * or gets the kernel's. */
 bool ds_operator_forms(const ds_operator *kernel, size_t count, const ds_panels *w, double *forms,
-                       ds_kernel_moments *moments,
-                       ds_error *err);
+                       ds_kernel_moments *moments, ds_error *err);
 /* ‖S − WWᵀ‖², from the forms of W's columns and WᵀW. */
 double ds_operator_residual(const ds_operator *kernel, size_t rank, const double *forms, const double *gram);
 

@@ -35,7 +35,8 @@ static void solve_panel(const placing *job, float *w, const float *gram, size_t 
     for (size_t round = 0; round < ROUNDS; round++) {
         vectors->extrapolate(panel.ahead, w, job->rank, (float)round / (float)(round + SLOW_START), 0);
         memcpy(panel.gradient, target, cells * sizeof *w);
-        vectors->combine(panel.gradient, job->rank, panel.ahead, job->rank, (ds_weights){gram, 1, job->rank}, true);
+        vectors->combine(panel.gradient, job->rank, panel.ahead, job->rank, (ds_weights){gram, 1, job->rank},
+                         true);
         (void)vectors->relax(panel, gram, job->rank);
     }
 }

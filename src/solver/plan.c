@@ -90,7 +90,8 @@ size_t ds_plan_sketch_width(size_t images, size_t rank)
 }
 
 /* Samples that grow threefold from no fewer than `fewest_rows`. */
-static ds_search_plan growing_samples(size_t images, size_t fewest_rows, size_t most_stages, size_t steps_on_next)
+static ds_search_plan growing_samples(size_t images, size_t fewest_rows, size_t most_stages,
+                                      size_t steps_on_next)
 {
     enum { GROWTH = 3, STEPS_FROM_RANDOM = 350, STEPS_ON_ALL = 30 };
 
@@ -116,7 +117,8 @@ ds_search_plan ds_plan_search(size_t images, size_t rank)
     if (images <= DS_MOST_UNSHUFFLED)
         return growing_samples(images, DS_MAX(1000, 30 * rank), DS_MOST_STAGES, STEPS_ON_NEXT);
 
-    ds_search_plan plan = growing_samples(images, DS_MAX(1500, 12 * rank), DS_MOST_STAGES - 1, STEPS_ON_NEXT_IF_LARGE);
+    ds_search_plan plan =
+        growing_samples(images, DS_MAX(1500, 12 * rank), DS_MOST_STAGES - 1, STEPS_ON_NEXT_IF_LARGE);
     if (plan.stages == 1)
         return plan;
 
@@ -229,7 +231,8 @@ double ds_plan_race_work(size_t rows, const ds_fit_options *options, size_t stag
 
     double per_seed = 0;
     for (size_t i = 0; i < stages && i + 1 < search.stages; i++) {
-        per_seed += (double)search.steps[i] * ds_plan_step_work(search.rows[i], rank, ds_plan_search_width(rank));
+        per_seed +=
+            (double)search.steps[i] * ds_plan_step_work(search.rows[i], rank, ds_plan_search_width(rank));
         per_seed += steps_to_measure * ds_plan_step_work(core, rank, width);
     }
 

@@ -7,9 +7,10 @@
 /* The images of a large set are put in random order, so that its first ones are a sample. */
 enum {
     DS_MOST_UNSHUFFLED = 6144,
-    DS_LANDMARKS = 2560, /* sketches are made from the kernel's columns of this many, or more at a high rank */
-    DS_CORE = 24576,     /* no more are fitted together */
-    DS_ANCHORS = 12288,  /* each other image is placed by its similarity to this many */
+    DS_LANDMARKS =
+        2560,           /* sketches are made from the kernel's columns of this many, or more at a high rank */
+    DS_CORE = 24576,    /* no more are fitted together */
+    DS_ANCHORS = 12288, /* each other image is placed by its similarity to this many */
 };
 
 /* Not features so wide that their distances take less room: those are all computed once. */
@@ -19,13 +20,13 @@ size_t ds_plan_landmarks(size_t rows, size_t rank);
 /* How a budget is spent on distances. */
 typedef struct {
     size_t tiles, kept; /* of a shuffled set, `kept` counts in the order of ds_strip_index */
-    size_t band;     /* blocks of features in memory at once; all of them, unless every tile is kept */
-    size_t read_run; /* rows asked of the source at once */
+    size_t band;        /* blocks of features in memory at once; all of them, unless every tile is kept */
+    size_t read_run;    /* rows asked of the source at once */
     uint64_t bytes, least_bytes;
 } ds_tile_plan;
 
-/* The plan is of use only if `memory` reaches its least_bytes. A shuffled set keeps the tiles of its landmarks,
- * and those of its whole core only for `many_passes`. */
+/* The plan is of use only if `memory` reaches its least_bytes. A shuffled set keeps the tiles of its
+ * landmarks, and those of its whole core only for `many_passes`. */
 ds_tile_plan ds_plan_tiles(size_t rows, size_t columns, size_t threads, uint64_t memory, bool many_passes);
 
 enum { DS_POWER_STEPS = 2, DS_FLAT_SEARCH_STEPS = 75, DS_MOST_POLISH_STEPS = 600, DS_MOST_STAGES = 6 };
@@ -69,7 +70,8 @@ double ds_plan_pairs_work(size_t pairs, size_t rank);
 double ds_plan_observed_work(size_t rows, size_t pairs, size_t rank);
 /* Placing this many images beyond the core. */
 double ds_plan_placing_work(size_t rows, size_t columns, const ds_fit_options *options);
-/* For a shuffled set: one bandwidth's sketch and first `stages` samples, and all that follows its last one. */
+/* For a shuffled set: one bandwidth's sketch and first `stages` samples, and all that follows its last one.
+ */
 double ds_plan_race_work(size_t rows, const ds_fit_options *options, size_t stages);
 double ds_plan_grid_race_work(size_t rows, const ds_fit_options *options); /* of all that race */
 double ds_plan_finish_work(size_t rows, size_t columns, const ds_fit_options *options, double alpha);

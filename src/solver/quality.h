@@ -5,8 +5,8 @@
 #include "solver/observed.h"
 
 typedef struct {
-    double explained; /* variance: the mean over the embeddings */
-    double *delta_r2; /* count×rank; NaN if all pairs are equally similar */
+    double explained;                       /* variance: the mean over the embeddings */
+    double *delta_r2;                       /* count×rank; NaN if all pairs are equally similar */
     double explained_error, delta_r2_error; /* as in ds_bandwidth */
 } ds_quality;
 

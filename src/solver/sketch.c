@@ -40,7 +40,8 @@ static bool multiply(const ds_operator *kernel, ds_panels out, ds_panels in, ds_
 }
 
 /* `basis` becomes an orthonormal basis of the first `panels` of S·basis. */
-static bool power_step(const ds_operator *kernel, ds_panels *basis, size_t panels, workspace work, ds_error *err)
+static bool power_step(const ds_operator *kernel, ds_panels *basis, size_t panels, workspace work,
+                       ds_error *err)
 {
     work.product.width = basis->width;
     work.product.count = panels;
@@ -59,7 +60,8 @@ static bool power_step(const ds_operator *kernel, ds_panels *basis, size_t panel
 }
 
 /* The basis of a kernel in random order ends with rows for its landmarks alone. */
-static bool find_basis(const ds_operator *kernel, ds_panels *basis, size_t rank, workspace work, ds_error *err)
+static bool find_basis(const ds_operator *kernel, ds_panels *basis, size_t rank, workspace work,
+                       ds_error *err)
 {
     size_t rows = kernel->order ? ds_plan_landmarks(kernel->rows, rank) : kernel->rows;
     size_t all_panels = basis->count;
@@ -190,7 +192,8 @@ static void join_columns(ds_panels joint, size_t first, ds_panels part, float we
             ds_panel(joint, i)[first * DS_LANES + j] = weight * ds_panel(part, i)[j];
 }
 
-/* F becomes an orthonormal basis of the embeddings' leading directions, and of its own where they leave room. */
+/* F becomes an orthonormal basis of the embeddings' leading directions, and of its own where they leave room.
+ */
 static bool find_joint_basis(ds_sketch *sketch, size_t count, const ds_panels *w, ds_pool *pool,
                              ds_arena *arena, ds_error *err)
 {

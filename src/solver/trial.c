@@ -76,7 +76,8 @@ static bool measure_quality(ds_kernel_trial *trial, const ds_operator *kernel, d
         return ds_quality_measure_observed(&trial->quality, trial->observed, seeds, trial->w, &trial->arena,
                                            err);
     if (kernel != trial->kernel)
-        return ds_quality_estimate(&trial->quality, kernel, kernel->rows, seeds, trial->w, &trial->arena, err);
+        return ds_quality_estimate(&trial->quality, kernel, kernel->rows, seeds, trial->w, &trial->arena,
+                                   err);
     return ds_quality_measure(&trial->quality, trial->kernel, seeds, trial->w, &trial->arena, err);
 }
 
@@ -155,7 +156,8 @@ bool ds_trial_begin(ds_kernel_trial *trial, ds_error *err)
     ds_operator *kernel = trial->kernel;
     trial->result = SKIPPED;
 
-    bool found = kernel->order ? ds_operator_estimate_moments(kernel, err) : ds_operator_find_moments(kernel, err);
+    bool found =
+        kernel->order ? ds_operator_estimate_moments(kernel, err) : ds_operator_find_moments(kernel, err);
     if (!found)
         return false;
     if (cannot_win(trial, NULL))

@@ -23,8 +23,8 @@ typedef struct {
     ds_bandwidth result; /* but for its α */
     ds_sketch sketch;
     size_t stages_done; /* of the search on samples */
-    ds_panels *w;        /* per seed */
-    ds_arena *w_arenas;  /* NULL, or one for each seed, which holds its `w` for all of `whole` */
+    ds_panels *w;       /* per seed */
+    ds_arena *w_arenas; /* NULL, or one for each seed, which holds its `w` for all of `whole` */
     ds_quality quality;
     ds_seed_agreement agreement;
 } ds_kernel_trial;

@@ -75,7 +75,7 @@ typedef struct {
     ds_blob tops;     /* a ds_top_list per dimension */
     ds_blob profiles; /* float32 mean loadings, a row of `width` per category; no blob without categories */
     ds_lineage previous;
-    uint32_t pairing; /* if imported, a ds_row_pairing; otherwise the features have it */
+    uint32_t pairing;      /* if imported, a ds_row_pairing; otherwise the features have it */
     size_t sampling_count; /* 0, or curve_count; see ds_fit_sampling */
     ds_curve_sampling *sampling;
     double delta_r2_error; /* the largest standard error of any dimension's; 0 if they are exact */

@@ -201,7 +201,8 @@ static void put_fit(ds_table *table, const ds_model *model, ds_arena *arena)
 
     double variance_error = ds_fit_sampling(fit, fit->alpha).variance_error;
     if (variance_error > 0)
-        put(table, "explained variance", "%.4f, from sampled pairs, with a standard error of %.1g", fit->explained_variance, variance_error);
+        put(table, "explained variance", "%.4f, from sampled pairs, with a standard error of %.1g",
+            fit->explained_variance, variance_error);
     if (fit->delta_r2_error > 0)
         put(table, "delta_r2", "from sampled pairs, with standard errors up to %.1g", fit->delta_r2_error);
 
@@ -267,7 +268,8 @@ ds_table *ds_model_info_table(const ds_study *study, const ds_model *model, ds_a
     if (model->kernel) {
         put(table, "median distance", "%.7g", model->kernel->median);
         if (model->kernel->median_error > 0)
-            put(table, "distances", "from sampled pairs; the median has a standard error of %.1g", model->kernel->median_error);
+            put(table, "distances", "from sampled pairs; the median has a standard error of %.1g",
+                model->kernel->median_error);
         put_made(table, "kernel made", &model->kernel->made, model->kernel_stale);
     }
     if (model->fit)

@@ -200,8 +200,10 @@ ds_table *ds_bandwidths_table(const ds_model *model, ds_arena *arena, ds_error *
         VARIANCE_COLUMN,
         {"harmonic", "the harmonic mean of those two", DS_COLUMN_NUMBER, 3},
         {"selected", "1 for the bandwidth that was kept", DS_COLUMN_INTEGER, 0},
-        {"dropped_on_sample", "it lost on a sample of this many images, and has the measures from there", DS_COLUMN_INTEGER, 0},
-        {"variance_error", "the standard error of an explained variance from sampled pairs", DS_COLUMN_NUMBER, 4},
+        {"dropped_on_sample", "it lost on a sample of this many images, and has the measures from there",
+         DS_COLUMN_INTEGER, 0},
+        {"variance_error", "the standard error of an explained variance from sampled pairs", DS_COLUMN_NUMBER,
+         4},
     };
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
     if (!table)

@@ -17,7 +17,9 @@ def mixed_rows(bench: Bench, count: int) -> NDArray[np.float16]:
     """Each row is a mixture of two rows of one category of large/, plus noise."""
     features = np.load(bench.data / "large" / "resnet18.npy").astype("f4")
     names = (bench.data / "large" / "rows.txt").read_text().split()
-    _, categories, sizes = np.unique([name.split("/")[0] for name in names], return_inverse=True, return_counts=True)
+    _, categories, sizes = np.unique(
+        [name.split("/")[0] for name in names], return_inverse=True, return_counts=True
+    )
     by_category, starts = np.argsort(categories, kind="stable"), np.cumsum(sizes) - sizes
     noise = 0.1 * features.std(axis=0)
 
@@ -54,7 +56,12 @@ def fit_mixed(bench: Bench, count: int, *options: object) -> tuple[Fitted, float
     explained = explained_on_fresh_pairs(features, fitted)
     shutil.rmtree(fitted.dimscope.folder)
 
-    row = [*fitted.usage.cells(), fitted.model["alpha"], f"{fitted.model['stability']:.3f}", f"{explained:.4f}"]
+    row = [
+        *fitted.usage.cells(),
+        fitted.model["alpha"],
+        f"{fitted.model['stability']:.3f}",
+        f"{explained:.4f}",
+    ]
     bench.table(f"{count:,} mixed images", [*USAGE_HEADER, "α*", "stability", "on fresh pairs"], [row])
     check_estimate(bench, f"{count:,} images", fitted.usage)
     return fitted, explained
@@ -79,9 +86,13 @@ def bench_images(bench: Bench) -> None:
 def bench_ranks(bench: Bench) -> None:
     features = np.load(bench.data / "large" / "resnet18.npy")[:: 20 if bench.quick else 1]
     dimscope = fitting.store_with(bench.dimscope().folder, features)
-    usages = {rank: bench.measure(dimscope, "compute", "--rank", rank, "--threads", 2) for rank in PAPER_RANKS}
+    usages = {
+        rank: bench.measure(dimscope, "compute", "--rank", rank, "--threads", 2) for rank in PAPER_RANKS
+    }
 
-    bench.table(f"{len(features):,} images", ["rank", *USAGE_HEADER], [[r, *u.cells()] for r, u in usages.items()])
+    bench.table(
+        f"{len(features):,} images", ["rank", *USAGE_HEADER], [[r, *u.cells()] for r, u in usages.items()]
+    )
     for rank, usage in usages.items():
         check_estimate(bench, f"rank {rank}", usage)
     hours = PAPER_MODELS * sum(usage.cpu for usage in usages.values()) / 3600
@@ -102,7 +113,11 @@ def bench_gaps(bench: Bench) -> None:
     usage = bench.measure(dimscope, "compute", "gaps", "--rank", rank, "--threads", 2)
 
     cos2 = fitting.matched_cos2(dimscope.embedding("gaps"), w)
-    bench.table(f"{items:,} items, 90% of pairs missing", [*USAGE_HEADER, "cos² with the truth"], [[*usage.cells(), f"{cos2:.3f}"]])
+    bench.table(
+        f"{items:,} items, 90% of pairs missing",
+        [*USAGE_HEADER, "cos² with the truth"],
+        [[*usage.cells(), f"{cos2:.3f}"]],
+    )
     bench.goal("a matrix with gaps: five minutes", f"{usage.wall:.0f} s", usage.wall <= 300)
     bench.goal("a matrix with gaps: 2 GB", f"{usage.peak / 1e9:.2f} GB", usage.peak <= 2e9)
     check_estimate(bench, "a matrix with gaps", usage)

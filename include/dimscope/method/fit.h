@@ -14,7 +14,7 @@ typedef struct {
     double alpha;
     ds_alpha_state state;
     double stability, explained_variance, harmonic;
-    double steps; /* the seeds' mean: steps of the fast solver, or sweeps of bsum */
+    double steps;  /* the seeds' mean: steps of the fast solver, or sweeps of bsum */
     size_t sample; /* how many images a dropped α was fitted on; otherwise 0 */
     /* Standard errors of what was estimated from a sample of pairs, and otherwise 0. */
     double variance_error;
@@ -35,7 +35,8 @@ typedef struct {
  * the same features and options over it. */
 bool ds_fit_start(ds_fit *fit, size_t images, const ds_fit_options *options, ds_arena *arena, ds_error *err);
 
-/* Gets the fit after each α that was fitted, and after some were dropped, while others are still pending. Returning false ends the run. */
+/* Gets the fit after each α that was fitted, and after some were dropped, while others are still pending.
+ * Returning false ends the run. */
 typedef struct {
     bool (*save)(void *context, const ds_fit *fit, ds_error *err);
     void *context;

@@ -29,9 +29,9 @@ typedef struct {
 
 typedef struct ds_distances ds_distances;
 
-/* Keeps as many of the distances that a fit uses often as `memory` bytes hold (see ds_distance_budget) and recomputes the rest at
- * each use, with the same bits. Fails at once if `memory` is too small even for that. `features` is not used
- * after the call; `pool` may be NULL, and must outlive the result. */
+/* Keeps as many of the distances that a fit uses often as `memory` bytes hold (see ds_distance_budget) and
+ * recomputes the rest at each use, with the same bits. Fails at once if `memory` is too small even for that.
+ * `features` is not used after the call; `pool` may be NULL, and must outlive the result. */
 ds_distances *ds_distances_new(const ds_feature_source *features, uint64_t memory, ds_pool *pool,
                                const ds_progress *progress, ds_error *err);
 void ds_distances_free(ds_distances *distances);
