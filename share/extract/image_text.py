@@ -27,9 +27,8 @@ def load(source: Source) -> Network:
     prepare: Any
     warnings: list[str] = []
     if source.reads_text:
-        prepare = text_models.Reader(source.name, config)
         # These models are trained in lower case, but not every tokenizer sees to it.
-        prepare.lower_case = True
+        prepare = text_models.Reader(source.name, config, {"do_lower_case": True})
         description, warnings = prepare.describe(), prepare.warnings
     else:
         prepare, description = vision_models.preprocessing(source)

@@ -50,9 +50,8 @@ def is_language_model(model: Any) -> bool:
 class Reader:
     """Turns a text into tokens. Nothing is padded, since texts of different lengths are run apart."""
 
-    def __init__(self, name: str, config: Any) -> None:
+    def __init__(self, name: str, config: Any, settings: dict[str, Any]) -> None:
         self.tokenizer = load_tokenizer(name)
-        settings = hub.read_json(name, "sentence_bert_config.json") or {}
         self.lower_case = bool(settings.get("do_lower_case"))
 
         text_config = config.get_text_config()
@@ -101,7 +100,7 @@ class Reader:
 
 def load(source: Source) -> Network:
     config = from_transformers.read_config(source)
-    reader = Reader(source.name, config)
+    reader = Reader(source.name, config, hub.read_json(source.name, "sentence_bert_config.json") or {})
     loaded = from_transformers.load(source, config, text_part)
     head = sentence_head.load(source.name, own_weights=source.trained and not source.weights)
     is_tower = hasattr(config, "vision_config") and not hasattr(getattr(loaded.part, "pooler", None), "dense")
