@@ -55,6 +55,13 @@ def test_each_relation_and_the_pieces_of_a_split(dimscope):
     assert [round(row["presence"], 1) for row in rows] == [1, 1, 1, 0]
 
 
+def margin_towards(bound, scores, width):
+    """Student's, with half an unseen network that is at the bound in one dimension."""
+    n = len(scores)
+    unseen = 0.5 * ((bound - np.mean(scores)) / width) ** 2
+    return stats.t.ppf(0.975, n - 1) * np.sqrt(stats.sem(scores) ** 2 + unseen / (n * (n - 1)))
+
+
 def test_the_interval_of_a_model_is_students_over_networks(dimscope):
     embeddings = make_embeddings(6)
     add(dimscope, {name: embeddings[name] for name in ("m00", "m01", "m02")})
@@ -66,7 +73,7 @@ def test_the_interval_of_a_model_is_students_over_networks(dimscope):
     dimscope("compute")
     threshold = column(dimscope, "m00", "null_threshold")
     u = [adjusted(matched(embeddings["m00"], w)[0], threshold).mean() for w in list(embeddings.values())[1:]]
-    expected = np.clip(stats.t.interval(0.95, 4, np.mean(u), stats.sem(u)), 0, 1)
+    expected = [np.mean(u) - margin_towards(0, u, 6), np.mean(u) + margin_towards(1, u, 6)]
     found = [by_model(dimscope, f"universality_{end}")["m00"] for end in ("low", "high")]
     np.testing.assert_allclose(found, expected, atol=1e-5)
 
@@ -137,7 +144,7 @@ def test_recurrence_and_the_share_of_seeds_in_the_interval(dimscope):
     u = np.array(
         [[adjusted(matched(w, peer)[0], threshold).mean() for peer in peers] for w in [kept, *aligned]]
     )
-    of_networks = stats.t.ppf(0.975, 3) * stats.sem(u[0])
+    of_networks = margin_towards(1, u[0], 12)
     of_seeds = stats.t.ppf(0.975, 4) * u.mean(axis=1).std(ddof=1)
     high = u[0].mean() + np.hypot(of_networks, of_seeds)
     assert by_model(dimscope, "universality_high")["net0"] == pytest.approx(high, abs=1e-5)

@@ -159,7 +159,9 @@ static void read_off_tallies(const scoring *s)
         set_interval(s, k, scores->universality[k], UNSEEN_NETWORK);
     }
 
-    set_interval(s, scores->width, ds_scores_mean(scores), 0);
+    /* For the model, the unseen network differs in one dimension. */
+    double width = (double)scores->width;
+    set_interval(s, scores->width, ds_scores_mean(scores), UNSEEN_NETWORK / (width * width));
 }
 
 static double *unknown_numbers(ds_arena *arena, size_t count)
