@@ -109,13 +109,12 @@ static bool judge_list(const naming *rows, judged_list *judged, ds_error *err)
 
     /* Only recordings have several rows for an image. */
     size_t entries = pairer->partial ? distinct : list->names.count;
+    bool repeats_numbers = are_numbers && !all_differ;
     if (ds_array_list_counts(list))
         judged->verdict = COUNTS_ROWS;
-    else if (are_numbers && !all_differ)
-        judged->verdict = NAMES_NOTHING;
-    else if (is_fit(pairer, judged->covered, entries))
+    else if (!repeats_numbers && is_fit(pairer, judged->covered, entries))
         judged->verdict = are_numbers ? FITS_AS_NUMBERS : FITS_AS_TEXTS;
-    else if (2 * distinct <= list->names.count)
+    else if (repeats_numbers || 2 * distinct <= list->names.count)
         judged->verdict = NAMES_NOTHING;
 
     /* Images may be called V1, V2 and so on. */
