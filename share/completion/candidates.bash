@@ -27,6 +27,20 @@ analyses() {
     "$program" analyze --help | section Analyses
 }
 
+# The analysis that an export or `analyze` names, if any.
+named_analysis() {
+    local name=${operands[0]-}
+    [[ $name == plot ]] && name=${operands[1]-}
+    [[ $command =~ ^(analyze|export (figure|table))$ ]] && analyses | grep -xF -- "$name"
+}
+
+# The tables or charts of its stored result. Every analysis has the table findings.
+contents() {
+    [[ $analysis ]] || return
+    [[ $1 == table ]] && echo findings
+    ask analyze "$analysis" --contents --columns kind,name | sed -n "s/^$1,//p"
+}
+
 # Sets store and rank, and puts the other words into `words`, with --a=b as two.
 read_line() {
     local word
@@ -51,7 +65,7 @@ options() {
 }
 
 value_of() {
-    [[ $1 == -* ]] && awk -v option="$1" '$1 == option && $2 {print $2; found = 1} END {exit !found}' <<<"$known"
+    [[ $1 == -* ]] && awk -v option="$1" '$1 == option && $2 {print $2; found = 1; exit} END {exit !found}' <<<"$known"
 }
 
 option_values() {
@@ -82,14 +96,31 @@ next_operand() {
     fi
 }
 
+# The same for the figure or table that an export names, from its entry in the help.
+next_export_operand() {
+    local -a rest=("${operands[@]}") entry
+    local from=Tables
+    if [[ $command == 'export figure' ]]; then
+        [[ ${rest[0]} == plot && ${#rest[@]} -gt 1 ]] && rest=("${rest[@]:1}") || from=Figures
+    fi
+    read -ra entry < <(sed -n "/^$from:\$/,/^\$/p" <<<"$help" | cut -c-26 | awk -v name="${rest[0]}" '$1 == name')
+    printf %s "${entry[${#rest[@]}]-}"
+}
+
 operand_values() {
     local place
-    place=$(next_operand | sed 's|^\[\(.*\)]$|\1|')
+    if [[ $command =~ ^export\ (figure|table)$ && ${#operands[@]} -gt 0 ]]; then
+        place=$(next_export_operand)
+    else
+        place=$(next_operand)
+    fi
+    [[ $place == \[*] ]] && place=${place:1:-1}
+
     case $command/${#operands[@]}/$place in
     analyze/0/*) analyses ;;
     'export figure/0/'*) section Figures <<<"$help" && analyses ;;
-    'export table/0/'*) section Tables <<<"$help" && analyses ;;
-    *MODEL*:K* | 'export figure'* | 'export table'*)
+    'export table/0/'* | 'export figure/1/TABLE') section Tables <<<"$help" && analyses ;;
+    *MODEL*:K*)
         if [[ $current == *:* ]]; then
             dimensions
         elif [[ $place == MODEL:K ]]; then
@@ -101,6 +132,17 @@ operand_values() {
     *MODEL* | remove/*) models ;;
     *) option_values "$place" ;;
     esac
+}
+
+# `analyze --help` has the options of all analyses, and the help of an export has none.
+take_analysis_options() {
+    local own
+    own=$("$program" analyze "$analysis" --help)
+    if [[ $command == analyze ]]; then
+        known=$(options <<<"$own")
+    else
+        known=$(sed -n '/^Its options:$/,$p' <<<"$own" | options && echo "$known")
+    fi
 }
 
 candidates() {
@@ -123,11 +165,15 @@ candidates() {
     for (( ; i < ${#words[@]}; i++)); do
         if takes=$(value_of "${words[i]}"); then
             if ((++i == ${#words[@]})); then
-                option_values "$takes"
+                case ${words[-1]} in
+                --table | --chart) contents "${words[-1]#--}" ;;
+                *) option_values "$takes" ;;
+                esac
                 return
             fi
         elif [[ ${words[i]} != -* ]]; then
             operands+=("${words[i]}")
+            [[ -z $analysis ]] && analysis=$(named_analysis) && take_analysis_options
         fi
     done
     if [[ $current == -* ]]; then
@@ -137,7 +183,7 @@ candidates() {
     fi
 }
 
-lead='' store='' rank='' words=() operands=()
+lead='' store='' rank='' analysis='' words=() operands=()
 if [[ $current == --*=* ]]; then
     lead=${current%%=*}=
     typed+=("${lead%=}")

@@ -213,15 +213,21 @@ static void draw_guide(const ds_figure_frame *frame, ds_extent line, double rule
                      ds_figure_place(frame, line.x1, line.y1), rules, paint);
 }
 
-static void draw_level(const ds_figure_frame *frame)
+static void draw_level_band(const ds_figure_frame *frame)
 {
     const ds_plot *plot = frame->plot;
-    ds_extent line = ds_line_level(plot, plot->level.at),
-              low = ds_line_level(plot, plot->level.at - plot->level.spread),
-              high = ds_line_level(plot, plot->level.at + plot->level.spread);
+    ds_extent low = ds_line_level(plot, plot->level.at - plot->level.spread);
+    ds_extent high = ds_line_level(plot, plot->level.at + plot->level.spread);
+
     ds_xy a = ds_figure_place(frame, low.x0, low.y0), b = ds_figure_place(frame, high.x1, high.y1);
     if (b.x > a.x && a.y > b.y)
         ds_canvas_box(frame->canvas, (ds_region){a.x, b.y, b.x - a.x, a.y - b.y}, (ds_paint){DS_GREY, 0.25});
+}
+
+static void draw_level_line(const ds_figure_frame *frame, ds_paint paint)
+{
+    const ds_plot *plot = frame->plot;
+    ds_extent line = ds_line_level(plot, plot->level.at);
 
     double length = plot->sideways ? frame->area.height : frame->area.width;
     size_t dashes = (size_t)ceil(length / frame->em);
@@ -230,7 +236,7 @@ static void draw_level(const ds_figure_frame *frame)
         draw_guide(frame,
                    plot->sideways ? (ds_extent){line.x0, line.x1, from, to}
                                   : (ds_extent){from, to, line.y0, line.y1},
-                   1, (ds_paint){DS_DARK_GREY, 1});
+                   1, paint);
     }
 }
 
@@ -298,13 +304,18 @@ bool ds_figure_marks(const ds_figure_frame *frame, ds_arena *arena, ds_error *er
 {
     const ds_plot *plot = frame->plot;
     if (plot->level.drawn)
-        draw_level(frame);
+        draw_level_band(frame);
 
+    /* Bars would hide the level's line, and it would hide points. */
     if (!ds_plot_has_points(plot)) {
         draw_shapes(frame);
+        if (plot->level.drawn)
+            draw_level_line(frame, DARK);
         return true;
     }
 
+    if (plot->level.drawn)
+        draw_level_line(frame, (ds_paint){DS_DARK_GREY, 1});
     if (plot->diagonal)
         draw_guide(frame, ds_line_diagonal(plot), 1, (ds_paint){DS_GREY, 1});
     if (plot->kind == DS_CHART_LINES && !draw_lines(frame, arena, err))

@@ -196,6 +196,7 @@ def test_stale_scores_are_marked(computed):
     computed("remove", "cod", "--yes")
     assert "stale" in computed("export", "figure", "eta2", "-o", "f.svg").stderr
     assert exported.stamp(computed.folder / "f.svg")["Fit"].endswith("(stale)")
+    assert "stale" in computed("export", "table", "dims").stderr
 
 
 def test_table_is_the_list_with_a_stamp(computed):

@@ -193,6 +193,15 @@ def test_a_script_reads_the_results(user, prefix, program, script):
         ("analyze ck", "cka"),
         ("analyze card --model c", "cod"),
         ("export figure et", "eta2"),
+        ("export figure card --mo", "--model"),
+        ("export figure card --model b", "bee"),
+        ("export figure plot ma", "matches"),
+        ("export figure plot top b", "bee:"),
+        ("export figure bandwidths b", "bee"),
+        ("export table pairs ant b", "bee"),
+        ("export table images ", ""),
+        ("analyze cka --sh", ""),
+        ("analyze cka --table ", "findings"),
         ("export grid ant:0 -o ", ""),
         ("import features ", ""),
         ("-s ", ""),
@@ -202,6 +211,20 @@ def test_a_script_reads_the_results(user, prefix, program, script):
 def test_candidates(computed_once, line, expected):
     done = computed_once("--complete", *line.split(" "))
     assert (done.stdout.split(), done.stderr) == (expected.split(), "")
+
+
+def test_candidates_name_the_tables_and_charts_of_a_stored_result(computed):
+    assert "no result yet" in computed.fails("analyze", "spread", "--contents")
+    computed("analyze", "spread")
+
+    def candidates(*words):
+        return computed("--complete", *words, "").stdout.split()
+
+    assert candidates("export", "figure", "spread", "--chart") == ["calibration", "universality"]
+    tables = candidates("analyze", "spread", "--table")
+    assert len(tables) > 1 and tables == candidates("export", "table", "spread", "--table")
+    for table in tables:
+        assert computed.table("analyze", "spread", "--table", table)
 
 
 SHELLS = {

@@ -4,15 +4,20 @@
 #include "cli/request.h"
 #include "export/files.h"
 
-static bool print_table(ds_call *call, const ds_table *table, ds_error *err)
+static bool print_table(ds_call *call, const ds_export_source *source, ds_error *err)
 {
     const ds_table *chosen =
-        ds_table_query(table, NULL, NULL, ds_call_text(call, "columns"), &call->arena, err);
+        ds_table_query(source->table, NULL, NULL, ds_call_text(call, "columns"), &call->arena, err);
     if (!chosen)
         return false;
 
     const ds_table *shared = ds_table_for_sharing(chosen, &call->arena, err);
-    return shared && ds_table_write(stdout, shared, NULL, NULL, DS_TABLE_CSV, err);
+    if (!shared)
+        return false;
+
+    if (source->stamp.stale)
+        ds_warn_of_stale_results(call->progress);
+    return ds_table_write(stdout, shared, NULL, NULL, DS_TABLE_CSV, err);
 }
 
 static bool write_table(ds_call *call, const char *path, ds_export_source *source, ds_error *err)
@@ -23,7 +28,7 @@ static bool write_table(ds_call *call, const char *path, ds_export_source *sourc
         return false;
 
     if (!path)
-        return print_table(call, source->table, err);
+        return print_table(call, source, err);
 
     ds_stamp_call(&source->stamp, call);
     return ds_export_table(ds_call_export(call), source, ds_call_text(call, "columns"), path, err);

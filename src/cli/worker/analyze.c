@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "analysis/contents.h"
 #include "analysis/run.h"
 #include "base/small.h"
 #include "cli/request.h"
@@ -10,6 +11,7 @@
 
 static const ds_option OPTIONS[] = {
     {"table", "NAME", "print this table, not the first", 0},
+    {"contents", NULL, "list the tables and charts of its newest result, and compute nothing", 0},
     {"where", "EXPRESSION", "use only these models, chosen on the columns of `list models`", 0},
     {"again", NULL, "compute it even if the stored result still holds", 0},
     {"quiet", NULL, "store the result, and print none of it", 0},
@@ -119,6 +121,23 @@ static bool list_analyses(ds_call *call, ds_error *err)
     return true;
 }
 
+static bool list_contents(ds_call *call, ds_error *err)
+{
+    if (!call->operand_count)
+        return ds_fail_usage(err, "--contents needs the name of an analysis");
+
+    const ds_analysis *analysis = ds_analysis_find(call->operands[0], err);
+    if (!analysis)
+        return false;
+
+    const ds_study *study = ds_call_study(call, DS_READ, err);
+    if (!study)
+        return false;
+
+    const ds_table *contents = ds_contents_table(study, analysis, &call->arena, err);
+    return contents && ds_call_print_all_rows(call, contents, err);
+}
+
 static void name_other_tables(const ds_call *call, const ds_result *result, const ds_result_table *shown)
 {
     ds_buffer others = {0};
@@ -187,6 +206,8 @@ static bool read_job(ds_call *call, ds_job_request *job, ds_error *err)
 
 static bool run(ds_call *call, ds_error *err)
 {
+    if (ds_call_has(call, "contents"))
+        return list_contents(call, err);
     if (!call->operand_count)
         return list_analyses(call, err);
 
