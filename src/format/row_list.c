@@ -352,14 +352,21 @@ bool ds_row_list_read(const char *path, ds_arena *arena, ds_row_list *list, ds_e
     return ok;
 }
 
+static bool take_likeliest(const ds_row_list *list, ds_names *names, ds_error *err)
+{
+    if (list->count == 0)
+        return ds_fail(err, "the list has no names");
+
+    *names = list->readings[0].names;
+    return true;
+}
+
 bool ds_names_load(ds_source *source, ds_arena *arena, ds_names *names, ds_error *err)
 {
     ds_row_list list;
     if (!ds_row_list_load(source, arena, &list, err))
         return false;
-
-    *names = list.readings[0].names;
-    return true;
+    return take_likeliest(&list, names, err);
 }
 
 bool ds_names_read(const char *path, ds_arena *arena, ds_names *names, ds_error *err)
@@ -367,7 +374,5 @@ bool ds_names_read(const char *path, ds_arena *arena, ds_names *names, ds_error 
     ds_row_list list;
     if (!ds_row_list_read(path, arena, &list, err))
         return false;
-
-    *names = list.readings[0].names;
-    return true;
+    return take_likeliest(&list, names, err);
 }

@@ -228,7 +228,9 @@ static bool score_batch(batch *b, ds_pool *pool, ds_arena *arena, ds_error *err)
     b->blocks = ds_new(arena, ds_products, (e->block_count * b->ridge.targets), err);
     if (!b->predictions || !b->blocks)
         return false;
-    if (!e->is_pooled) {
+
+    bool by_fold = !e->is_pooled;
+    if (by_fold) {
         b->influence = ds_new(arena, double, (e->fold_count * e->rows), err);
         if (!b->influence)
             return false;
@@ -238,7 +240,7 @@ static bool score_batch(batch *b, ds_pool *pool, ds_arena *arena, ds_error *err)
         return false;
     sum_blocks(b);
 
-    if (e->is_pooled)
+    if (!by_fold)
         return score_pooled(b, arena, err);
     for (size_t fold = 0; fold < e->fold_count; fold++)
         score_fold(b, fold);

@@ -30,7 +30,7 @@ static void solve_panel(const placing *job, float *w, const float *gram, size_t 
     for (size_t i = 0; i < cells; i++)
         target[i] = -w[i];
     memset(w, 0, cells * sizeof *w);
-    memset(panel.ahead, 0, cells * sizeof *w);
+    memset(room + AHEAD * cells, 0, cells * sizeof *w);
 
     for (size_t round = 0; round < ROUNDS; round++) {
         vectors->extrapolate(panel.ahead, w, job->rank, (float)round / (float)(round + SLOW_START), 0);

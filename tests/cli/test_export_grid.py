@@ -119,7 +119,7 @@ def test_matches_are_those_of_the_list(computed):
     computed("export", "grid", "cod:0", "--matches", "-o", "m.svg")
     rows = computed.table("list", "matches", "cod:0")
     shown = exported.texts(computed.folder / "m.svg")
-    assert shown[2::3] == ["cod"] + [row["model"] for row in rows]
+    assert shown[2::3] == ["cod"] + [f"{row['model']}: {row['relation']}" for row in rows]
     assert shown[6::3] == [f"dim {row['dim']}, cos² = {row['cos2']:.2f}" for row in rows]
 
 

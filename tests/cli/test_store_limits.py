@@ -107,6 +107,7 @@ def test_another_users_store(computed_once, monkeypatch):
         dimscope = computed_once.copy_to(folder)
         for name in ("dimscope", "dimscope-worker", "config.status"):
             shutil.copy(harness.BUILD / name, folder)
+        shutil.copytree(harness.BUILD / "share/report", Path(folder) / "share/report")
         expected = dimscope("list", "dims").stdout
         monkeypatch.setattr(harness, "PROGRAM", Path(folder) / "dimscope")
         assert_only_readable(dimscope, expected, **NOBODY)

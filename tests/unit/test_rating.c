@@ -82,9 +82,10 @@ static void resumes_after_the_raters_own_answers(void **state)
     ds_rating_plan fresh = plan_for("ada", 1, false, (ds_label_list){0});
     assert_int_equal(fresh.trials[0].kind, DS_TRIAL_FIRST);
     ds_label_record label = {.key = {{1, summaries[fresh.trials[0].dim.dim].hash}}, .class = DS_BOTH};
-    label.slot = ds_label_slot("bo", DS_TRIAL_FIRST);
+    label.trial = DS_TRIAL_FIRST;
+    label.rater = "bo";
     assert_int_equal(plan_for("ada", 1, false, (ds_label_list){1, &label}).next, 0);
-    label.slot = ds_label_slot("ada", DS_TRIAL_FIRST);
+    label.rater = "ada";
     ds_rating_plan resumed = plan_for("ada", 1, false, (ds_label_list){1, &label});
     assert_int_equal(resumed.next, 1);
     assert_int_equal(resumed.trials[0].answer, DS_BOTH);

@@ -57,7 +57,7 @@ static bool show_members(ui_view *view, const ds_result *atlas, ds_error *err)
                           .whole = all->table,
                           .stale_from = view->origin->panes[0].content.stale_from,
                           .columns = "-concept,*"};
-    if (!ui_pane_show(&view->panes[MEMBERS], members, err))
+    if (!members.table || !ui_pane_show(&view->panes[MEMBERS], members, err))
         return false;
 
     ui_pane_title(&view->panes[MEMBERS], "its %zu dimensions", members.table->row_count);
