@@ -198,7 +198,7 @@ static bool has_stale_scores(const ds_study *study, const ds_model *model)
 {
     const ds_scores_record *scores = model->last_scores;
 
-    if (!scores)
+    if (!scores || !model->fit)
         return false;
     if (!scores->has_intervals)
         return is_stale(&scores->made, first_release_inputs(study, model), DS_MATCH_METHOD);
