@@ -157,6 +157,13 @@ def test_forms_of_a_dissimilarity_matrix(lab):
         assert_same_recording(lab, ["condensed.npy", "--rdm"], [other, "--rdm"])
 
 
+def test_a_row_of_dashes_does_not_make_a_matrix_a_triangle(lab):
+    lines = pd.DataFrame(squareform(pdist(MEANS)), NAMES, NAMES).to_csv().splitlines()
+    lines.insert(1, ",-" * len(NAMES))
+    (lab.folder / "units.csv").write_text("\n".join(lines))
+    assert_refused(lab, "91×90.*is square", "import", "neural", "units.csv", "--rdm")
+
+
 def test_refusals(lab):
     np.save(lab.folder / "similar.npy", np.corrcoef(MEANS))
     np.save(lab.folder / "percent.npy", np.full(SITES, 80))

@@ -20,6 +20,14 @@ static bool is_table(const ds_array *array)
     return array->state->container->margins != NULL;
 }
 
+static size_t count_missing(const double *values, size_t count)
+{
+    size_t missing = 0;
+    for (size_t i = 0; i < count; i++)
+        missing += isnan(values[i]) != 0;
+    return missing;
+}
+
 /* In text, a triangle with a blank diagonal has a row and a column with nothing in them, which get lost.
  * Returns its true size, or 0 if the array is no such triangle. */
 static size_t size_of_cut_triangle(const ds_array *array, const double *values, size_t expected)
@@ -33,6 +41,9 @@ static size_t size_of_cut_triangle(const ds_array *array, const double *values, 
     bool is_upper = isnan(values[(rows - 1) * columns]);
     if (is_lower == is_upper)
         return 0;
+    if (count_missing(values, rows * columns) < ds_pairs_of(DS_MIN(rows, columns)))
+        return 0;
+
     if (rows + 1 == columns || columns + 1 == rows)
         return DS_MAX(rows, columns);
 
