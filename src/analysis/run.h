@@ -138,6 +138,11 @@ typedef struct {
                     ds_error *err);
 } ds_model_numbers;
 
+/* Such inputs, for numbers that depend on `common` and on the model's features. In the run's arena. */
+const uint64_t *ds_run_feature_inputs(ds_run *run, uint64_t common);
+/* The most columns that a model's features have. */
+size_t ds_run_widest_features(const ds_run *run);
+
 /* Some rows of a model's features, such as those that a recording covers. */
 bool ds_read_feature_rows(ds_store *store, const ds_features_record *features, const uint32_t *rows,
                           size_t count, double *out, ds_error *err);

@@ -45,6 +45,22 @@ bool ds_run_tasks(const ds_run *run, size_t count, ds_run_task *task, void *cont
     return !list.failed;
 }
 
+const uint64_t *ds_run_feature_inputs(ds_run *run, uint64_t common)
+{
+    uint64_t *inputs = ds_few(run->arena, uint64_t, run->model_count);
+    for (size_t m = 0; m < run->model_count; m++)
+        inputs[m] = ds_hash_features(common, run->models[m]->features);
+    return inputs;
+}
+
+size_t ds_run_widest_features(const ds_run *run)
+{
+    size_t widest = 0;
+    for (size_t m = 0; m < run->model_count; m++)
+        widest = DS_MAX(widest, run->models[m]->features->columns);
+    return widest;
+}
+
 bool ds_read_feature_rows(ds_store *store, const ds_features_record *features, const uint32_t *rows,
                           size_t count, double *out, ds_error *err)
 {

@@ -9,46 +9,24 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/random.h"
 #include "math/blas.h"
 #include "math/components.h"
 #include "math/inference.h"
 #include "method/decoding.h"
-#include "table/stats.h"
+#include "method/split_half.h"
 
-enum { HALVES = 2, MOST_PARTS = 10, LEAST_CONTRASTS = 4, MOST_BANDS = 64 };
+enum { MOST_PARTS = 10, LEAST_CONTRASTS = 4 };
 
 /* The t at which the leading axes hold more of the other half's variance than any would. It is high because
  * the two halves' tests are of the same products. */
 static const double LEAST_T_OF_AXES = 4.5;
-
-typedef struct {
-    size_t count;
-    double *contrasts;  /* count × axes: Helmert's, which vary as rows do about their true mean */
-    uint32_t *group_of; /* per contrast */
-    double *means, *sizes;
-} half;
-
-/* Neighbouring axes whose variances are within a factor of 2, and are taken as equal. */
-typedef struct {
-    size_t first, count;
-    size_t width; /* the last band also stands for the units beyond the axes */
-} band;
-
-/* One half, on the other's axes. */
-typedef struct {
-    const ds_responses *responses;
-    half held;
-    size_t band_count;
-    band bands[MOST_BANDS];
-} view;
 
 /* The groups of a view, less one part of the jackknife. */
 typedef struct {
     size_t groups, count;
     double *z, *contrasts; /* B = ZᵀZ */
     double noise_in_z;     /* the multiple of Wc that noise adds to B */
-    double variances[MOST_BANDS], weights[MOST_BANDS], signals[MOST_BANDS];
+    double variances[DS_MOST_BANDS], weights[DS_MOST_BANDS], signals[DS_MOST_BANDS];
 } sample;
 
 /* The mean and variance of the decoder's output along the true means: d′ = signal / √noise. */
@@ -59,131 +37,6 @@ typedef struct {
 typedef struct {
     output intact, lesioned;
 } arms;
-
-static void add_row(half *h, const double *row, uint32_t group, size_t axes)
-{
-    double *mean = h->means + group * axes;
-    double before = h->sizes[group];
-    if (before > 0) {
-        double scale = sqrt(before / (before + 1));
-        for (size_t k = 0; k < axes; k++)
-            h->contrasts[h->count * axes + k] = scale * (row[k] - mean[k]);
-        h->group_of[h->count++] = group;
-    }
-
-    for (size_t k = 0; k < axes; k++)
-        mean[k] += (row[k] - mean[k]) / (before + 1);
-    h->sizes[group]++;
-}
-
-/* At random, since rows may come in an order that means something. */
-static bool split_rows(const ds_responses *r, half *halves, ds_arena *arena, ds_error *err)
-{
-    uint32_t *order = ds_new(arena, uint32_t, r->rows, err);
-    if (!order)
-        return false;
-    for (half *h = halves; h < halves + HALVES; h++) {
-        *h = (half){.contrasts = ds_new(arena, double, (r->rows / HALVES * r->axes), err),
-                    .group_of = ds_new(arena, uint32_t, r->rows / HALVES, err),
-                    .means = ds_new(arena, double, (r->groups * r->axes), err),
-                    .sizes = ds_new(arena, double, r->groups, err)};
-        if (!h->contrasts || !h->group_of || !h->means || !h->sizes)
-            return false;
-    }
-
-    for (size_t i = 0; i < r->rows; i++)
-        order[i] = (uint32_t)i;
-    ds_random random = ds_random_start(0, 0);
-    ds_random_shuffle(&random, order, r->rows);
-
-    for (size_t i = 0; i < r->rows; i++) {
-        uint32_t group = r->group_of[order[i]];
-        size_t seen = (size_t)(halves[0].sizes[group] + halves[1].sizes[group]);
-        add_row(&halves[(seen + group) % HALVES], r->x + order[i] * r->axes, group, r->axes);
-    }
-    return true;
-}
-
-static double sum_squares(const double *x, size_t rows, size_t stride, size_t first, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < rows; i++)
-        for (size_t k = first; k < first + count; k++)
-            sum += x[i * stride + k] * x[i * stride + k];
-    return sum;
-}
-
-/* From falling eigenvalues. */
-static void make_bands(view *v, const double *values, double mean)
-{
-    const ds_responses *r = v->responses;
-    double least = DS_DECODING_SHRINKAGE * mean;
-    band *last = v->bands;
-    for (size_t k = 0; k < r->axes; k++) {
-        bool has_halved = 2 * (values[k] + least) < values[last->first] + least;
-        if (has_halved && last + 1 < v->bands + MOST_BANDS) {
-            last++;
-            last->first = k;
-        }
-        last->count++;
-        last->width++;
-    }
-
-    last->width += r->units - r->axes;
-    v->band_count = (size_t)(last - v->bands) + 1;
-}
-
-/* For each held contrast, how far the other half's variance in its direction is above the mean. */
-static void test_axes(const view *v, const double *values, double mean, ds_moments *excess)
-{
-    size_t axes = v->responses->axes;
-    for (size_t i = 0; i < v->held.count; i++) {
-        const double *contrast = v->held.contrasts + i * axes;
-        double along = 0;
-        for (size_t k = 0; k < axes; k++)
-            along += values[k] * contrast[k] * contrast[k];
-        ds_moments_add(excess, along / sum_squares(contrast, 1, axes, 0, axes) / mean - 1);
-    }
-}
-
-/* Rows of `vectors` are the eigenvectors of a half's Wc, the longest first. */
-static bool find_axes(const half *h, size_t axes, double *vectors, double *values, ds_error *err)
-{
-    /* Of −Wc, since eigenvalues come rising. */
-    ds_dgemm(DS_AT_B, axes, axes, h->count, -1 / (double)h->count, h->contrasts, axes, h->contrasts, axes, 0,
-             vectors, axes);
-    if (!ds_symmetric_eigen(axes, vectors, values, err))
-        return false;
-
-    for (size_t k = 0; k < axes; k++)
-        values[k] = fmax(-values[k], 0);
-    return true;
-}
-
-static bool make_view(view *v, const half *fitted, const half *held, ds_moments *excess, ds_arena *arena,
-                      ds_error *err)
-{
-    const ds_responses *r = v->responses;
-    size_t axes = r->axes;
-    double *vectors = ds_new(arena, double, (axes * axes), err);
-    double *values = ds_new(arena, double, axes, err);
-    if (!vectors || !values || !find_axes(fitted, axes, vectors, values, err))
-        return false;
-
-    v->held = *held;
-    v->held.contrasts = ds_new(arena, double, (held->count * axes), err);
-    v->held.means = ds_new(arena, double, (r->groups * axes), err);
-    if (!v->held.contrasts || !v->held.means)
-        return false;
-    ds_dgemm(DS_A_BT, held->count, axes, axes, 1, held->contrasts, axes, vectors, axes, 0, v->held.contrasts,
-             axes);
-    ds_dgemm(DS_A_BT, r->groups, axes, axes, 1, held->means, axes, vectors, axes, 0, v->held.means, axes);
-
-    double mean = ds_mean(values, axes) * (double)axes / (double)r->units;
-    make_bands(v, values, mean);
-    test_axes(v, values, mean, excess);
-    return true;
-}
 
 static size_t count_parts(const ds_responses *r)
 {
@@ -197,7 +50,7 @@ static bool is_in_part(const ds_responses *r, size_t group, size_t part)
     return part < parts && group * parts / r->groups == part;
 }
 
-static void take_means(const view *v, size_t without, sample *s, double *centre)
+static void take_means(const ds_half_view *v, size_t without, sample *s, double *centre)
 {
     const ds_responses *r = v->responses;
     size_t axes = r->axes;
@@ -221,22 +74,22 @@ static void take_means(const view *v, size_t without, sample *s, double *centre)
     s->noise_in_z = ((double)s->groups - 1) / rows;
 }
 
-static void weigh_bands(const view *v, sample *s)
+static void weigh_bands(const ds_half_view *v, sample *s)
 {
     size_t axes = v->responses->axes;
-    double total = sum_squares(s->contrasts, s->count, axes, 0, axes) / (double)s->count;
+    double total = ds_block_squares(s->contrasts, s->count, axes, 0, axes) / (double)s->count;
     double sphere = DS_DECODING_SHRINKAGE * total / (double)v->responses->units;
 
     for (size_t b = 0; b < v->band_count; b++) {
-        band at = v->bands[b];
-        double within = sum_squares(s->contrasts, s->count, axes, at.first, at.count) / (double)s->count;
+        ds_band at = v->bands[b];
+        double within = ds_block_squares(s->contrasts, s->count, axes, at.first, at.count) / (double)s->count;
         s->variances[b] = within / (double)at.width;
         s->weights[b] = 1 / ((1 - DS_DECODING_SHRINKAGE) * s->variances[b] + sphere);
-        s->signals[b] = sum_squares(s->z, s->groups, axes, at.first, at.count) - s->noise_in_z * within;
+        s->signals[b] = ds_block_squares(s->z, s->groups, axes, at.first, at.count) - s->noise_in_z * within;
     }
 }
 
-static bool take_sample(const view *v, size_t without, sample *s, ds_arena *arena, ds_error *err)
+static bool take_sample(const ds_half_view *v, size_t without, sample *s, ds_arena *arena, ds_error *err)
 {
     const ds_responses *r = v->responses;
     double *centre = ds_new(arena, double, r->axes, err);
@@ -270,8 +123,8 @@ static double noise_level(const double *values, size_t count, double trace)
 }
 
 /* Appends the columns of a band of Z, on their principal axes, without the noise's share. */
-static bool denoise_band(const sample *s, size_t axes, band at, double signal, double *clean, size_t *columns,
-                         ds_arena *arena, ds_error *err)
+static bool denoise_band(const sample *s, size_t axes, ds_band at, double signal, double *clean,
+                         size_t *columns, ds_arena *arena, ds_error *err)
 {
     size_t count = DS_MIN(s->groups, at.count);
     double *z = ds_new(arena, double, (s->groups * at.count), err);
@@ -285,7 +138,7 @@ static bool denoise_band(const sample *s, size_t axes, band at, double signal, d
     if (!ds_principal_components(z, s->groups, at.count, count, count, scores, err))
         return false;
     for (size_t k = 0; k < count; k++)
-        values[k] = sum_squares(scores, s->groups, count, k, 1);
+        values[k] = ds_block_squares(scores, s->groups, count, k, 1);
 
     double level = noise_level(values, count, signal);
     for (size_t k = 0; k < count && values[k] > fmax(level, 0); k++) {
@@ -297,7 +150,8 @@ static bool denoise_band(const sample *s, size_t axes, band at, double signal, d
     return true;
 }
 
-static bool measure_lesioned(const view *v, const sample *s, output *lesioned, ds_arena *arena, ds_error *err)
+static bool measure_lesioned(const ds_half_view *v, const sample *s, output *lesioned, ds_arena *arena,
+                             ds_error *err)
 {
     size_t axes = v->responses->axes;
     size_t columns = 0;
@@ -323,15 +177,17 @@ static bool measure_lesioned(const view *v, const sample *s, output *lesioned, d
         return false;
 
     for (size_t k = 0, b = 0; k < count; k++) {
-        b += k == v->bands[b].first + v->bands[b].count;
-        double eigenvalue = sum_squares(scores, s->groups, count, k, 1);
+        if (k == v->bands[b].first + v->bands[b].count)
+            b++;
+
+        double eigenvalue = ds_block_squares(scores, s->groups, count, k, 1);
         lesioned->signal += eigenvalue * s->weights[b];
         lesioned->noise += eigenvalue * s->weights[b] * s->weights[b] * s->variances[b];
     }
     return true;
 }
 
-static void whiten(const view *v, const sample *s, double *x, size_t rows)
+static void whiten(const ds_half_view *v, const sample *s, double *x, size_t rows)
 {
     for (size_t b = 0; b < v->band_count; b++) {
         double scale = sqrt(s->weights[b]);
@@ -347,7 +203,7 @@ static double overlap(const double *a, size_t a_rows, const double *b, size_t b_
 {
     if (a_rows * b_rows <= axes * axes) {
         ds_dgemm(DS_A_BT, a_rows, b_rows, axes, 1, a, axes, b, axes, 0, room, b_rows);
-        return sum_squares(room, a_rows, b_rows, 0, b_rows);
+        return ds_block_squares(room, a_rows, b_rows, 0, b_rows);
     }
 
     double *of_b = room + axes * axes;
@@ -360,7 +216,7 @@ static double overlap(const double *a, size_t a_rows, const double *b, size_t b_
 }
 
 /* Whitens the sample. */
-static void measure_intact(const view *v, sample *s, output *intact, double *room)
+static void measure_intact(const ds_half_view *v, sample *s, output *intact, double *room)
 {
     size_t axes = v->responses->axes;
     for (size_t b = 0; b < v->band_count; b++)
@@ -374,11 +230,11 @@ static void measure_intact(const view *v, sample *s, output *intact, double *roo
     /* Part of that lies along the means' own noise, as it would along other contrasts. */
     double of_pairs = overlap(s->contrasts, s->count, s->contrasts, s->count, axes, room);
     for (size_t i = 0; i < s->count; i++)
-        of_pairs -= pow(sum_squares(s->contrasts + i * axes, 1, axes, 0, axes), 2);
+        of_pairs -= pow(ds_block_squares(s->contrasts + i * axes, 1, axes, 0, axes), 2);
     intact->noise += along_means - s->noise_in_z * of_pairs / (count * (count - 1));
 }
 
-static bool add_arms(const view *v, size_t without, arms *sums, ds_arena *arena, ds_error *err)
+static bool add_arms(const ds_half_view *v, size_t without, arms *sums, ds_arena *arena, ds_error *err)
 {
     size_t axes = v->responses->axes;
     sample s;
@@ -392,7 +248,10 @@ static bool add_arms(const view *v, size_t without, arms *sums, ds_arena *arena,
     ds_arena scratch = {0};
     bool ok = measure_lesioned(v, &s, &sums->lesioned, &scratch, err);
     ds_arena_free(&scratch);
-    double *room = ok ? ds_new(arena, double, (2 * axes * axes), err) : NULL;
+    if (!ok)
+        return false;
+
+    double *room = ds_new(arena, double, (2 * axes * axes), err);
     if (!room)
         return false;
 
@@ -400,11 +259,11 @@ static bool add_arms(const view *v, size_t without, arms *sums, ds_arena *arena,
     return true;
 }
 
-static bool add_view(view *v, const half *fitted, const half *held, arms *sums, ds_moments *excess,
-                     ds_error *err)
+static bool add_view(ds_half_view *v, const ds_half *fitted, const ds_half *held, arms *sums,
+                     ds_moments *excess, ds_error *err)
 {
     ds_arena arena = {0};
-    bool ok = make_view(v, fitted, held, excess, &arena, err);
+    bool ok = ds_view_half(v, fitted, held, excess, &arena, err);
     for (size_t part = 0; ok && part <= count_parts(v->responses); part++) {
         ds_arena scratch = {0};
         ok = add_arms(v, part, &sums[part], &scratch, err);
@@ -437,8 +296,8 @@ static double jackknife_p(const arms *sums, size_t parts)
 
 static bool measure(const ds_responses *r, ds_separation *separation, ds_arena *arena, ds_error *err)
 {
-    half halves[HALVES];
-    if (!split_rows(r, halves, arena, err))
+    ds_half halves[DS_HALVES];
+    if (!ds_split_rows(r, halves, arena, err))
         return false;
 
     size_t needed = DS_MAX(DS_MIN(r->groups - 1, r->units), (size_t)LEAST_CONTRASTS);
@@ -448,8 +307,8 @@ static bool measure(const ds_responses *r, ds_separation *separation, ds_arena *
 
     arms sums[MOST_PARTS + 1] = {0};
     ds_moments excess = {0};
-    for (size_t h = 0; h < HALVES; h++)
-        if (!add_view(&(view){.responses = r}, &halves[h], &halves[1 - h], sums, &excess, err))
+    for (size_t h = 0; h < DS_HALVES; h++)
+        if (!add_view(&(ds_half_view){.responses = r}, &halves[h], &halves[1 - h], sums, &excess, err))
             return false;
 
     size_t parts = count_parts(r);

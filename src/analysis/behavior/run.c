@@ -52,16 +52,11 @@ static bool score_models(experiment *e)
     size_t size = task->images * sizeof(uint32_t);
     uint64_t common = ds_hash_bytes(e->subjects.record->made.inputs, e->subjects.rows, size);
     common = ds_hash_bytes(common, task->object_of, size);
-    uint64_t *inputs = ds_few(run->arena, uint64_t, run->model_count);
-    size_t widest = 0;
-    for (size_t m = 0; m < run->model_count; m++) {
-        inputs[m] = ds_hash_features(common, run->models[m]->features);
-        widest = DS_MAX(widest, run->models[m]->features->columns);
-    }
+    size_t widest = ds_run_widest_features(run);
 
     ds_model_numbers work = {
         .subject = "behavior",
-        .inputs = inputs,
+        .inputs = ds_run_feature_inputs(run, common),
         .count = e->images_at + task->tested,
         .bytes = 2 * ds_responses_bytes(task->images, widest) + ds_signature_bytes(task),
         .context = e,

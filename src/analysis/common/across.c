@@ -109,7 +109,9 @@ void ds_put_relation(ds_table *table, const ds_relation *relation)
                    relation->pearson, relation->pearson_p);
 }
 
-bool ds_relate(const double *x, const double *y, size_t count, ds_relation *relation, ds_error *err)
+/* The papers' test: p from Student's t, which is far too small for few points, and no interval. */
+static bool relate_plainly(const double *x, const double *y, size_t count, ds_relation *relation,
+                           ds_error *err)
 {
     ds_correlation pearson = ds_pearson(x, y, count);
     *relation = (ds_relation){pearson.count, NAN, NAN, NAN, NAN, NAN, NAN};
@@ -129,7 +131,7 @@ bool ds_relate(const double *x, const double *y, size_t count, ds_relation *rela
 
 bool ds_run_relate(ds_run *run, const double *x, const double *y, size_t count, ds_relation *relation)
 {
-    if (!ds_relate(x, y, count, relation, run->err))
+    if (!relate_plainly(x, y, count, relation, run->err))
         return false;
     if (run->as_published || isnan(relation->spearman))
         return true;
@@ -292,7 +294,7 @@ void ds_run_relation_chart(ds_run *run, const char *name, const ds_table *table,
     ds_run_chart(run, name, points ? points : table, chart);
 }
 
-bool ds_run_add_correlation(ds_run *run, const char *column, const char *unit, const ds_relation *relation)
+static bool add_correlation(ds_run *run, const char *column, const ds_relation *relation)
 {
     if (!run->correlations)
         run->correlations = ds_table_new(run->arena,
@@ -304,7 +306,7 @@ bool ds_run_add_correlation(ds_run *run, const char *column, const char *unit, c
 
     ds_table_add_row(run->correlations);
     ds_table_put_text(run->correlations, column);
-    ds_table_put_text(run->correlations, unit);
+    ds_table_put_text(run->correlations, ds_run_unit(run));
     ds_put_relation(run->correlations, relation);
     return true;
 }
@@ -336,45 +338,5 @@ bool ds_run_report_relation(ds_run *run, const ds_table *table, const char *colu
                       .names = "model",
                       .trend = true};
     ds_run_relation_chart(run, column, table, chart, relation);
-    return ds_run_add_correlation(run, column, ds_run_unit(run), relation);
-}
-
-static bool against_dimensions(ds_run *run, const ds_table *table, const char *column, const char *label,
-                               const double *x, const double *y)
-{
-    ds_relation relation;
-    if (!ds_relate(x, y, table->row_count, &relation, run->err))
-        return false;
-    if (relation.count < FEWEST_POINTS)
-        return true;
-
-    const char *title = ds_run_text(run, "%s against universality", label);
-    ds_run_note(run, "%s, over %s dimensions: ρ = %s (%s), r = %s (%s).", title,
-                ds_count_text(relation.count).text, ds_shown(relation.spearman).text,
-                ds_shown_p(relation.spearman_p).text, ds_shown(relation.pearson).text,
-                ds_shown_p(relation.pearson_p).text);
-    ds_run_chart(run, column, table,
-                 (ds_chart){.kind = DS_CHART_SCATTER,
-                            .title = title,
-                            .x = {"universality", "Universality"},
-                            .y = {column, label},
-                            .trend = true});
-    return ds_run_add_correlation(run, column, "dimensions", &relation);
-}
-
-bool ds_run_against_universality(ds_run *run, const ds_table *table, const char *column, const char *label)
-{
-    const double *x = ds_run_numbers(run, table, "universality");
-    const double *y = ds_run_numbers(run, table, column);
-    if (!x || !y)
-        return false;
-    if (ds_table_find(table, "dim") != DS_NONE)
-        return against_dimensions(run, table, column, label, x, y);
-    if (!ds_pearson(x, y, run->model_count).count)
-        return true;
-
-    ds_relation relation;
-    if (!ds_run_relate_models(run, x, y, &relation))
-        return false;
-    return ds_run_report_relation(run, table, column, label, &relation);
+    return add_correlation(run, column, relation);
 }

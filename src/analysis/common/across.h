@@ -35,11 +35,8 @@ typedef struct {
 /* Goes on filling the newest row with those columns. */
 void ds_put_relation(ds_table *table, const ds_relation *relation);
 
-/* The papers' test: p from Student's t, which is far too small for few points, and no interval. Over the
- * pairs that have both values; all but the count is NaN for fewer than three. */
-bool ds_relate(const double *x, const double *y, size_t count, ds_relation *relation, ds_error *err);
-/* The same for independent points, with p by permutation and, from five points, an interval. As published,
- * it is ds_relate. */
+/* For independent points, over those that have both values; all but the count is NaN for fewer than three.
+ * p is by permutation, and from five points there is an interval. As published, p is from Student's t. */
 bool ds_run_relate(ds_run *run, const double *x, const double *y, size_t count, ds_relation *relation);
 /* That for a value per model, over the networks of the models that are tested. It takes the networks as
  * exchangeable. Where noise that they share, such as one set of responses, could relate x and y, test that
@@ -59,14 +56,10 @@ const char *ds_run_relation_findings(ds_run *run, const char *name, const ds_rel
 void ds_run_relation_chart(ds_run *run, const char *name, const ds_table *table, ds_chart chart,
                            const ds_relation *relation);
 
-/* Sets a column against `universality` in a table from ds_run_models_table: a row in the table
+/* Reports the relation of a column to `universality`, in a table from ds_run_models_table: a row in the table
  * `correlations`, findings and a scatter plot named after the column, and a sentence. `label` names the
- * column for people. Does nothing if no model has both. */
-bool ds_run_against_universality(ds_run *run, const ds_table *table, const char *column, const char *label);
-/* The same, for a relation that is already tested. */
+ * column for people. */
 bool ds_run_report_relation(ds_run *run, const ds_table *table, const char *column, const char *label,
                             const ds_relation *relation);
-/* Only the row of `correlations`. `unit` is what a point is. */
-bool ds_run_add_correlation(ds_run *run, const char *column, const char *unit, const ds_relation *relation);
 
 #endif

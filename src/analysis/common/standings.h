@@ -23,7 +23,7 @@ void ds_contest_fill(const ds_contest *contest, ds_table *models, const char *co
 /* Bars of those three, with the chance level. */
 void ds_contest_chart(const ds_contest *contest, const char *name, const ds_table *models, const char *column,
                       const char *low, const char *high);
-/* As ds_run_against_universality, but the relation must hold over images as well as over networks. */
+/* Sets a column against U. The relation must hold over images as well as over networks. */
 bool ds_contest_relate(const ds_contest *contest, const ds_table *models, const char *column);
 
 /* Fails unless --against is left out, or names one of the run's models. */

@@ -115,12 +115,9 @@ static ds_model_numbers plan_from_dims(const setup *s, uint64_t common)
 static ds_model_numbers plan_from_features(const setup *s, uint64_t common)
 {
     ds_run *run = s->run;
-    uint64_t *inputs = ds_few(run->arena, uint64_t, run->model_count);
     double bytes = 0;
     for (size_t m = 0; m < run->model_count; m++) {
         const ds_features_record *features = run->models[m]->features;
-        inputs[m] = ds_hash_features(common, features);
-
         size_t rows = s->recording->rows, count = count_components(s, m);
         double kept = (double)(rows * (features->columns + count) * sizeof(double));
         double passing =
@@ -130,7 +127,7 @@ static ds_model_numbers plan_from_features(const setup *s, uint64_t common)
 
     return (ds_model_numbers){
         .subject = ds_run_text(run, "%s from features", s->recording->name),
-        .inputs = inputs,
+        .inputs = ds_run_feature_inputs(run, common),
         .bytes = bytes,
         .load = load_features,
         .compute = score_features,

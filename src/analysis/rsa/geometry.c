@@ -177,16 +177,11 @@ bool ds_geometry_score(ds_geometry *geometry, const ds_progress *progress, ds_da
 
     uint64_t common = ds_hash_number(dataset->layout, recording->made.inputs);
     common = ds_hash_number(common, geometry->correlates);
-    uint64_t *inputs = ds_few(run->arena, uint64_t, run->model_count);
-    size_t widest = 0;
-    for (size_t m = 0; m < run->model_count; m++) {
-        inputs[m] = ds_hash_features(common, run->models[m]->features);
-        widest = DS_MAX(widest, run->models[m]->features->columns);
-    }
+    size_t widest = ds_run_widest_features(run);
 
     ds_model_numbers work = {
         .subject = recording->name,
-        .inputs = inputs,
+        .inputs = ds_run_feature_inputs(run, common),
         .count = ds_score_length(&dataset->sampling),
         .bytes = (double)(geometry->rsa.images * widest * sizeof(double)) + ds_rsa_bytes(&geometry->rsa),
         .context = geometry,
