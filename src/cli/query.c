@@ -5,6 +5,7 @@
 
 #include "base/small.h"
 #include "study/names.h"
+#include "format/names.h"
 
 const ds_option ds_find_options[] = {
     {"least", "R", "list the dimensions that correlate at least this much (default 0.2)", 0},
@@ -15,11 +16,8 @@ const ds_option ds_find_options[] = {
 
 static bool names_picture(const char *word)
 {
-    static const char *const endings[] = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".gif"};
-    for (size_t i = 0; i < DS_COUNT(endings); i++) {
-        if (ds_text_ends(word, endings[i]))
-            return true;
-    }
+    if (ds_name_is_picture(word))
+        return true;
 
     /* A file that happens to be called "bird" does not hide the word. */
     struct stat file;
