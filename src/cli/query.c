@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "base/small.h"
-#include "study/names.h"
 #include "format/names.h"
+#include "study/names.h"
 
 const ds_option ds_find_options[] = {
     {"least", "R", "list the dimensions that correlate at least this much (default 0.2)", 0},

@@ -39,6 +39,7 @@ const char *ui_action_group(ui_action action)
 #define ACTION(symbol, ...) {NULL, UI_##symbol},
 #include "tui/actions.def"
     };
+
     for (size_t i = 1; i < DS_COUNT(entries); i++)
         if (entries[i].action == action)
             return entries[i - 1].title;
@@ -59,13 +60,22 @@ static ds_short_text key_name(int key)
     return name;
 }
 
+/* The name of a key may be in any letter case, but a character stands for itself. */
+static bool is_called(int key, const char *word, size_t length)
+{
+    ds_short_text name = key_name(key);
+    if (strlen(name.text) != length)
+        return false;
+    if (length == 1)
+        return *word == *name.text;
+    return strncasecmp(name.text, word, length) == 0;
+}
+
 /* 0 for an unknown name. */
 static int key_named(const char *word, size_t length)
 {
     for (int key = 1; key < UI_KEY_COUNT; key++) {
-        ds_short_text name = key_name(key);
-        if (strlen(name.text) == length &&
-            (length == 1 ? *word == *name.text : strncasecmp(name.text, word, length) == 0))
+        if (is_called(key, word, length))
             return key;
     }
     return 0;
@@ -78,17 +88,20 @@ static bool is_bound(const ui_bindings *bindings, int key, ui_action action)
 
 bool ui_bind(ui_bindings *bindings, const char *keys, ui_action action, ds_error *err)
 {
-    for (bool first = true; *(keys += strspn(keys, " ")); first = false) {
-        size_t length = strcspn(keys, " ");
-        int key = key_named(keys, length);
+    const char *first = keys + strspn(keys, " ");
+    const char *word = first;
+    while (*word) {
+        size_t length = strcspn(word, " ");
+        int key = key_named(word, length);
         if (!key)
             return ds_fail(err,
                            "no key is called \"%.*s\"; write a character, ^X, F1, or a name such as PgUp",
-                           (int)length, keys);
+                           (int)length, word);
+
         bindings->action[ui_actions[action].scope][key] = (uint8_t)action;
-        if (first)
+        if (word == first)
             bindings->shown[action] = (uint16_t)key;
-        keys += length;
+        word += length + strspn(word + length, " ");
     }
     return true;
 }

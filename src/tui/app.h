@@ -129,6 +129,8 @@ ds_glyph ui_pen(const ui_app *app, ui_role role);
 /* Users' text, made printable and cut to fit. Returns the cells used. */
 int ui_put(ui_app *app, int x, int y, int room, const char *text, ui_role role);
 int ui_width(ui_app *app, const char *text);
+/* A long line loses its start, so that the cursor stays in sight. Returns the cursor's column. */
+int ui_put_line(ui_app *app, int x, int y, int end, const ui_line *line, ui_role role);
 void ui_fill(ui_app *app, int x, int y, int count, uint32_t code, ui_role role);
 uint32_t ui_symbol(const ui_app *app, uint32_t unicode, char ascii);
 bool ui_area_has(ds_cell_area area, int x, int y);

@@ -12,33 +12,15 @@ static const ui_hint tabs[] = {
 #include "tui/actions.def"
 };
 
-static void describe_jobs(ui_app *app, ds_buffer *figures, const char **activity)
-{
-    const ds_job_record *first = NULL;
-    size_t waiting = 0;
-    for (size_t i = 0; i < app->job_count; i++) {
-        if (ds_job_is_active(&app->jobs[i]) && first)
-            waiting++;
-        else if (ds_job_is_active(&app->jobs[i]))
-            first = &app->jobs[i];
-    }
-    if (!first)
-        return;
-    *activity = *first->activity ? first->activity : ds_job_state_name(first->state);
-    ds_buffer_format(figures, " %.0f%%", 100 * first->fraction);
-    if (!isnan(first->seconds_left))
-        ds_buffer_format(figures, " %s", ds_duration_text(first->seconds_left).text);
-    if (waiting)
-        ds_buffer_format(figures, " +%zu", waiting);
-}
-
 static void describe_study(const ui_app *app, ds_buffer *out, bool with_counts)
 {
     const ds_study *study = app->study;
     const char *path = app->options.store_path;
+
     ds_buffer_text(out, *ds_path_name(path) ? ds_path_name(path) : path);
     if (app->store && ds_store_is_read_only(app->store))
         ds_buffer_text(out, " (read-only)");
+
     if (with_counts && study->images->count)
         ds_buffer_format(out, " · %zu model%s · %s images", study->model_count, ds_plural(study->model_count),
                          ds_count_text(study->images->count).text);
@@ -46,53 +28,103 @@ static void describe_study(const ui_app *app, ds_buffer *out, bool with_counts)
         ds_buffer_format(out, " · rank %zu", study->rank);
 }
 
+/* The first job that is running or queued, or NULL. *waiting counts the others. */
+static const ds_job_record *current_job(const ui_app *app, size_t *waiting)
+{
+    const ds_job_record *first = NULL;
+    *waiting = 0;
+    for (size_t i = 0; i < app->job_count; i++) {
+        if (!ds_job_is_active(&app->jobs[i]))
+            continue;
+        if (first)
+            (*waiting)++;
+        else
+            first = &app->jobs[i];
+    }
+    return first;
+}
+
+static void describe_progress(const ds_job_record *job, size_t waiting, ds_buffer *out)
+{
+    ds_buffer_format(out, " %.0f%%", 100 * job->fraction);
+    if (!isnan(job->seconds_left))
+        ds_buffer_format(out, " %s", ds_duration_text(job->seconds_left).text);
+    if (waiting)
+        ds_buffer_format(out, " +%zu", waiting);
+}
+
+/* From the right end of the header leftwards. Returns where the room that it leaves ends. */
+static int draw_job(ui_app *app, int end)
+{
+    size_t waiting;
+    const ds_job_record *job = current_job(app, &waiting);
+    if (!job)
+        return end;
+
+    ds_buffer progress = {0};
+    describe_progress(job, waiting, &progress);
+    int width = ui_width(app, ds_buffer_string(&progress));
+    end -= width;
+    ui_put(app, end, 0, width, ds_buffer_string(&progress), UI_ACCENT);
+    ds_buffer_free(&progress);
+
+    const char *activity = *job->activity ? job->activity : ds_job_state_name(job->state);
+    width = DS_MIN(ui_width(app, activity), DS_MAX(end / 2, 0));
+    end -= width;
+    ui_put(app, end, 0, width, activity, UI_PLAIN);
+
+    end -= 2;
+    ui_fill(app, end, 0, 1, ui_symbol(app, U'▶', '>'), UI_ACCENT);
+    return end - 1;
+}
+
 static void draw_header(ui_app *app)
 {
-    int end = app->screen->width - 1;
-    ds_buffer text = {0};
-    const char *activity = NULL;
-    describe_jobs(app, &text, &activity);
-    if (activity) {
-        int width = ui_width(app, ds_buffer_string(&text));
-        ui_put(app, end -= width, 0, width, ds_buffer_string(&text), UI_ACCENT);
-        width = ui_width(app, activity);
-        width = DS_MIN(width, end / 2);
-        ui_put(app, end -= DS_MAX(width, 0), 0, width, activity, UI_PLAIN);
-        ui_fill(app, end -= 2, 0, 1, ui_symbol(app, U'▶', '>'), UI_ACCENT);
-        end--;
-    }
+    int end = draw_job(app, app->screen->width - 1);
+
     const char *title = " dimscope  ";
-    ds_buffer_clear(&text);
-    describe_study(app, &text, true);
-    if (ui_width(app, title) + ui_width(app, ds_buffer_string(&text)) > end) {
+    ds_buffer study = {0};
+    describe_study(app, &study, true);
+    if (ui_width(app, title) + ui_width(app, ds_buffer_string(&study)) > end) {
         title = " ";
-        ds_buffer_clear(&text);
-        describe_study(app, &text, false);
+        ds_buffer_clear(&study);
+        describe_study(app, &study, false);
     }
+
     int x = ui_put(app, 0, 0, end, title, UI_TITLE);
-    ui_put(app, x, 0, end - x, ds_buffer_string(&text), UI_PLAIN);
-    ds_buffer_free(&text);
+    ui_put(app, x, 0, end - x, ds_buffer_string(&study), UI_PLAIN);
+    ds_buffer_free(&study);
 }
 
 static int hint_width(ui_app *app, ui_hint hint)
 {
-    return ui_width(app, ui_key(app, hint.action).text) + ui_width(app, hint.label) + 3;
+    enum { SPACES = 3 }; /* before, between and after */
+    return ui_width(app, ui_key(app, hint.action).text) + ui_width(app, hint.label) + SPACES;
 }
 
 static int draw_hint(ui_app *app, int x, int y, ui_hint hint, bool current)
 {
-    int width = hint_width(app, hint), at = x + 1;
-    ui_fill(app, x, y, width, ' ', current ? UI_CURSOR : UI_PLAIN);
-    at += ui_put(app, at, y, width, ui_key(app, hint.action).text, current ? UI_CURSOR : UI_ACCENT);
-    ui_put(app, at + 1, y, width, hint.label, current ? UI_CURSOR : UI_PLAIN);
+    ui_role key_role = current ? UI_CURSOR : UI_ACCENT;
+    ui_role label_role = current ? UI_CURSOR : UI_PLAIN;
+    int width = hint_width(app, hint);
+
+    ui_fill(app, x, y, width, ' ', label_role);
+    int key_width = ui_put(app, x + 1, y, width, ui_key(app, hint.action).text, key_role);
+    ui_put(app, x + key_width + 2, y, width, hint.label, label_role);
     return width;
 }
 
 ui_action ui_tab_at(ui_app *app, int x)
 {
-    for (size_t i = 0; i < DS_COUNT(tabs) && app->screen->height >= LINES_FOR_TABS; i++)
-        if ((x -= hint_width(app, tabs[i])) < 0)
+    if (app->screen->height < LINES_FOR_TABS)
+        return UI_NO_ACTION;
+
+    int end = 0;
+    for (size_t i = 0; i < DS_COUNT(tabs); i++) {
+        end += hint_width(app, tabs[i]);
+        if (x < end)
             return tabs[i].action;
+    }
     return UI_NO_ACTION;
 }
 
@@ -100,13 +132,18 @@ ui_action ui_tab_at(ui_app *app, int x)
 static void draw_tabs(ui_app *app)
 {
     ui_action current = UI_NO_ACTION;
-    for (size_t i = app->depth; i-- > 0 && !current;)
-        current = app->views[i]->type->tab;
-    for (int i = 0, x = 0; i < (int)DS_COUNT(tabs); i++)
+    for (size_t i = 0; i < app->depth; i++) {
+        if (app->views[i]->type->tab)
+            current = app->views[i]->type->tab;
+    }
+
+    int x = 0;
+    for (size_t i = 0; i < DS_COUNT(tabs); i++)
         x += draw_hint(app, x, 1, tabs[i], tabs[i].action == current);
 }
 
-static size_t gather_hints(const ui_view *view, ui_hint *hints)
+/* NULL for a pane that has none. */
+static const ui_hint *pane_hints(const ui_content *content)
 {
     static const ui_hint list[] = {{UI_SEARCH, "search"},   {UI_FILTER, "filter"}, {UI_SORT_DOWN, "sort"},
                                    {UI_NEXT_PANE, "pane"},  {UI_MARK, "mark"},     {UI_COLUMNS, "columns"},
@@ -120,82 +157,121 @@ static size_t gather_hints(const ui_view *view, ui_hint *hints)
                                     {0}};
     static const ui_hint gallery[] = {
         {UI_NEXT_PANE, "pane"}, {UI_ZOOM_IN, "larger"}, {UI_ENLARGE, "enlarge"}, {0}};
-    const ui_content *content = &view->panes[view->focus].content;
-    const ui_hint *own = content->type == &ui_list_pane                        ? list
-                         : content->type == &ui_chart_pane                     ? chart
-                         : content->type == &ui_gallery_pane && !content->bare ? gallery
-                                                                               : NULL;
-    size_t count = 0;
-    for (const ui_hint *hint = view->type->hints; hint && hint->action; hint++)
-        hints[count++] = *hint;
-    for (size_t given = count; own && own->action && !view->type->own_hints_only; own++) {
-        size_t same = 0;
-        while (same < given && hints[same].action != own->action)
-            same++;
-        if (same == given)
-            hints[count++] = *own;
+
+    if (content->type == &ui_list_pane)
+        return list;
+    if (content->type == &ui_chart_pane)
+        return chart;
+    if (content->type == &ui_gallery_pane && !content->bare)
+        return gallery;
+    return NULL;
+}
+
+typedef struct {
+    size_t count;
+    ui_hint hints[UI_ACTION_COUNT];
+} hint_list;
+
+/* An action keeps the first label that it was given. `hints` may be NULL. */
+static void add_hints(hint_list *list, const ui_hint *hints)
+{
+    for (; hints && hints->action; hints++) {
+        bool is_listed = false;
+        for (size_t i = 0; i < list->count; i++)
+            is_listed |= list->hints[i].action == hints->action;
+        if (!is_listed)
+            list->hints[list->count++] = *hints;
     }
-    return count;
+}
+
+static ui_hint way_out(const ui_app *app)
+{
+    /* In a form, q would be typed. */
+    const ui_view_type *type = ui_top(app)->type;
+    if (type->type && type->scope == UI_SCOPE_ANY)
+        return (ui_hint){UI_ESCAPE, "cancel"};
+    return (ui_hint){UI_BACK, app->depth > 1 ? "back" : "quit"};
 }
 
 /* As many as fit, and always the way out. */
 static void draw_keys(ui_app *app, int y)
 {
-    ui_hint hints[2 * UI_ACTION_COUNT], help = {UI_HELP, "help"};
-    ui_hint back = {UI_BACK, app->depth > 1 ? "back" : "quit"};
-    if (ui_top(app)->type->type && ui_top(app)->type->scope == UI_SCOPE_ANY)
-        back = (ui_hint){UI_ESCAPE, "cancel"};
-    size_t count = gather_hints(ui_top(app), hints);
-    int x = 0, room = app->screen->width - hint_width(app, help) - hint_width(app, back);
-    for (size_t i = 0; i < count && x + hint_width(app, hints[i]) <= room; i++)
-        x += draw_hint(app, x, y, hints[i], false);
+    const ui_view *view = ui_top(app);
+    hint_list list = {0};
+    add_hints(&list, view->type->hints);
+    if (!view->type->own_hints_only)
+        add_hints(&list, pane_hints(&view->panes[view->focus].content));
+
+    ui_hint help = {UI_HELP, "help"};
+    ui_hint back = way_out(app);
+    int room = app->screen->width - hint_width(app, help) - hint_width(app, back);
+
+    int x = 0;
+    for (size_t i = 0; i < list.count && x + hint_width(app, list.hints[i]) <= room; i++)
+        x += draw_hint(app, x, y, list.hints[i], false);
     x += draw_hint(app, x, y, help, false);
     draw_hint(app, x, y, back, false);
 }
 
 /* A long message grows upwards, over the view. */
-static void draw_status(ui_app *app, int y)
+static void draw_message(ui_app *app, int y)
 {
     ds_cell_area area = {1, y, app->screen->width - 2, 0};
-    if (*app->message) {
-        int lines = (int)ui_draw_wrapped(app, area, app->message, 0, UI_PLAIN);
-        area.height = DS_MIN(DS_MIN(lines, MOST_MESSAGE_LINES), y + 1);
-        area.y -= area.height - 1;
-        ui_pictures_keep_above(&app->pictures, area.y);
-        for (int line = area.y; line <= y; line++)
-            ui_fill(app, 0, line, app->screen->width, ' ', UI_PLAIN);
-        ui_draw_wrapped(app, area, app->message, 0, (int)app->message_role);
-    } else if (app->prompt.action) {
+    int lines = (int)ui_draw_wrapped(app, area, app->message, 0, UI_PLAIN);
+    area.height = DS_MIN(DS_MIN(lines, MOST_MESSAGE_LINES), y + 1);
+    area.y -= area.height - 1;
+
+    ui_pictures_keep_above(&app->pictures, area.y);
+    for (int line = area.y; line <= y; line++)
+        ui_fill(app, 0, line, app->screen->width, ' ', UI_PLAIN);
+    ui_draw_wrapped(app, area, app->message, 0, (int)app->message_role);
+}
+
+static void draw_description(ui_app *app, int y)
+{
+    const ui_pane *pane = ui_focused(app);
+    if (!pane->content.type || !pane->content.type->describe)
+        return;
+
+    ds_buffer text = {0};
+    pane->content.type->describe(app, pane, &text);
+    ui_put(app, 1, y, app->screen->width - 2, ds_buffer_string(&text), UI_PLAIN);
+    ds_buffer_free(&text);
+}
+
+static void draw_status(ui_app *app, int y)
+{
+    if (*app->message)
+        draw_message(app, y);
+    else if (app->prompt.action)
         ui_prompt_draw_offers(app, y);
-    } else {
-        const ui_pane *pane = ui_focused(app);
-        ds_buffer text = {0};
-        if (pane->content.type && pane->content.type->describe)
-            pane->content.type->describe(app, pane, &text);
-        ui_put(app, area.x, y, area.width, ds_buffer_string(&text), UI_PLAIN);
-        ds_buffer_free(&text);
-    }
+    else
+        draw_description(app, y);
 }
 
 int ui_draw(ui_app *app)
 {
-    ds_cell_area area = {0, 0, app->screen->width, app->screen->height};
-    int last = area.height - 1;
-    bool roomy = area.height >= LINES_FOR_TABS;
+    /* A low window does without the tabs and the status line. */
+    int height = app->screen->height;
+    bool is_full = height >= LINES_FOR_TABS;
+    int margin = is_full ? 2 : 1;
     app->pictures.count = 0;
+
     draw_header(app);
-    if (roomy)
+    if (is_full)
         draw_tabs(app);
-    ui_take_top(&area, 1 + roomy);
-    area.height -= 1 + roomy;
-    if (area.height > 0)
-        ui_draw_view(app, ui_top(app), area);
-    if (roomy)
+
+    ds_cell_area body = {0, margin, app->screen->width, height - 2 * margin};
+    if (body.height > 0)
+        ui_draw_view(app, ui_top(app), body);
+
+    int last = height - 1;
+    if (is_full)
         draw_status(app, last - 1);
     if (app->prompt.action)
         return ui_prompt_draw(app, last);
-    if (!roomy && *app->message)
-        draw_status(app, last);
+    if (!is_full && *app->message)
+        draw_message(app, last);
     else
         draw_keys(app, last);
     return -1;

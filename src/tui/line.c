@@ -13,16 +13,25 @@ void ui_line_replace(ui_line *line, size_t from, const char *text, size_t length
     size_t rest = strlen(line->text + line->cursor) + 1;
     if (from + length + rest > sizeof line->text)
         return;
+
     memmove(line->text + from + length, line->text + line->cursor, rest);
     memcpy(line->text + from, text, length);
     line->cursor = from + length;
 }
 
+static bool continues_character(char byte)
+{
+    return (byte & 0xC0) == 0x80;
+}
+
 static size_t character_before(const ui_line *line)
 {
-    size_t at = line->cursor;
-    while (at > 0 && (line->text[--at] & 0xC0) == 0x80)
-        continue;
+    if (!line->cursor)
+        return 0;
+
+    size_t at = line->cursor - 1;
+    while (at > 0 && continues_character(line->text[at]))
+        at--;
     return at;
 }
 
@@ -43,30 +52,36 @@ static size_t word_before(const ui_line *line)
     return at;
 }
 
+static void erase(ui_line *line, size_t from, size_t to)
+{
+    line->cursor = to;
+    ui_line_replace(line, from, "", 0);
+}
+
 bool ui_line_edit(ui_line *line, int key)
 {
     size_t cursor = line->cursor;
-    if (key == UI_KEY_LEFT || key == UI_CONTROL('B')) {
+    if (key == UI_KEY_LEFT || key == UI_CONTROL('B'))
         line->cursor = character_before(line);
-    } else if (key == UI_KEY_RIGHT || key == UI_CONTROL('F')) {
+    else if (key == UI_KEY_RIGHT || key == UI_CONTROL('F'))
         line->cursor = character_after(line);
-    } else if (key == UI_KEY_HOME || key == UI_CONTROL('A')) {
+    else if (key == UI_KEY_HOME || key == UI_CONTROL('A'))
         line->cursor = 0;
-    } else if (key == UI_KEY_END || key == UI_CONTROL('E')) {
+    else if (key == UI_KEY_END || key == UI_CONTROL('E'))
         line->cursor = strlen(line->text);
-    } else if (key == UI_KEY_DELETE || key == UI_CONTROL('D')) {
-        line->cursor = character_after(line);
-        ui_line_replace(line, cursor, "", 0);
-    } else if (key == UI_KEY_BACKSPACE) {
-        ui_line_replace(line, character_before(line), "", 0);
-    } else if (key == UI_CONTROL('W') || key == UI_CONTROL('U')) {
-        ui_line_replace(line, key == UI_CONTROL('W') ? word_before(line) : 0, "", 0);
-    } else if (key == UI_CONTROL('K')) {
-        line->text[cursor] = 0;
-    } else if (key >= ' ' && key < UI_KEY_UP) {
+    else if (key == UI_KEY_DELETE || key == UI_CONTROL('D'))
+        erase(line, cursor, character_after(line));
+    else if (key == UI_KEY_BACKSPACE)
+        erase(line, character_before(line), cursor);
+    else if (key == UI_CONTROL('W'))
+        erase(line, word_before(line), cursor);
+    else if (key == UI_CONTROL('U'))
+        erase(line, 0, cursor);
+    else if (key == UI_CONTROL('K'))
+        erase(line, cursor, strlen(line->text));
+    else if (key >= ' ' && key < UI_KEY_UP)
         ui_line_replace(line, cursor, &(char){(char)key}, 1);
-    } else {
+    else
         return false;
-    }
     return true;
 }

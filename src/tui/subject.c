@@ -26,12 +26,14 @@ static ui_subject dim_in(const ds_study *study, const ui_content *content, size_
                          const char *model_column, const char *dim_column)
 {
     const ds_table *table = content->table;
-    const ds_model *model =
-        ds_study_find(study, ds_table_text(table, row, ds_table_find(table, model_column)));
-    const ds_fit_record *fit = model ? model->fit : NULL;
+    const char *name = ds_table_text(table, row, ds_table_find(table, model_column));
+    ds_address address = {ds_study_find(study, name), DS_NONE};
+
+    const ds_fit_record *fit = address.model ? address.model->fit : NULL;
     bool numbers_hold = fit && (!content->stale_from || fit->made.time < content->stale_from);
-    return ui_subject_at(
-        (ds_address){model, numbers_hold ? index_in(table, row, dim_column, fit->width) : DS_NONE});
+    if (numbers_hold)
+        address.dim = index_in(table, row, dim_column, fit->width);
+    return ui_subject_at(address);
 }
 
 ui_subject ui_other_of_row(const ds_study *study, const ui_content *content, size_t row)
@@ -45,6 +47,7 @@ ui_subject ui_subject_of_row(const ds_study *study, const ui_content *content, s
     ui_subject subject = dim_in(study, content, row, "model", "dim");
     subject.image = index_in(table, row, "row", study->images->count);
     subject.cluster = index_in(table, row, "concept", UINT32_MAX);
+
     const char *category = ds_table_text(table, row, ds_table_find(table, "category"));
     const ds_labelling *categories = &study->images->categories;
     for (size_t i = 0; *category && i < categories->class_count; i++)
@@ -56,8 +59,8 @@ ui_subject ui_subject_of_row(const ds_study *study, const ui_content *content, s
 ds_address ui_address(const ds_study *study, ui_subject subject)
 {
     const ds_model *model = subject.model ? ds_study_find_id(study, subject.model) : NULL;
-    return (ds_address){model,
-                        model && model->fit && subject.dim < model->fit->width ? subject.dim : DS_NONE};
+    bool has_dim = model && model->fit && subject.dim < model->fit->width;
+    return (ds_address){model, has_dim ? subject.dim : DS_NONE};
 }
 
 void ui_address_text(ds_buffer *out, ds_address address)
@@ -73,31 +76,43 @@ static bool insert(uint64_t *slots, size_t slot_count, uint64_t key)
     size_t at = key % slot_count;
     while (slots[at] && slots[at] != key)
         at = (at + 1) % slot_count;
+
     bool is_new = !slots[at];
     slots[at] = key;
     return is_new;
 }
 
+static void hash_column(const ds_table *table, size_t column, uint64_t *keys)
+{
+    for (size_t row = 0; row < table->row_count; row++) {
+        const ds_cell *cell = &table->cells[column][row];
+        if (table->columns[column].type == DS_COLUMN_TEXT)
+            keys[row] = ds_hash_text(keys[row], cell->text);
+        else
+            keys[row] = ds_hash_bytes(keys[row], &cell->number, sizeof cell->number);
+    }
+}
+
 uint64_t *ui_row_keys(const ds_table *table, ds_arena *arena, ds_error *err)
 {
     static const char *const identities[] = {"model", "dim", "row", "concept", "id", "analysis"};
-    size_t count = table->row_count, slot_count = 2 * count + 1;
-    uint64_t *keys = ds_new(arena, uint64_t, count, err);
-    uint64_t *slots = keys ? ds_new(arena, uint64_t, slot_count, err) : NULL;
-    if (!slots)
+    size_t slot_count = 2 * table->row_count + 1;
+    uint64_t *keys = ds_new(arena, uint64_t, table->row_count, err);
+    uint64_t *slots = ds_new(arena, uint64_t, slot_count, err);
+    if (!keys || !slots)
         return NULL;
+
     for (size_t i = 0; i < DS_COUNT(identities); i++) {
         size_t column = ds_table_find(table, identities[i]);
-        for (size_t row = 0; column != DS_NONE && row < count; row++) {
-            const ds_cell *cell = &table->cells[column][row];
-            keys[row] = table->columns[column].type == DS_COLUMN_TEXT
-                            ? ds_hash_text(keys[row], cell->text)
-                            : ds_hash_bytes(keys[row], &cell->number, sizeof cell->number);
-        }
+        if (column != DS_NONE)
+            hash_column(table, column, keys);
     }
-    for (size_t row = 0; row < count; row++)
+
+    /* Rows that those columns do not tell apart are known by their position. */
+    for (size_t row = 0; row < table->row_count; row++) {
         if (!keys[row] || !insert(slots, slot_count, keys[row]))
             keys[row] = ds_hash_number(keys[row], row);
+    }
     return keys;
 }
 

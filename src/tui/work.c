@@ -11,6 +11,7 @@ void ui_word(ui_command *command, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(word, sizeof word, format, arguments);
     va_end(arguments);
+
     ds_buffer_add(&command->words, word, strlen(word) + 1);
 }
 
@@ -26,21 +27,33 @@ void ui_address_word(ui_command *command, ds_address address)
     ds_buffer_add(&command->words, "", 1);
 }
 
+static const char **arguments_of(ui_app *app, const ds_buffer *words, ds_error *err)
+{
+    enum { BEFORE = 3 };
+    if (!ds_buffer_check(words, err))
+        return NULL;
+
+    /* There are no more words than bytes. */
+    const char **argv = ds_new(&app->scratch, const char *, BEFORE + words->size + 1, err);
+    if (!argv)
+        return NULL;
+
+    argv[0] = app->options.program;
+    argv[1] = "--store";
+    argv[2] = app->options.store_path;
+    size_t count = BEFORE;
+    for (size_t at = 0; at < words->size; at += strlen(words->data + at) + 1)
+        argv[count++] = words->data + at;
+    return argv;
+}
+
 pid_t ui_start(ui_app *app, ui_command *command, const char *done, ds_error *err)
 {
-    const ds_buffer *words = &command->words;
-    const char **argv =
-        ds_buffer_check(words, err) ? ds_new(&app->scratch, const char *, words->size + 4, err) : NULL;
     pid_t pid = 0;
-    if (argv) {
-        size_t count = 0;
-        argv[count++] = app->options.program;
-        argv[count++] = "--store";
-        argv[count++] = app->options.store_path;
-        for (size_t at = 0; at < words->size; at += strlen(words->data + at) + 1)
-            argv[count++] = words->data + at;
+    const char **argv = arguments_of(app, &command->words, err);
+    if (argv)
         pid = ui_child_start(&app->children, argv, command->subject, done, err);
-    }
+
     ds_buffer_free(&command->words);
     return pid;
 }
@@ -49,17 +62,20 @@ bool ui_need_writable(const ui_app *app, ds_error *err)
 {
     if (!app->store)
         return ds_fail(err, "there is no store yet: import images first");
-    return !ds_store_is_read_only(app->store) ||
-           ds_fail(err, "this store is read-only for you; copy it with cp -r to work on it");
+    if (ds_store_is_read_only(app->store))
+        return ds_fail(err, "this store is read-only for you; copy it with cp -r to work on it");
+    return true;
 }
 
 pid_t ui_start_writing(ui_app *app, ui_command *command, const char *done, ds_error *err)
 {
+    if (!ui_need_writable(app, err)) {
+        ds_buffer_free(&command->words);
+        return 0;
+    }
+
     ui_word(command, "--rank=%zu", app->study->rank);
-    if (ui_need_writable(app, err))
-        return ui_start(app, command, done, err);
-    ds_buffer_free(&command->words);
-    return 0;
+    return ui_start(app, command, done, err);
 }
 
 bool ui_need_address(const ui_app *app, bool need_dim, ds_address *address, ds_error *err)
@@ -74,13 +90,15 @@ static bool copy(ui_app *app, ds_error *err)
 {
     ui_subject subject = ui_view_subject(app, ui_top(app));
     ds_address address = ui_address(app->study, subject);
+
     ds_buffer text = {0};
-    if (subject.image != DS_NONE && !address.model)
-        ds_buffer_text(&text, app->study->images->filenames[subject.image]);
-    else if (address.model)
+    if (address.model)
         ui_address_text(&text, address);
+    else if (subject.image != DS_NONE)
+        ds_buffer_text(&text, app->study->images->filenames[subject.image]);
     else
         return ds_fail(err, "put the cursor on a model, a dimension or an image first");
+
     ui_terminal_copy(ds_buffer_string(&text));
     ui_say(app, UI_PLAIN, "copied %s", ds_buffer_string(&text));
     ds_buffer_free(&text);

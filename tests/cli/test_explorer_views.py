@@ -170,6 +170,13 @@ def test_a_bin_a_region_and_a_point_lead_to_their_dimensions(explore, study):
     tmux.press("Enter").shows(f"1/{count}", " name")
 
 
+def test_log_axes_are_named_in_any_letter_case(explore, study):
+    def plot(*keys):
+        return explore(study).press("4", *keys, ":").still("against universality", "Tab up")
+
+    assert plot("OXY", "Enter") == plot("Oxy", "Enter") != plot()
+
+
 def test_columns_can_be_chosen(explore, study):
     tmux = explore(study)
     tmux.press(

@@ -8,10 +8,13 @@ bool ui_pane_chosen(const ui_pane *pane, ds_selection *rows, ds_arena *arena, ds
     const ui_content *content = &pane->content;
     if (content->plot)
         return ds_select(rows, content->table, pane->place.filter, NULL, arena, err);
-    *rows = content->rows;
     if (ui_keys_count(&pane->marks))
         return ui_pane_marked(pane, rows, arena, err);
-    return (rows->rows = ds_arena_copy(arena, rows->rows, rows->count * sizeof *rows->rows, err));
+
+    /* A copy, which the caller may sort. */
+    rows->count = content->rows.count;
+    rows->rows = ds_arena_copy(arena, content->rows.rows, rows->count * sizeof *rows->rows, err);
+    return rows->rows != NULL;
 }
 
 bool ui_pane_marked(const ui_pane *pane, ds_selection *rows, ds_arena *arena, ds_error *err)
@@ -20,60 +23,95 @@ bool ui_pane_marked(const ui_pane *pane, ds_selection *rows, ds_arena *arena, ds
     *rows = (ds_selection){0};
     if (!content->table || !ui_keys_count(&pane->marks))
         return true;
+
     ds_selection all;
-    if (!ds_select(&all, content->table, NULL, *pane->place.sort ? pane->place.sort : content->sort, arena,
-                   err))
+    const char *sort = *pane->place.sort ? pane->place.sort : content->sort;
+    if (!ds_select(&all, content->table, NULL, sort, arena, err))
         return false;
+
     rows->rows = all.rows;
-    for (size_t i = 0; i < all.count; i++)
+    for (size_t i = 0; i < all.count; i++) {
         if (ui_keys_have(&pane->marks, content->keys[all.rows[i]]))
             rows->rows[rows->count++] = all.rows[i];
-    return rows->count || ds_fail(err, "the marked rows have gone; :unmark clears their marks");
+    }
+    if (!rows->count)
+        return ds_fail(err, "the marked rows have gone; :unmark clears their marks");
+    return true;
 }
 
-/* Such as: model = "a" and dim in (1, 4) or model = "b" and dim in (2). Either column may be DS_NONE.
- * The fit is named too where the table has it, since a refit gives the numbers to other dimensions. */
-static void spell(ds_buffer *out, const ds_table *table, ds_selection rows, size_t model, size_t number)
+/* The column that tells the rows of one model apart, or DS_NONE. */
+static size_t number_column(const ds_table *table)
 {
-    const char *previous = NULL;
-    size_t fit = ds_table_find(table, "fit");
-    for (size_t i = 0; i < rows.count; i++) {
-        const char *name = ds_table_text(table, rows.rows[i], model);
-        bool starts = !previous || strcmp(previous, name) != 0;
-        if (starts && previous)
-            ds_buffer_text(out, number == DS_NONE ? " or " : ") or ");
-        if (starts && model != DS_NONE)
-            ds_buffer_format(out, "model = \"%s\"%s", name, number == DS_NONE ? "" : " and ");
-        if (starts && fit != DS_NONE && number != DS_NONE)
-            ds_buffer_format(out, "fit = \"%s\" and ", ds_table_text(table, rows.rows[i], fit));
-        if (number != DS_NONE)
-            ds_buffer_format(out, "%s%s%.0f", starts ? table->columns[number].name : "",
-                             starts ? " in (" : ",", ds_table_number(table, rows.rows[i], number));
-        previous = name;
+    static const char *const names[] = {"dim", "row", "concept"};
+    for (size_t i = 0; i < DS_COUNT(names); i++) {
+        size_t column = ds_table_find(table, names[i]);
+        if (column != DS_NONE)
+            return column;
     }
-    ds_buffer_text(out, number == DS_NONE ? "" : ")");
+    return DS_NONE;
+}
+
+/* Rows of one model, as: model = "a" and dim in (1,4). The table may lack either column. */
+static void spell_model(ds_buffer *out, const ds_table *table, ds_selection rows, size_t model)
+{
+    size_t number = number_column(table);
+    if (model != DS_NONE)
+        ds_buffer_format(out, "model = \"%s\"", ds_table_text(table, rows.rows[0], model));
+    if (number == DS_NONE)
+        return;
+    if (model != DS_NONE)
+        ds_buffer_text(out, " and ");
+
+    /* A refit gives the numbers to other dimensions. */
+    size_t fit = ds_table_find(table, "fit");
+    if (fit != DS_NONE)
+        ds_buffer_format(out, "fit = \"%s\" and ", ds_table_text(table, rows.rows[0], fit));
+
+    ds_buffer_format(out, "%s in (", table->columns[number].name);
+    for (size_t i = 0; i < rows.count; i++)
+        ds_buffer_format(out, "%s%.0f", i ? "," : "", ds_table_number(table, rows.rows[i], number));
+    ds_buffer_text(out, ")");
+}
+
+/* The rows are in order of model. */
+static void spell(ds_buffer *out, const ds_table *table, ds_selection rows, size_t model)
+{
+    size_t first = 0;
+    while (first < rows.count) {
+        const char *name = ds_table_text(table, rows.rows[first], model);
+        size_t end = first + 1;
+        while (end < rows.count && strcmp(ds_table_text(table, rows.rows[end], model), name) == 0)
+            end++;
+
+        if (first > 0)
+            ds_buffer_text(out, " or ");
+        spell_model(out, table, (ds_selection){rows.rows + first, end - first}, model);
+        first = end;
+    }
 }
 
 bool ui_pane_spell_choice(const ui_pane *pane, ds_selection rows, ds_buffer *filter, ds_arena *arena)
 {
     enum { LONGEST_WORD = 100000 }; /* the kernel allows 128 KiB */
-    static const char *const numbers[] = {"dim", "row", "concept"};
     const ui_content *content = &pane->content;
     if (!content->whole && !ui_keys_count(&pane->marks)) {
         ds_buffer_text(filter, pane->place.filter);
         return !filter->failed;
     }
-    size_t model = ds_table_find(content->table, "model"), number = DS_NONE;
-    for (size_t i = 0; i < DS_COUNT(numbers) && number == DS_NONE; i++)
-        number = ds_table_find(content->table, numbers[i]);
+
     ds_error unspellable;
-    if (model != DS_NONE &&
-        !ds_select_sort_by(&rows, content->table, &(ds_sort_key){model, false}, 1, &unspellable))
+    ds_sort_key by_model = {.column = ds_table_find(content->table, "model")};
+    if (by_model.column != DS_NONE && !ds_select_sort_by(&rows, content->table, &by_model, 1, &unspellable))
         return false;
-    spell(filter, content->table, rows, model, number);
+
+    spell(filter, content->table, rows, by_model.column);
+    if (!filter->size || filter->size >= LONGEST_WORD || filter->failed)
+        return false;
+
+    /* Other rows may share these names and numbers. */
+    const ds_table *source = content->whole ? content->whole : content->table;
     ds_selection found;
-    return filter->size && filter->size < LONGEST_WORD && !filter->failed &&
-           ds_select(&found, content->whole ? content->whole : content->table, filter->data, NULL, arena,
-                     &unspellable) &&
-           found.count == rows.count;
+    if (!ds_select(&found, source, filter->data, NULL, arena, &unspellable))
+        return false;
+    return found.count == rows.count;
 }

@@ -1,6 +1,7 @@
 /* A table with a row cursor and a column cursor. */
 #include <string.h>
 
+#include "base/small.h"
 #include "tui/app.h"
 
 static bool is_blank(const ds_table *table, size_t column)
@@ -11,56 +12,75 @@ static bool is_blank(const ds_table *table, size_t column)
     return table->row_count > 0;
 }
 
-/* The defaults leave out columns with nothing in them. */
+/* As the view's `columns` name them, less those with nothing in them. */
+static ds_column_choice usual_columns(const ui_content *content, ds_arena *arena)
+{
+    const ds_table *table = content->table;
+    ds_column_choice shown = {ds_few(arena, size_t, table->column_count), 0};
+    bool *decided = ds_few(arena, bool, table->column_count);
+
+    char *names = ds_copy_text(arena, content->columns ? content->columns : "*");
+    while (names) {
+        const char *name = strsep(&names, ",");
+        bool is_rest = *name == '*';
+        bool hides = *name == '-';
+        if (hides)
+            name++;
+
+        for (size_t column = 0; column < table->column_count; column++) {
+            bool is_meant = is_rest || strcmp(table->columns[column].name, name) == 0;
+            if (!is_meant || decided[column])
+                continue;
+
+            decided[column] = true;
+            if (!hides && !is_blank(table, column))
+                shown.columns[shown.count++] = column;
+        }
+    }
+    return shown;
+}
+
 static bool choose_columns(ui_pane *pane, ds_error *err)
 {
     ui_content *content = &pane->content;
-    const ds_table *table = content->table;
     if (*pane->place.columns)
-        return ds_choose_columns(&content->shown, table, pane->place.columns, &pane->arena, err);
-    size_t *columns = ds_new(&pane->arena, size_t, table->column_count, err), count = 0;
-    bool *taken = columns ? ds_new(&pane->arena, bool, table->column_count, err) : NULL;
-    char *names = taken ? ds_arena_text(&pane->arena, content->columns ? content->columns : "*", err) : NULL;
-    if (!names)
-        return false;
-    for (char *name; (name = strsep(&names, ","));) {
-        bool hidden = *name == '-';
-        for (size_t column = 0; column < table->column_count; column++) {
-            if (taken[column] || (*name != '*' && strcmp(table->columns[column].name, name + hidden) != 0))
-                continue;
-            taken[column] = true;
-            if (!hidden && !is_blank(table, column))
-                columns[count++] = column;
-        }
-    }
-    content->shown = (ds_column_choice){columns, count};
+        return ds_choose_columns(&content->shown, content->table, pane->place.columns, &pane->arena, err);
+
+    content->shown = usual_columns(content, &pane->arena);
     return true;
 }
 
 static void point_at_sort_column(ui_pane *pane, const char *sort)
 {
-    char name[256];
+    if (*sort == '-')
+        sort++;
+    char first_key[sizeof pane->place.sort];
+    snprintf(first_key, sizeof first_key, "%.*s", (int)strcspn(sort, ","), sort);
+
     size_t column;
     ds_error unused;
-    sort += *sort == '-';
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(sort, ","), sort);
-    if (!*name || !ds_table_require(pane->content.table, name, &column, &unused))
+    if (!*first_key || !ds_table_require(pane->content.table, first_key, &column, &unused))
         return;
-    for (size_t i = 0; i < pane->content.shown.count; i++)
+
+    for (size_t i = 0; i < pane->content.shown.count; i++) {
         if (pane->content.shown.columns[i] == column)
             pane->place.column = i;
+    }
 }
 
 bool ui_list_arrange(ui_pane *pane, ds_error *err)
 {
     ui_content *content = &pane->content;
     ui_place *place = &pane->place;
+
     const char *sort = *place->sort ? place->sort : content->sort;
-    size_t count = content->table->column_count;
-    if (!ds_select(&content->rows, content->table, place->filter, sort, &pane->arena, err) ||
-        !choose_columns(pane, err) || !(content->widths = ds_new(&pane->arena, int, count, err)) ||
-        !(content->largest = ds_new(&pane->arena, double, count, err)))
+    if (!ds_select(&content->rows, content->table, place->filter, sort, &pane->arena, err))
         return false;
+    if (!choose_columns(pane, err))
+        return false;
+    content->widths = ds_few(&pane->arena, int, content->table->column_count);
+    content->largest = ds_few(&pane->arena, double, content->table->column_count);
+
     if (!place->placed && sort)
         point_at_sort_column(pane, sort);
     place->column = DS_MIN(place->column, DS_MAX(content->shown.count, 1) - 1);
@@ -70,9 +90,9 @@ bool ui_list_arrange(ui_pane *pane, ds_error *err)
 const ds_column *ui_list_column(const ui_pane *pane)
 {
     const ui_content *content = &pane->content;
-    return content->type == &ui_list_pane && content->shown.count
-               ? &content->table->columns[content->shown.columns[pane->place.column]]
-               : NULL;
+    if (content->type != &ui_list_pane || !content->shown.count)
+        return NULL;
+    return &content->table->columns[content->shown.columns[pane->place.column]];
 }
 
 /* A new order is shown from its top, since that is what it was asked for. */
@@ -81,7 +101,8 @@ static bool sort_by(ui_pane *pane, const char *sign, const char *keys, ds_error 
     ui_place before = pane->place;
     snprintf(pane->place.sort, sizeof pane->place.sort, "%s%s", sign, keys);
     pane->place.placed = false;
-    pane->place.cursor = pane->place.top = 0;
+    pane->place.cursor = 0;
+    pane->place.top = 0;
     return ui_pane_change(pane, &before, err);
 }
 
@@ -96,23 +117,30 @@ static void mark_all(ui_pane *pane)
 static ui_reply act(ui_app *app, ui_pane *pane, ui_action action, const char *argument, ds_error *err)
 {
     (void)app;
-    ui_place *place = &pane->place, before = *place;
+    ui_place *place = &pane->place;
+    ui_place before = *place;
     const ds_column *column = ui_list_column(pane);
+
     switch (action) {
     case UI_LEFT:
-        place->column -= place->column > 0;
+        if (place->column > 0)
+            place->column--;
         return UI_DONE;
     case UI_RIGHT:
-        place->column += place->column + 1 < pane->content.shown.count;
+        if (place->column + 1 < pane->content.shown.count)
+            place->column++;
         return UI_DONE;
     case UI_SORT_UP:
     case UI_SORT_DOWN:
-        return !column || sort_by(pane, action == UI_SORT_DOWN ? "-" : "", column->name, err);
+        if (!column)
+            return UI_DONE;
+        return sort_by(pane, action == UI_SORT_DOWN ? "-" : "", column->name, err);
     case UI_SORT:
         return sort_by(pane, "", argument, err);
     case UI_FILTER:
         snprintf(place->filter, sizeof place->filter, "%s", argument);
-        place->cursor = place->top = 0;
+        place->cursor = 0;
+        place->top = 0;
         return ui_pane_change(pane, &before, err);
     case UI_COLUMNS:
         if (!argument)
@@ -134,18 +162,21 @@ static ui_reply act(ui_app *app, ui_pane *pane, ui_action action, const char *ar
     }
 }
 
+/* A text in full, as it may have been cut to fit its column; otherwise what the column holds. */
 static void describe(const ui_app *app, const ui_pane *pane, ds_buffer *out)
 {
     (void)app;
     const ds_column *column = ui_list_column(pane);
-    size_t row = ui_pane_row(pane);
     if (!column)
         return;
-    const char *text =
-        row == DS_NONE ? "" : ds_table_text(pane->content.table, row, column - pane->content.table->columns);
-    /* Text may have been cut to fit its column. */
-    if (*text || *column->help)
-        ds_buffer_format(out, "%s: %s", column->name, *text ? text : column->help);
+
+    const ds_table *table = pane->content.table;
+    size_t row = ui_pane_row(pane);
+    const char *text = row == DS_NONE ? "" : ds_table_text(table, row, column - table->columns);
+    if (!*text)
+        text = column->help;
+    if (*text)
+        ds_buffer_format(out, "%s: %s", column->name, text);
 }
 
 static void click(ui_pane *pane, int x, int y)

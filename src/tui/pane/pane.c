@@ -21,15 +21,18 @@ bool ui_pane_show(ui_pane *pane, ui_content content, ds_error *err)
 {
     if (!content.table && !content.text)
         return false;
+
     ui_pane_clear(pane);
     pane->content = content;
     ui_pane_title(pane, "%s", content.name ? content.name : "");
     if (ui_pane_arrange(pane, err))
         return true;
+
     /* What the user chose may name a column that has since gone. */
     pane->place = (ui_place){0};
     if (ui_pane_arrange(pane, err))
         return true;
+
     ui_pane_clear(pane);
     return false;
 }
@@ -44,7 +47,9 @@ static ds_selection rows_at(const ui_pane *pane, size_t cursor)
     const ui_content *content = &pane->content;
     if (cursor >= ui_pane_count(pane))
         return (ds_selection){0};
-    return content->plot ? content->plot->marks[cursor].rows : (ds_selection){content->rows.rows + cursor, 1};
+    if (content->plot)
+        return content->plot->marks[cursor].rows;
+    return (ds_selection){content->rows.rows + cursor, 1};
 }
 
 size_t ui_pane_row(const ui_pane *pane)
@@ -56,6 +61,7 @@ size_t ui_pane_row(const ui_pane *pane)
 void ui_pane_move_to(ui_pane *pane, size_t cursor)
 {
     pane->place.cursor = DS_MIN(cursor, DS_MAX(ui_pane_count(pane), 1) - 1);
+
     size_t row = ui_pane_row(pane);
     pane->place.placed = row != DS_NONE;
     if (pane->place.placed)
@@ -71,40 +77,66 @@ static bool holds_key(const ui_pane *pane, size_t cursor)
     return false;
 }
 
+/* Where the cursor's row has got to. If it has gone, the cursor stays put. */
+static size_t find_row_again(const ui_pane *pane)
+{
+    const ui_place *place = &pane->place;
+    if (!place->placed || holds_key(pane, place->cursor))
+        return place->cursor;
+
+    for (size_t i = 0; i < ui_pane_count(pane); i++) {
+        if (holds_key(pane, i))
+            return i;
+    }
+    return place->cursor;
+}
+
 /* The row stays on the same line of the screen, too. */
 static void find_cursor(ui_pane *pane)
 {
     ui_place *place = &pane->place;
-    size_t cursor = place->cursor, line = cursor - DS_MIN(place->top, cursor);
-    for (size_t i = 0; place->placed && i < ui_pane_count(pane) && !holds_key(pane, cursor); i++)
-        if (holds_key(pane, i))
-            cursor = i;
-    ui_pane_move_to(pane, cursor);
+    size_t line = place->cursor - DS_MIN(place->top, place->cursor);
+    ui_pane_move_to(pane, find_row_again(pane));
     place->top = place->cursor - DS_MIN(line, place->cursor);
+}
+
+static bool arrange_in_new_arena(ui_pane *pane, ds_error *err)
+{
+    ui_content *content = &pane->content;
+    pane->arena = (ds_arena){0};
+
+    /* Keys that it has already may be in the old arena. */
+    size_t key_bytes = content->table->row_count * sizeof *content->keys;
+    if (content->keys)
+        content->keys = ds_arena_copy(&pane->arena, content->keys, key_bytes, err);
+    else
+        content->keys = ui_row_keys(content->table, &pane->arena, err);
+    if (!content->keys)
+        return false;
+
+    if (content->type == &ui_chart_pane)
+        return ui_chart_arrange(pane, err);
+    return ui_list_arrange(pane, err);
 }
 
 bool ui_pane_arrange(ui_pane *pane, ds_error *err)
 {
-    ui_content *content = &pane->content;
-    if (!content->table)
+    if (!pane->content.table)
         return true;
-    /* Into a new arena, so that a failure leaves the pane as it was. */
-    ui_content before = *content;
-    ds_arena old = pane->arena;
-    pane->arena = (ds_arena){0};
-    size_t key_bytes = content->table->row_count * sizeof *content->keys;
-    content->keys = content->keys ? ds_arena_copy(&pane->arena, content->keys, key_bytes, err)
-                                  : ui_row_keys(content->table, &pane->arena, err);
-    bool ok = content->keys &&
-              (content->type == &ui_chart_pane ? ui_chart_arrange(pane, err) : ui_list_arrange(pane, err));
-    ds_arena_free(ok ? &old : &pane->arena);
-    if (ok) {
-        find_cursor(pane);
-    } else {
-        pane->arena = old;
-        *content = before;
+
+    /* A failure leaves the pane as it was. */
+    ui_content old_content = pane->content;
+    ds_arena old_arena = pane->arena;
+    if (!arrange_in_new_arena(pane, err)) {
+        ds_arena_free(&pane->arena);
+        pane->arena = old_arena;
+        pane->content = old_content;
+        return false;
     }
-    return ok;
+
+    ds_arena_free(&old_arena);
+    find_cursor(pane);
+    return true;
 }
 
 bool ui_pane_change(ui_pane *pane, const ui_place *before, ds_error *err)
@@ -119,6 +151,7 @@ bool ui_pane_move(ui_pane *pane, ui_action action, size_t step)
 {
     ui_place *place = &pane->place;
     size_t page = DS_MAX(pane->content.page, 1);
+
     switch (action) {
     case UI_UP:
         ui_pane_move_to(pane, place->cursor - (place->cursor >= step ? step : 0));
@@ -135,8 +168,10 @@ bool ui_pane_move(ui_pane *pane, ui_action action, size_t step)
         ui_pane_move_to(pane, place->cursor + page);
         return true;
     case UI_FIRST:
+        ui_pane_move_to(pane, 0);
+        return true;
     case UI_LAST:
-        ui_pane_move_to(pane, action == UI_FIRST ? 0 : DS_NONE);
+        ui_pane_move_to(pane, DS_NONE);
         return true;
     default:
         return false;
@@ -145,12 +180,17 @@ bool ui_pane_move(ui_pane *pane, ui_action action, size_t step)
 
 size_t ui_pane_search(ui_pane *pane, const char *words, size_t from, bool backwards)
 {
-    size_t count = ui_pane_count(pane), found = 0;
+    size_t count = ui_pane_count(pane);
+    size_t found = 0;
     for (size_t i = 0; i < count; i++) {
         size_t cursor = (from + (backwards ? count - i : i)) % count;
         ds_selection rows = rows_at(pane, cursor);
-        if (rows.count == 1 && ds_row_contains(pane->content.table, rows.rows[0], words) && !found++)
+        if (rows.count != 1 || !ds_row_contains(pane->content.table, rows.rows[0], words))
+            continue;
+
+        if (!found)
             ui_pane_move_to(pane, cursor);
+        found++;
     }
     return found;
 }

@@ -24,6 +24,7 @@ ds_charset ui_choose_charset(int wanted)
         setlocale(LC_CTYPE, "C.UTF-8");
     if (!locale_is_utf8())
         return DS_CHARSET_ASCII;
+
     if (wanted != UI_AUTO)
         return (ds_charset)wanted;
     return strcmp(variable("TERM"), "linux") == 0 ? DS_CHARSET_BLOCKS : DS_CHARSET_BRAILLE;
@@ -40,24 +41,39 @@ static bool tmux_passes_placeholders(void)
 {
     FILE *tmux = popen(
         "tmux display -p '#{allow-passthrough} #{client_termname} #{client_termtype}' 2>/dev/null", "r");
-    char answer[256] = "";
     if (!tmux)
         return false;
+
+    char answer[256] = "";
     bool answered = fgets(answer, sizeof answer, tmux);
     pclose(tmux);
+    if (!answered)
+        return false;
+
+    /* Versions of tmux write the option as a word, as a number, or not at all. */
+    if (ds_text_starts(answer, "off") || *answer == '0' || *answer == ' ')
+        return false;
+
     const char *version = strstr(answer, "kitty(0.");
     if (version && strtol(version + strlen("kitty(0."), NULL, 10) < UI_KITTY_PLACEHOLDERS)
         return false;
-    return answered && !ds_text_starts(answer, "off") && *answer != '0' && *answer != ' ' &&
-           has_placeholders(answer);
+    return has_placeholders(answer);
 }
 
-static ui_images choose_images(const ui_terminal *terminal, bool multiplexed)
+static bool is_multiplexed(const ui_terminal *terminal)
 {
+    return terminal->in_tmux || ds_text_starts(variable("TERM"), "screen");
+}
+
+static ui_images choose_images(const ui_terminal *terminal)
+{
+    if (terminal->settings->images != UI_AUTO)
+        return (ui_images)terminal->settings->images;
     if (terminal->style.colors == DS_COLORS_NONE)
         return UI_IMAGES_BLOCKS;
-    if (multiplexed)
+    if (is_multiplexed(terminal))
         return *variable("TMUX") && tmux_passes_placeholders() ? UI_IMAGES_KITTY : UI_IMAGES_BLOCKS;
+
     if (has_placeholders(variable("TERM")))
         return UI_IMAGES_KITTY;
     if (strcmp(variable("LC_TERMINAL"), "iTerm2") == 0 ||
@@ -78,39 +94,59 @@ static bool has_direct_color(const ui_terminal *terminal)
            has_placeholders(term) || ds_choice_position("foot|alacritty|wezterm", term) != DS_NONE;
 }
 
-void ui_terminal_detect(ui_terminal *terminal, int color_count)
+static ds_color_depth depth_of(int color_count)
 {
-    const ui_settings *settings = terminal->settings;
-    const char *term = variable("TERM");
-    bool is_screen = ds_text_starts(term, "screen");
-    terminal->in_tmux = ds_text_starts(term, "tmux") || *variable("TMUX");
-    terminal->style.charset = ui_choose_charset(settings->charset);
+    if (color_count >= 1 << 24)
+        return DS_COLORS_DIRECT;
+    if (color_count >= 256)
+        return DS_COLORS_256;
+    if (color_count >= 8)
+        return DS_COLORS_8;
+    return DS_COLORS_NONE;
+}
 
-    ds_color_depth depth = color_count >= 1 << 24 ? DS_COLORS_DIRECT
-                           : color_count >= 256   ? DS_COLORS_256
-                           : color_count >= 8     ? DS_COLORS_8
-                                                  : DS_COLORS_NONE;
-    if (settings->colors != UI_AUTO)
-        terminal->picture_colors = (ds_color_depth)settings->colors;
+/* Text is held to `depth`, that of the terminfo entry. Pictures go round ncurses, and may have more. */
+static void choose_colors(ui_terminal *terminal, ds_color_depth depth)
+{
+    bool in_gnu_screen = *variable("STY");
+    if (terminal->settings->colors != UI_AUTO)
+        terminal->picture_colors = (ds_color_depth)terminal->settings->colors;
     else if (*variable("NO_COLOR") || depth == DS_COLORS_NONE)
         terminal->picture_colors = DS_COLORS_NONE;
+    else if (has_direct_color(terminal) && !in_gnu_screen)
+        terminal->picture_colors = DS_COLORS_DIRECT;
     else
-        terminal->picture_colors = has_direct_color(terminal) && !*variable("STY") ? DS_COLORS_DIRECT : depth;
+        terminal->picture_colors = depth;
+
     /* A direct-colour entry has no palette of 256 to fall back on. */
-    terminal->style.colors = depth == DS_COLORS_DIRECT && terminal->picture_colors == DS_COLORS_256
-                                 ? DS_COLORS_8
-                                 : DS_MIN(depth, terminal->picture_colors);
+    if (depth == DS_COLORS_DIRECT && terminal->picture_colors == DS_COLORS_256)
+        terminal->style.colors = DS_COLORS_8;
+    else
+        terminal->style.colors = DS_MIN(depth, terminal->picture_colors);
+}
 
-    bool multiplexed = terminal->in_tmux || is_screen;
-    terminal->images =
-        settings->images == UI_AUTO ? choose_images(terminal, multiplexed) : (ui_images)settings->images;
+/* Whether the terminal's answers could change how pictures are drawn. */
+static bool is_worth_asking(const ui_terminal *terminal)
+{
+    if (terminal->asked || is_multiplexed(terminal))
+        return false;
+    if (terminal->images == UI_IMAGES_BLOCKS)
+        return terminal->settings->images == UI_AUTO;
+    if (terminal->images == UI_IMAGES_SIXEL)
+        return terminal->settings->images != UI_AUTO;
+    return terminal->images == UI_IMAGES_KITTY;
+}
 
-    /* Its cell size, version and attributes. The answers come in among the keys, so nothing waits for them.
-     */
-    bool may_be_sixel = settings->images == UI_AUTO ? terminal->images == UI_IMAGES_BLOCKS
-                                                    : terminal->images == UI_IMAGES_SIXEL;
-    if ((may_be_sixel || terminal->images == UI_IMAGES_KITTY) && !multiplexed && !terminal->asked &&
-        depth != DS_COLORS_NONE) {
+void ui_terminal_detect(ui_terminal *terminal, int color_count)
+{
+    ds_color_depth depth = depth_of(color_count);
+    terminal->in_tmux = ds_text_starts(variable("TERM"), "tmux") || *variable("TMUX");
+    terminal->style.charset = ui_choose_charset(terminal->settings->charset);
+    choose_colors(terminal, depth);
+    terminal->images = choose_images(terminal);
+
+    /* Its cell size, version and attributes. The answers come among the keys, so nothing waits for them. */
+    if (depth != DS_COLORS_NONE && is_worth_asking(terminal)) {
         static const char query[] = "\033[16t\033[>c\033[c";
         ui_terminal_send(query, strlen(query));
         terminal->asked = true;

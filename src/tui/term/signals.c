@@ -1,3 +1,4 @@
+/* Signals become flags, which the wait for input reports. A crash first gives the shell its screen back. */
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -37,20 +38,24 @@ static void crash(int number)
     raise(number);
 }
 
-/* A NULL handler puts the earlier ones back. */
 static void handle(const int *numbers, size_t count, void (*handler)(int))
 {
     struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
-    for (size_t i = 0; i < count; i++) {
-        struct sigaction *kept = &earlier[numbers[i]];
-        sigaction(numbers[i], handler ? &action : kept, handler ? kept : NULL);
-    }
+    for (size_t i = 0; i < count; i++)
+        sigaction(numbers[i], &action, &earlier[numbers[i]]);
+}
+
+static void restore(const int *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sigaction(numbers[i], &earlier[numbers[i]], NULL);
 }
 
 void ui_signals_catch(const char *farewell)
 {
     farewell_bytes = farewell;
     tcgetattr(STDIN_FILENO, &shell_modes);
+
     handle(endings, DS_COUNT(endings), note);
     handle(notices, DS_COUNT(notices), note);
     handle(crashes, DS_COUNT(crashes), crash);
@@ -58,9 +63,27 @@ void ui_signals_catch(const char *farewell)
 
 void ui_signals_release(void)
 {
-    handle(endings, DS_COUNT(endings), NULL);
-    handle(notices, DS_COUNT(notices), NULL);
-    handle(crashes, DS_COUNT(crashes), NULL);
+    restore(endings, DS_COUNT(endings));
+    restore(notices, DS_COUNT(notices));
+    restore(crashes, DS_COUNT(crashes));
+}
+
+/* A terminal that has gone is readable, but has nothing to read. */
+static bool has_hung_up(void)
+{
+    int waiting = 0;
+    return ioctl(STDIN_FILENO, FIONREAD, &waiting) != 0 || !waiting;
+}
+
+static int most_urgent(bool is_readable)
+{
+    if (ending || (is_readable && has_hung_up()))
+        return SIGHUP;
+    if (stopping)
+        return SIGTSTP;
+    if (resized)
+        return SIGWINCH;
+    return is_readable ? SIGIO : 0;
 }
 
 int ui_signals_wait(double seconds)
@@ -69,16 +92,17 @@ int ui_signals_wait(double seconds)
     sigset_t all, usual;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &usual);
+
     struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
-    struct timespec limit = {(time_t)seconds, (long)((seconds - (double)(time_t)seconds) * 1e9)};
+    time_t whole = (time_t)seconds;
+    struct timespec limit = {whole, (long)((seconds - (double)whole) * 1e9)};
     if (!ending && !resized && !stopping && !woken)
         ppoll(&input, 1, &limit, &usual);
-    int waiting = 0, news = input.revents ? SIGIO : 0;
-    if (ending || (input.revents && (ioctl(STDIN_FILENO, FIONREAD, &waiting) != 0 || !waiting)))
-        news = SIGHUP;
-    else if (stopping || resized)
-        news = stopping ? SIGTSTP : SIGWINCH;
-    stopping = resized = woken = 0;
+
+    int news = most_urgent(input.revents != 0);
+    stopping = 0;
+    resized = 0;
+    woken = 0;
     sigprocmask(SIG_SETMASK, &usual, NULL);
     return news;
 }

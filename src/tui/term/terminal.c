@@ -23,10 +23,13 @@ void ui_terminal_send(const char *bytes, size_t size)
 {
     while (size) {
         ssize_t sent = write(STDOUT_FILENO, bytes, size);
-        if (sent < 0 && errno != EINTR)
+        if (sent < 0 && errno == EINTR)
+            continue;
+        if (sent < 0)
             return; /* the next wait sees the hang-up */
-        bytes += DS_MAX(sent, 0);
-        size -= (size_t)DS_MAX(sent, 0);
+
+        bytes += sent;
+        size -= (size_t)sent;
     }
 }
 
@@ -36,23 +39,38 @@ static const char *capability(const char *name)
     return value ? value : "";
 }
 
-void ui_terminal_reset(ui_terminal *terminal)
+static void read_size(ui_terminal *terminal)
 {
     struct winsize size = {0};
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col) {
         resize_term(size.ws_row, size.ws_col);
+
+        /* Many terminals leave the pixels at 0. */
         if (size.ws_xpixel >= size.ws_col && size.ws_ypixel >= size.ws_row) {
             terminal->cell_width = size.ws_xpixel / size.ws_col;
             terminal->cell_height = size.ws_ypixel / size.ws_row;
         }
     }
+
     terminal->width = COLS;
     terminal->height = LINES;
+}
+
+static bool has_floating_pictures(const ui_terminal *terminal)
+{
+    return terminal->images == UI_IMAGES_SIXEL || terminal->images == UI_IMAGES_ITERM ||
+           terminal->is_old_kitty;
+}
+
+void ui_terminal_reset(ui_terminal *terminal)
+{
+    read_size(terminal);
     ui_terminal_detect(terminal, has_colors() ? COLORS : 0);
-    /* Scrolling a list costs a line rather than a page, but it would drag along pictures that float. */
-    idlok(stdscr, terminal->images != UI_IMAGES_SIXEL && terminal->images != UI_IMAGES_ITERM &&
-                      !terminal->is_old_kitty);
     mousemask(terminal->settings->mouse ? BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED : 0, NULL);
+
+    /* Scrolling a list costs a line rather than a page, but it would drag along pictures that float. */
+    idlok(stdscr, !has_floating_pictures(terminal));
+
     clearok(curscr, true);
     terminal->wipes++;
 }
@@ -61,7 +79,26 @@ void ui_terminal_reset(ui_terminal *terminal)
 static bool is_known_terminal(void)
 {
     int status;
-    return setupterm(NULL, STDOUT_FILENO, &status) == OK && del_curterm(cur_term) == OK;
+    if (setupterm(NULL, STDOUT_FILENO, &status) != OK)
+        return false;
+    return del_curterm(cur_term) == OK;
+}
+
+static void set_modes(void)
+{
+    raw();
+    noecho();
+    nonl();
+    keypad(stdscr, true);
+    nodelay(stdscr, true);
+    mouseinterval(0);
+    if (!getenv("ESCDELAY"))
+        set_escdelay(ESCAPE_MILLISECONDS);
+
+    idcok(stdscr, false); /* it would shift the cells under a picture */
+    typeahead(-1);
+    if (start_color() == OK)
+        use_default_colors();
 }
 
 bool ui_terminal_start(ui_terminal *terminal, const ui_settings *settings, ds_error *err)
@@ -69,9 +106,11 @@ bool ui_terminal_start(ui_terminal *terminal, const ui_settings *settings, ds_er
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
         return ds_fail(err, "the explorer needs a terminal (over SSH, use ssh -t); "
                             "for scripts there is `dimscope list`");
+
     *terminal = (ui_terminal){.settings = settings};
     setlocale(LC_CTYPE, "");
     ui_choose_charset(settings->charset); /* ncurses reads the locale as it starts */
+
     /* Before ncurses, which then leaves these signals alone. */
     ui_signals_catch(farewell);
     terminal->screen = newterm(is_known_terminal() ? NULL : "xterm-256color", stdout, stdin);
@@ -79,20 +118,12 @@ bool ui_terminal_start(ui_terminal *terminal, const ui_settings *settings, ds_er
         ui_terminal_stop(terminal);
         return ds_fail(err, "this terminal cannot move its cursor; set TERM to one that can, such as xterm");
     }
-    snprintf(farewell, sizeof farewell, "%s\033[m\033[?1006;1000l%s%s%s", frame_end, capability("rmkx"),
+
+    static const char no_colors_no_mouse[] = "\033[m\033[?1006;1000l";
+    snprintf(farewell, sizeof farewell, "%s%s%s%s%s", frame_end, no_colors_no_mouse, capability("rmkx"),
              capability("cnorm"), capability("rmcup"));
-    raw();
-    noecho();
-    nonl();
-    keypad(stdscr, true);
-    nodelay(stdscr, true);
-    idcok(stdscr, false); /* it would shift the cells under a picture */
-    typeahead(-1);
-    mouseinterval(0);
-    if (!getenv("ESCDELAY"))
-        set_escdelay(ESCAPE_MILLISECONDS);
-    if (start_color() == OK)
-        use_default_colors();
+
+    set_modes();
     ui_terminal_reset(terminal);
     return true;
 }
@@ -115,6 +146,30 @@ void ui_terminal_suspend(ui_terminal *terminal)
     ui_terminal_reset(terminal);
 }
 
+/* Pair 0 has the terminal's own colours. */
+static int pair_of(ds_ink fore, ds_ink back)
+{
+    if (fore == DS_NO_INK && back == DS_NO_INK)
+        return 0;
+
+    int pair = alloc_pair(fore, back);
+    return pair == ERR ? 0 : pair;
+}
+
+static attr_t attributes_of(ds_glyph glyph)
+{
+    attr_t attributes = 0;
+    if (glyph.attributes & DS_GLYPH_BOLD)
+        attributes |= A_BOLD;
+    if (glyph.attributes & DS_GLYPH_DIM)
+        attributes |= A_DIM;
+    if (glyph.attributes & DS_GLYPH_REVERSE)
+        attributes |= A_REVERSE;
+    if (glyph.attributes & UI_GLYPH_COVERED)
+        attributes |= A_PROTECT;
+    return attributes;
+}
+
 static void put_line(const ds_glyph *glyphs, int width, int y, bool colored)
 {
     ds_ink fore = DS_NO_INK, back = DS_NO_INK;
@@ -123,18 +178,15 @@ static void put_line(const ds_glyph *glyphs, int width, int y, bool colored)
         ds_glyph glyph = glyphs[x];
         if (!glyph.code)
             continue;
+
         if (colored && (glyph.fore != fore || glyph.back != back)) {
             fore = glyph.fore;
             back = glyph.back;
-            pair = fore == DS_NO_INK && back == DS_NO_INK ? 0 : alloc_pair(fore, back);
-            pair = DS_MAX(pair, 0);
+            pair = pair_of(fore, back);
         }
-        attr_t attributes = (glyph.attributes & DS_GLYPH_BOLD ? A_BOLD : 0) |
-                            (glyph.attributes & DS_GLYPH_DIM ? A_DIM : 0) |
-                            (glyph.attributes & DS_GLYPH_REVERSE ? A_REVERSE : 0) |
-                            (glyph.attributes & UI_GLYPH_COVERED ? A_PROTECT : 0);
+
         cchar_t cell;
-        setcchar(&cell, (wchar_t[]){(wchar_t)glyph.code, 0}, attributes, 0, &pair);
+        setcchar(&cell, (wchar_t[]){(wchar_t)glyph.code, 0}, attributes_of(glyph), 0, &pair);
         mvadd_wch(y, x, &cell);
     }
 }
@@ -142,14 +194,17 @@ static void put_line(const ds_glyph *glyphs, int width, int y, bool colored)
 void ui_terminal_show(const ds_cells *screen, int cursor, bool wipe, const ds_buffer *pictures)
 {
     ui_terminal_send(frame_start, strlen(frame_start));
+
     for (int y = 0; y < screen->height; y++)
         put_line(screen->glyphs + (size_t)y * screen->width, screen->width, y,
                  screen->style.colors != DS_COLORS_NONE);
+
     if (wipe)
         clearok(curscr, true);
     move(screen->height - 1, DS_MAX(cursor, 0));
     curs_set(cursor >= 0);
     refresh();
+
     ui_terminal_send(pictures->data, pictures->size);
     ui_terminal_send(frame_end, strlen(frame_end));
 }
@@ -160,6 +215,7 @@ void ui_terminal_copy(const char *text)
     ds_buffer_text(&out, "\033]52;c;");
     ds_add_base64(&out, text, strlen(text));
     ds_buffer_text(&out, "\a");
+
     if (!out.failed)
         ui_terminal_send(out.data, out.size);
     ds_buffer_free(&out);

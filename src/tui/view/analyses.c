@@ -5,39 +5,50 @@
 
 void ui_describe_standing(const ui_app *app, const ds_analysis_status *status, ds_buffer *out)
 {
-    if (status->lack)
-        ds_buffer_format(out, UI_LINE_WARNING "It needs %s%s%s\n", status->lack,
-                         status->remedy ? ": dimscope " : ".", status->remedy ? status->remedy : "");
+    const ds_result_record *result = status->result;
+
+    if (status->lack && status->remedy)
+        ds_buffer_format(out, UI_LINE_WARNING "It needs %s: dimscope %s\n", status->lack, status->remedy);
+    else if (status->lack)
+        ds_buffer_format(out, UI_LINE_WARNING "It needs %s.\n", status->lack);
     else if (status->state == DS_STALE)
         ds_buffer_format(out,
                          UI_LINE_WARNING
                          "Stale: %s runs it again. Until then a refitted model's rows lead to that model.\n",
                          ui_key(app, UI_RECOMPUTE).text);
-    else if (status->state == DS_RUNNING && status->result)
+    else if (status->state == DS_RUNNING && result)
         ds_buffer_text(out, UI_LINE_WARNING "Stale: a job is replacing it.\n");
-    for (size_t i = 0; status->result && i < status->result->note_count; i++)
-        ds_buffer_format(out, "%s%s", status->result->notes[i],
-                         i + 1 < status->result->note_count ? " " : "\n");
+
+    if (!result)
+        return;
+    for (size_t i = 0; i < result->note_count; i++)
+        ds_buffer_format(out, "%s%s", result->notes[i], i + 1 < result->note_count ? " " : "\n");
 }
+
+typedef struct {
+    const ds_analysis_status *statuses; /* one for each row */
+} list_state;
 
 static const ds_analysis_status *current(const ui_view *view)
 {
-    const ds_analysis_status *statuses = *(const ds_analysis_status **)view->own;
+    const list_state *state = view->own;
     size_t row = ui_pane_row(view->panes);
-    return row == DS_NONE ? NULL : &statuses[row];
+    return row == DS_NONE ? NULL : &state->statuses[row];
 }
 
 static bool load(ui_app *app, ui_view *view, ds_error *err)
 {
-    const ds_analysis_status **statuses = view->own;
-    return (*statuses = ds_analyses_status(app->study, &view->arena, err)) &&
-           ui_pane_show(view->panes,
-                        (ui_content){.type = &ui_list_pane,
-                                     .table = ds_analyses_table(*statuses, &view->arena, err),
-                                     .name = "analyses",
-                                     .wide = "summary",
-                                     .columns = "analysis,main,state,summary,question,needs"},
-                        err);
+    list_state *state = view->own;
+    state->statuses = ds_analyses_status(app->study, &view->arena, err);
+    if (!state->statuses)
+        return false;
+
+    ui_content content = {.type = &ui_list_pane,
+                          .table = ds_analyses_table(state->statuses, &view->arena, err),
+                          .name = "analyses",
+                          .wide = "summary",
+                          .columns = "analysis,main,state,summary,question,needs"};
+    return ui_pane_show(view->panes, content, err);
 }
 
 static bool follow(ui_app *app, ui_view *view, ds_error *err)
@@ -45,6 +56,7 @@ static bool follow(ui_app *app, ui_view *view, ds_error *err)
     const ds_analysis_status *status = current(view);
     if (!status)
         return true;
+
     const ds_analysis *analysis = status->request.analysis;
     ds_buffer text = {0};
     ui_describe_standing(app, status, &text);
@@ -61,14 +73,19 @@ static bool follow(ui_app *app, ui_view *view, ds_error *err)
 static ui_reply act(ui_app *app, ui_view *view, ui_action action, const char *argument, ds_error *err)
 {
     const ds_analysis_status *status = current(view);
-    if (status && action == UI_OPEN && !argument)
+    if (!status)
+        return UI_PASSED;
+
+    if (action == UI_OPEN && !argument)
         return ui_open_analysis(app, &status->request, err);
-    return status && action == UI_RECOMPUTE ? ui_open_analysis_form(app, &status->request, err) : UI_PASSED;
+    if (action == UI_RECOMPUTE)
+        return ui_open_analysis_form(app, &status->request, err);
+    return UI_PASSED;
 }
 
 const ui_view_type ui_analyses_view = {
     .tab = UI_ANALYSES,
-    .own_size = sizeof(const ds_analysis_status *),
+    .own_size = sizeof(list_state),
     .hints = (const ui_hint[]){{UI_OPEN, "open"}, {UI_RECOMPUTE, "options"}, {0}},
     .load = load,
     .follow = follow,
@@ -79,38 +96,62 @@ static bool submit(ui_app *app, ui_view *view, ds_error *err)
 {
     const ui_form *form = view->own;
     ds_setting settings[UI_MAX_FIELDS];
-    ds_request request = {form->analysis, ui_form_value(form, "where"), 0, settings};
+    size_t count = 0;
     for (const ds_option *option = form->analysis->options; option && option->name; option++) {
         const char *value = ui_form_value(form, option->name);
-        if (option->value ? *value : strcmp(value, "yes") == 0)
-            settings[request.setting_count++] = (ds_setting){option->name, option->value ? value : ""};
+        bool is_flag = !option->value;
+        if (is_flag && strcmp(value, "yes") == 0)
+            settings[count++] = (ds_setting){option->name, ""};
+        else if (!is_flag && *value)
+            settings[count++] = (ds_setting){option->name, value};
     }
-    return ds_request_check(&request, err) && ui_open_result(app, &request, true, err);
+
+    ds_request request = {form->analysis, ui_form_value(form, "where"), count, settings};
+    if (!ds_request_check(&request, err))
+        return false;
+    return ui_open_result(app, &request, true, err);
+}
+
+static void add_option(ui_form *form, const ds_option *option, const ds_request *request)
+{
+    const char *value = ds_request_text(request, option->name);
+    if (!option->value) {
+        ui_form_add(form, option->name, "no|yes", value ? "yes" : "no", option->help);
+        return;
+    }
+
+    /* A default is shown faintly, and need not be deleted before typing. */
+    const char *choices = strchr(option->value, '|') ? option->value : NULL;
+    if (option->is_action || (!choices && value == option->fallback))
+        value = NULL;
+
+    ui_field *field = ui_form_add(form, option->name, choices, value, option->help);
+    if (option->fallback)
+        snprintf(field->usual, sizeof field->usual, "%s", option->fallback);
+    else if (option->required)
+        snprintf(field->usual, sizeof field->usual, "(required)");
 }
 
 bool ui_open_analysis_form(ui_app *app, const ds_request *request, ds_error *err)
 {
-    ui_view *view = ui_need_writable(app, err) ? ui_form_new(err) : NULL;
+    if (!ui_need_writable(app, err))
+        return false;
+    ui_view *view = ui_form_new(err);
     if (!view)
         return false;
+
+    const ds_analysis *analysis = request->analysis;
     ui_form *form = view->own;
-    form->analysis = request->analysis;
+    form->analysis = analysis;
     form->submit = submit;
-    snprintf(form->title, sizeof form->title, "%s: %s", form->analysis->name, form->analysis->summary);
-    for (const ds_option *option = form->analysis->options;
-         option && option->name && form->count + 1 < UI_MAX_FIELDS; option++) {
-        const char *choices = !option->value ? "no|yes" : strchr(option->value, '|') ? option->value : NULL;
-        const char *value = ds_request_text(request, option->name);
-        if (!option->value)
-            value = value ? "yes" : "no";
-        else if (option->is_action || (!choices && value == option->fallback))
-            value = NULL;
-        ui_field *field = ui_form_add(form, option->name, choices, value, option->help);
-        snprintf(field->usual, sizeof field->usual, "%s",
-                 option->fallback   ? option->fallback
-                 : option->required ? "(required)"
-                                    : "");
+    snprintf(form->title, sizeof form->title, "%s: %s", analysis->name, analysis->summary);
+
+    /* The last field is kept for `where`. */
+    for (const ds_option *option = analysis->options; option && option->name; option++) {
+        if (form->count + 1 < UI_MAX_FIELDS)
+            add_option(form, option, request);
     }
+
     ui_field *where = ui_form_add(form, "where", NULL, request->where,
                                   "only these models, such as: model_class = Transformer");
     snprintf(where->usual, sizeof where->usual, "all models");
@@ -119,6 +160,7 @@ bool ui_open_analysis_form(ui_app *app, const ds_request *request, ds_error *err
 
 bool ui_open_analysis(ui_app *app, const ds_request *request, ds_error *err)
 {
-    return ds_request_check(request, err) ? ui_open_result(app, request, false, err)
-                                          : ui_open_analysis_form(app, request, err);
+    if (ds_request_check(request, err))
+        return ui_open_result(app, request, false, err);
+    return ui_open_analysis_form(app, request, err);
 }

@@ -2,11 +2,15 @@
 
 #include <string.h>
 
+/* Where things stand in a field's line. */
+enum { POINTER_X = 1, NAME_X = 3, VALUE_X = 16 };
+
 ui_field *ui_form_add(ui_form *form, const char *name, const char *choices, const char *value,
                       const char *help)
 {
     ui_field *field = &form->fields[form->count++];
     *field = (ui_field){.name = name, .help = help, .choices = choices};
+
     if (value)
         ui_line_set(&field->line, value);
     else if (choices)
@@ -24,55 +28,69 @@ const char *ui_form_value(const ui_form *form, const char *name)
 
 static void draw_choices(ui_app *app, const ui_field *field, int x, int y, int end, bool current)
 {
+    ui_role chosen_role = current ? UI_CURSOR : UI_TITLE;
     for (size_t i = 0; *ds_choice_at(field->choices, i).text; i++) {
         ds_short_text choice = ds_choice_at(field->choices, i);
         bool chosen = strcmp(choice.text, field->line.text) == 0;
+
         char text[sizeof choice.text + 2];
         snprintf(text, sizeof text, chosen ? "[%s]" : " %s ", choice.text);
-        x += ui_put(app, x, y, end - x, text, !chosen ? UI_FAINT : current ? UI_CURSOR : UI_TITLE);
+        x += ui_put(app, x, y, end - x, text, chosen ? chosen_role : UI_FAINT);
     }
 }
 
 static void draw_typed(ui_app *app, const ui_field *field, int x, int y, int end, bool current)
 {
-    char before[UI_TEXT_MAX];
-    snprintf(before, sizeof before, "%.*s", (int)field->line.cursor, field->line.text);
-    const char *shown = before;
-    while (*shown && x + ui_width(app, shown) >= end - 1)
-        ds_text_next(&shown);
-    ui_put(app, x, y, end - x, *field->line.text ? field->line.text + (shown - before) : field->usual,
-           *field->line.text ? UI_TITLE : UI_FAINT);
-    x += ui_width(app, shown);
-    if (current && x < end)
-        app->screen->glyphs[y * app->screen->width + x].attributes = DS_GLYPH_REVERSE;
+    if (!*field->line.text)
+        ui_put(app, x, y, end - x, field->usual, UI_FAINT);
+
+    int cursor = ui_put_line(app, x, y, end, &field->line, UI_TITLE);
+    if (current && cursor < end)
+        app->screen->glyphs[y * app->screen->width + cursor].attributes = DS_GLYPH_REVERSE;
+}
+
+static void draw_field(ui_app *app, const ui_field *field, ds_cell_area line, bool current)
+{
+    int x = DS_MIN(VALUE_X, line.width / 2);
+    int end = line.x + line.width;
+
+    if (current)
+        ui_fill(app, POINTER_X, line.y, 1, ui_symbol(app, U'▸', '>'), UI_ACCENT);
+    ui_put(app, NAME_X, line.y, x - NAME_X, field->name, UI_PLAIN);
+
+    if (field->choices)
+        draw_choices(app, field, x, line.y, end, current);
+    else
+        draw_typed(app, field, x + 1, line.y, end, current);
+}
+
+static void draw_estimate(ui_app *app, const ui_form *form, ds_cell_area area)
+{
+    ui_role role = form->outcome.ok ? UI_ACCENT : UI_ERROR;
+    if (form->estimating)
+        role = UI_FAINT;
+    ui_draw_wrapped(app, area, form->outcome.pid ? form->outcome.text : "estimating...", 0, role);
 }
 
 static bool draw(ui_app *app, ui_pane *pane, ds_cell_area area, bool focused, ds_error *err)
 {
-    enum { NAME_COLUMNS = 16 };
+    enum { LINES_BELOW = 4 };
     (void)pane, (void)focused, (void)err;
     const ui_form *form = ui_top(app)->own;
-    int end = area.x + area.width;
-    ui_take_top(&area, area.height > (int)form->count + 4);
-    for (size_t i = form->current - DS_MIN(form->current, (size_t)area.height - 1);
-         i < form->count && area.height; i++) {
-        const ui_field *field = &form->fields[i];
-        int y = ui_take_top(&area, 1).y, x = DS_MIN(NAME_COLUMNS, area.width / 2);
-        if (i == form->current)
-            ui_fill(app, 1, y, 1, ui_symbol(app, U'▸', '>'), UI_ACCENT);
-        ui_put(app, 3, y, x - 3, field->name, UI_PLAIN);
-        if (field->choices)
-            draw_choices(app, field, x, y, end, i == form->current);
-        else
-            draw_typed(app, field, x + 1, y, end, i == form->current);
-    }
+
+    if (area.height > (int)form->count + LINES_BELOW)
+        ui_take_top(&area, 1);
+
+    /* In a low window the fields scroll, and the current one is the last in sight. */
+    size_t first = form->current - DS_MIN(form->current, (size_t)area.height - 1);
+    for (size_t i = first; i < form->count && area.height; i++)
+        draw_field(app, &form->fields[i], ui_take_top(&area, 1), i == form->current);
+
     ui_take_top(&area, 1);
-    area.x += 3, area.width -= 4;
+    area.x += NAME_X;
+    area.width -= NAME_X + 1;
     if (form->start_estimate)
-        ui_draw_wrapped(app, area, form->outcome.pid ? form->outcome.text : "estimating...", 0,
-                        form->estimating   ? UI_FAINT
-                        : form->outcome.ok ? UI_ACCENT
-                                           : UI_ERROR);
+        draw_estimate(app, form, area);
     else if (form->analysis)
         ui_draw_wrapped(app, area, form->analysis->details, 0, UI_PLAIN);
     return true;
@@ -94,21 +112,21 @@ static void describe(const ui_app *app, const ui_pane *pane, ds_buffer *out)
 static const ui_pane_type form_pane = {draw, ignore, describe, NULL};
 
 /* One command at a time: typing faster than they end only makes the next one later. */
-static bool estimate(ui_app *app, ui_view *view, ds_error *err)
+static void estimate(ui_app *app, ui_view *view)
 {
     ui_form *form = view->own;
     if (!form->start_estimate || form->is_estimated || form->estimating)
-        return true;
+        return;
 
+    ds_error err;
     form->is_estimated = true;
-    form->estimating = form->start_estimate(app, view, err);
+    form->estimating = form->start_estimate(app, view, &err);
 
     /* A bad value in a field is shown where the estimate would be. */
     if (!form->estimating) {
         form->outcome = (ui_outcome){.pid = -1};
-        snprintf(form->outcome.text, sizeof form->outcome.text, "%s", err->message);
+        snprintf(form->outcome.text, sizeof form->outcome.text, "%s", err.message);
     }
-    return true;
 }
 
 static bool finished(ui_app *app, ui_view *view, const ui_outcome *outcome)
@@ -116,33 +134,37 @@ static bool finished(ui_app *app, ui_view *view, const ui_outcome *outcome)
     ui_form *form = view->own;
     if (outcome->pid != form->estimating)
         return false;
+
     form->estimating = 0;
     form->outcome = *outcome;
-    ds_error err;
-    if (!estimate(app, view, &err))
-        ui_say(app, UI_ERROR, "%s", err.message);
+    estimate(app, view);
     return true;
 }
 
 static bool load(ui_app *app, ui_view *view, ds_error *err)
 {
     const ui_form *form = view->own;
-    return ui_pane_show(view->panes, (ui_content){.type = &form_pane, .text = "", .name = form->title},
-                        err) &&
-           estimate(app, view, err);
+    ui_content content = {.type = &form_pane, .text = "", .name = form->title};
+    if (!ui_pane_show(view->panes, content, err))
+        return false;
+
+    estimate(app, view);
+    return true;
 }
 
 /* Left, right and Space go round; a letter takes the next choice that starts with it. */
 static bool choose(ui_field *field, int key)
 {
-    size_t now = ds_choice_position(field->choices, field->line.text);
     size_t count = 1;
     while (*ds_choice_at(field->choices, count).text)
         count++;
-    for (size_t step = 1; step <= count; step++) {
-        ds_short_text choice =
-            ds_choice_at(field->choices, (now + (key == UI_KEY_LEFT ? count - step : step)) % count);
-        if (key == UI_KEY_LEFT || key == UI_KEY_RIGHT || key == ' ' || key == *choice.text) {
+
+    size_t now = ds_choice_position(field->choices, field->line.text);
+    size_t step = key == UI_KEY_LEFT ? count - 1 : 1;
+    bool takes_any = key == UI_KEY_LEFT || key == UI_KEY_RIGHT || key == ' ';
+    for (size_t i = 1; i <= count; i++) {
+        ds_short_text choice = ds_choice_at(field->choices, (now + i * step) % count);
+        if (takes_any || key == *choice.text) {
             ui_line_set(&field->line, choice.text);
             return true;
         }
@@ -150,13 +172,23 @@ static bool choose(ui_field *field, int key)
     return false;
 }
 
+static bool edit(ui_field *field, int key)
+{
+    if (field->choices)
+        return choose(field, key);
+    return ui_line_edit(&field->line, key);
+}
+
 static bool submit(ui_app *app, ui_view *view, ds_error *err)
 {
     ui_form *form = view->own;
+
     /* What this machine cannot do, a cluster may. */
-    if (form->start_estimate && !form->estimating && !form->outcome.ok &&
-        strcmp(ui_form_value(form, "run"), "slurm") != 0)
+    bool is_refused = form->start_estimate && !form->estimating && !form->outcome.ok;
+    if (is_refused && strcmp(ui_form_value(form, "run"), "slurm") != 0)
         return ds_fail(err, "%s", form->outcome.text);
+
+    /* What the form opens takes its place. */
     view->references++;
     ui_pop(app);
     if (!form->submit(app, view, err)) {
@@ -167,21 +199,29 @@ static bool submit(ui_app *app, ui_view *view, ds_error *err)
     return true;
 }
 
+/* Of the keys that a field has no use for, these keep their usual meaning. The others do nothing. */
+static bool passes_through(int key)
+{
+    return key < ' ' || key == 'q' || key == 'Q' || key == '?' || key >= UI_KEY_F1;
+}
+
 static ui_reply type(ui_app *app, ui_view *view, int key, ds_error *err)
 {
-    ui_form *form = view->own;
-    ui_field *field = &form->fields[form->current];
     if (key == UI_KEY_ENTER)
         return submit(app, view, err);
+
+    ui_form *form = view->own;
     if (key == UI_KEY_DOWN || key == UI_KEY_TAB)
         form->current = (form->current + 1) % form->count;
     else if (key == UI_KEY_UP || key == UI_KEY_BACK_TAB)
         form->current = (form->current + form->count - 1) % form->count;
-    else if (field->choices ? choose(field, key) : ui_line_edit(&field->line, key))
+    else if (edit(&form->fields[form->current], key))
         form->is_estimated = false;
-    else if (key < ' ' || key == 'q' || key == 'Q' || key == '?' || key >= UI_KEY_F1)
+    else if (passes_through(key))
         return UI_PASSED;
-    return estimate(app, view, err);
+
+    estimate(app, view);
+    return UI_DONE;
 }
 
 ui_view *ui_form_new(ds_error *err)

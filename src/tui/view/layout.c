@@ -1,7 +1,9 @@
 /* Dividing the screen among panes. */
 #include "tui/app.h"
 
-enum { CRAMPED_LINES = 10, CRAMPED_COLUMNS = 40, PREVIEW_COLUMNS = 38, WIDEST_LIST = 120 };
+/* A cramped window shows one pane only, and a roomy one puts panes side by side. */
+enum { CRAMPED_LINES = 10, CRAMPED_COLUMNS = 40, ROOMY_LINES = 30, ROOMY_COLUMNS = 130 };
+enum { PREVIEW_COLUMNS = 38, WIDEST_LIST = 120 };
 
 ds_cell_area ui_take_top(ds_cell_area *area, int lines)
 {
@@ -45,15 +47,21 @@ void ui_take_turns(ui_pane *panes, size_t count, ds_cell_area area)
 
 void ui_take_list(ui_pane *pane, ds_cell_area *area)
 {
-    enum { TITLE_AND_HEADINGS = 2, LEAST_ROWS = 3 };
+    enum { TITLE_AND_HEADINGS = 2, LEAST_ROWS = 3, LOW_AREA = 24, SPARED_LINES = 3 };
     size_t rows = pane->content.table ? pane->content.table->row_count : 0;
-    int half = area->height / 2 + (area->height < 24 && pane[1].content.type != &ui_chart_pane ? 3 : 0);
-    pane->area = ui_take_top(area, (int)DS_MIN(DS_MAX(rows, LEAST_ROWS) + TITLE_AND_HEADINGS, (size_t)half));
+    size_t needed = DS_MAX(rows, LEAST_ROWS) + TITLE_AND_HEADINGS;
+
+    /* Pictures and text below it can do with fewer lines; a chart cannot. */
+    int most = area->height / 2;
+    if (area->height < LOW_AREA && pane[1].content.type != &ui_chart_pane)
+        most += SPARED_LINES;
+
+    pane->area = ui_take_top(area, (int)DS_MIN(needed, (size_t)most));
 }
 
 bool ui_is_roomy(ds_cell_area area)
 {
-    return area.width >= 130 && area.height >= 30;
+    return area.width >= ROOMY_COLUMNS && area.height >= ROOMY_LINES;
 }
 
 /* A list and its previews. Pictures get the right side of a large window, and charts the bottom. */
@@ -61,6 +69,7 @@ static void lay_out_usually(ui_view *view, ds_cell_area area)
 {
     ui_pane *previews = view->panes + 1;
     int count = count_used(previews, UI_HEADING - 1);
+
     if (!count) {
         view->panes[0].area = area;
     } else if (count == 1 && previews->content.type == &ui_gallery_pane && ui_is_roomy(area)) {
@@ -76,16 +85,19 @@ void ui_lay_out(ui_app *app, ui_view *view, ds_cell_area area)
 {
     for (size_t i = 0; i < UI_MAX_PANES; i++)
         view->panes[i].area = (ds_cell_area){0};
+
     if (view->enlarged || area.height < CRAMPED_LINES || area.width < CRAMPED_COLUMNS) {
         view->panes[view->focus].area = area;
         return;
     }
+
     ui_pane *heading = &view->panes[UI_HEADING];
     if (heading->content.type) {
-        int lines =
-            (int)ui_draw_wrapped(app, (ds_cell_area){.width = area.width - 2}, heading->content.text, 0, 0);
+        ds_cell_area for_counting = {.width = area.width - 2};
+        int lines = (int)ui_draw_wrapped(app, for_counting, heading->content.text, 0, UI_PLAIN);
         heading->area = ui_take_top(&area, DS_MIN(lines, area.height / 4));
     }
+
     if (view->type->layout)
         view->type->layout(view, area);
     else

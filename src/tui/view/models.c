@@ -7,30 +7,34 @@
 static bool load_models(ui_app *app, ui_view *view, ds_error *err)
 {
     static const char *const source[] = {"models", NULL};
-    return ui_pane_show(
-        view->panes,
-        (ui_content){.type = &ui_list_pane,
-                     .table = ds_models_table(app->study, &view->arena, err),
-                     .name = "models",
-                     .empty = "There are no models yet: `dimscope import features FILE...` adds them.",
-                     .columns = UI_MODEL_COLUMNS,
-                     .sort = "-universality",
-                     .source = source},
-        err);
+    ui_content content = {.type = &ui_list_pane,
+                          .table = ds_models_table(app->study, &view->arena, err),
+                          .name = "models",
+                          .empty = "There are no models yet: `dimscope import features FILE...` adds them.",
+                          .columns = UI_MODEL_COLUMNS,
+                          .sort = "-universality",
+                          .source = source};
+    return ui_pane_show(view->panes, content, err);
 }
 
 static bool follow_model(ui_app *app, ui_view *view, ds_error *err)
 {
     static const char *const figures[] = {"universality", "eta2", "bandwidths", "distances"};
-    ds_address model = ui_address(app->study, ui_pane_subject(app, view->panes));
-    for (size_t i = 0; model.model && i < DS_COUNT(figures); i++)
-        if (!ui_show_figure(app, &view->panes[1 + i], figures[i], model, true, &view->preview, err))
+    ds_address address = ui_address(app->study, ui_pane_subject(app, view->panes));
+    if (!address.model)
+        return true;
+
+    ui_pane *previews = view->panes + 1;
+    for (size_t i = 0; i < DS_COUNT(figures); i++) {
+        if (!ui_show_figure(app, &previews[i], figures[i], address, true, &view->preview, err))
             return false;
-    for (size_t i = 2; i <= DS_COUNT(figures); i++)
-        if (!ui_pane_count(&view->panes[i]))
-            ui_pane_clear(&view->panes[i]);
-    if (model.model)
-        ui_pane_title(&view->panes[1], "%s", model.model->name);
+
+        /* The first stays even if it is empty, to say why. */
+        if (i > 0 && !ui_pane_count(&previews[i]))
+            ui_pane_clear(&previews[i]);
+    }
+
+    ui_pane_title(previews, "%s", address.model->name);
     return true;
 }
 
@@ -46,11 +50,12 @@ const ui_view_type ui_models_view = {
 static bool load_compare(ui_app *app, ui_view *view, ds_error *err)
 {
     ds_address first;
-    const ds_model *other = ds_study_find_id(app->study, view->subject.other);
     if (!ui_view_address(app, view, false, &first, err))
         return false;
+    const ds_model *other = ds_study_find_id(app->study, view->subject.other);
     if (!other)
         return ds_fail(err, "The other model has been removed.");
+
     ui_content content = {.type = &ui_list_pane,
                           .table = ds_pairs_table(app->study, first.model, other, &view->arena, err),
                           .name = "pairs",
@@ -61,6 +66,7 @@ static bool load_compare(ui_app *app, ui_view *view, ds_error *err)
                           .sort = "-cos2"};
     if (!ui_pane_show(view->panes, content, err))
         return false;
+
     ui_pane_title(view->panes, "%s and %s, pair by pair", first.model->name, other->name);
     return true;
 }
@@ -71,10 +77,15 @@ static bool follow_pair(ui_app *app, ui_view *view, ds_error *err)
     size_t row = ui_pane_row(view->panes);
     if (row == DS_NONE)
         return true;
+
+    ui_subject own = ui_subject_of_row(app->study, pairs, row);
+    if (!ui_show_preview(app, &view->panes[1], own, &view->preview, err))
+        return false;
+
     ui_subject other = ui_other_of_row(app->study, pairs, row);
-    return ui_show_preview(app, &view->panes[1], ui_subject_of_row(app->study, pairs, row), &view->preview,
-                           err) &&
-           (other.dim == DS_NONE || ui_show_preview(app, &view->panes[2], other, &view->preview, err));
+    if (other.dim == DS_NONE)
+        return true;
+    return ui_show_preview(app, &view->panes[2], other, &view->preview, err);
 }
 
 const ui_view_type ui_compare_view = {
@@ -83,17 +94,20 @@ const ui_view_type ui_compare_view = {
     .follow = follow_pair,
 };
 
+static void add_value(ds_buffer *out, int digits, double value)
+{
+    if (isnan(value))
+        ds_buffer_text(out, "none");
+    else
+        ds_buffer_format(out, "%.*f", digits, value);
+}
+
 static void add_change(ds_buffer *out, const char *name, int digits, double before, double after)
 {
-    ds_buffer_format(out, "%s%s", out->size ? " · " : "", name);
-    const double values[] = {before, after};
-    for (size_t i = 0; i < DS_COUNT(values); i++) {
-        ds_buffer_text(out, i ? " to " : " ");
-        if (isnan(values[i]))
-            ds_buffer_text(out, "none");
-        else
-            ds_buffer_format(out, "%.*f", digits, values[i]);
-    }
+    ds_buffer_format(out, "%s%s ", out->size ? " · " : "", name);
+    add_value(out, digits, before);
+    ds_buffer_text(out, " to ");
+    add_value(out, digits, after);
 }
 
 static bool load_changes(ui_app *app, ui_view *view, ds_error *err)
@@ -101,9 +115,11 @@ static bool load_changes(ui_app *app, ui_view *view, ds_error *err)
     ds_address address;
     if (!ui_view_address(app, view, false, &address, err))
         return false;
+
     const ds_model *model = address.model;
     if (!model->fit || !model->fit->previous.hash)
         return ds_fail(err, "%s has not been refitted at this rank, so nothing has changed.", model->name);
+
     ui_content content = {.type = &ui_list_pane,
                           .table = ds_changes_table(app->study, model, &view->arena, err),
                           .name = "changes",
@@ -112,6 +128,7 @@ static bool load_changes(ui_app *app, ui_view *view, ds_error *err)
     if (!ui_pane_show(view->panes, content, err))
         return false;
     ui_pane_title(view->panes, "what became of each dimension of %s", model->name);
+
     const ds_lineage *before = &model->fit->previous;
     ds_buffer text = {0};
     add_change(&text, "α", 2, before->alpha, model->fit->alpha);

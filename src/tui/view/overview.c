@@ -3,6 +3,30 @@
 
 enum { MOST, PREVIEW, LEAST, HISTOGRAM, SCATTER };
 
+static bool is_computable(const ds_model *model)
+{
+    bool is_due = model->state == DS_MISSING || model->state == DS_STALE;
+    return is_due && (model->features || model->fit);
+}
+
+/* As "stale: alexnet and 2 more". Returns how many models are in that state. */
+static size_t name_models_in(const ds_study *study, ds_state state, ds_buffer *out)
+{
+    size_t count = 0;
+    for (const ds_model *model = study->models; model < study->models + study->model_count; model++) {
+        if (model->state != state)
+            continue;
+        if (!count)
+            ds_buffer_format(out, "%s%s: %s", out->size ? " · " : UI_LINE_WARNING, ds_state_name(state),
+                             model->name);
+        count++;
+    }
+
+    if (count > 1)
+        ds_buffer_format(out, " and %zu more", count - 1);
+    return count;
+}
+
 static void describe_state(const ui_app *app, ds_buffer *out)
 {
     const ds_study *study = app->study;
@@ -11,23 +35,15 @@ static void describe_state(const ui_app *app, ds_buffer *out)
                        "There are no models yet: `dimscope import features FILE...` adds them.");
         return;
     }
-    size_t counts[DS_READY + 1] = {0};
-    const char *names[DS_READY + 1] = {0};
+
+    size_t counts[DS_READY] = {0};
+    for (ds_state state = DS_MISSING; state < DS_READY; state++)
+        counts[state] = name_models_in(study, state, out);
+
     bool computable = false;
-    for (const ds_model *model = study->models; model < study->models + study->model_count; model++) {
-        if (!counts[model->state]++)
-            names[model->state] = model->name;
-        computable |=
-            (model->state == DS_MISSING || model->state == DS_STALE) && (model->features || model->fit);
-    }
-    for (ds_state state = DS_MISSING; state < DS_READY; state++) {
-        if (!counts[state])
-            continue;
-        ds_buffer_format(out, "%s%s: %s", out->size ? " · " : UI_LINE_WARNING, ds_state_name(state),
-                         names[state]);
-        if (counts[state] > 1)
-            ds_buffer_format(out, " and %zu more", counts[state] - 1);
-    }
+    for (size_t i = 0; i < study->model_count; i++)
+        computable |= is_computable(&study->models[i]);
+
     if (computable)
         ds_buffer_format(out, " · %s computes them", ui_key(app, UI_RECOMPUTE).text);
     else if (counts[DS_MISSING])
@@ -38,20 +54,26 @@ static void describe_state(const ui_app *app, ds_buffer *out)
 
 static bool load(ui_app *app, ui_view *view, ds_error *err)
 {
-    ds_address all = {NULL, DS_NONE};
-    ui_content most = ui_dims_content(app, NULL, &view->arena, err);
-    most.columns = "model,dim,universality,name,name_source";
-    most.name = "most universal";
-    ui_content least = most;
-    least.name = "least universal";
-    least.sort = "universality";
-    if (!ui_pane_show(&view->panes[MOST], most, err) || !ui_pane_show(&view->panes[LEAST], least, err) ||
-        !ui_show_figure(app, &view->panes[HISTOGRAM], "universality", all, false, &view->arena, err) ||
-        !ui_show_figure(app, &view->panes[SCATTER], "eta2", all, false, &view->arena, err))
+    ui_content dims = ui_dims_content(app, NULL, &view->arena, err);
+    dims.columns = "model,dim,universality,name,name_source";
+    dims.name = "most universal";
+    if (!ui_pane_show(&view->panes[MOST], dims, err))
         return false;
-    ds_buffer text = {0};
-    describe_state(app, &text);
-    return ui_show_heading(view, &text, err);
+
+    dims.name = "least universal";
+    dims.sort = "universality";
+    if (!ui_pane_show(&view->panes[LEAST], dims, err))
+        return false;
+
+    ds_address all = {NULL, DS_NONE};
+    if (!ui_show_figure(app, &view->panes[HISTOGRAM], "universality", all, false, &view->arena, err))
+        return false;
+    if (!ui_show_figure(app, &view->panes[SCATTER], "eta2", all, false, &view->arena, err))
+        return false;
+
+    ds_buffer heading = {0};
+    describe_state(app, &heading);
+    return ui_show_heading(view, &heading, err);
 }
 
 static bool follow(ui_app *app, ui_view *view, ds_error *err)
@@ -65,8 +87,11 @@ static void layout(ui_view *view, ds_cell_area area)
 {
     enum { CHART_COLUMNS = 34, LIST_COLUMNS = 56 };
     bool roomy = ui_is_roomy(area);
-    ui_share(view->panes + HISTOGRAM, 2, ui_take_top(&area, roomy ? area.height / 2 : area.height * 5 / 8),
-             CHART_COLUMNS);
+
+    /* In a small window the charts need more than half of the lines to be legible. */
+    int chart_lines = roomy ? area.height / 2 : area.height * 5 / 8;
+    ui_share(view->panes + HISTOGRAM, 2, ui_take_top(&area, chart_lines), CHART_COLUMNS);
+
     if (roomy) {
         ds_cell_area lists = ui_take_left(&area, DS_MIN(area.width / 2, 2 * LIST_COLUMNS));
         view->panes[MOST].area = ui_take_top(&lists, lists.height / 2);

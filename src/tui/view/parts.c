@@ -11,15 +11,16 @@
 
 const char *const *ui_words(ds_arena *arena, ds_error *err, ...)
 {
-    enum { MOST_WORDS = 8 };
-    const char **words = ds_new(arena, const char *, MOST_WORDS + 1, err);
+    const char **words = NULL;
+    size_t count = 0;
+
     va_list arguments;
     va_start(arguments, err);
-    const char *word;
-    for (size_t i = 0; words && i < MOST_WORDS && (word = va_arg(arguments, const char *)); i++)
-        if (!(words[i] = ds_arena_text(arena, word, err)))
-            words = NULL;
+    for (const char *word = va_arg(arguments, const char *); word; word = va_arg(arguments, const char *))
+        ds_append(arena, words, count, ds_copy_text(arena, word));
     va_end(arguments);
+
+    ds_append(arena, words, count, NULL);
     return words;
 }
 
@@ -57,10 +58,11 @@ static bool make_figure(ui_app *app, const char *name, ds_address of, ds_figure 
     size_t index = (size_t)(ds_builtin_figure_find(name) - ds_builtin_figures);
     if (of.model || index >= UI_CACHED_FIGURES)
         return ds_figure_make(app->study, name, of, figure, arena, err);
-    if (!app->figures[index].table &&
-        !ds_figure_make(app->study, name, of, &app->figures[index], &app->cache, err))
+
+    ds_figure *cached = &app->figures[index];
+    if (!cached->table && !ds_figure_make(app->study, name, of, cached, &app->cache, err))
         return false;
-    *figure = app->figures[index];
+    *figure = *cached;
     return true;
 }
 
@@ -69,6 +71,7 @@ const char *const *ui_words_about(const char *first, ds_address of, ds_arena *ar
     ds_buffer address = {0};
     if (of.model)
         ui_address_text(&address, of);
+
     const char *const *words = ui_words(arena, err, first, address.data, NULL);
     ds_buffer_free(&address);
     return words;
@@ -77,14 +80,15 @@ const char *const *ui_words_about(const char *first, ds_address of, ds_arena *ar
 ui_content ui_dims_content(ui_app *app, const ds_model *model, ds_arena *arena, ds_error *err)
 {
     ds_address of = {model, DS_NONE};
-    ds_figure figure;
     ui_content content = {.type = &ui_list_pane,
                           .name = "dimensions",
                           .empty = "Nothing is fitted at this rank yet.",
                           .columns = model ? "-model," DIM_COLUMNS : "model," DIM_COLUMNS,
                           .sort = "-universality",
                           .source = ui_words_about("dims", of, arena, err)};
-    if (content.source && make_figure(app, "universality", of, &figure, arena, err))
+
+    ds_figure figure;
+    if (make_figure(app, "universality", of, &figure, arena, err))
         content.table = figure.table;
     return content;
 }
@@ -93,13 +97,19 @@ bool ui_show_figure(ui_app *app, ui_pane *pane, const char *name, ds_address of,
                     ds_arena *arena, ds_error *err)
 {
     ds_figure figure;
-    ui_content content = {.type = &ui_chart_pane, .name = name, .is_preview = is_preview};
-    if (!make_figure(app, name, of, &figure, arena, err) ||
-        !(content.figure = ui_words_about(name, of, arena, err)))
+    if (!make_figure(app, name, of, &figure, arena, err))
         return false;
-    content.table = figure.table;
-    content.chart = figure.chart;
-    content.source = content.figure;
+
+    const char *const *words = ui_words_about(name, of, arena, err);
+    ui_content content = {.type = &ui_chart_pane,
+                          .table = figure.table,
+                          .name = name,
+                          .figure = words,
+                          .source = words,
+                          .chart = figure.chart,
+                          .is_preview = is_preview};
+
+    /* Its rows are dimensions, images, or what a fit tried. */
     if (ds_table_find(figure.table, "dim") != DS_NONE) {
         content.columns = "model," DIM_COLUMNS;
         content.sort = "-universality";
@@ -110,6 +120,7 @@ bool ui_show_figure(ui_app *app, ui_pane *pane, const char *name, ds_address of,
     } else {
         content.empty = "Not there: this comes with a fit from features.";
     }
+
     if (!ui_pane_show(pane, content, err))
         return false;
     if (strcmp(name, "eta2") == 0)
@@ -119,24 +130,31 @@ bool ui_show_figure(ui_app *app, ui_pane *pane, const char *name, ds_address of,
 
 ds_table *ui_image_rows(const uint32_t *images, size_t count, ds_arena *arena, ds_error *err)
 {
-    ds_table *table =
-        ds_table_new(arena, &(ds_column){"row", "the image's row", DS_COLUMN_INTEGER, 0}, 1, err);
-    for (size_t i = 0; table && i < count; i++) {
+    static const ds_column column = {"row", "the image's row", DS_COLUMN_INTEGER, 0};
+    ds_table *table = ds_table_new(arena, &column, 1, err);
+    if (!table)
+        return NULL;
+
+    for (size_t i = 0; i < count; i++) {
         ds_table_add_row(table);
         ds_table_put_number(table, images[i]);
     }
-    return table && ds_table_check(table, err) ? table : NULL;
+    return ds_table_check(table, err) ? table : NULL;
 }
 
 static ds_table *category_rows(const ds_images_record *images, size_t category, ds_arena *arena,
                                ds_error *err)
 {
     uint32_t *rows = ds_new(arena, uint32_t, images->count, err);
+    if (!rows)
+        return NULL;
+
     size_t count = 0;
-    for (size_t row = 0; rows && row < images->count; row++)
+    for (size_t row = 0; row < images->count; row++) {
         if (images->categories.of_row[row] == (int32_t)category)
             rows[count++] = (uint32_t)row;
-    return rows ? ui_image_rows(rows, count, arena, err) : NULL;
+    }
+    return ui_image_rows(rows, count, arena, err);
 }
 
 ds_cap_rule ui_cap_rule(const ui_app *app)
@@ -206,9 +224,11 @@ bool ui_follow_row(ui_app *app, ui_view *view, ds_error *err)
 {
     const ui_pane *lead = &view->panes[view->lead];
     size_t row = ui_pane_row(lead);
-    ui_subject subject = UI_NOTHING;
-    if (row != DS_NONE && (lead->content.plot == NULL || ds_plot_has_points(lead->content.plot)))
-        subject = ui_subject_of_row(app->study, &lead->content, row);
+    bool marks_sum_rows = lead->content.plot && !ds_plot_has_points(lead->content.plot);
+    if (row == DS_NONE || marks_sum_rows)
+        return true;
+
+    ui_subject subject = ui_subject_of_row(app->study, &lead->content, row);
     return ui_show_preview(app, &view->panes[1], subject, &view->preview, err);
 }
 
@@ -218,6 +238,8 @@ bool ui_view_address(const ui_app *app, const ui_view *view, bool need_dim, ds_a
     *address = ui_address(app->study, view->subject);
     if (!address->model)
         return ds_fail(err, "This model has been removed.");
-    return !need_dim || address->dim != DS_NONE ||
-           ds_fail(err, "This dimension of %s has gone: a refit left nothing like it.", address->model->name);
+    if (need_dim && address->dim == DS_NONE)
+        return ds_fail(err, "This dimension of %s has gone: a refit left nothing like it.",
+                       address->model->name);
+    return true;
 }

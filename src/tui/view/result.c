@@ -1,6 +1,7 @@
 /* The tables and charts of one analysis, or the wait for them. */
 #include <string.h>
 
+#include "base/small.h"
 #include "tui/submit.h"
 #include "tui/view/form.h"
 
@@ -17,9 +18,20 @@ typedef struct {
     char failure[sizeof((ui_outcome *)0)->text];
 } result_state;
 
+/* NULL for a view of another type. */
+static const ds_analysis *analysis_of(const ui_view *view)
+{
+    if (view->type != &ui_result_view)
+        return NULL;
+
+    const result_state *state = view->own;
+    return state->request.analysis;
+}
+
 static bool is_atlas(const ui_view *view)
 {
-    return view->type == &ui_result_view && ((result_state *)view->own)->request.analysis->has_concepts;
+    const ds_analysis *analysis = analysis_of(view);
+    return analysis && analysis->has_concepts;
 }
 
 ui_view *ui_result_holder(ui_view *view)
@@ -37,24 +49,40 @@ ui_view *ui_atlas_holder(ui_view *view)
 
 const ds_result *ui_result_of(const ui_view *view)
 {
-    return *view->failure.message ? NULL : ((result_state *)view->own)->result;
+    const result_state *state = view->own;
+    return *view->failure.message ? NULL : state->result;
+}
+
+static void keep_text(ds_buffer *kept, const char *text)
+{
+    ds_buffer_add(kept, text, strlen(text) + 1);
+}
+
+static const char *next_text(const char **kept)
+{
+    const char *text = *kept;
+    *kept += strlen(text) + 1;
+    return text;
 }
 
 static bool keep_request(ui_view *view, const ds_request *request, ds_error *err)
 {
-    result_state *state = view->own;
     size_t count = DS_MIN(request->setting_count, UI_MAX_FIELDS);
-    ds_buffer_format(&view->kept, "%s%c", request->where ? request->where : "", 0);
-    for (size_t i = 0; i < count; i++)
-        ds_buffer_format(&view->kept, "%s%c%s%c", request->settings[i].name, 0, request->settings[i].value,
-                         0);
+    keep_text(&view->kept, request->where ? request->where : "");
+    for (size_t i = 0; i < count; i++) {
+        keep_text(&view->kept, request->settings[i].name);
+        keep_text(&view->kept, request->settings[i].value);
+    }
     if (!ds_buffer_check(&view->kept, err))
         return false;
-    const char *text = view->kept.data;
-    state->request = (ds_request){request->analysis, text, count, state->settings};
+
+    /* Only now has the buffer stopped moving. */
+    result_state *state = view->own;
+    const char *kept = view->kept.data;
+    state->request = (ds_request){request->analysis, next_text(&kept), count, state->settings};
     for (size_t i = 0; i < count; i++) {
-        state->settings[i].name = text += strlen(text) + 1;
-        state->settings[i].value = text += strlen(text) + 1;
+        state->settings[i].name = next_text(&kept);
+        state->settings[i].value = next_text(&kept);
     }
     return true;
 }
@@ -66,22 +94,31 @@ static bool start(ui_app *app, result_state *state, ds_error *err)
     return state->starting != 0;
 }
 
-bool ui_open_result(ui_app *app, const ds_request *request, bool again, ds_error *err)
+static bool prepare(ui_app *app, ui_view *view, const ds_request *request, bool again, ds_error *err)
 {
     ds_analysis_status status;
+    if (!ds_request_status(app->study, request, &status, &app->scratch, err))
+        return false;
+    if (!keep_request(view, request, err))
+        return false;
+
+    if (status.lack || (status.result && !again))
+        return true;
+    return start(app, view->own, err);
+}
+
+bool ui_open_result(ui_app *app, const ds_request *request, bool again, ds_error *err)
+{
     ui_view *view = ui_view_new(&ui_result_view, UI_NOTHING, err);
-    bool ok = view && ds_request_status(app->study, request, &status, &app->scratch, err) &&
-              keep_request(view, request, err);
-    if (ok && !status.lack && (again || !status.result))
-        ok = start(app, view->own, err);
-    if (!ok) {
+    if (!view)
+        return false;
+    if (!prepare(app, view, request, again, err)) {
         ui_view_release(view);
         return false;
     }
+
     /* Other options replace the result that they were chosen from. */
-    const ui_view *top = ui_top(app);
-    if (top->type == &ui_result_view && ((result_state *)top->own)->request.analysis == request->analysis &&
-        again)
+    if (again && analysis_of(ui_top(app)) == request->analysis)
         ui_pop(app);
     return ui_push(app, view);
 }
@@ -91,6 +128,7 @@ static bool finished(ui_app *app, ui_view *view, const ui_outcome *outcome)
     result_state *state = view->own;
     if (outcome->pid != state->starting)
         return false;
+
     state->starting = 0;
     snprintf(state->failure, sizeof state->failure, "%s", outcome->ok ? "" : outcome->text);
     ui_refresh(app);
@@ -127,19 +165,32 @@ static bool show_about(ui_app *app, ui_view *view, const ds_analysis_status *sta
     const char **words = ds_request_words(&state->request, &view->arena, err);
     if (!words)
         return false;
+
     ds_buffer text = {0};
     ui_describe_standing(app, status, &text);
     if (!status->result && !status->lack)
         describe_wait(app, state, &text);
+
     ds_buffer_format(&text, "\n%s\n\n  dimscope", analysis->details);
     for (; *words; words++) {
         ds_buffer_text(&text, " ");
         ds_text_shell_word(&text, *words);
     }
+
     if (!ui_show_text(&view->panes[ABOUT], (ui_content){.name = "about"}, &text, &view->arena, err))
         return false;
     ui_pane_title(&view->panes[ABOUT], "%s: %s", analysis->name, analysis->summary);
     return true;
+}
+
+static void empty_other_results(ui_app *app, const ui_view *view)
+{
+    for (size_t i = 0; i < app->depth; i++) {
+        for (ui_view *other = app->views[i]; other; other = other->origin) {
+            if (other != view && other->type == &ui_result_view)
+                ui_view_empty(other);
+        }
+    }
 }
 
 /* An atlas is large, so the last result is kept through every change to the study. */
@@ -148,63 +199,90 @@ static const ds_result *read_result(ui_app *app, const ui_view *view, const ds_r
 {
     if (app->result_hash == record->content.hash)
         return &app->result;
-    for (size_t i = 0; i < app->depth; i++)
-        for (ui_view *other = app->views[i]; other; other = other->origin)
-            if (other != view && other->type == &ui_result_view)
-                ui_view_empty(other);
+
+    /* They point into the arena. */
+    empty_other_results(app, view);
     ds_arena_free(&app->result_arena);
-    bool ok = ds_result_read(app->store, record, &app->result, &app->result_arena, err);
-    app->result_hash = ok ? record->content.hash : 0;
-    return ok ? &app->result : NULL;
+    app->result_hash = 0;
+
+    if (!ds_result_read(app->store, record, &app->result, &app->result_arena, err))
+        return NULL;
+    app->result_hash = record->content.hash;
+    return &app->result;
 }
 
 const char *const *ui_result_words(ui_view *view, const char *option, const char *value, ds_error *err)
 {
-    const char **request = ds_request_words(&((result_state *)view->own)->request, &view->arena, err);
+    const result_state *state = view->own;
+    const char **command = ds_request_words(&state->request, &view->arena, err);
+    if (!command)
+        return NULL;
+
+    const char **words = NULL;
     size_t count = 0;
-    while (request && request[count + 1])
-        count++;
-    const char **words = request ? ds_new(&view->arena, const char *, count + 3, err) : NULL;
-    if (words) {
-        memcpy(words, request + 1, count * sizeof *words);
-        words[count] = option;
-        words[count + 1] = value;
-    }
+    for (const char **word = command + 1; *word; word++) /* less "analyze" */
+        ds_append(&view->arena, words, count, *word);
+    ds_append(&view->arena, words, count, option);
+    ds_append(&view->arena, words, count, value);
+    ds_append(&view->arena, words, count, NULL);
     return words;
 }
 
-static bool show_charts(ui_view *view, const ds_result *result, ui_pane **pane, ds_error *err)
+/* These two fill the panes from *used on, and count them there. */
+static bool show_charts(ui_view *view, const ds_result *result, size_t *used, ds_error *err)
 {
-    for (size_t i = 0; i < result->chart_count && *pane < view->panes + ABOUT - 1; i++) {
+    /* One pane is left for a table. */
+    for (size_t i = 0; i < result->chart_count && *used < ABOUT - 1; i++) {
         const ds_result_chart *chart = &result->charts[i];
-        ui_content content = {
-            .type = &ui_chart_pane, .table = chart->table, .name = chart->name, .chart = chart->chart};
-        for (size_t t = 0; t < result->table_count; t++)
+        ui_content content = {.type = &ui_chart_pane,
+                              .table = chart->table,
+                              .name = chart->name,
+                              .chart = chart->chart,
+                              .figure = ui_result_words(view, "--chart", chart->name, err)};
+        if (!content.figure)
+            return false;
+        for (size_t t = 0; t < result->table_count; t++) {
             if (result->tables[t].table == chart->table)
                 content.source = ui_result_words(view, "--table", result->tables[t].name, err);
-        if (!(content.figure = ui_result_words(view, "--chart", chart->name, err)) ||
-            !ui_pane_show(*pane, content, err))
+        }
+
+        ui_pane *pane = &view->panes[(*used)++];
+        if (!ui_pane_show(pane, content, err))
             return false;
-        ui_pane_title((*pane)++, "%s", chart->chart.title ? chart->chart.title : chart->name);
+        ui_pane_title(pane, "%s", chart->chart.title ? chart->chart.title : chart->name);
     }
     return true;
 }
 
-static bool show_tables(ui_view *view, const ds_result *result, ui_pane **pane, ds_error *err)
+/* A table's tab must differ from that of a chart of the same name. */
+static const char *tab_name(const ds_result *result, const ds_result_table *table, ds_arena *arena)
 {
-    for (size_t i = 0; i < result->table_count && *pane < view->panes + ABOUT; i++) {
+    for (size_t i = 0; i < result->chart_count; i++) {
+        if (strcmp(result->charts[i].name, table->name) == 0)
+            return ds_format(arena, "%s table", table->name);
+    }
+    return table->name;
+}
+
+static bool show_tables(ui_view *view, const ds_result *result, size_t *used, ds_error *err)
+{
+    const char *hidden = analysis_of(view)->hidden_tables;
+    for (size_t i = 0; i < result->table_count && *used < ABOUT; i++) {
         const ds_result_table *table = &result->tables[i];
-        const char *hidden = ((const result_state *)view->own)->request.analysis->hidden_tables;
         if (hidden && ds_choice_position(hidden, table->name) != DS_NONE)
             continue;
-        ui_content content = {.type = &ui_list_pane, .table = table->table, .name = table->name};
-        for (size_t c = 0; c < result->chart_count; c++)
-            if (strcmp(result->charts[c].name, table->name) == 0)
-                content.name = ds_arena_format(&view->arena, err, "%s table", table->name);
-        if (!(content.source = ui_result_words(view, "--table", table->name, err)) ||
-            !ui_pane_show(*pane, content, err))
+
+        ui_content content = {.type = &ui_list_pane,
+                              .table = table->table,
+                              .name = tab_name(result, table, &view->arena),
+                              .source = ui_result_words(view, "--table", table->name, err)};
+        if (!content.source)
             return false;
-        ui_pane_title((*pane)++, "%s", table->title);
+
+        ui_pane *pane = &view->panes[(*used)++];
+        if (!ui_pane_show(pane, content, err))
+            return false;
+        ui_pane_title(pane, "%s", table->title);
     }
     return true;
 }
@@ -216,42 +294,67 @@ static void forget_choices(ui_app *app, const ui_view *view)
         ui_view *other = app->views[i];
         if (ui_result_holder(other) != view)
             continue;
+
         ui_view_unmark(other);
         if (other->only.size)
             ui_view_select_nothing(other);
     }
 }
 
+static bool show_result(ui_app *app, ui_view *view, const ds_analysis_status *status, ds_error *err)
+{
+    result_state *state = view->own;
+    state->result = read_result(app, view, status->result, err);
+    if (!state->result)
+        return false;
+
+    size_t used = 0;
+    bool tables_first = state->request.analysis->tables_first;
+    if (tables_first && !show_tables(view, state->result, &used, err))
+        return false;
+    if (!show_charts(view, state->result, &used, err))
+        return false;
+    if (!tables_first && !show_tables(view, state->result, &used, err))
+        return false;
+
+    if (status->state != DS_READY) {
+        for (size_t i = 0; i < used; i++)
+            view->panes[i].content.stale_from = status->result->made.time;
+    }
+
+    ds_buffer heading = {0};
+    if (*state->failure)
+        describe_wait(app, state, &heading);
+    ui_describe_standing(app, status, &heading);
+    return ui_show_heading(view, &heading, err);
+}
+
 static bool load(ui_app *app, ui_view *view, ds_error *err)
 {
     result_state *state = view->own;
-    ds_analysis_status status;
-    bool waited = view->shows_jobs;
     state->result = NULL;
-    if (!ds_request_status(app->study, &state->request, &status, &view->arena, err) ||
-        !show_about(app, view, &status, err))
+
+    ds_analysis_status status;
+    if (!ds_request_status(app->study, &state->request, &status, &view->arena, err))
         return false;
+    if (!show_about(app, view, &status, err))
+        return false;
+
+    bool was_waiting = view->shows_jobs;
     view->shows_jobs = !status.result;
     if (!status.result)
         return true;
+
     if (state->shown && state->shown != status.result->content.hash)
         forget_choices(app, view);
     state->shown = status.result->content.hash;
-    if (waited)
-        view->focus = view->lead = 0;
-    ui_pane *pane = view->panes;
-    bool tables_first = state->request.analysis->tables_first;
-    if (!(state->result = read_result(app, view, status.result, err)) ||
-        !(tables_first ? show_tables : show_charts)(view, state->result, &pane, err) ||
-        !(tables_first ? show_charts : show_tables)(view, state->result, &pane, err))
-        return false;
-    while (status.state != DS_READY && pane > view->panes)
-        (--pane)->content.stale_from = status.result->made.time;
-    ds_buffer text = {0};
-    if (*state->failure)
-        describe_wait(app, state, &text);
-    ui_describe_standing(app, &status, &text);
-    return ui_show_heading(view, &text, err);
+
+    /* The focus was on "about", for want of any other pane. */
+    if (was_waiting) {
+        view->focus = 0;
+        view->lead = 0;
+    }
+    return show_result(app, view, &status, err);
 }
 
 static bool follow(ui_app *app, ui_view *view, ds_error *err)
@@ -259,11 +362,13 @@ static bool follow(ui_app *app, ui_view *view, ds_error *err)
     const ui_pane *lead = &view->panes[view->lead];
     ui_pane *preview = &view->panes[PREVIEW];
     ui_subject subject = ui_pane_subject(app, lead);
+
     bool ok = true;
     if (is_atlas(view) && subject.cluster != DS_NONE && ui_is_concept_list(lead->content.table))
         ok = ui_show_concept(preview, ui_result_of(view), subject.cluster, true, &view->preview, err);
     else if (subject.dim != DS_NONE || subject.image != DS_NONE)
         ok = ui_show_preview(app, preview, subject, &view->preview, err);
+
     preview->content.passive = true;
     return ok;
 }
@@ -271,28 +376,42 @@ static bool follow(ui_app *app, ui_view *view, ds_error *err)
 /* A large window shows a chart beside a table. A small one has room for pictures under a table only. */
 static void layout(ui_view *view, ds_cell_area area)
 {
-    ui_pane *preview = &view->panes[PREVIEW];
-    ds_cell_area charts = area;
-    bool has_chart = false, roomy = ui_is_roomy(area);
+    enum { SMALL_PREVIEW_LINES = 7 };
+    bool roomy = ui_is_roomy(area);
+
+    bool has_chart = false;
     for (size_t i = 0; i < ABOUT; i++)
         has_chart |= view->panes[i].content.plot != NULL;
+
+    ds_cell_area charts = area;
     if (roomy && has_chart)
         charts = ui_take_left(&area, area.width / 2);
-    if (preview->content.type && (roomy || view->panes[view->focus].content.type == &ui_list_pane)) {
+
+    ui_pane *preview = &view->panes[PREVIEW];
+    bool in_table = view->panes[view->focus].content.type == &ui_list_pane;
+    if (preview->content.type && (roomy || in_table)) {
+        int lines_above = roomy ? area.height / 2 : area.height - SMALL_PREVIEW_LINES;
         preview->area = area;
-        area = ui_take_top(&preview->area, roomy ? area.height / 2 : area.height - 7);
+        area = ui_take_top(&preview->area, lines_above);
     }
+
     for (size_t i = 0; i <= ABOUT; i++)
         view->panes[i].area = roomy && view->panes[i].content.plot ? charts : area;
 }
 
+/* Runs the atlas again with another --by, or for "" with its default. */
 static bool regroup(ui_app *app, const result_state *state, const char *column, ds_error *err)
 {
-    ds_setting settings[UI_MAX_FIELDS + 1] = {{"by", column}};
-    ds_request request = {state->request.analysis, state->request.where, *column != 0, settings};
-    for (size_t i = 0; i < state->request.setting_count; i++)
+    ds_setting settings[UI_MAX_FIELDS + 1];
+    size_t count = 0;
+    if (*column)
+        settings[count++] = (ds_setting){"by", column};
+    for (size_t i = 0; i < state->request.setting_count; i++) {
         if (strcmp(state->settings[i].name, "by") != 0)
-            settings[request.setting_count++] = state->settings[i];
+            settings[count++] = state->settings[i];
+    }
+
+    ds_request request = {state->request.analysis, state->request.where, count, settings};
     return ui_open_result(app, &request, true, err);
 }
 
@@ -301,7 +420,9 @@ static ui_reply act(ui_app *app, ui_view *view, ui_action action, const char *ar
     const result_state *state = view->own;
     if (action == UI_COLOR && is_atlas(view))
         return regroup(app, state, argument, err);
-    return action == UI_RECOMPUTE ? ui_open_analysis_form(app, &state->request, err) : UI_PASSED;
+    if (action == UI_RECOMPUTE)
+        return ui_open_analysis_form(app, &state->request, err);
+    return UI_PASSED;
 }
 
 const ui_view_type ui_result_view = {

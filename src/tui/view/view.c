@@ -1,3 +1,4 @@
+/* The life of a view: loading, focus, previews, and what its cursor is on. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +12,7 @@ ui_view *ui_view_new(const ui_view_type *type, ui_subject subject, ds_error *err
         ds_error_set(err, DS_FAILURE, "out of memory");
         return NULL;
     }
+
     view->type = type;
     view->subject = subject;
     view->own = view + 1;
@@ -48,6 +50,7 @@ void ui_view_release(ui_view *view)
             ds_buffer_free(&view->panes[i].marks);
         ds_buffer_free(&view->only);
         ds_buffer_free(&view->kept);
+
         free(view);
         view = origin;
     }
@@ -72,10 +75,12 @@ static bool can_focus(const ui_pane *pane)
 
 static void check_focus(ui_view *view)
 {
+    /* The first pane that will do, or else the first of all. */
     for (size_t i = 0; i < UI_MAX_PANES && !can_focus(&view->panes[view->focus]); i++)
         view->focus = i;
     if (!can_focus(&view->panes[view->focus]))
         view->focus = 0;
+
     const ui_content *focused = &view->panes[view->focus].content;
     if (focused->table && !focused->is_preview)
         view->lead = view->focus;
@@ -88,6 +93,7 @@ void ui_view_focus(ui_app *app, ui_view *view, size_t pane)
     view->panes[view->focus].visited = ++app->visits;
 }
 
+/* Changes when the lead is another pane, or its cursor is on another row. */
 static uint64_t lead_key(const ui_view *view)
 {
     const ui_place *place = &view->panes[view->lead].place;
@@ -99,29 +105,38 @@ bool ui_view_lags(const ui_view *view)
     return view->type->follow && !*view->failure.message && view->followed != lead_key(view);
 }
 
-void ui_view_follow(ui_app *app, ui_view *view)
+static void clear_previews(ui_view *view)
 {
     bool moved = view->followed != lead_key(view);
     for (ui_pane *pane = view->panes; pane < view->panes + UI_MAX_PANES; pane++) {
         if (!pane->content.is_preview)
             continue;
+
         /* The size of pictures is a taste; all else was about the last row. */
         if (moved)
             pane->place = (ui_place){.zoom = pane->content.type == &ui_gallery_pane ? pane->place.zoom : 0};
         ui_pane_clear(pane);
     }
     ds_arena_free(&view->preview);
+}
+
+void ui_view_follow(ui_app *app, ui_view *view)
+{
+    clear_previews(view);
     view->followed = lead_key(view);
+
     ds_error err;
     if (view->type->follow && !view->type->follow(app, view, &err))
         ui_say(app, UI_ERROR, "%s", err.message);
     check_focus(view);
 }
 
-static bool need_images(const ui_app *app, const ui_view *view, ds_error *err)
+static bool fill_panes(ui_app *app, ui_view *view, ds_error *err)
 {
-    return app->study->images->count || view->type == &ui_help_view ||
-           ds_fail(err,
+    if (app->study->images->count || view->type == &ui_help_view)
+        return view->type->load(app, view, err);
+
+    return ds_fail(err,
                    UI_LINE_TITLE
                    "There is no study in %s yet.\n\n"
                    "Import the pictures first, and then a feature file for each model:\n\n"
@@ -137,8 +152,8 @@ void ui_view_load(ui_app *app, ui_view *view)
 {
     if (view->loaded)
         return;
-    bool ok = need_images(app, view, &view->failure) && view->type->load(app, view, &view->failure);
-    if (ok) {
+
+    if (fill_panes(app, view, &view->failure)) {
         *view->failure.message = 0;
         if (!view->panes[view->lead].content.table)
             check_focus(view);
@@ -152,10 +167,12 @@ void ui_view_load(ui_app *app, ui_view *view)
 ui_subject ui_pane_subject_at(const ui_app *app, const ui_pane *pane, size_t row)
 {
     const ds_column *column = ui_list_column(pane);
-    ui_subject other = UI_NOTHING;
-    if (column && ds_text_starts(column->name, "other_"))
-        other = ui_other_of_row(app->study, &pane->content, row);
-    return other.model ? other : ui_subject_of_row(app->study, &pane->content, row);
+    if (column && ds_text_starts(column->name, "other_")) {
+        ui_subject other = ui_other_of_row(app->study, &pane->content, row);
+        if (other.model)
+            return other;
+    }
+    return ui_subject_of_row(app->study, &pane->content, row);
 }
 
 ui_subject ui_pane_subject(const ui_app *app, const ui_pane *pane)
@@ -169,13 +186,17 @@ ui_subject ui_pane_subject(const ui_app *app, const ui_pane *pane)
 
 ui_subject ui_view_subject(const ui_app *app, const ui_view *view)
 {
-    ui_subject subject = ui_pane_subject(app, &view->panes[view->focus]), holder = view->subject;
-    if (view->panes[view->focus].content.is_preview)
+    const ui_pane *focused = &view->panes[view->focus];
+    ui_subject subject = ui_pane_subject(app, focused);
+    if (subject.model)
+        return subject;
+
+    /* An image, say, belongs to the dimension whose grid it is in. */
+    ui_subject holder = view->subject;
+    if (focused->content.is_preview)
         holder = ui_pane_subject(app, &view->panes[view->lead]);
-    if (!subject.model) {
-        subject.model = holder.model;
-        subject.dim = holder.dim;
-    }
+    subject.model = holder.model;
+    subject.dim = holder.dim;
     return subject;
 }
 
@@ -183,44 +204,64 @@ bool ui_view_marked(const ui_app *app, const ui_view *view, bool or_all, ds_addr
                     ds_arena *arena, ds_error *err)
 {
     const ui_pane *pane = &view->panes[view->lead];
-    ds_selection rows = pane->content.rows;
     *count = 0;
-    if (((!or_all || ui_keys_count(&pane->marks)) && !ui_pane_marked(pane, &rows, arena, err)) ||
-        !(*marked = ds_new(arena, ds_address, rows.count, err)))
+
+    ds_selection rows = pane->content.rows;
+    bool takes_all = or_all && !ui_keys_count(&pane->marks);
+    if (!takes_all && !ui_pane_marked(pane, &rows, arena, err))
+        return false;
+
+    *marked = ds_new(arena, ds_address, rows.count, err);
+    if (!*marked)
         return false;
     for (size_t i = 0; i < rows.count; i++) {
-        (*marked)[*count] = ui_address(app->study, ui_pane_subject_at(app, pane, rows.rows[i]));
-        *count += (*marked)[*count].model != NULL;
+        ds_address address = ui_address(app->study, ui_pane_subject_at(app, pane, rows.rows[i]));
+        if (address.model)
+            (*marked)[(*count)++] = address;
     }
     return true;
 }
 
+static bool is_on_derived_table(const ui_view *view)
+{
+    bool may_derive = view->type == &ui_rows_view || view->type == &ui_plot_view;
+    return may_derive && view->origin && view->focus == 0;
+}
+
 void ui_view_derive(ui_view *view, ui_view *parent)
 {
-    /* Straight to the view that has the table, so that no chain builds up. */
-    bool passes_on = (parent->type == &ui_rows_view || parent->type == &ui_plot_view) && parent->origin &&
-                     parent->focus == 0;
-    view->origin = passes_on ? parent->origin : parent;
-    view->origin_pane = passes_on ? parent->origin_pane : parent->focus;
+    if (is_on_derived_table(parent)) {
+        /* Straight to the view that has the table, so that no chain builds up. */
+        view->origin = parent->origin;
+        view->origin_pane = parent->origin_pane;
+        if (parent->only.size)
+            ds_buffer_add(&view->only, parent->only.data, parent->only.size);
+    } else {
+        view->origin = parent;
+        view->origin_pane = parent->focus;
+    }
     view->origin->references++;
-    if (passes_on && parent->only.size)
-        ds_buffer_add(&view->only, parent->only.data, parent->only.size);
 }
 
 static bool keep_only(ui_view *view, ui_content *content, ds_error *err)
 {
     size_t most = DS_MIN(content->table->row_count, ui_keys_count(&view->only));
     ds_selection rows = {ds_new(&view->arena, size_t, most, err), 0};
-    uint64_t *keys = rows.rows ? ds_new(&view->arena, uint64_t, most, err) : NULL;
-    for (size_t row = 0; keys && row < content->table->row_count && rows.count < most; row++) {
+    uint64_t *keys = ds_new(&view->arena, uint64_t, most, err);
+    if (!rows.rows || !keys)
+        return false;
+
+    for (size_t row = 0; row < content->table->row_count && rows.count < most; row++) {
         if (!ui_keys_have(&view->only, content->keys[row]))
             continue;
         keys[rows.count] = content->keys[row];
         rows.rows[rows.count++] = row;
     }
+
     content->whole = content->table;
     content->keys = keys;
-    return keys && (content->table = ds_table_part(content->whole, &rows, NULL, &view->arena, err));
+    content->table = ds_table_part(content->whole, &rows, NULL, &view->arena, err);
+    return content->table != NULL;
 }
 
 bool ui_view_inherit(ui_app *app, ui_view *view, ui_content *content, ds_error *err)
@@ -229,6 +270,7 @@ bool ui_view_inherit(ui_app *app, ui_view *view, ui_content *content, ds_error *
     const ui_content *from = &view->origin->panes[view->origin_pane].content;
     if (!from->table)
         return ds_fail(err, "the table that this came from has gone");
+
     *content = (ui_content){.table = from->table,
                             .keys = from->keys,
                             .name = from->name,
@@ -236,5 +278,7 @@ bool ui_view_inherit(ui_app *app, ui_view *view, ui_content *content, ds_error *
                             .stale_from = from->stale_from,
                             .columns = from->columns,
                             .sort = from->sort};
-    return !view->only.size || keep_only(view, content, err);
+    if (!view->only.size)
+        return true;
+    return keep_only(view, content, err);
 }
