@@ -43,5 +43,7 @@ ds_table *ds_contents_table(const ds_study *study, const ds_analysis *analysis, 
         add_row(table, "table", result.tables[i].name, result.tables[i].title);
     for (size_t i = 0; i < result.chart_count; i++)
         add_row(table, "chart", result.charts[i].name, result.charts[i].chart.title);
+    if (analysis->montage)
+        add_row(table, "chart", analysis->montage->name, analysis->montage->title);
     return ds_table_check(table, err) ? table : NULL;
 }
