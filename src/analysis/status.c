@@ -40,7 +40,7 @@ static size_t count_computable(const ds_analysis_status *status, const ds_input_
 
     size_t with_features = 0;
     for (size_t m = 0; m < status->model_count; m++)
-        with_features += status->models[m]->features != NULL;
+        with_features += status->models[m]->input != NULL;
     return with_features;
 }
 

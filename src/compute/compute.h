@@ -66,6 +66,8 @@ bool ds_compute_run(const ds_study *study, const ds_compute_plan *plan, ds_pool 
 
 /* A hash of all that decides the work's result. */
 uint64_t ds_model_work_inputs(const ds_model_work *work);
+/* From the stored kernel stage; 0 if that is to run, or the model has none. */
+double ds_model_work_median(const ds_model_work *work);
 /* Reads from the store; *source must outlive the result. */
 typedef struct {
     ds_store *store;

@@ -36,8 +36,8 @@ static bool has_same_features(ds_store *store, const ds_model *model, bool *same
 
     ds_arena arena = {0};
     ds_features_record *now = NULL;
-    bool ok = ds_record_get(store, &ds_features_type, model->features->key, &arena, &now, err);
-    *same = now && now->values.hash == model->features->values.hash;
+    bool ok = ds_record_get(store, &ds_features_type, model->input->key, &arena, &now, err);
+    *same = now && now->values.hash == model->input->values.hash;
 
     ds_arena_free(&arena);
     return ok;
@@ -62,7 +62,7 @@ static bool publish_kernel(ds_store *store, const ds_model *model, const ds_fitt
     ds_distance_summary distances = fitting->distances;
     ds_kernel_record kernel = {
         .model = model->record->id,
-        .made = ds_provenance_now(model->features->values.hash, DS_KERNEL_METHOD, fitting->cpu),
+        .made = ds_provenance_now(model->input->values.hash, DS_KERNEL_METHOD, fitting->cpu),
         .median = distances.median,
         .identical_pairs = distances.identical_pairs,
         .largest = distances.largest,
@@ -100,12 +100,18 @@ static void note_fit(const ds_model *model, const ds_fit_record *fit, const ds_p
     double variance_error = ds_fit_sampling(fit, fit->alpha).variance_error;
     if (variance_error > 0)
         snprintf(error, sizeof error, " (sampled, standard error %.1g)", variance_error);
+    else if (model->input->observed_pairs)
+        snprintf(error, sizeof error, " of what was observed");
 
     const char *replaced = "";
     if (model->fit && model->fit->imported)
         replaced = "; replaces the imported one";
 
-    ds_note(progress, "%s: alpha %g%s, explained variance %.4f%s%s", model->name, fit->alpha, stability,
+    char kernel[32] = "similarities as given";
+    if (!ds_model_is_of_similarities(model))
+        snprintf(kernel, sizeof kernel, "alpha %g", fit->alpha);
+
+    ds_note(progress, "%s: %s%s, explained variance %.4f%s%s", model->name, kernel, stability,
             fit->explained_variance, error, replaced);
 }
 
@@ -153,9 +159,10 @@ static ds_fit_record describe_fit(const ds_model_work *work, const ds_fitting *f
     const ds_fit *fit = &fitting->fit;
     const ds_bandwidth *best = &fit->curve[fit->best];
 
-    ds_curve_point *curve = ds_few(arena, ds_curve_point, fit->alpha_count);
-    ds_curve_sampling *sampling = ds_few(arena, ds_curve_sampling, fit->alpha_count);
-    for (size_t i = 0; i < fit->alpha_count; i++) {
+    size_t points = ds_model_is_of_similarities(work->model) ? 0 : fit->alpha_count;
+    ds_curve_point *curve = ds_few(arena, ds_curve_point, points);
+    ds_curve_sampling *sampling = ds_few(arena, ds_curve_sampling, points);
+    for (size_t i = 0; i < points; i++) {
         const ds_bandwidth *tried = &fit->curve[i];
         curve[i] =
             (ds_curve_point){tried->alpha, tried->stability, tried->explained_variance, tried->harmonic};
@@ -164,7 +171,7 @@ static ds_fit_record describe_fit(const ds_model_work *work, const ds_fitting *f
 
     return (ds_fit_record){
         .key = DS_KEY(work->model->record->id, fit->rank),
-        .made = ds_provenance_now(work->model->features->values.hash, DS_FIT_METHOD, fitting->cpu),
+        .made = ds_provenance_now(work->model->input->values.hash, DS_FIT_METHOD, fitting->cpu),
         .recipe = ds_recipe_of(&work->options),
         .rows = fit->images,
         .width = fit->rank,
@@ -174,9 +181,9 @@ static ds_fit_record describe_fit(const ds_model_work *work, const ds_fitting *f
         .sigma = best->alpha * fitting->distances.median,
         .stability = best->stability,
         .explained_variance = best->explained_variance,
-        .curve_count = fit->alpha_count,
+        .curve_count = points,
         .curve = curve,
-        .sampling_count = fit->alpha_count,
+        .sampling_count = points,
         .sampling = sampling,
         .delta_r2_error = best->delta_r2_error,
     };
@@ -311,13 +318,12 @@ static bool start_fitting(ds_store *store, const ds_model_work *work, ds_fitting
 {
     const ds_model *model = work->model;
 
-    if (!work->kernel)
-        fitting->distances.median = model->kernel->median;
+    fitting->distances.median = ds_model_work_median(work);
     if (!work->fit)
         return true;
 
     if (!resume(store, work, &fitting->fit, arena))
-        return ds_fit_start(&fitting->fit, model->features->rows, &work->options, arena, err);
+        return ds_fit_start(&fitting->fit, model->input->rows, &work->options, arena, err);
     note_resumption(model, &fitting->fit, progress);
     return true;
 }
@@ -328,7 +334,7 @@ bool ds_model_work_run(const ds_study *study, const ds_model_work *work, ds_pool
     ds_arena arena = {0};
     ds_fitting fitting = {0};
     saving saver = {.store = study->store, .left = *work, .saved_at = ds_clock()};
-    ds_stored_features stored = {study->store, work->model->features};
+    ds_stored_features stored = {study->store, work->model->input};
     ds_feature_source features = ds_stored_features_source(&stored);
 
     bool ok = start_fitting(study->store, work, &fitting, &arena, progress, err);

@@ -31,10 +31,16 @@ static uint64_t options_hash(const ds_fit_options *options)
 uint64_t ds_model_work_inputs(const ds_model_work *work)
 {
     uint64_t options = work->fit ? options_hash(&work->options) : 0;
-    const uint64_t parts[] = {work->model->features->values.hash, DS_KERNEL_METHOD, DS_FIT_METHOD,
+    const uint64_t parts[] = {work->model->input->values.hash, DS_KERNEL_METHOD, DS_FIT_METHOD,
                               DS_FITTING_LAYOUT, options};
 
     return ds_hash_bytes(0, parts, sizeof parts);
+}
+
+double ds_model_work_median(const ds_model_work *work)
+{
+    const ds_kernel_record *kernel = work->model->kernel;
+    return kernel && !work->kernel ? kernel->median : 0;
 }
 
 /* A recipe with no α means the paper's grid, of which the hopeless part may be skipped. */
@@ -75,9 +81,10 @@ static ds_fit_options present_options(const ds_model *model, size_t rank)
     return options;
 }
 
-static ds_fit_options requested_options(ds_fit_options options, const ds_compute_request *request)
+static ds_fit_options requested_options(const ds_model *model, ds_fit_options options,
+                                        const ds_compute_request *request)
 {
-    if (request->alphas_given)
+    if (request->alphas_given && !ds_model_is_of_similarities(model))
         apply_alphas(&options, &request->fit);
     if (request->seed_given)
         options.seed = request->fit.seed;
@@ -111,11 +118,12 @@ static bool needs_fit(const ds_model *model, const ds_compute_request *request, 
 static ds_model_work choose_stages(const ds_model *model, size_t rank, const ds_compute_request *request)
 {
     ds_fit_options before = present_options(model, rank);
-    ds_fit_options after = requested_options(before, request);
+    ds_fit_options after = requested_options(model, before, request);
+    bool is_kernel_due = !model->kernel || model->kernel_stale || request->again == DS_STAGE_KERNEL;
 
     return (ds_model_work){
         .model = model,
-        .kernel = !model->kernel || model->kernel_stale || request->again == DS_STAGE_KERNEL,
+        .kernel = is_kernel_due && !ds_model_is_of_similarities(model),
         .fit = needs_fit(model, request, options_hash(&before) != options_hash(&after)),
         .options = after,
     };
@@ -126,12 +134,14 @@ static bool estimate_work(ds_compute_plan *plan, ds_model_work *work, const ds_c
 {
     const ds_model *model = work->model;
     work->workload = (ds_workload){
-        .images = model->features->rows,
-        .columns = model->features->columns,
+        .images = model->input->rows,
+        .columns = model->input->columns,
         .fit = work->fit ? &work->options : NULL,
         .threads = request->threads,
         .memory = request->memory,
         .rate = request->rate,
+        .kind = (ds_source_kind)model->input->kind,
+        .observed_pairs = model->input->observed_pairs,
     };
 
     ds_cost cost = ds_cost_estimate(&work->workload);
@@ -176,7 +186,7 @@ static bool check_named(const ds_study *study, const char *name, const ds_comput
         return ds_study_need_fit(study, model, err);
 
     bool needs_features = !model->fit || asks_for_a_fit(request);
-    if (needs_features && !model->features)
+    if (needs_features && !model->input)
         return ds_fail(err,
                        "%s has no features to fit at rank %zu; add them with `dimscope import features FILE "
                        "--name %s`",
@@ -206,7 +216,7 @@ static bool check_request(const ds_study *study, const ds_compute_request *reque
     size_t fitted = 0, fittable = 0;
     for (size_t i = 0; i < study->model_count; i++) {
         fitted += study->models[i].fit != NULL;
-        fittable += study->models[i].features != NULL;
+        fittable += study->models[i].input != NULL;
     }
 
     if (request->again == DS_STAGE_MATCH && fitted < 2)
@@ -373,7 +383,7 @@ bool ds_compute_plan_make(ds_compute_plan *plan, const ds_study *study, const ds
         if (request->again == DS_STAGE_MATCH) {
             if (model->fit)
                 plan->again[plan->again_count++] = model->record->id;
-        } else if (model->features && !add_work(plan, study, model, request, err)) {
+        } else if (model->input && !add_work(plan, study, model, request, err)) {
             return false;
         }
     }

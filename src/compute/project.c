@@ -10,6 +10,9 @@ static bool check(const ds_study *study, const ds_model *model, size_t columns, 
 {
     if (!ds_study_need_fit(study, model, err))
         return false;
+    if (model->input && !model->features)
+        return ds_fail(err, "%s is a matrix of pairs, so it has no features to compare new pictures with",
+                       model->name);
     if (!model->features)
         return ds_fail(err, "%s has no features to compare new pictures with; see `dimscope import features`",
                        model->name);

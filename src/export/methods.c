@@ -20,6 +20,26 @@ static const char *separator(size_t position, size_t count)
     return position + 1 < count ? ", " : " and ";
 }
 
+static void describe_matrix(ds_buffer *out, const ds_study *study, const ds_model *model)
+{
+    (void)study;
+    const ds_features_record *matrix = model->input;
+    if (!matrix || model->features || !model->fit || model->fit->imported)
+        return;
+
+    if (matrix->from_triplets)
+        ds_buffer_text(out, "S was the share of odd-one-out trials in which each pair was left together");
+    else if (matrix->kind == DS_SOURCE_SIMILARITIES)
+        ds_buffer_text(out, "S was a given matrix of similarities");
+    else
+        ds_buffer_text(out, "d was a given matrix of distances");
+
+    if (matrix->observed_pairs > 0)
+        ds_buffer_text(out, ", of which only the observed entries were fitted, with a ridge in proportion to "
+                            "the residual");
+    ds_buffer_text(out, ".");
+}
+
 static void describe_fit(ds_buffer *out, const ds_study *study, const ds_model *model)
 {
     (void)study;
@@ -34,12 +54,17 @@ static void describe_fit(ds_buffer *out, const ds_study *study, const ds_model *
     ds_fit_options usual = ds_fit_defaults();
     const double *alphas = recipe->alpha_count ? recipe->alphas : usual.alphas;
     size_t count = recipe->alpha_count ? recipe->alpha_count : usual.alpha_count;
-    ds_buffer_format(
-        out, "the kernel was factorized at rank %zu by %s, from %zu random start%s (seed %llu) at α = ",
-        fit->width,
-        !strcmp(recipe->solver, "bsum") ? "sBSUM (Shi et al., 2017)"
-                                        : "accelerated block descent in single precision",
-        recipe->seeds, ds_plural(recipe->seeds), (unsigned long long)recipe->seed);
+    ds_buffer_format(out, "the kernel was factorized at rank %zu by %s, from %zu random start%s (seed %llu)",
+                     fit->width,
+                     !strcmp(recipe->solver, "bsum") ? "sBSUM (Shi et al., 2017)"
+                                                     : "accelerated block descent in single precision",
+                     recipe->seeds, ds_plural(recipe->seeds), (unsigned long long)recipe->seed);
+    if (isnan(fit->alpha)) {
+        ds_buffer_text(out, ".");
+        return;
+    }
+
+    ds_buffer_text(out, " at α = ");
     for (size_t i = 0; i < count; i++)
         ds_buffer_format(out, "%s%g", separator(i, count), alphas[i]);
     ds_buffer_text(out, recipe->alpha_count ? "." : ", skipping any α that could not have been chosen.");
@@ -169,7 +194,7 @@ static void add_range(ds_buffer *out, const char *before, range values)
 
 /* What the models have among them. */
 typedef struct {
-    size_t fitted, scored, with_choice, with_seeds, siblings;
+    size_t fitted, with_rbf, scored, with_choice, with_seeds, siblings;
     size_t with_sampled_median, with_dropped, with_core;
     range alpha, stability, explained;
 } totals;
@@ -185,6 +210,7 @@ static totals add_up(const ds_study *study)
         if (!fit || fit->imported)
             continue;
         all.fitted++;
+        all.with_rbf += !isnan(fit->alpha);
         all.with_choice += fit->curve_count > 1;
         all.with_sampled_median += model->kernel && model->kernel->median_error > 0;
         all.with_core += ds_fit_sampling(fit, fit->alpha).variance_error > 0;
@@ -200,10 +226,14 @@ static totals add_up(const ds_study *study)
 
 static void add_fitting(ds_buffer *out, const ds_study *study, const totals *all)
 {
-    if (all->fitted)
+    if (all->with_rbf)
         ds_buffer_text(out, " The Euclidean distances d between a model's features gave a kernel S = "
                             "exp(−d²/2σ²), with σ equal to α times the median distance, and symmetric "
                             "non-negative matrix factorization approximated S by WWᵀ.");
+    else if (all->fitted)
+        ds_buffer_text(
+            out, " Symmetric non-negative matrix factorization approximated each model's kernel S by WWᵀ.");
+    add_sentences(out, study, describe_matrix);
     add_sentences(out, study, describe_fit);
 
     if (all->with_choice)
@@ -222,11 +252,16 @@ static void add_fitting(ds_buffer *out, const ds_study *study, const totals *all
     if (all->with_seeds)
         ds_buffer_text(out, " We kept the start that agreed best with the others.");
 
-    add_range(out, " The kept fits had an α of ", all->alpha);
-    add_range(out, ", a stability of ", all->stability);
-    add_range(out, " and an explained variance of ", all->explained);
-    if (all->fitted)
-        ds_buffer_text(out, ".");
+    if (!all->fitted)
+        return;
+
+    ds_buffer_text(out, " The kept fits had");
+    add_range(out, " an α of ", all->alpha);
+    add_range(out, all->with_rbf ? ", a stability of " : " a stability of ", all->stability);
+    if (all->with_rbf || all->with_seeds)
+        ds_buffer_text(out, " and");
+    add_range(out, " an explained variance of ", all->explained);
+    ds_buffer_text(out, ".");
 }
 
 static void add_matching(ds_buffer *out, const ds_study *study, const totals *all)

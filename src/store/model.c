@@ -70,6 +70,17 @@ static void code_features(ds_codec *codec, void *record)
         ds_code_text(codec, &features->recording);
     else
         features->recording = recording_in_source(features->source);
+
+    if (!ds_code_has_more(codec)) {
+        features->family = "";
+        return;
+    }
+    ds_code_u32(codec, &features->kind);
+    ds_code_u64(codec, &features->observed_pairs);
+    ds_code_text(codec, &features->family);
+    ds_code_size(codec, &features->averaged_count);
+    ds_code_texts(codec, &features->averaged, features->averaged_count);
+    ds_code_bool(codec, &features->from_triplets);
 }
 
 const ds_record_type ds_features_type = {.tag = 'F',

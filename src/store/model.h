@@ -2,6 +2,7 @@
 #ifndef DIMSCOPE_STORE_MODEL_H
 #define DIMSCOPE_STORE_MODEL_H
 
+#include "solver/source.h"
 #include "store/record.h"
 
 /* One per store, under the key 0; absent until something is set. */
@@ -31,6 +32,7 @@ typedef enum {
     DS_PAIRED_BY_POSITION, /* the rows had no names, and were assumed to be in the store's order */
 } ds_row_pairing;
 
+/* What a model is fitted from: its features, or a matrix with a row and a column for each image. */
 typedef struct {
     DS_KEYED_BY(model, set);
     ds_provenance made;
@@ -39,8 +41,16 @@ typedef struct {
     ds_blob values;       /* row by row in the set's order, little-endian, otherwise as given */
     uint64_t fingerprint; /* equal for the same numbers under two names; 0 if unknown */
     const char *source;
-    uint32_t pairing;      /* a ds_row_pairing */
-    const char *recording; /* whose sites they are, or "" */
+    uint32_t pairing; /* a ds_row_pairing */
+    const char
+        *recording; /* that it was made of, or "". A mean of several has a name that no recording has */
+
+    uint32_t kind;           /* a ds_source_kind. A matrix is symmetric, and NaN where it is unobserved */
+    uint64_t observed_pairs; /* of a matrix with any NaN; otherwise 0 */
+    const char *family;      /* of the recordings that it was made of, or "" */
+    size_t averaged_count;   /* the names of those that it is the mean of */
+    const char **averaged;
+    bool from_triplets;
 } ds_features_record;
 
 extern const ds_record_type ds_settings_type, ds_model_type, ds_features_type;

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
+
 static void code_recording(ds_codec *codec, void *record)
 {
     ds_recording_record *recording = record;
@@ -69,6 +71,16 @@ ds_recording_record *ds_recording_require(ds_store *store, uint64_t set, const c
                  ds_buffer_string(&known));
     ds_buffer_free(&known);
     return NULL;
+}
+
+uint64_t ds_recording_hash(const ds_recording_record *recording, uint64_t of_values)
+{
+    uint64_t hash = ds_hash_number(of_values, recording->rdm);
+    hash = ds_hash_bytes(hash, recording->images, recording->rows * sizeof *recording->images);
+    hash = ds_hash_bytes(hash, recording->runs, recording->rows * sizeof *recording->runs);
+    hash = ds_hash_bytes(hash, recording->sites, recording->site_count * sizeof *recording->sites);
+    return ds_hash_bytes(hash, recording->reliability,
+                         recording->site_count * sizeof *recording->reliability);
 }
 
 double *ds_recording_load(ds_store *store, const ds_recording_record *recording, ds_arena *arena,

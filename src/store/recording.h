@@ -32,6 +32,8 @@ bool ds_recordings_list(ds_store *store, uint64_t set, ds_arena *arena, ds_recor
 /* For a name that a user typed: fails with the names that there are. */
 ds_recording_record *ds_recording_require(ds_store *store, uint64_t set, const char *name, ds_arena *arena,
                                           ds_error *err);
+/* Its made.inputs, from a hash of its values. That of an RDM goes on from 0, a row of doubles at a time. */
+uint64_t ds_recording_hash(const ds_recording_record *recording, uint64_t of_values);
 /* All of its values, in `arena`. */
 double *ds_recording_load(ds_store *store, const ds_recording_record *recording, ds_arena *arena,
                           ds_error *err);

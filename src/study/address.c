@@ -56,7 +56,7 @@ bool ds_study_need_fit(const ds_study *study, const ds_model *model, ds_error *e
     if (model->fit)
         return true;
 
-    if (!model->features)
+    if (!model->input)
         return ds_fail(err,
                        "%s has no embedding at rank %zu, and no features to fit one from; choose another "
                        "--rank, or add them with `dimscope import features`",

@@ -171,6 +171,18 @@ static void put_features(ds_table *table, const ds_features_record *features)
     put_made(table, "features imported", &features->made, false);
 }
 
+static void put_matrix(ds_table *table, const ds_features_record *matrix)
+{
+    put(table, "matrix", "%zu x %zu %s, hash %016llx", matrix->rows, matrix->columns,
+        matrix->kind == DS_SOURCE_DISTANCES ? "distances" : "similarities",
+        (unsigned long long)matrix->values.hash);
+    if (matrix->observed_pairs > 0)
+        put(table, "observed pairs", "%s of %s", ds_count_text(matrix->observed_pairs).text,
+            ds_count_text(matrix->rows * (matrix->rows - 1) / 2).text);
+    put(table, "matrix from", "%s", matrix->source);
+    put_made(table, "matrix imported", &matrix->made, false);
+}
+
 static void put_fit_options(ds_table *table, const ds_fit_record *fit, ds_arena *arena)
 {
     const ds_fit_recipe *recipe = &fit->recipe;
@@ -181,8 +193,9 @@ static void put_fit_options(ds_table *table, const ds_fit_record *fit, ds_arena 
     for (size_t i = 1; i < recipe->alpha_count; i++)
         alphas = ds_format(arena, "%s,%g", alphas, recipe->alphas[i]);
 
-    put(table, "fit options", "--rank %llu --alpha %s --seeds %zu --seed %llu --solver %s",
-        (unsigned long long)fit->rank, alphas, recipe->seeds, (unsigned long long)recipe->seed,
+    const char *bandwidths = isnan(fit->alpha) ? "" : ds_format(arena, " --alpha %s", alphas);
+    put(table, "fit options", "--rank %llu%s --seeds %zu --seed %llu --solver %s",
+        (unsigned long long)fit->rank, bandwidths, recipe->seeds, (unsigned long long)recipe->seed,
         recipe->solver);
 }
 
@@ -259,6 +272,8 @@ ds_table *ds_model_info_table(const ds_study *study, const ds_model *model, ds_a
 
     if (model->features)
         put_features(table, model->features);
+    else if (model->input)
+        put_matrix(table, model->input);
     if (ds_extraction_age_of(model->record) == DS_EXTRACTION_OUTDATED)
         put(table, "outdated", "not the network's own representation; `dimscope extract` redoes it");
     if (model->scene_features)

@@ -70,10 +70,12 @@ static bool load_features(ds_study *study, ds_model *model, ds_error *err)
 {
     uint64_t id = model->record->id;
 
-    if (!load(study, &ds_features_type, DS_KEY(id, DS_MAIN_SET), &model->features, err))
+    if (!load(study, &ds_features_type, DS_KEY(id, DS_MAIN_SET), &model->input, err))
         return false;
-    if (model->features && *model->features->recording)
-        model->recording = model->features->recording;
+    if (model->input && model->input->kind == DS_SOURCE_FEATURES)
+        model->features = model->input;
+    if (model->input && *model->input->recording)
+        model->recording = model->input->recording;
 
     if (!study->scene_set)
         return true;
@@ -84,7 +86,9 @@ static bool load_results(ds_study *study, ds_model *model, ds_error *err)
 {
     ds_key at_rank = DS_KEY(model->record->id, study->rank);
 
-    if (!load(study, &ds_kernel_type, DS_KEY(model->record->id), &model->kernel, err))
+    /* One that is left from distances, which similarities have replaced, means nothing. */
+    bool has_kernel_stage = !ds_model_is_of_similarities(model);
+    if (has_kernel_stage && !load(study, &ds_kernel_type, DS_KEY(model->record->id), &model->kernel, err))
         return false;
     if (!load(study, &ds_fit_type, at_rank, &model->fit, err))
         return false;
@@ -167,6 +171,11 @@ size_t ds_model_matched_seeds(const ds_model *model)
     return 1 + DS_MIN(model->fit->other_seed_count, (size_t)DS_NULL_SOURCES);
 }
 
+bool ds_model_is_of_similarities(const ds_model *model)
+{
+    return model->input && model->input->kind == DS_SOURCE_SIMILARITIES;
+}
+
 bool ds_model_has_scenes(const ds_model *model)
 {
     return model->scene_features != NULL;
@@ -235,10 +244,10 @@ static void find_stale(const ds_study *study, uint64_t category_hash, ds_model *
 {
     const ds_fit_record *fit = model->fit;
 
-    if (model->features && model->kernel)
-        model->kernel_stale = is_stale(&model->kernel->made, model->features->values.hash, DS_KERNEL_METHOD);
-    if (model->features && fit && !fit->imported)
-        model->fit_stale = is_stale(&fit->made, model->features->values.hash, DS_FIT_METHOD);
+    if (model->input && model->kernel)
+        model->kernel_stale = is_stale(&model->kernel->made, model->input->values.hash, DS_KERNEL_METHOD);
+    if (model->input && fit && !fit->imported)
+        model->fit_stale = is_stale(&fit->made, model->input->values.hash, DS_FIT_METHOD);
 
     model->description_stale = fit && fit->category_hash != category_hash;
     model->scores_stale = has_stale_scores(study, model);

@@ -22,9 +22,10 @@ typedef enum { DS_MISSING, DS_RUNNING, DS_STALE, DS_READY } ds_state;
 typedef struct ds_model {
     const char *name;
     const char *network;   /* the metadata column, else the network of `twin_of`, else the name */
-    const char *recording; /* whose sites its features are, or NULL */
+    const char *recording; /* that it was made of, or NULL */
     const ds_model_record *record;
-    const ds_features_record *features; /* for the main set */
+    const ds_features_record *input;    /* what it is fitted from: features, or a matrix of pairs */
+    const ds_features_record *features; /* the same, but NULL for a matrix */
     const ds_features_record *scene_features;
     const ds_kernel_record *kernel;
     const ds_fit_record *fit;
@@ -87,6 +88,8 @@ bool ds_study_need_fit(const ds_study *study, const ds_model *model, ds_error *e
 
 /* The width of the kernel that the fit is of, or NaN if that is unknown. */
 double ds_model_sigma(const ds_model *model);
+/* Whether its matrix is factorized as it is, with no kernel stage and no α. */
+bool ds_model_is_of_similarities(const ds_model *model);
 bool ds_model_has_scenes(const ds_model *model);
 /* Whether its fit can be extended to the scenes. */
 bool ds_model_projects_scenes(const ds_model *model);
@@ -94,7 +97,7 @@ bool ds_model_projects_scenes(const ds_model *model);
 /* The seeds that the match looks at, the kept one included. The model must have a fit. */
 size_t ds_model_matched_seeds(const ds_model *model);
 
-/* Of its embedding if that was imported, else of its features. */
+/* Of its embedding if that was imported, else of its input. */
 ds_row_pairing ds_model_pairing(const ds_model *model);
 /* Whether the order of its rows is only assumed, and the user has not vouched for it. */
 bool ds_model_is_on_trust(const ds_model *model);

@@ -11,8 +11,8 @@ ds_row_pairing ds_model_pairing(const ds_model *model)
 {
     if (model->fit && model->fit->imported)
         return (ds_row_pairing)model->fit->pairing;
-    if (model->features)
-        return (ds_row_pairing)model->features->pairing;
+    if (model->input)
+        return (ds_row_pairing)model->input->pairing;
     return DS_PAIRING_UNKNOWN;
 }
 

@@ -44,7 +44,7 @@ static bool is_behind(const ds_study *study, const ds_model *model)
     if (model->state == DS_READY)
         return ds_model_awaits_names(study, model);
 
-    bool can_be_computed = model->fit || model->features;
+    bool can_be_computed = model->fit || model->input;
     return can_be_computed && (model->state == DS_MISSING || model->state == DS_STALE);
 }
 

@@ -38,7 +38,7 @@ static bool run(ds_call *call, ds_error *err)
     if (!ds_call_read_job(call, &request, err))
         return false;
 
-    /* Even a dry run stages a recording's sites. */
+    /* Even a dry run stages a recording's values. */
     ds_job_mode mode = ds_call_job_mode(call);
     bool only_reads = mode == DS_RUN_DRY && !ds_call_has(call, "recording");
     if (!ds_call_store(call, only_reads ? DS_READ : DS_WRITE, err))
@@ -58,7 +58,8 @@ static const ds_option OPTIONS[] = {
     {"null", "shuffle|moments", "how chance matches are drawn (default: moments from 5,000 images up)", 0},
     {"permutations", "P", "draws of the null per source (default 1000)", 0},
     {"seed", "S", "seed of the fits and of the null (default 0)", 0},
-    {"recording", "NAME", "fit a neural recording, as a model outside the reference set", 0},
+    {"recording", "NAME", "fit a recording, or each of one import, outside the reference set", 0},
+    {"pool", "mean", "with --recording, fit the mean of the subjects' dissimilarity matrices", 0},
     {"dry-run", NULL, "print the time and memory that it would take or, with --slurm, the script", 0},
     {"slurm", NULL, "submit the fits as a Slurm job array, and match them here when they arrive", 0},
     {"partition", "NAME", "Slurm's partition", 0},

@@ -152,6 +152,9 @@ static bool compare_with_present(const ds_batch *batch, ds_staged *staged, ds_ar
         return false;
     if (!*present)
         return true;
+    if ((*present)->kind != DS_SOURCE_FEATURES)
+        return ds_fail(err, "the model %s is a matrix of pairs; remove it first, or choose another --name",
+                       staged->name);
 
     staged->unchanged = (*present)->fingerprint == staged->features.fingerprint;
     if (staged->unchanged || batch->import->replace)

@@ -217,7 +217,7 @@ static bool add_stored_model(ds_order_check *check, ds_store *store, const ds_mo
     if (!ds_record_get(store, &ds_features_type, DS_KEY(model->id, check->images->set), scratch, &features,
                        err))
         return false;
-    if (!features || features->rows != check->images->count)
+    if (!features || features->rows != check->images->count || features->observed_pairs > 0)
         return true;
 
     if (!offer_stored(check, store, features, scratch, err))

@@ -94,7 +94,7 @@ static bool load_sketch(ds_twins *twins, const ds_model_record *model, ds_arena 
     if (!ds_record_get(twins->store, &ds_features_type, DS_KEY(model->id, DS_MAIN_SET), scratch, &features,
                        err))
         return false;
-    if (!features)
+    if (!features || features->kind != DS_SOURCE_FEATURES)
         return true;
 
     double *values = ds_new(scratch, double, features->columns, err);

@@ -42,9 +42,9 @@ bool ds_check_not_symmetric(ds_array *array, const ds_array_import *import, cons
     if (!symmetric)
         return true;
 
-    return ds_fail(
-        err,
-        "%s is square and symmetric, so it seems to have a value for each pair of images; import "
-        "dissimilarities with `import neural --rdm` or, if its columns are %s, add --axes images,%s",
-        array->name, columns, columns);
+    return ds_fail(err,
+                   "%s is square and symmetric, so it seems to have a value for each pair of images; import "
+                   "it as a model with `import similarity`, as a recording with `import neural --rdm` or, if "
+                   "its columns are %s, add --axes images,%s",
+                   array->name, columns, columns);
 }

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/hash.h"
 #include "base/small.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -36,16 +35,6 @@ static const ds_recording_record *find_named(recording_list list, const char *na
         if (!strcmp(list.items[i].name, name))
             return &list.items[i];
     return NULL;
-}
-
-static uint64_t content_hash(const ds_recording_record *recording)
-{
-    uint64_t hash = ds_hash_number(recording->made.inputs, recording->rdm);
-    hash = ds_hash_bytes(hash, recording->images, recording->rows * sizeof *recording->images);
-    hash = ds_hash_bytes(hash, recording->runs, recording->rows * sizeof *recording->runs);
-    hash = ds_hash_bytes(hash, recording->sites, recording->site_count * sizeof *recording->sites);
-    return ds_hash_bytes(hash, recording->reliability,
-                         recording->site_count * sizeof *recording->reliability);
 }
 
 /* A subject or region that the store has in another spelling keeps that one. */
@@ -101,7 +90,8 @@ static bool complete(importing *work, ds_array_path path, ds_error *err)
         recording->set = neural->pairer.images->set;
         recording->family = family;
         recording->source = source;
-        recording->made = ds_provenance_now(content_hash(recording), RECORDING_METHOD, "");
+        recording->made =
+            ds_provenance_now(ds_recording_hash(recording, recording->made.inputs), RECORDING_METHOD, "");
 
         adopt_spellings(work, recording);
         if (!name_recording(neural, i, err))
@@ -110,26 +100,52 @@ static bool complete(importing *work, ds_array_path path, ds_error *err)
     return true;
 }
 
-static bool stage_model(importing *work, const ds_study *study, const ds_recording_record *recording,
-                        ds_error *err)
+/* The recording of that name once the import is done, or NULL. */
+static const ds_recording_record *find_newest(const importing *work, const char *name)
+{
+    const ds_neural *neural = &work->neural;
+    const ds_recording_record *imported =
+        find_named((recording_list){neural->recordings, neural->count}, name);
+    return imported ? imported : find_named(work->before, name);
+}
+
+/* Whether the import changes a recording that the model was made of, and what it will then be made of. */
+static bool is_outdated(importing *work, const ds_model *model, ds_recording_group *group)
 {
     ds_neural *neural = &work->neural;
-    const ds_model *model = ds_study_find_of_recording(study, recording->name);
-    if (!model || model->features->made.inputs == recording->made.inputs)
+    const ds_features_record *input = model->input;
+    *group = (ds_recording_group){.name = model->recording, .is_mean = input->averaged_count > 0};
+
+    bool is_touched = false;
+    for (size_t i = 0; i < DS_MAX(input->averaged_count, (size_t)1); i++) {
+        const char *name = group->is_mean ? input->averaged[i] : model->recording;
+        const ds_recording_record *recording = find_newest(work, name);
+        if (recording)
+            ds_append(&neural->arena, group->recordings, group->count, *recording);
+        is_touched |= recording != find_named(work->before, name);
+    }
+    return is_touched && ds_recording_group_hash(group) != input->made.inputs;
+}
+
+static bool stage_model(importing *work, const ds_study *study, const ds_model *model, ds_error *err)
+{
+    ds_neural *neural = &work->neural;
+    ds_recording_group group;
+    if (!model->recording || !is_outdated(work, model, &group))
         return true;
 
     if (!neural->import->array.replace)
         return ds_fail(
             err, "the model %s was made of another recording %s; add --replace, or choose another --name",
-            model->name, recording->name);
-    if (!ds_recording_model_check(study, recording, err))
+            model->name, model->recording);
+    if (!ds_recording_model_check(study, &group, err))
         return ds_fail(err, "%s; `dimscope remove %s` first, or choose another --name", err->message,
                        model->name);
     if (neural->import->array.dry_run)
         return true;
 
     ds_recording_model *renewed = &work->renewed[work->renewed_count++];
-    return ds_recording_model_stage(renewed, study, recording, &neural->arena, neural->progress, err);
+    return ds_recording_model_stage(renewed, study, &group, &neural->arena, neural->progress, err);
 }
 
 /* A model that was made of a recording changes with it. */
@@ -140,10 +156,10 @@ static bool stage_models(importing *work, ds_error *err)
     if (!study)
         return false;
 
-    work->renewed = ds_few(&neural->arena, ds_recording_model, neural->count);
+    work->renewed = ds_few(&neural->arena, ds_recording_model, study->model_count);
     bool ok = true;
-    for (size_t i = 0; ok && i < neural->count; i++)
-        ok = stage_model(work, study, &neural->recordings[i], err);
+    for (size_t i = 0; ok && i < study->model_count; i++)
+        ok = stage_model(work, study, &study->models[i], err);
     ds_study_free(study);
     return ok;
 }

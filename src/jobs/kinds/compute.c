@@ -13,7 +13,8 @@ enum { TASK_THREADS = 4 };
 
 typedef struct {
     ds_compute_plan stages;
-    ds_recording_model recording; /* staged, if its name is not NULL */
+    size_t recording_count; /* the models that are staged for --recording */
+    ds_recording_model *recordings;
     bool goes_to_slurm;
     bool is_deferred; /* there are no models yet, so there is no plan either */
 } compute_work;
@@ -79,30 +80,39 @@ static void remember_ids(ds_job *job)
     }
 }
 
-/* Its model is added to the snapshot alone, so that a bad request or a dry run leaves none behind. */
-static bool foresee_recording(ds_job *job, ds_recording_model *staged, ds_error *err)
+/* Their models are added to the snapshot alone, so that a bad request or a dry run leaves none behind. */
+static bool foresee_recordings(ds_job *job, compute_work *work, ds_error *err)
 {
     const ds_compute_job *asked = job->request.body;
-    const ds_recording_record *recording =
-        ds_recording_require(job->store, DS_MAIN_SET, asked->recording, job->arena, err);
-
-    if (!recording)
-        return false;
-    if (!ds_recording_model_stage(staged, job->study, recording, job->arena, job->progress, err))
+    size_t count = 0;
+    const ds_recording_group *groups =
+        ds_recording_groups_find(job->store, asked->recording, asked->pools, job->arena, &count, err);
+    if (!groups)
         return false;
 
-    ds_recording_model_foresee(job->study, staged);
+    work->recordings = ds_few(job->arena, ds_recording_model, count);
+    work->recording_count = count;
+    for (size_t i = 0; i < count; i++) {
+        ds_recording_model *staged = &work->recordings[i];
+        if (!ds_recording_model_stage(staged, job->study, &groups[i], job->arena, job->progress, err))
+            return false;
+        ds_recording_model_foresee(job->study, staged);
+    }
     return true;
 }
 
-static bool add_recording(ds_job *job, ds_compute_request *request, ds_error *err)
+static bool add_recordings(ds_job *job, ds_compute_request *request, ds_error *err)
 {
     const ds_compute_job *asked = job->request.body;
-    const ds_model *model = ds_study_find_of_recording(job->study, asked->recording);
-    if (!model)
-        return ds_fail(err, "the model of %s has been removed", asked->recording);
+    const ds_study *study = job->study;
+    size_t named = request->name_count;
 
-    add_name(request, model->name, job->arena);
+    for (const ds_model *model = study->models; model < study->models + study->model_count; model++)
+        if (ds_recording_model_answers_to(study, model, asked->recording, asked->pools))
+            add_name(request, model->name, job->arena);
+
+    if (request->name_count == named)
+        return ds_fail(err, "the model of %s has been removed", asked->recording);
     return true;
 }
 
@@ -164,7 +174,7 @@ static bool plan_stages(ds_job *job, ds_job_plan *plan, ds_error *err)
 
     if (job->record && !follow_names(job, &request, err))
         return false;
-    if (asked->recording && !add_recording(job, &request, err))
+    if (asked->recording && !add_recordings(job, &request, err))
         return false;
     if (!ds_compute_plan_make(stages, job->study, &request, job->arena, err))
         return false;
@@ -204,7 +214,7 @@ static bool plan_compute(ds_job *job, ds_job_plan *plan, ds_error *err)
         work->is_deferred = true;
         return true;
     }
-    if (is_new && asked->recording && !foresee_recording(job, &work->recording, err))
+    if (is_new && asked->recording && !foresee_recordings(job, work, err))
         return false;
     if (!plan_stages(job, plan, err))
         return false;
@@ -214,9 +224,14 @@ static bool plan_compute(ds_job *job, ds_job_plan *plan, ds_error *err)
     return true;
 }
 
-static bool publish_recording(ds_store *store, void *staged, ds_error *err)
+static bool publish_recordings(ds_store *store, void *context, ds_error *err)
 {
-    return ds_recording_model_publish(store, staged, err);
+    const compute_work *work = context;
+
+    for (size_t i = 0; i < work->recording_count; i++)
+        if (!ds_recording_model_publish(store, &work->recordings[i], err))
+            return false;
+    return true;
 }
 
 /* The plan has to name the model by the id that it gets here. */
@@ -224,7 +239,7 @@ static bool accept_recording(ds_job *job, ds_job_plan *plan, ds_error *err)
 {
     compute_work *work = plan->work;
 
-    if (!ds_store_write(job->store, publish_recording, &work->recording, err))
+    if (!ds_store_write(job->store, publish_recordings, work, err))
         return false;
     if (!ds_job_load_study(job, err))
         return false;
@@ -236,7 +251,7 @@ static bool accept_compute(ds_job *job, ds_job_plan *plan, ds_error *err)
     const ds_compute_job *asked = job->request.body;
     const compute_work *work = plan->work;
 
-    if (work->recording.name && !accept_recording(job, plan, err))
+    if (work->recording_count && !accept_recording(job, plan, err))
         return false;
 
     size_t kept = work->stages.kept_imported;

@@ -18,7 +18,8 @@ typedef struct {
 
 typedef struct {
     ds_compute_request compute; /* threads, memory and rate are the worker's to fill in */
-    const char *recording;      /* NULL, or one to fit as a model */
+    const char *recording;      /* NULL, or one or a family to fit as models */
+    bool pools;                 /* their mean, and not each */
     ds_slurm_request slurm;
 
     /* The ids that the named models had when the job was queued, so that it survives a rename. */

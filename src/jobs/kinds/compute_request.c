@@ -42,6 +42,9 @@ static void code_compute(ds_codec *codec, void *body)
     ds_code_optional_text(codec, &job->slurm.work_dir);
     ds_code_size(codec, &job->slurm.option_count);
     ds_code_texts(codec, &job->slurm.options, job->slurm.option_count);
+
+    if (ds_code_has_more(codec))
+        ds_code_bool(codec, &job->pools);
 }
 
 const ds_job_form ds_compute_form = {"compute", sizeof(ds_compute_job), code_compute};
@@ -125,6 +128,8 @@ bool ds_compute_job_set(ds_compute_job *job, const char *option, const char *tex
         compute->match.null = text;
     else if (!strcmp(option, "recording"))
         job->recording = text;
+    else if (!strcmp(option, "pool"))
+        job->pools = true;
     else if (!strcmp(option, "slurm"))
         slurm->wanted = true;
     else if (!strcmp(option, "work-dir"))
@@ -141,5 +146,7 @@ bool ds_compute_job_check(const ds_compute_job *job, ds_error *err)
 
     if (compute->again == DS_STAGE_MATCH && describes_fit)
         return ds_fail_usage(err, "--alpha, --seeds and --solver belong to a fit, not to --stage match");
+    if (job->pools && !job->recording)
+        return ds_fail_usage(err, "--pool goes with --recording");
     return true;
 }

@@ -8,7 +8,7 @@
 /* Whether the model is still as it was when the task was frozen. */
 static bool is_wanted(const ds_model *model, const ds_task_heading *heading)
 {
-    if (!model || !model->features || model->features->values.hash != heading->features)
+    if (!model || !model->input || model->input->values.hash != heading->features)
         return false;
     if (!heading->fit)
         return true;
@@ -22,7 +22,7 @@ static bool publish_in(ds_study *study, const ds_sealed *result, const ds_progre
     const ds_task_heading *heading = &result->heading;
     ds_model_work work = {
         .model = ds_study_find_id(study, heading->model),
-        .kernel = heading->median == 0,
+        .kernel = heading->median == 0 && heading->kind != DS_SOURCE_SIMILARITIES,
         .fit = heading->fit,
         .options = heading->options,
     };

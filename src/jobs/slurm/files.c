@@ -11,7 +11,7 @@
 
 #include "base/hash.h"
 
-enum { BLOCK_SIZE = 1 << 20, LAYOUT = 1 };
+enum { BLOCK_SIZE = 1 << 20, LAYOUT = 2 };
 
 bool ds_exchange_find(const ds_store *store, char folder[PATH_MAX], ds_error *err)
 {
@@ -117,6 +117,8 @@ static bool code_heading(ds_codec *codec, ds_task_heading *heading)
     ds_code_size(codec, &heading->rows);
     ds_code_size(codec, &heading->columns);
     ds_code_u32(codec, &heading->dtype);
+    ds_code_u32(codec, &heading->kind);
+    ds_code_u64(codec, &heading->observed_pairs);
     ds_code_u64(codec, &heading->memory);
     ds_code_double(codec, &heading->median);
 

@@ -12,9 +12,10 @@ typedef struct {
     uint64_t features; /* their hash */
     uint64_t replaces; /* the hash of the fit that the model had, or 0 */
     size_t rows, columns;
-    uint32_t dtype;
+    uint32_t dtype, kind; /* as in ds_features_record */
+    uint64_t observed_pairs;
     uint64_t memory;
-    double median; /* 0 if the kernel stage is to run */
+    double median; /* 0 if the kernel stage is to run, or there is none */
     bool fit;
     ds_fit_options options; /* the rank is there even without `fit` */
 } ds_task_heading;

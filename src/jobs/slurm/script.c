@@ -42,7 +42,7 @@ static double largest_task_bytes(const ds_compute_plan *plan)
         double working = MEMORY_MARGIN * (double)ds_cost_estimate(&work->workload).peak_bytes;
 
         /* The features are mapped, and some clusters count that. */
-        largest = fmax(largest, working + (double)work->model->features->values.size);
+        largest = fmax(largest, working + (double)work->model->input->values.size);
     }
     return largest;
 }

@@ -39,13 +39,15 @@ bool ds_task_freeze(ds_store *store, const ds_model_work *work, size_t rank, con
     ds_task_heading heading = {
         .name = model->name,
         .model = model->record->id,
-        .features = model->features->values.hash,
+        .features = model->input->values.hash,
         .replaces = model->fit ? model->fit->w.hash : 0,
-        .rows = model->features->rows,
-        .columns = model->features->columns,
-        .dtype = model->features->dtype,
+        .rows = model->input->rows,
+        .columns = model->input->columns,
+        .dtype = model->input->dtype,
+        .kind = model->input->kind,
+        .observed_pairs = model->input->observed_pairs,
         .memory = work->workload.memory,
-        .median = work->kernel ? 0 : model->kernel->median,
+        .median = ds_model_work_median(work),
         .fit = work->fit,
         .options = work->options,
     };
@@ -58,7 +60,7 @@ bool ds_task_freeze(ds_store *store, const ds_model_work *work, size_t rank, con
     if (!ds_sealed_begin(&writer, ds_task_file(folder, task, "task").text, &heading, err))
         return false;
 
-    bool ok = copy_features(store, &model->features->values, &writer, err);
+    bool ok = copy_features(store, &model->input->values, &writer, err);
     return ds_sealed_end(&writer, ok, err);
 }
 
@@ -183,6 +185,8 @@ static bool fit(running *run, ds_pool *pool, ds_arena *arena, const ds_progress 
         .fit = heading->fit ? &heading->options : NULL,
         .threads = ds_pool_threads(pool),
         .memory = heading->memory,
+        .kind = (ds_source_kind)heading->kind,
+        .observed_pairs = heading->observed_pairs,
     };
 
     ds_fitting fitting = {.distances.median = heading->median};

@@ -189,7 +189,7 @@ static const char *likely_stage(const ui_app *app, const ui_view *view, const ds
 {
     if (!model || model->state != DS_READY)
         return "needed";
-    if (!model->features || has_imported(app->study, &view->kept))
+    if (!model->input || has_imported(app->study, &view->kept))
         return "match";
     return "symnmf";
 }
