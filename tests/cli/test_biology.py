@@ -191,7 +191,9 @@ def test_a_recording_and_its_model_are_linked_by_origin_and_not_by_name(imported
     close(measured("model")["monkey"], before["ant"])
     assert "1 fit" in imported("compute", "--recording", "v4", "--dry-run").stdout
 
-    np.save(imported.folder / "rdm.npy", 1 - np.corrcoef(harness.make_features(7)))
+    lacking_an_image = 1 - np.corrcoef(harness.make_features(7))
+    lacking_an_image[0] = lacking_an_image[:, 0] = np.nan
+    np.save(imported.folder / "rdm.npy", lacking_an_image)
     assert "remove monkey" in imported.fails(
         "import", "neural", "rdm.npy", "--rdm", "--name", "v4", "--replace"
     )
