@@ -124,20 +124,3 @@ ds_slope ds_products_slope(ds_products sums)
     slope.base = -(slope.per_x * sums.x + slope.per_y * sums.y) / sums.n;
     return slope;
 }
-
-static void leave_each_out(ds_products all, const ds_products *parts, size_t count, double *deviations)
-{
-    double r = ds_products_r(all);
-    for (size_t i = 0; i < count; i++) {
-        double without = ds_products_r(ds_products_with(all, -1, parts[i]));
-        deviations[i] = ds_jackknife_deviation(without, r, count);
-    }
-}
-
-void ds_score_correlation(const ds_sampling *sampling, ds_products all, const ds_products *parts,
-                          double *score)
-{
-    score[0] = ds_products_r(all);
-    leave_each_out(all, parts, sampling->units, score + 1);
-    leave_each_out(all, parts + sampling->units, sampling->cells, score + 1 + sampling->units);
-}

@@ -76,8 +76,4 @@ typedef struct {
 /* All 0 where there is no r. */
 ds_slope ds_products_slope(ds_products sums);
 
-/* Fills a score from the sums of all observations, and those of each unit and then each cell. */
-void ds_score_correlation(const ds_sampling *sampling, ds_products all, const ds_products *parts,
-                          double *score);
-
 #endif

@@ -20,7 +20,7 @@ double *ds_rsa_dissimilarities(const ds_rsa *rsa, double *x, size_t columns, boo
                                ds_error *err);
 void ds_rsa_drop_pairs_within(const ds_rsa *rsa, const ds_runs *runs, double *values);
 
-/* `score` gets ρ with its deviations, which leave the ranks as they are. `values` is overwritten. */
+/* `score` gets ρ with its deviations. `values` is overwritten. */
 bool ds_rsa_score(const ds_rsa *rsa, double *values, const double *ranks, double *score, ds_error *err);
 /* What one set of dissimilarities and its score allocate. */
 double ds_rsa_bytes(const ds_rsa *rsa);

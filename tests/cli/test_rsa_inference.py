@@ -46,6 +46,23 @@ def test_intervals_match_a_jackknife_that_ranks_anew(dimscope):
     assert "not among the models" in dimscope.fails("analyze", "rsa", "--against", "nobody")
 
 
+def test_the_interval_of_a_high_rho_allows_for_ranks_that_shift(dimscope):
+    random = np.random.default_rng(0)
+    y = random.gamma(1, size=(IMAGES, 2)) - 1
+    x = y + 0.3 * random.normal(size=y.shape)
+    make_study(dimscope, m=x)
+    np.save(dimscope.folder / "brain.npy", y)
+    dimscope("import", "neural", "brain.npy")
+
+    def rho(rows):
+        return stats.spearmanr(*((z[rows] @ z[rows].T)[np.triu_indices(IMAGES - 1, 1)] for z in (x, y)))[0]
+
+    without = np.arctanh([rho(np.arange(IMAGES) != row) for row in range(IMAGES)])
+    margin = stats.t.isf(0.025, IMAGES - 1) * np.std(without) * np.sqrt(IMAGES - 1)
+    [row] = dimscope.table("analyze", "rsa")
+    assert 0.9 * margin < np.arctanh(row["high"]) - np.arctanh(row["rho"]) < margin
+
+
 def test_drift_between_runs_resembles_no_model(dimscope):
     random = np.random.default_rng(0)
     x, y = (2 * random.normal(size=(4, 20))[GROUP] + random.normal(size=(IMAGES, 20)) for _ in range(2))

@@ -263,5 +263,11 @@ bool ds_run_difference(ds_run *run, const size_t pair[2], ds_difference *differe
     const ds_error_source sources[] = {of_networks, of_images, error_of_seeds(first, second),
                                        error_of_seeds(second, first)};
     difference->test = ds_satterthwaite_test(difference->test.value, sources, DS_COUNT(sources));
+
+    /* Each U lies between 0 and 1. */
+    if (difference->test.low < -1)
+        difference->test.low = -1;
+    if (difference->test.high > 1)
+        difference->test.high = 1;
     return true;
 }
