@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "table/column_list.h"
 
-enum { KEPT_DIGITS = 9, GAP = 2 };
+enum { KEPT_DIGITS = 9 };
 /* As a row: the names of the columns. */
 #define HEADER DS_NONE
 
@@ -81,6 +81,19 @@ static size_t show(writer *w, size_t row, size_t column)
     return width;
 }
 
+size_t ds_column_width(const ds_table *table, const ds_selection *rows, size_t column)
+{
+    writer w = {.table = table};
+    size_t widest = show(&w, HEADER, column);
+    for (size_t i = 0; i < rows->count; i++) {
+        size_t width = show(&w, rows->rows[i], column);
+        widest = DS_MAX(widest, width);
+    }
+
+    ds_buffer_free(&w.text);
+    return widest;
+}
+
 static void write_aligned_row(writer *w, size_t row, const size_t *widths)
 {
     size_t blanks = 0; /* written only before a further cell, so that no line ends in them */
@@ -90,7 +103,7 @@ static void write_aligned_row(writer *w, size_t row, const size_t *widths)
         size_t before = w->table->columns[column].type == DS_COLUMN_TEXT ? 0 : padding;
 
         fprintf(w->out, "%*s%s", (int)(blanks + before), "", ds_buffer_string(&w->text));
-        blanks = padding - before + GAP;
+        blanks = padding - before + DS_COLUMN_GAP;
     }
     fputc('\n', w->out);
 }
@@ -98,13 +111,8 @@ static void write_aligned_row(writer *w, size_t row, const size_t *widths)
 static void write_aligned(writer *w, ds_arena *arena)
 {
     size_t *widths = ds_few(arena, size_t, w->columns.count);
-    for (size_t i = 0; i < w->columns.count; i++) {
-        widths[i] = show(w, HEADER, w->columns.columns[i]);
-        for (size_t r = 0; r < w->rows.count; r++) {
-            size_t width = show(w, w->rows.rows[r], w->columns.columns[i]);
-            widths[i] = DS_MAX(widths[i], width);
-        }
-    }
+    for (size_t i = 0; i < w->columns.count; i++)
+        widths[i] = ds_column_width(w->table, &w->rows, w->columns.columns[i]);
 
     write_aligned_row(w, HEADER, widths);
     for (size_t r = 0; r < w->rows.count; r++)

@@ -21,6 +21,10 @@ typedef struct {
 bool ds_choose_columns(ds_column_choice *choice, const ds_table *table, const char *names, ds_arena *arena,
                        ds_error *err);
 
+/* In aligned text: the blanks between columns, and the width of one with its name. */
+enum { DS_COLUMN_GAP = 2 };
+size_t ds_column_width(const ds_table *table, const ds_selection *rows, size_t column);
+
 /* NULL for `rows` or `columns` means all. Aligned text is rounded, and shows a missing cell as "-".
  * CSV and JSON keep nine digits, and write it as an empty cell or null. */
 bool ds_table_write(FILE *out, const ds_table *table, const ds_selection *rows,

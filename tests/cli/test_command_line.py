@@ -7,6 +7,7 @@ import subprocess
 
 import harness
 import pytest
+import terminals
 
 COLUMNS = {
     "models": "model rank state universality alpha sigma median_distance stability explained_variance",
@@ -84,6 +85,20 @@ def test_an_address_with_a_fit_fails_once_that_fit_is_gone(computed):
     computed("compute", "ant", "--alpha", "0.9")
     assert fit in computed.fails("list", "top", f"ant:0@{fit}")
     assert "ant" in computed("list", "top", "ant:4", status=None).stderr
+
+
+def test_a_terminal_gets_the_columns_that_fit(computed_once):
+    tmux = terminals.Tmux(computed_once, "list", "dims", "--sort", "-sparsity", size=(70, 24))
+    try:
+        header, *rows = tmux.shows("exit status 0").splitlines()
+    finally:
+        tmux.close()
+
+    assert header.split()[:5] == ["model", "dim", "name", "universality", "sparsity"]
+    listed = computed_once.table("list", "dims", "--sort", "-sparsity")
+    assert [row.split()[:2] for row in rows[:12]] == [[row["model"], str(row["dim"])] for row in listed]
+    assert "more columns" in rows[12]
+    assert "meaning_share" in computed_once("list", "dims").stdout
 
 
 def test_output_that_cannot_be_written_is_a_failure(computed_once):

@@ -3,7 +3,7 @@
 
 #include "catalog/dims.h"
 #include "catalog/tables.h"
-#include "cli/call.h"
+#include "cli/front/brief.h"
 #include "import/metadata.h"
 #include "study/extraction.h"
 #include "study/names.h"
@@ -32,11 +32,19 @@ static bool list(ds_call *call, ds_error *err)
 
 const ds_command ds_command_list_images = {.options = OPTIONS, .run = list};
 
+static bool list_models(ds_call *call, ds_error *err)
+{
+    ds_table_subject subject;
+    return ds_call_print_brief(call, make(call, "models", &subject, err), SIZE_MAX,
+                               "model,state,universality,universality_low,universality_high,twins,doubt",
+                               err);
+}
+
 const ds_command ds_command_list_models = {
     .details = "A model's state is missing until it is fitted and matched, and stale once something that its "
                "results came from has changed. `dimscope compute` mends both.",
     .options = OPTIONS,
-    .run = list,
+    .run = list_models,
 };
 
 static bool is_behind(const ds_study *study, const ds_model *model)
@@ -74,7 +82,8 @@ static void warn_unless_ready(const ds_call *call, const ds_model *only)
 static bool list_dims(ds_call *call, ds_error *err)
 {
     ds_table_subject subject = {0};
-    if (!ds_call_print_first(call, make(call, "dims", &subject, err), ds_dim_column_count, err))
+    const ds_table *dims = make(call, "dims", &subject, err);
+    if (!ds_call_print_brief(call, dims, ds_dim_column_count, "model,dim,name,universality", err))
         return false;
 
     warn_unless_ready(call, subject.of->model);
