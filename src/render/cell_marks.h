@@ -6,6 +6,9 @@
 
 enum { DS_DENSITY_LEVELS = 4 };
 
+/* A place this near to the edge of a cell is on it, whichever way it was rounded. */
+#define DS_CELL_SLACK 1e-6
+
 /* How many points a cell needs for each shade; least[0] is 0 if no cell is shaded. */
 typedef struct {
     size_t least[DS_DENSITY_LEVELS];

@@ -9,6 +9,8 @@
 
 enum { MOST_MARKED_ON_LINES = 40 /* points to a series */ };
 static const ds_paint DARK = {0x222222, 1};
+/* Thicknesses, in rules. */
+static const double SERIES_LINE = 2, MEDIAN_LINE = 2.2, TREND_LINE = 1.8;
 
 ds_xy ds_figure_place(const ds_figure_frame *frame, double x, double y)
 {
@@ -61,26 +63,31 @@ static void draw_symbol(const ds_figure_frame *frame, size_t style, ds_xy centre
 /* Histograms may overlap, and boxes have points on them. */
 static ds_paint fill_of(const ds_plot *plot, uint32_t rgb)
 {
-    bool overlaps =
-        plot->kind == DS_CHART_HISTOGRAM && plot->series_count > 1 && !plot->sideways && !plot->x.categories;
-    return (ds_paint){rgb, plot->kind == DS_CHART_BOXES ? 0.35 : overlaps ? 0.65 : 1};
+    const double under_points = 0.35, overlapping = 0.65;
+    if (plot->kind == DS_CHART_BOXES)
+        return (ds_paint){rgb, under_points};
+
+    bool has_bins = plot->kind == DS_CHART_HISTOGRAM && !plot->sideways && !plot->x.categories;
+    return (ds_paint){rgb, has_bins && plot->series_count > 1 ? overlapping : 1};
 }
 
 void ds_figure_swatch(const ds_figure_frame *frame, size_t series, ds_xy centre)
 {
     const ds_plot *plot = frame->plot;
     ds_paint paint = {ds_series_color(plot, series), 1};
-    double em = frame->em;
+    double half_line = 0.6 * frame->em, radius = 0.27 * frame->em, side = 0.8 * frame->em;
 
-    if (plot->kind == DS_CHART_LINES || ds_plot_outlines(plot, series))
-        draw_segment(frame, (ds_xy){centre.x - 0.6 * em, centre.y}, (ds_xy){centre.x + 0.6 * em, centre.y}, 2,
-                     paint);
-    if (ds_plot_has_points(plot))
-        draw_symbol(frame, ds_series_style(plot, series), centre, 0.27 * em, paint);
-    else if (!ds_plot_outlines(plot, series))
-        ds_canvas_box(frame->canvas,
-                      (ds_region){centre.x - 0.4 * em, centre.y - 0.4 * em, 0.8 * em, 0.8 * em},
-                      fill_of(plot, paint.rgb));
+    if (plot->kind == DS_CHART_LINES || ds_plot_outlines(plot, series)) {
+        ds_xy left = {centre.x - half_line, centre.y}, right = {centre.x + half_line, centre.y};
+        draw_segment(frame, left, right, SERIES_LINE, paint);
+    }
+
+    if (ds_plot_has_points(plot)) {
+        draw_symbol(frame, ds_series_style(plot, series), centre, radius, paint);
+    } else if (!ds_plot_outlines(plot, series)) {
+        ds_region square = {centre.x - side / 2, centre.y - side / 2, side, side};
+        ds_canvas_box(frame->canvas, square, fill_of(plot, paint.rgb));
+    }
 }
 
 /* The place of a value along a mark's middle. */
@@ -123,15 +130,22 @@ static double breadth_of(const ds_figure_frame *frame, const ds_mark *mark)
     return frame->plot->sideways ? box.height : box.width;
 }
 
-/* Many points are small and faint, so that their density shows. */
+/* Many points are small and faint, so that their density shows: 40 times as many get half the weight. */
+static double weight_among(size_t count, double of_one, double least, double most)
+{
+    return fmax(least, fmin(most, of_one * pow((double)count, -0.19)));
+}
+
 static double point_radius(const ds_figure_frame *frame, size_t count)
 {
-    return frame->em * fmax(0.1, fmin(0.28, 0.62 * pow((double)count, -0.19)));
+    const double of_one = 0.62, least = 0.1, most = 0.28; /* ems */
+    return frame->em * weight_among(count, of_one, least, most);
 }
 
 static double point_opacity(size_t count)
 {
-    return fmax(0.3, fmin(0.9, 2.1 * pow((double)count, -0.19)));
+    const double of_one = 2.1, least = 0.3, most = 0.9;
+    return weight_among(count, of_one, least, most);
 }
 
 static void draw_box(const ds_figure_frame *frame, const ds_mark *mark)
@@ -145,7 +159,7 @@ static void draw_box(const ds_figure_frame *frame, const ds_mark *mark)
     ds_canvas_line(frame->canvas, outline, DS_COUNT(outline), frame->rule, DARK);
     draw_whisker(frame, mark, sideways ? mark->extent.x0 : mark->extent.y0, mark->low, half / 3, DARK);
     draw_whisker(frame, mark, sideways ? mark->extent.x1 : mark->extent.y1, mark->high, half / 3, DARK);
-    draw_crossbar(frame, mark, mark->value, half, 2.2, DARK);
+    draw_crossbar(frame, mark, mark->value, half, MEDIAN_LINE, DARK);
 }
 
 static bool adjoins(const ds_mark *left, const ds_mark *right)
@@ -168,8 +182,36 @@ static void draw_step(const ds_figure_frame *frame, const ds_mark *mark)
         place_of(frame, bin.x1, bin.y1),
         place_of(frame, bin.x1, bin.y0),
     };
-    ds_canvas_line(frame->canvas, line, DS_COUNT(line) - is_followed, 2 * frame->rule,
+    ds_canvas_line(frame->canvas, line, DS_COUNT(line) - is_followed, SERIES_LINE * frame->rule,
                    (ds_paint){ds_mark_color(plot, mark), 1});
+}
+
+static void fill_shape(const ds_figure_frame *frame, const ds_mark *mark)
+{
+    const ds_plot *plot = frame->plot;
+    ds_region box = box_of(frame, mark->extent);
+
+    /* A hairline parts bins that are wide enough to spare it. */
+    if (plot->kind == DS_CHART_HISTOGRAM && !plot->sideways && box.width > 6 * frame->rule) {
+        box.left += frame->rule / 3;
+        box.width -= 2 * frame->rule / 3;
+    }
+
+    uint32_t rgb = plot->tinted ? DS_WHITE : ds_mark_color(plot, mark);
+    if (box.width > 0 && box.height > 0)
+        ds_canvas_box(frame->canvas, box, fill_of(plot, rgb));
+}
+
+/* The rows behind the boxes, a little smaller than the points of a scatter. */
+static void draw_dots(const ds_figure_frame *frame)
+{
+    const ds_plot *plot = frame->plot;
+    for (size_t i = 0; i < plot->dot_count; i++) {
+        const ds_mark *dot = &plot->dots[i];
+        double radius = 0.75 * point_radius(frame, plot->dot_count);
+        ds_paint paint = {ds_mark_color(plot, dot), point_opacity(plot->dot_count)};
+        ds_canvas_circle(frame->canvas, place_of(frame, dot->x, dot->y), radius, 0, paint);
+    }
 }
 
 static void draw_shapes(const ds_figure_frame *frame)
@@ -178,31 +220,20 @@ static void draw_shapes(const ds_figure_frame *frame)
     const ds_mark *end = plot->marks + plot->mark_count;
 
     for (const ds_mark *mark = plot->marks; mark < end; mark++) {
-        if (ds_plot_outlines(plot, mark->series)) {
+        if (ds_plot_outlines(plot, mark->series))
             draw_step(frame, mark);
-            continue;
-        }
-
-        ds_region box = box_of(frame, mark->extent);
-        if (plot->kind == DS_CHART_HISTOGRAM && !plot->sideways && box.width > 6 * frame->rule) {
-            box.left += frame->rule / 3;
-            box.width -= 2 * frame->rule / 3;
-        }
-        if (box.width > 0 && box.height > 0)
-            ds_canvas_box(frame->canvas, box,
-                          fill_of(plot, plot->tinted ? DS_WHITE : ds_mark_color(plot, mark)));
+        else
+            fill_shape(frame, mark);
     }
 
-    for (const ds_mark *dot = plot->dots; dot && dot < plot->dots + plot->dot_count; dot++)
-        ds_canvas_circle(frame->canvas, place_of(frame, dot->x, dot->y),
-                         0.75 * point_radius(frame, plot->dot_count), 0,
-                         (ds_paint){ds_mark_color(plot, dot), point_opacity(plot->dot_count)});
+    draw_dots(frame);
 
+    double widest_cap = frame->em / 4;
     for (const ds_mark *mark = plot->marks; mark < end; mark++) {
         if (plot->kind == DS_CHART_BOXES)
             draw_box(frame, mark);
         else
-            draw_interval(frame, mark, fmin(0.25 * frame->em, breadth_of(frame, mark) / 4), DARK);
+            draw_interval(frame, mark, fmin(widest_cap, breadth_of(frame, mark) / 4), DARK);
     }
 }
 
@@ -226,18 +257,33 @@ static void draw_level_band(const ds_figure_frame *frame)
 
 static void draw_level_line(const ds_figure_frame *frame, ds_paint paint)
 {
+    const double inked = 0.6; /* of a dash and its gap, which together take about an em */
     const ds_plot *plot = frame->plot;
     ds_extent line = ds_line_level(plot, plot->level.at);
 
     double length = plot->sideways ? frame->area.height : frame->area.width;
     size_t dashes = (size_t)ceil(length / frame->em);
     for (size_t i = 0; i < dashes; i++) {
-        double from = (double)i / (double)dashes, to = from + 0.6 / (double)dashes;
-        draw_guide(frame,
-                   plot->sideways ? (ds_extent){line.x0, line.x1, from, to}
-                                  : (ds_extent){from, to, line.y0, line.y1},
-                   1, paint);
+        double from = (double)i / (double)dashes;
+        double to = from + inked / (double)dashes;
+        if (plot->sideways)
+            draw_guide(frame, (ds_extent){line.x0, line.x1, from, to}, 1, paint);
+        else
+            draw_guide(frame, (ds_extent){from, to, line.y0, line.y1}, 1, paint);
     }
+}
+
+/* Lines too many to tell apart are thin and faint. */
+static void draw_series_line(const ds_figure_frame *frame, size_t series, const ds_xy *points, size_t count)
+{
+    const double faint = 0.4;
+    const ds_plot *plot = frame->plot;
+    uint32_t rgb = ds_series_color(plot, series);
+
+    if (plot->series_count > 1 && !ds_plot_has_legend(plot))
+        ds_canvas_line(frame->canvas, points, count, frame->rule, (ds_paint){rgb, faint});
+    else
+        ds_canvas_line(frame->canvas, points, count, SERIES_LINE * frame->rule, (ds_paint){rgb, 1});
 }
 
 /* A series is one line, but for where it leaves the area. */
@@ -245,9 +291,11 @@ static bool draw_lines(const ds_figure_frame *frame, ds_arena *arena, ds_error *
 {
     const ds_plot *plot = frame->plot;
     ds_xy *points = ds_new(arena, ds_xy, plot->mark_count + 1, err);
-    bool crowded = plot->series_count > 1 && !ds_plot_has_legend(plot);
+    if (!points)
+        return false;
 
-    for (size_t i = 1, count = 0; points && i < plot->mark_count; i++) {
+    size_t count = 0;
+    for (size_t i = 1; i < plot->mark_count; i++) {
         const ds_mark *from = &plot->marks[i - 1], *to = from + 1;
         ds_extent line = ds_line_between(plot, from, to);
         if (from->series != to->series || !ds_line_clip(&line))
@@ -256,14 +304,42 @@ static bool draw_lines(const ds_figure_frame *frame, ds_arena *arena, ds_error *
         if (!count)
             points[count++] = ds_figure_place(frame, line.x0, line.y0);
         points[count++] = ds_figure_place(frame, line.x1, line.y1);
-        if (i + 1 < plot->mark_count && to[1].series == to->series && ds_plot_shows(plot, to))
-            continue;
 
-        ds_canvas_line(frame->canvas, points, count, frame->rule * (crowded ? 1 : 2),
-                       (ds_paint){ds_series_color(plot, to->series), crowded ? 0.4 : 1});
-        count = 0;
+        bool goes_on = i + 1 < plot->mark_count && to[1].series == to->series && ds_plot_shows(plot, to);
+        if (!goes_on) {
+            draw_series_line(frame, to->series, points, count);
+            count = 0;
+        }
     }
-    return points;
+    return true;
+}
+
+/* Lines with many points, or of many series, show only the chosen ones. */
+static bool hides_points(const ds_plot *plot)
+{
+    if (plot->kind != DS_CHART_LINES)
+        return false;
+    return plot->mark_count > MOST_MARKED_ON_LINES * plot->series_count ||
+           plot->series_count > DS_DISTINCT_SERIES + 1;
+}
+
+static void draw_point(const ds_figure_frame *frame, const ds_mark *mark)
+{
+    const double size_on_line = 0.85, ring_gap = 0.28;
+    const ds_plot *plot = frame->plot;
+    double radius = point_radius(frame, plot->mark_count);
+    ds_paint paint = {ds_mark_color(plot, mark), point_opacity(plot->mark_count)};
+    if (plot->kind == DS_CHART_LINES) {
+        radius *= size_on_line;
+        paint.opacity = 1;
+    }
+
+    ds_xy at = place_of(frame, mark->x, mark->y);
+    draw_interval(frame, mark, radius, paint);
+    if (mark->chosen || !hides_points(plot))
+        draw_symbol(frame, ds_series_style(plot, mark->series), at, radius, paint);
+    if (mark->chosen && !hides_points(plot))
+        ds_canvas_circle(frame->canvas, at, radius + ring_gap * frame->em, frame->rule, DARK);
 }
 
 static bool draw_points(const ds_figure_frame *frame, ds_arena *arena, ds_error *err)
@@ -281,21 +357,9 @@ static bool draw_points(const ds_figure_frame *frame, ds_arena *arena, ds_error 
     if (plot->kind == DS_CHART_SCATTER && count > DS_MOST_NAMED)
         ds_random_shuffle(&random, order, count);
 
-    bool is_bare = plot->kind == DS_CHART_LINES && (count > MOST_MARKED_ON_LINES * plot->series_count ||
-                                                    plot->series_count > DS_DISTINCT_SERIES + 1);
-    double radius = point_radius(frame, count) * (plot->kind == DS_CHART_LINES ? 0.85 : 1);
     for (size_t i = 0; i < count; i++) {
-        const ds_mark *mark = &plot->marks[order[i]];
-        if (!ds_plot_shows(plot, mark))
-            continue;
-
-        ds_xy at = place_of(frame, mark->x, mark->y);
-        ds_paint paint = {ds_mark_color(plot, mark), plot->kind == DS_CHART_LINES ? 1 : point_opacity(count)};
-        draw_interval(frame, mark, radius, paint);
-        if (!is_bare || mark->chosen)
-            draw_symbol(frame, ds_series_style(plot, mark->series), at, radius, paint);
-        if (mark->chosen && !is_bare)
-            ds_canvas_circle(frame->canvas, at, radius + 0.28 * frame->em, frame->rule, DARK);
+        if (ds_plot_shows(plot, &plot->marks[order[i]]))
+            draw_point(frame, &plot->marks[order[i]]);
     }
     return true;
 }
@@ -324,7 +388,7 @@ bool ds_figure_marks(const ds_figure_frame *frame, ds_arena *arena, ds_error *er
         return false;
 
     if (plot->has_trend)
-        draw_guide(frame, ds_line_trend(plot), 1.8, DARK);
+        draw_guide(frame, ds_line_trend(plot), TREND_LINE, DARK);
     if (plot->mark_count <= DS_MOST_NAMED)
         ds_figure_names(frame, point_radius(frame, plot->mark_count));
     return true;

@@ -4,7 +4,7 @@
 #include "render/base64.h"
 
 enum {
-    KITTY_CHUNK = 3072 /* bytes, which make 4,096 in base64 */,
+    KITTY_CHUNK = 3072, /* bytes, which make 4,096 in base64 */
     PLACEHOLDER = 0x10EEEE,
     JPEG_QUALITY = 88
 };
@@ -20,22 +20,34 @@ static void end_sequence(ds_buffer *out, bool tmux)
     ds_buffer_text(out, tmux ? "\033\033\\\033\\" : "\033\\");
 }
 
+/* Transmit a PNG and show it: where the cursor is or, with a size, wherever its placeholders are. */
+static void add_kitty_command(ds_buffer *out, unsigned id, int columns, int rows)
+{
+    if (columns)
+        ds_buffer_format(out, "a=T,U=1,f=100,i=%u,c=%d,r=%d,", id, columns, rows);
+    else
+        ds_buffer_format(out, "a=T,C=1,f=100,i=%u,", id);
+}
+
 bool ds_kitty_upload(ds_buffer *out, const ds_picture *picture, unsigned id, int columns, int rows, bool tmux,
                      ds_error *err)
 {
     ds_buffer png = {0};
     bool ok = ds_picture_encode_png(picture, NULL, 0, &png, err);
+
     for (size_t at = 0; ok && at < png.size; at += KITTY_CHUNK) {
         begin_sequence(out, tmux);
         ds_buffer_text(out, "_G");
-        if (!at && !columns)
-            ds_buffer_format(out, "a=T,C=1,f=100,i=%u,", id);
-        else if (!at)
-            ds_buffer_format(out, "a=T,U=1,f=100,i=%u,c=%d,r=%d,", id, columns, rows);
-        ds_buffer_format(out, "q=2,m=%d;", at + KITTY_CHUNK < png.size);
+        if (at == 0)
+            add_kitty_command(out, id, columns, rows);
+
+        /* q=2 stops the terminal from answering. */
+        bool more_follows = at + KITTY_CHUNK < png.size;
+        ds_buffer_format(out, "q=2,m=%d;", more_follows);
         ds_add_base64(out, png.data + at, DS_MIN(png.size - at, KITTY_CHUNK));
         end_sequence(out, tmux);
     }
+
     ds_buffer_free(&png);
     return ok && ds_buffer_check(out, err);
 }
@@ -50,7 +62,9 @@ void ds_kitty_delete(ds_buffer *out, unsigned id, bool tmux)
 /* The protocol numbers rows and columns with these combining marks, in rising order. */
 static uint32_t kitty_diacritic(int number)
 {
-    static const uint16_t runs[][2] = {
+    static const struct {
+        uint16_t first, count;
+    } runs[] = {
         {0x0305, 1},  {0x030D, 2}, {0x0310, 1}, {0x0312, 1},  {0x033D, 3},  {0x0346, 1}, {0x034A, 3},
         {0x0350, 3},  {0x0357, 1}, {0x035B, 1}, {0x0363, 13}, {0x0483, 5},  {0x0592, 4}, {0x0597, 3},
         {0x059C, 6},  {0x05A8, 2}, {0x05AB, 2}, {0x05AF, 1},  {0x05C4, 1},  {0x0610, 8}, {0x0657, 5},
@@ -62,10 +76,12 @@ static uint32_t kitty_diacritic(int number)
         {0x1CE0, 1},  {0x1DC0, 2}, {0x1DC3, 7}, {0x1DCB, 2},  {0x1DD1, 22}, {0x1DFE, 1}, {0x20D0, 2},
         {0x20D4, 4},  {0x20DB, 2}, {0x20E1, 1}, {0x20E7, 1},  {0x20E9, 1},  {0x20F0, 1}, {0x2CEF, 3},
         {0x2DE0, 32}, {0xA66F, 1}, {0xA67C, 2}, {0xA6F0, 2},  {0xA8E0, 18}};
+
+    int rest = DS_MIN(DS_MAX(number, 0), DS_KITTY_MAX_CELLS - 1);
     size_t run = 0;
-    for (number = DS_MIN(DS_MAX(number, 0), DS_KITTY_MAX_CELLS - 1); number >= runs[run][1]; run++)
-        number -= runs[run][1];
-    return runs[run][0] + (uint32_t)number;
+    for (; rest >= runs[run].count; run++)
+        rest -= runs[run].count;
+    return runs[run].first + (uint32_t)rest;
 }
 
 void ds_kitty_placeholder(int column, int row, uint32_t codes[3])
@@ -81,6 +97,7 @@ bool ds_iterm_picture(ds_buffer *out, const ds_picture *picture, int columns, in
     ds_buffer file = {0};
     bool ok = ds_picture_is_opaque(picture) ? ds_picture_encode_jpeg(picture, JPEG_QUALITY, &file, err)
                                             : ds_picture_encode_png(picture, NULL, 0, &file, err);
+
     if (ok) {
         begin_sequence(out, tmux);
         ds_buffer_format(out, "]1337;File=inline=1;size=%zu;width=%d;height=%d;doNotMoveCursor=1:", file.size,
@@ -88,6 +105,7 @@ bool ds_iterm_picture(ds_buffer *out, const ds_picture *picture, int columns, in
         ds_add_base64(out, file.data, file.size);
         end_sequence(out, tmux);
     }
+
     ds_buffer_free(&file);
     return ok && ds_buffer_check(out, err);
 }

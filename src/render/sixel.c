@@ -8,12 +8,13 @@
 #undef PACKAGE_VERSION /* sixel.h defines its own */
 #include <sixel.h>
 
-/* Colours that agree in their first five bits share a look-up. */
-enum { CLEAR = SIXEL_PALETTE_MAX - 1, OPAQUE_FROM = 128, LOOK_UPS = 1 << 15 };
+enum { CLEAR = SIXEL_PALETTE_MAX - 1, OPAQUE_FROM = 128, RGB_BYTES = 3 };
+/* Colours that agree in the first bits of each channel share a look-up. */
+enum { KEPT_BITS = 5, DROPPED_BITS = CHAR_BIT - KEPT_BITS, LOOK_UPS = 1 << 3 * KEPT_BITS };
 
 typedef struct {
     int count;
-    unsigned char colors[3 * SIXEL_PALETTE_MAX];
+    unsigned char colors[RGB_BYTES * SIXEL_PALETTE_MAX];
     unsigned char found[LOOK_UPS]; /* an index plus 1, or 0 */
 } palette;
 
@@ -26,24 +27,43 @@ static int add_bytes(char *bytes, int size, void *out)
 /* `room` holds three bytes for each pixel. */
 static SIXELSTATUS choose_palette(const ds_picture *picture, unsigned char *room, palette *chosen)
 {
-    int count = 0;
-    for (const ds_pixel *at = picture->pixels; at < picture->pixels + picture->width * picture->height;
-         at++) {
-        if (at->a >= OPAQUE_FROM)
-            memcpy(&room[3 * count++], at, 3);
+    int opaque = 0;
+    for (size_t i = 0; i < picture->width * picture->height; i++) {
+        if (picture->pixels[i].a >= OPAQUE_FROM) {
+            memcpy(&room[RGB_BYTES * opaque], &picture->pixels[i], RGB_BYTES);
+            opaque++;
+        }
     }
+
     sixel_dither_t *dither = NULL;
     SIXELSTATUS status = sixel_dither_new(&dither, CLEAR, NULL);
-    if (SIXEL_SUCCEEDED(status))
-        status = sixel_dither_initialize(dither, room, DS_MAX(count, 1), 1, SIXEL_PIXELFORMAT_RGB888,
-                                         SIXEL_LARGE_AUTO, SIXEL_REP_AUTO, SIXEL_QUALITY_HIGH);
+    if (SIXEL_FAILED(status))
+        return status;
+
+    status = sixel_dither_initialize(dither, room, DS_MAX(opaque, 1), 1, SIXEL_PIXELFORMAT_RGB888,
+                                     SIXEL_LARGE_AUTO, SIXEL_REP_AUTO, SIXEL_QUALITY_HIGH);
     if (SIXEL_SUCCEEDED(status)) {
         chosen->count = sixel_dither_get_num_of_palette_colors(dither);
-        memcpy(chosen->colors, sixel_dither_get_palette(dither), 3 * (size_t)chosen->count);
+        memcpy(chosen->colors, sixel_dither_get_palette(dither), RGB_BYTES * (size_t)chosen->count);
     }
-    if (dither)
-        sixel_dither_unref(dither);
+    sixel_dither_unref(dither);
     return status;
+}
+
+static int nearest_color(const palette *among, ds_pixel pixel)
+{
+    int nearest = 0;
+    int least = INT_MAX;
+    for (int i = 0; i < among->count; i++) {
+        const unsigned char *color = &among->colors[RGB_BYTES * i];
+        int r = pixel.r - color[0], g = pixel.g - color[1], b = pixel.b - color[2];
+        int distance = r * r + g * g + b * b;
+        if (distance < least) {
+            least = distance;
+            nearest = i;
+        }
+    }
+    return nearest;
 }
 
 /* Dithering would double the bytes to send. */
@@ -51,15 +71,11 @@ static unsigned char index_of(palette *among, ds_pixel pixel)
 {
     if (pixel.a < OPAQUE_FROM)
         return CLEAR;
-    unsigned char *found = &among->found[(pixel.r >> 3) << 10 | (pixel.g >> 3) << 5 | pixel.b >> 3];
-    for (int i = 0, least = INT_MAX, count = *found ? 0 : among->count; i < count; i++) {
-        const unsigned char *color = &among->colors[3 * i];
-        int r = pixel.r - color[0], g = pixel.g - color[1], b = pixel.b - color[2];
-        if (r * r + g * g + b * b < least) {
-            least = r * r + g * g + b * b;
-            *found = (unsigned char)(i + 1);
-        }
-    }
+
+    int r = pixel.r >> DROPPED_BITS, g = pixel.g >> DROPPED_BITS, b = pixel.b >> DROPPED_BITS;
+    unsigned char *found = &among->found[(r << KEPT_BITS | g) << KEPT_BITS | b];
+    if (!*found)
+        *found = (unsigned char)(nearest_color(among, pixel) + 1);
     return (unsigned char)(*found - 1);
 }
 
@@ -71,6 +87,7 @@ static SIXELSTATUS write_bands(const ds_picture *picture, unsigned char *indices
     SIXELSTATUS status = sixel_output_new(&output, add_bytes, out, NULL);
     if (SIXEL_SUCCEEDED(status))
         status = sixel_dither_new(&dither, SIXEL_PALETTE_MAX, NULL);
+
     if (SIXEL_SUCCEEDED(status)) {
         sixel_dither_set_palette(dither, chosen->colors);
         sixel_dither_set_pixelformat(dither, SIXEL_PIXELFORMAT_PAL8);
@@ -78,6 +95,7 @@ static SIXELSTATUS write_bands(const ds_picture *picture, unsigned char *indices
         sixel_output_set_skip_dcs_envelope(output, 1);
         status = sixel_encode(indices, (int)picture->width, (int)picture->height, 1, dither, output);
     }
+
     if (dither)
         sixel_dither_unref(dither);
     if (output)
@@ -85,22 +103,34 @@ static SIXELSTATUS write_bands(const ds_picture *picture, unsigned char *indices
     return status;
 }
 
+static SIXELSTATUS encode(ds_buffer *out, const ds_picture *picture, ds_arena *arena, ds_error *err)
+{
+    /* First for the colours, and then for their indices. */
+    size_t count = picture->width * picture->height;
+    unsigned char *room = ds_arena_alloc(arena, count, RGB_BYTES, err);
+    palette *chosen = ds_new(arena, palette, 1, err);
+    if (!room || !chosen)
+        return SIXEL_BAD_ALLOCATION;
+
+    SIXELSTATUS status = choose_palette(picture, room, chosen);
+    if (SIXEL_FAILED(status))
+        return status;
+    for (size_t i = 0; i < count; i++)
+        room[i] = index_of(chosen, picture->pixels[i]);
+
+    /* The 1 leaves alone what is not painted. libsixel goes on from the q. */
+    ds_buffer_text(out, "\033P0;1");
+    status = write_bands(picture, room, chosen, out);
+    ds_buffer_text(out, "\033\\");
+    return status;
+}
+
 bool ds_sixel_picture(ds_buffer *out, const ds_picture *picture, ds_error *err)
 {
     ds_arena arena = {0};
-    size_t count = picture->width * picture->height;
-    unsigned char *room = ds_new(&arena, unsigned char, 3 * count, err);
-    palette *chosen = room ? ds_new(&arena, palette, 1, err) : NULL;
-    SIXELSTATUS status = chosen ? choose_palette(picture, room, chosen) : SIXEL_BAD_ALLOCATION;
-    if (chosen && SIXEL_SUCCEEDED(status)) {
-        for (size_t i = 0; i < count; i++)
-            room[i] = index_of(chosen, picture->pixels[i]);
-        /* The 1 leaves alone what is not painted. libsixel goes on from the q. */
-        ds_buffer_text(out, "\033P0;1");
-        status = write_bands(picture, room, chosen, out);
-        ds_buffer_text(out, "\033\\");
-    }
+    SIXELSTATUS status = encode(out, picture, &arena, err);
     ds_arena_free(&arena);
+
     if (SIXEL_FAILED(status))
         return ds_fail(err, "sixel: %s", sixel_helper_format_error(status));
     return ds_buffer_check(out, err);
