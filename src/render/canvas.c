@@ -70,7 +70,8 @@ bool ds_canvas_start(ds_canvas *canvas, ds_font *font, double width, double heig
     return true;
 }
 
-static void write_svg(const ds_canvas *canvas, const ds_picture_note *notes, size_t note_count, ds_buffer *out)
+static void write_svg(const ds_canvas *canvas, const ds_picture_note *notes, size_t note_count,
+                      ds_buffer *out)
 {
     /* Text was measured in a wider font than these, so it fits in any of them. */
     ds_buffer_format(out,

@@ -268,7 +268,8 @@ static void draw_intervals(const field *on)
     const ds_plot *plot = on->frame->plot;
     for (const ds_mark *mark = plot->marks; mark < plot->marks + plot->mark_count; mark++) {
         if (ds_plot_shows(plot, mark))
-            ds_cells_interval(on->cells, on->frame, mark, ds_series_glyph(on->cells, plot, mark->series).fore);
+            ds_cells_interval(on->cells, on->frame, mark,
+                              ds_series_glyph(on->cells, plot, mark->series).fore);
     }
 }
 

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <wchar.h>
 
-#include "base/text.h"
 #include "base/small.h"
+#include "base/text.h"
 
 /* xterm's 256 colours: the ANSI ones, a cube with six steps to a side, and a ramp of greys. */
 enum { ANSI_COLORS = 8, CUBE_START = 16, CUBE_SIDE = 6, GREYS_START = 232, GREY_COUNT = 24 };

@@ -1,20 +1,25 @@
 #include "store/result.h"
 
+#include <float.h>
 #include <string.h>
 
 /* Per analysis and rank, each for other options. */
 enum { KEPT_RESULTS = 24 };
+/* A key is the analysis and the rank, and then the options. */
+enum { PARTS_BEFORE_OPTIONS = 2 };
 
 static void code_heading(ds_codec *codec, ds_result_record *result)
 {
     ds_code_provenance(codec, &result->made);
     ds_code_u64(codec, &result->order);
     ds_code_text(codec, &result->where);
+
     ds_code_list(codec, &result->settings, &result->setting_count);
     for (size_t i = 0; i < result->setting_count; i++) {
         ds_code_text(codec, &result->settings[i].name);
         ds_code_text(codec, &result->settings[i].value);
     }
+
     ds_code_size(codec, &result->note_count);
     ds_code_texts(codec, &result->notes, result->note_count);
 }
@@ -51,6 +56,7 @@ static uint32_t code_below(ds_codec *codec, uint32_t value, size_t bound)
     ds_code_u32(codec, &value);
     if (codec->failed || value < bound)
         return value;
+
     ds_error_set(codec->err, DS_DAMAGED, "this version cannot read the stored result: compute it --again");
     codec->failed = true;
     return 0;
@@ -61,7 +67,7 @@ static void code_column(ds_codec *codec, ds_column *column)
     ds_code_text(codec, &column->name);
     ds_code_text(codec, &column->help);
     column->type = code_below(codec, column->type, DS_COLUMN_TEXT + 1);
-    column->digits = (int)code_below(codec, (uint32_t)column->digits, 18);
+    column->digits = (int)code_below(codec, (uint32_t)column->digits, DBL_DECIMAL_DIG + 1);
 }
 
 static void code_cell(ds_codec *codec, ds_column_type type, ds_cell *cell)
@@ -77,15 +83,21 @@ static ds_table *make_room(ds_codec *codec, ds_table *shape)
 {
     if (codec->failed)
         return NULL;
+
+    /* Each cell takes a byte at least. */
     if (shape->column_count && shape->row_count > codec->left / shape->column_count) {
         ds_error_set(codec->err, DS_DAMAGED, "a stored result is shorter than it says: compute it --again");
         return NULL;
     }
-    if (!(shape->cells = ds_new(codec->arena, ds_cell *, shape->column_count, codec->err)))
+
+    shape->cells = ds_new(codec->arena, ds_cell *, shape->column_count, codec->err);
+    if (!shape->cells)
         return NULL;
-    for (size_t c = 0; c < shape->column_count; c++)
-        if (!(shape->cells[c] = ds_new(codec->arena, ds_cell, shape->row_count, codec->err)))
+    for (size_t c = 0; c < shape->column_count; c++) {
+        shape->cells[c] = ds_new(codec->arena, ds_cell, shape->row_count, codec->err);
+        if (!shape->cells[c])
             return NULL;
+    }
     return ds_arena_copy(codec->arena, shape, sizeof *shape, codec->err);
 }
 
@@ -96,11 +108,20 @@ static void code_table(ds_codec *codec, const ds_table **table)
     for (size_t c = 0; c < shape.column_count; c++)
         code_column(codec, &shape.columns[c]);
     ds_code_size(codec, &shape.row_count);
-    if (!codec->out && !(*table = make_room(codec, &shape)))
-        codec->failed = true;
-    for (size_t r = 0; !codec->failed && shape.column_count && r < shape.row_count; r++)
+
+    if (!codec->out) {
+        *table = make_room(codec, &shape);
+        if (!*table)
+            codec->failed = true;
+    }
+
+    /* Without columns, nothing bounds the count of rows. */
+    if (!shape.column_count)
+        return;
+    for (size_t r = 0; r < shape.row_count && !codec->failed; r++) {
         for (size_t c = 0; c < shape.column_count; c++)
             code_cell(codec, shape.columns[c].type, &shape.cells[c][r]);
+    }
 }
 
 static void code_axis(ds_codec *codec, ds_chart_axis *axis)
@@ -117,14 +138,34 @@ static void code_chart(ds_codec *codec, ds_chart *chart)
     chart->kind = code_below(codec, chart->kind, DS_CHART_KINDS);
     code_axis(codec, &chart->x);
     code_axis(codec, &chart->y);
+
     const char **texts[] = {&chart->title, &chart->note,   &chart->where,  &chart->color, &chart->low,
                             &chart->high,  &chart->weight, &chart->chosen, &chart->names};
     for (size_t i = 0; i < DS_COUNT(texts); i++)
         ds_code_text(codec, texts[i]);
+
     ds_code_size(codec, &chart->bins);
     ds_code_bool(codec, &chart->stacked);
     ds_code_bool(codec, &chart->trend);
     ds_code_bool(codec, &chart->diagonal);
+}
+
+/* It is stored as its position among the result's tables. */
+static void code_chart_table(ds_codec *codec, const ds_result *result, ds_result_chart *chart)
+{
+    uint32_t position = 0;
+    while (codec->out && position < result->table_count && result->tables[position].table != chart->table)
+        position++;
+
+    position = code_below(codec, position, result->table_count);
+    chart->table = codec->failed ? NULL : result->tables[position].table;
+}
+
+static void code_level(ds_codec *codec, ds_chart_level *level)
+{
+    ds_code_bool(codec, &level->drawn);
+    ds_code_double(codec, &level->at);
+    ds_code_double(codec, &level->spread);
 }
 
 static void code_content(ds_codec *codec, ds_result *result)
@@ -135,23 +176,16 @@ static void code_content(ds_codec *codec, ds_result *result)
         ds_code_text(codec, &result->tables[t].title);
         code_table(codec, &result->tables[t].table);
     }
+
     ds_code_list(codec, &result->charts, &result->chart_count);
     for (size_t c = 0; c < result->chart_count && !codec->failed; c++) {
         ds_result_chart *chart = &result->charts[c];
-        uint32_t t = 0;
-        while (codec->out && t < result->table_count && result->tables[t].table != chart->table)
-            t++;
-        t = code_below(codec, t, result->table_count);
-        chart->table = codec->failed ? NULL : result->tables[t].table;
+        code_chart_table(codec, result, chart);
         ds_code_text(codec, &chart->name);
         code_chart(codec, &chart->chart);
     }
-    for (size_t c = 0; c < result->chart_count; c++) {
-        ds_chart_level *level = &result->charts[c].chart.level;
-        ds_code_bool(codec, &level->drawn);
-        ds_code_double(codec, &level->at);
-        ds_code_double(codec, &level->spread);
-    }
+    for (size_t c = 0; c < result->chart_count; c++)
+        code_level(codec, &result->charts[c].chart.level);
 }
 
 bool ds_result_read(ds_store *store, const ds_result_record *record, ds_result *result, ds_arena *arena,
@@ -164,6 +198,7 @@ bool ds_result_read(ds_store *store, const ds_result_record *record, ds_result *
             return false;
         codec.in = bytes;
     }
+
     *result = (ds_result){0};
     code_content(&codec, result);
     return !codec.failed;
@@ -182,6 +217,7 @@ ds_result_record *ds_result_unpack(const char *bytes, size_t size, ds_arena *are
     ds_result_record *record = ds_new(arena, ds_result_record, 1, err);
     if (!record)
         return NULL;
+
     ds_codec codec = {.in = bytes, .left = size, .arena = arena, .err = err};
     code_heading(&codec, record);
     record->unstored = codec.in;
@@ -189,48 +225,73 @@ ds_result_record *ds_result_unpack(const char *bytes, size_t size, ds_arena *are
     return codec.failed ? NULL : record;
 }
 
+static bool drop_oldest_if_many(ds_store *store, const ds_result_record *newest, ds_arena *arena,
+                                ds_error *err)
+{
+    ds_result_record *kept;
+    size_t count = 0;
+    if (!ds_record_list(store, &ds_result_type, newest->key, PARTS_BEFORE_OPTIONS, arena, &kept, &count, err))
+        return false;
+    if (count <= KEPT_RESULTS)
+        return true;
+
+    const ds_result_record *oldest = kept;
+    for (size_t i = 1; i < count; i++) {
+        if (kept[i].order < oldest->order)
+            oldest = &kept[i];
+    }
+    return ds_record_delete(store, &ds_result_type, oldest->key, DS_KEY_PARTS, err);
+}
+
 static bool publish(ds_store *store, void *context, ds_error *err)
 {
-    ds_result_record *record = context, *kept;
+    ds_result_record *record = context;
+    if (!ds_store_new_id(store, &record->order, err))
+        return false;
+    if (!ds_record_put(store, &ds_result_type, record, err))
+        return false;
+
     ds_arena arena = {0};
-    size_t count = 0, oldest = 0;
-    bool ok = ds_store_new_id(store, &record->order, err) &&
-              ds_record_put(store, &ds_result_type, record, err) &&
-              ds_record_list(store, &ds_result_type, record->key, 2, &arena, &kept, &count, err);
-    if (ok && count > KEPT_RESULTS) {
-        for (size_t i = 1; i < count; i++)
-            oldest = kept[i].order < kept[oldest].order ? i : oldest;
-        ok = ds_record_delete(store, &ds_result_type, kept[oldest].key, DS_KEY_PARTS, err);
-    }
+    bool ok = drop_oldest_if_many(store, record, &arena, err);
     ds_arena_free(&arena);
+    return ok;
+}
+
+static bool write_content(ds_store *store, ds_result content, ds_blob *blob, ds_error *err)
+{
+    ds_buffer bytes = {0};
+    ds_codec codec = {.out = &bytes, .err = err};
+    code_content(&codec, &content);
+
+    bool ok = !codec.failed && ds_buffer_check(&bytes, err);
+    if (ok)
+        ok = ds_blob_write(store, bytes.data, bytes.size, blob, err);
+    ds_buffer_free(&bytes);
     return ok;
 }
 
 bool ds_result_write(ds_store *store, ds_result_record *record, const ds_result *result, ds_error *err)
 {
-    ds_buffer bytes = {0};
-    ds_result content = *result;
-    ds_codec codec = {.out = &bytes, .err = err};
-    code_content(&codec, &content);
-    bool ok = !codec.failed && ds_buffer_check(&bytes, err) &&
-              ds_blob_write(store, bytes.data, bytes.size, &record->content, err) &&
-              ds_store_write(store, publish, record, err);
-    ds_buffer_free(&bytes);
-    return ok;
+    if (!write_content(store, *result, &record->content, err))
+        return false;
+    return ds_store_write(store, publish, record, err);
 }
 
 const ds_result_table *ds_result_find_table(const ds_result *result, const char *name, ds_error *err)
 {
-    for (size_t i = 0; i < result->table_count; i++)
-        if (!name || !strcmp(result->tables[i].name, name))
+    if (!result->table_count) {
+        ds_error_set(err, DS_USAGE, "this analysis has no table");
+        return NULL;
+    }
+    for (size_t i = 0; i < result->table_count; i++) {
+        if (!name || strcmp(result->tables[i].name, name) == 0)
             return &result->tables[i];
+    }
+
     ds_buffer names = {0};
     for (size_t i = 0; i < result->table_count; i++)
         ds_buffer_format(&names, "%s%s", i ? ", " : "", result->tables[i].name);
-    if (result->table_count)
-        ds_error_set(err, DS_USAGE, "no table is named '%s'; there are: %s", name, ds_buffer_string(&names));
-    else
-        ds_error_set(err, DS_USAGE, "this analysis has no table");
+    ds_error_set(err, DS_USAGE, "no table is named '%s'; there are: %s", name, ds_buffer_string(&names));
     ds_buffer_free(&names);
     return NULL;
 }

@@ -52,7 +52,8 @@ static uint64_t hash_wanted(const ui_pictures *pictures, const ui_terminal *term
 /* These float over the text, and only a repaint removes them. */
 static bool are_floating(const ui_pictures *pictures)
 {
-    return pictures->shown && (pictures->shown_as == UI_IMAGES_SIXEL || pictures->shown_as == UI_IMAGES_ITERM);
+    return pictures->shown &&
+           (pictures->shown_as == UI_IMAGES_SIXEL || pictures->shown_as == UI_IMAGES_ITERM);
 }
 
 bool ui_pictures_show(ui_pictures *pictures, const ui_terminal *terminal, const ds_study *study,
