@@ -318,19 +318,25 @@ static void add_measure(ds_compute_plan *plan, const ds_model *model, const ds_c
     plan->peak_bytes = DS_MAX(plan->peak_bytes, cost.peak_bytes);
 }
 
-static void add_naming(ds_compute_plan *plan, const ds_study *study, const ds_compute_request *request)
+static bool add_naming(ds_compute_plan *plan, const ds_study *study, const ds_compute_request *request,
+                       ds_error *err)
 {
-    size_t new_fits = 0;
+    ds_naming_request naming = {
+        .threads = request->threads, .memory = request->memory, .rate = request->rate};
     for (size_t i = 0; i < plan->count; i++)
-        new_fits += plan->work[i].fit;
+        naming.new_fits += plan->work[i].fit;
 
-    ds_naming_cost cost = ds_naming_estimate(study, new_fits, request->threads, request->rate);
+    ds_naming_cost cost;
+    if (!ds_naming_estimate(study, &naming, &cost, err))
+        return false;
+
     plan->naming_seconds = cost.seconds;
     plan->seconds += cost.seconds;
     plan->peak_bytes = DS_MAX(plan->peak_bytes, cost.bytes);
 
     plan->only_names = cost.is_due && !plan->match;
     plan->match |= cost.is_due;
+    return true;
 }
 
 static bool add_match(ds_compute_plan *plan, const ds_study *study, const ds_compute_request *request,
@@ -359,8 +365,7 @@ static bool add_match(ds_compute_plan *plan, const ds_study *study, const ds_com
     if (plan->match)
         plan->peak_bytes = DS_MAX(plan->peak_bytes, bytes);
 
-    add_naming(plan, study, request);
-    return true;
+    return add_naming(plan, study, request, err);
 }
 
 bool ds_compute_plan_make(ds_compute_plan *plan, const ds_study *study, const ds_compute_request *request,

@@ -78,7 +78,7 @@ bool ds_compute_match(ds_store *store, size_t rank, const ds_compute_plan *plan,
 
     if (!match_store(store, rank, plan, pool, &matching, err))
         return false;
-    return ds_names_renew(store, pool, &naming, err);
+    return ds_names_renew(store, plan->memory, pool, &naming, err);
 }
 
 typedef enum {

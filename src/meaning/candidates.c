@@ -5,6 +5,7 @@
 #include "base/small.h"
 #include "format/sheet.h"
 #include "math/blas.h"
+#include "meaning/blocks.h"
 #include "meaning/look.h"
 #include "meaning/words.h"
 
@@ -53,7 +54,7 @@ static void add_measure(ds_candidates *candidates, ds_candidate candidate, const
     for (size_t row = 0; varies && row < candidates->rows; row++) {
         float value = isnan(values[row]) ? 0 : (float)((values[row] - mean) / sqrt(squares));
 
-        candidates->x[row * candidates->columns + candidates->count] = value;
+        candidates->measures[row * candidates->measure_count + candidates->count] = value;
         candidate.extremes.least = DS_MIN(candidate.extremes.least, value);
         candidate.extremes.most = DS_MAX(candidate.extremes.most, value);
     }
@@ -158,19 +159,19 @@ static bool add_all_classes(ds_candidates *candidates, const ds_images_record *i
 /* In blocks, since a sum of many rows would lose digits in single precision. */
 static bool multiply_columns(ds_candidates *candidates, ds_arena *scratch, ds_error *err)
 {
-    enum { ROWS_AT_ONCE = 4096 };
     size_t columns = candidates->columns;
-    float *block = ds_new(scratch, float, (columns * columns), err);
-    if (!block)
+    float *part = ds_new(scratch, float, (columns * columns), err);
+    if (!part)
         return false;
 
-    for (size_t first = 0; columns && first < candidates->rows; first += ROWS_AT_ONCE) {
-        size_t rows = DS_MIN((size_t)ROWS_AT_ONCE, candidates->rows - first);
-        const float *x = candidates->x + first * columns;
+    for (ds_block block = {0}; columns && !ds_block_is_last(candidates, &block);) {
+        if (!ds_block_next(candidates, &block, scratch, err))
+            return false;
 
-        ds_sgemm(DS_AT_B, columns, columns, rows, 1, x, columns, x, columns, 0, block, columns);
+        ds_sgemm(DS_AT_B, columns, columns, block.rows, 1, block.x, columns, block.x, columns, 0, part,
+                 columns);
         for (size_t i = 0; i < columns * columns; i++)
-            candidates->products[i] += block[i];
+            candidates->products[i] += part[i];
     }
     return true;
 }
@@ -179,7 +180,11 @@ static bool make_room(ds_candidates *candidates, const ds_candidate_sources *sou
                       ds_error *err)
 {
     const ds_images_record *images = sources->images;
-    *candidates = (ds_candidates){.rows = images->count, .look_count = sources->look ? DS_LOOK_MEASURES : 0};
+    *candidates = (ds_candidates){
+        .sources = *sources,
+        .rows = images->count,
+        .look_count = sources->look ? DS_LOOK_MEASURES : 0,
+    };
 
     size_t others = images->categories.class_count;
     candidates->measure_count = candidates->look_count;
@@ -195,10 +200,10 @@ static bool make_room(ds_candidates *candidates, const ds_candidate_sources *sou
 
     size_t columns = candidates->measure_count + candidates->feature_count;
     candidates->columns = columns;
-    candidates->x = ds_new(arena, float, (images->count * columns), err);
+    candidates->measures = ds_new(arena, float, (images->count * candidates->measure_count), err);
     candidates->products = ds_new(arena, double, (columns * columns), err);
     candidates->list = ds_new(arena, ds_candidate, candidates->measure_count + others, err);
-    return candidates->x && candidates->products && candidates->list;
+    return candidates->measures && candidates->products && candidates->list;
 }
 
 static bool fill(ds_candidates *candidates, const ds_candidate_sources *sources, ds_arena *arena,
@@ -210,10 +215,12 @@ static bool fill(ds_candidates *candidates, const ds_candidate_sources *sources,
     add_look(candidates, sources->look, values);
     add_amounts(candidates, sources->images, values);
 
-    if (sources->words && !ds_candidates_read_features(candidates, sources, arena, err))
+    if (!ds_blocks_prepare(candidates, arena, scratch, err))
         return false;
     if (!multiply_columns(candidates, scratch, err))
         return false;
+
+    ds_arena_free(scratch);
     if (sources->words && !ds_candidates_add_words(candidates, sources, arena, err))
         return false;
 
@@ -232,12 +239,18 @@ bool ds_candidates_make(const ds_candidate_sources *sources, ds_arena *arena, ds
     return ok;
 }
 
-static void correlate_columns(const ds_candidates *candidates, const float *y, ds_correlations *found)
+static bool correlate_columns(const ds_candidates *candidates, const float *y, ds_correlations *found,
+                              ds_arena *scratch, ds_error *err)
 {
     size_t width = found->width, columns = candidates->columns, measures = candidates->measure_count;
 
-    ds_sgemm(DS_AT_B, width, columns, candidates->rows, 1, y, width, candidates->x, columns, 0, found->with_x,
-             columns);
+    for (ds_block block = {0}; !ds_block_is_last(candidates, &block);) {
+        if (!ds_block_next(candidates, &block, scratch, err))
+            return false;
+        ds_sgemm(DS_AT_B, width, columns, block.rows, 1, y + block.first * width, width, block.x, columns, 1,
+                 found->with_x, columns);
+    }
+
     for (size_t k = 0; k < width; k++) {
         for (size_t i = 0; i < measures; i++)
             found->r[k * candidates->count + i] = found->with_x[k * columns + i];
@@ -247,6 +260,7 @@ static void correlate_columns(const ds_candidates *candidates, const float *y, d
         ds_sgemm(DS_A_BT, width, candidates->word_count, candidates->feature_count, 1,
                  found->with_x + measures, columns, candidates->word_weights, candidates->feature_count, 0,
                  found->r + measures, candidates->count);
+    return true;
 }
 
 static void sum_by_class(const int32_t *of_row, size_t rows, const float *y, size_t width, double *sums)
@@ -294,9 +308,13 @@ bool ds_candidates_correlate(const ds_candidates *candidates, const float *y, si
     if (!correlations->with_x || !correlations->r)
         return false;
 
-    if (candidates->columns)
-        correlate_columns(candidates, y, correlations);
-    return correlate_classes(candidates, y, correlations, arena, err);
+    ds_arena scratch = {0};
+    bool ok = correlate_classes(candidates, y, correlations, &scratch, err);
+    if (ok && candidates->columns)
+        ok = correlate_columns(candidates, y, correlations, &scratch, err);
+
+    ds_arena_free(&scratch);
+    return ok;
 }
 
 ds_term ds_candidate_term(const ds_candidate *candidate, float r)

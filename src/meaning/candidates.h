@@ -27,12 +27,22 @@ typedef struct {
 } ds_candidate_classes;
 
 typedef struct {
+    ds_store *store;
+    const ds_images_record *images;
+    const float *look;            /* from ds_look_basis, or NULL */
+    const ds_words_record *words; /* or NULL */
+    bool may_hold_features;
+} ds_candidate_sources;
+
+typedef struct {
+    ds_candidate_sources sources;
     size_t rows;
 
     /* A row for each image: the measures of look, the numeric labels, and the image-text model's features.
      * Columns are centred. Whatever an image lacks is at the mean. */
     size_t look_count, measure_count, feature_count, columns;
-    float *x;
+    float *x;         /* NULL if it is not held; meaning/blocks.h reads it either way */
+    float *measures;  /* its first measure_count columns */
     double *products; /* columns × columns: xᵀx */
 
     /* The measures first, as in x; then the words, and then the classes. */
@@ -45,13 +55,6 @@ typedef struct {
     ds_word_basis word_basis; /* if there are words */
 } ds_candidates;
 
-typedef struct {
-    ds_store *store;
-    const ds_images_record *images;
-    const float *look;            /* from ds_look_basis, or NULL */
-    const ds_words_record *words; /* or NULL */
-} ds_candidate_sources;
-
 bool ds_candidates_make(const ds_candidate_sources *sources, ds_arena *arena, ds_candidates *candidates,
                         ds_error *err);
 
@@ -61,8 +64,8 @@ typedef struct {
     float *r;      /* width × count */
 } ds_correlations;
 
-/* `y` is rows × width, with columns that are centred, and of unit length or 0. Threads may call it at once.
- */
+/* `y` is rows × width, with columns that are centred, and of unit length or 0. Threads may call it at once
+ * if x is held. */
 bool ds_candidates_correlate(const ds_candidates *candidates, const float *y, size_t width, ds_arena *arena,
                              ds_correlations *correlations, ds_error *err);
 

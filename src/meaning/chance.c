@@ -8,7 +8,7 @@
 #include "base/random.h"
 
 /* p ≤ 0.02: of 99 shuffles, one may do as well. */
-enum { SHUFFLES_AT_ONCE = 33, ROUNDS = 3, MOST_AS_GOOD = 1 };
+enum { ROUNDS = 3, MOST_AS_GOOD = 1 };
 
 static const double BEYOND_DOUBT = 0.002;
 /* A shuffle that gives the same products in another order may fall short by this. */
@@ -64,17 +64,17 @@ static float *shuffle(const ds_loadings *loadings, size_t rows, ds_random *rando
                       ds_error *err)
 {
     uint32_t *order = ds_new(arena, uint32_t, rows, err);
-    float *shuffled = ds_new(arena, float, (rows * SHUFFLES_AT_ONCE), err);
+    float *shuffled = ds_new(arena, float, (rows * DS_SHUFFLES_AT_ONCE), err);
     if (!order || !shuffled)
         return NULL;
 
     for (size_t row = 0; row < rows; row++)
         order[row] = (uint32_t)row;
 
-    for (size_t k = 0; k < SHUFFLES_AT_ONCE; k++) {
+    for (size_t k = 0; k < DS_SHUFFLES_AT_ONCE; k++) {
         ds_random_shuffle(random, order, rows);
         for (size_t row = 0; row < rows; row++)
-            shuffled[row * SHUFFLES_AT_ONCE + k] = loadings->values[order[row] * loadings->stride];
+            shuffled[row * DS_SHUFFLES_AT_ONCE + k] = loadings->values[order[row] * loadings->stride];
     }
     return shuffled;
 }
@@ -87,10 +87,10 @@ static bool count_as_good(const ds_candidates *candidates, const ds_loadings *lo
         return false;
 
     ds_correlations found;
-    if (!ds_candidates_correlate(candidates, shuffled, SHUFFLES_AT_ONCE, scratch, &found, err))
+    if (!ds_candidates_correlate(candidates, shuffled, DS_SHUFFLES_AT_ONCE, scratch, &found, err))
         return false;
 
-    for (size_t k = 0; k < SHUFFLES_AT_ONCE; k++)
+    for (size_t k = 0; k < DS_SHUFFLES_AT_ONCE; k++)
         *count += any_reaches(candidates, found.r + k * candidates->count, strength);
     return true;
 }

@@ -5,6 +5,8 @@
 
 #include "meaning/candidates.h"
 
+enum { DS_SHUFFLES_AT_ONCE = 33 };
+
 typedef struct {
     const float *values; /* centred and of unit length; image i has values[i * stride] */
     size_t stride;

@@ -2,11 +2,9 @@
 
 #include "base/small.h"
 #include "meaning/look.h"
+#include "meaning/room.h"
 #include "meaning/verdict.h"
 #include "study/names.h"
-
-/* Each takes a thread, and memory for its loadings. Beyond this, reading them is the slower part. */
-enum { MOST_FITS_AT_ONCE = 4 };
 
 typedef struct {
     const ds_fit_record *fit;
@@ -21,11 +19,12 @@ typedef struct {
     ds_store *store;
     ds_arena arena;
     ds_judge judge;
-    uint64_t inputs;
+    uint64_t inputs, memory;
+    ds_naming_room room;
 
     const ds_fit_record **due;
     size_t due_count;
-    fit_task tasks[MOST_FITS_AT_ONCE];
+    fit_task tasks[DS_MOST_FITS_AT_ONCE];
     size_t task_count;
 } naming;
 
@@ -166,7 +165,12 @@ static bool run_tasks(naming *work, ds_pool *pool, ds_error *err)
             return false;
     }
 
-    ds_pool_run(pool, work->task_count, judge_task, work);
+    /* Features that are not held are read from the store, which belongs to this thread. */
+    if (work->room.holds_features)
+        ds_pool_run(pool, work->task_count, judge_task, work);
+    else
+        judge_task(work, 0, 0);
+
     for (size_t i = 0; i < work->task_count; i++) {
         if (work->tasks[i].failed) {
             *err = work->tasks[i].err;
@@ -177,9 +181,18 @@ static bool run_tasks(naming *work, ds_pool *pool, ds_error *err)
     return ds_store_write(work->store, publish, work, err);
 }
 
-static size_t fits_at_once(size_t threads)
+static bool choose_room(naming *work, size_t threads, ds_error *err)
 {
-    return DS_MIN(threads, (size_t)MOST_FITS_AT_ONCE);
+    ds_candidate_sources *sources = &work->judge.sources;
+    ds_naming_task task = {
+        .images = sources->images, .words = sources->words, .threads = threads, .memory = work->memory};
+    for (size_t i = 0; i < work->due_count; i++)
+        task.width = DS_MAX(task.width, work->due[i]->width);
+
+    if (!ds_naming_room_choose(&task, &work->room, err))
+        return false;
+    sources->may_hold_features = work->room.holds_features;
+    return true;
 }
 
 static bool name_due_fits(naming *work, ds_pool *pool, const ds_progress *progress, ds_error *err)
@@ -188,7 +201,7 @@ static bool name_due_fits(naming *work, ds_pool *pool, const ds_progress *progre
         if (!ds_progress_report(progress, (double)first / (double)work->due_count, err, "naming dimensions"))
             return false;
 
-        work->task_count = DS_MIN(fits_at_once(ds_pool_threads(pool)), work->due_count - first);
+        work->task_count = DS_MIN(work->room.fits_at_once, work->due_count - first);
         for (size_t i = 0; i < work->task_count; i++)
             work->tasks[i] = (fit_task){.fit = work->due[first + i]};
 
@@ -211,6 +224,9 @@ static bool renew(naming *work, ds_pool *pool, const ds_progress *progress, ds_e
     if (!work->due_count && !lacks_basis)
         return true;
 
+    if (!choose_room(work, ds_pool_threads(pool), err))
+        return false;
+
     const double preparation = 0.4;
     ds_progress preparing = ds_progress_part(progress, 0, preparation);
     ds_progress judging = ds_progress_part(progress, preparation, 1);
@@ -219,43 +235,63 @@ static bool renew(naming *work, ds_pool *pool, const ds_progress *progress, ds_e
     return name_due_fits(work, pool, &judging, err);
 }
 
-bool ds_names_renew(ds_store *store, ds_pool *pool, const ds_progress *progress, ds_error *err)
+bool ds_names_renew(ds_store *store, uint64_t memory, ds_pool *pool, const ds_progress *progress,
+                    ds_error *err)
 {
-    naming work = {.store = store};
+    naming work = {.store = store, .memory = memory};
     bool ok = renew(&work, pool, progress, err);
 
     ds_arena_free(&work.arena);
     return ok;
 }
 
-ds_naming_cost ds_naming_estimate(const ds_study *study, size_t new_fits, size_t threads, double rate)
+static double seconds_for(const ds_study *study, const ds_naming_request *request, const ds_naming_room *room,
+                          size_t fits, bool measures_look)
 {
-    /* In operations of a product that take as long: to look at a picture, and to read and sum a loading. */
-    const double per_picture = 2e7, per_loading = 600;
+    /* In operations of a product that take as long: to look at a picture, to read and sum a loading, and to
+     * read a feature again. */
+    const double per_picture = 2e7, per_loading = 600, per_feature = 100;
 
-    size_t fits = new_fits, named = 0;
+    const ds_words_record *words = study->words;
+    double rows = (double)study->images->count;
+    double features = words ? (double)words->columns : 0;
+    double vocabulary = words ? (double)words->word_count * features : 0;
+    double columns = DS_LOOK_MEASURES + features;
+
+    double once = 2 * rows * columns * columns;
+    if (measures_look)
+        once += per_picture * rows / (double)request->threads;
+
+    double each = (double)study->rank * (rows * (per_loading + 2 * columns) + 2 * vocabulary);
+    if (!room->holds_features)
+        each += per_feature * rows * features;
+    return (once + (double)fits * each / (double)room->fits_at_once) / request->rate;
+}
+
+bool ds_naming_estimate(const ds_study *study, const ds_naming_request *request, ds_naming_cost *cost,
+                        ds_error *err)
+{
+    size_t fits = request->new_fits, named = 0;
     for (size_t i = 0; i < study->model_count; i++) {
         fits += ds_model_awaits_names(study, &study->models[i]);
         named += study->models[i].meaning != NULL;
     }
 
-    const ds_words_record *words = study->words;
-    bool lacks_basis = named && words && !ds_word_basis_exists(study->store, words);
+    *cost = (ds_naming_cost){0};
+    bool lacks_basis = named && study->words && !ds_word_basis_exists(study->store, study->words);
     if (study->meaning_inputs == DS_NO_NAME_SOURCES || (!fits && !lacks_basis))
-        return (ds_naming_cost){0};
+        return true;
 
-    size_t rows = study->images->count, features = words ? words->columns : 0;
-    size_t columns = DS_LOOK_MEASURES + features, vocabulary = words ? words->word_count * features : 0;
-    double once = 2.0 * (double)rows * (double)(columns * columns);
-    double each = (double)study->rank *
-                  ((double)rows * (per_loading + 2.0 * (double)columns) + 2.0 * (double)vocabulary);
-    double look = study->images->thumbnails.id && !named ? per_picture * (double)rows : 0;
+    ds_naming_task task = {study->images, study->words, study->rank, request->threads, request->memory};
+    ds_naming_room room;
+    if (!ds_naming_room_choose(&task, &room, err))
+        return false;
 
-    size_t at_once = fits_at_once(threads);
-    size_t floats = rows * (columns + DS_LOOK_MEASURES + at_once * study->rank) + 2 * vocabulary;
-    return (ds_naming_cost){
+    bool measures_look = study->images->thumbnails.id && !named;
+    *cost = (ds_naming_cost){
         .is_due = true,
-        .seconds = (once + look / (double)threads + (double)fits * each / (double)at_once) / rate,
-        .bytes = floats * sizeof(float),
+        .seconds = seconds_for(study, request, &room, fits, measures_look),
+        .bytes = room.bytes,
     };
+    return true;
 }

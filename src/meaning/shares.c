@@ -4,6 +4,7 @@
 
 #include "base/small.h"
 #include "math/blas.h"
+#include "meaning/blocks.h"
 
 /* The images that each predictor takes. Together they always leave some degrees of freedom. */
 enum { ROWS_PER_MEASURE = 2, ROWS_PER_GROUP = 3, ROWS_PER_COMPONENT = 10, MOST_COMPONENTS = 64 };
@@ -69,18 +70,29 @@ static bool make_groups(ds_regression *fit, const ds_labelling *categories, size
     return true;
 }
 
-/* group_count × width, for `values` of rows × width. */
-static double *group_sums(const ds_regression *fit, const float *values, size_t rows, size_t width,
-                          ds_arena *arena, ds_error *err)
+/* `values` is rows × width, from the row `first` on. */
+static void add_to_groups(const ds_regression *fit, const float *values, size_t first, size_t rows,
+                          size_t width, double *sums)
 {
-    double *sums = ds_new(arena, double, (fit->group_count * width), err);
+    for (size_t row = 0; fit->group_count && row < rows; row++) {
+        double *of_group = sums + fit->group_of_row[first + row] * width;
+        for (size_t i = 0; i < width; i++)
+            of_group[i] += values[row * width + i];
+    }
+}
+
+/* group_count × columns. */
+static double *group_sums_of_x(const ds_regression *fit, const ds_candidates *candidates, ds_arena *scratch,
+                               ds_error *err)
+{
+    double *sums = ds_new(scratch, double, (fit->group_count * candidates->columns), err);
     if (!sums)
         return NULL;
 
-    for (size_t row = 0; fit->group_count && row < rows; row++) {
-        double *of_group = sums + fit->group_of_row[row] * width;
-        for (size_t i = 0; i < width; i++)
-            of_group[i] += values[row * width + i];
+    for (ds_block block = {0}; fit->group_count && !ds_block_is_last(candidates, &block);) {
+        if (!ds_block_next(candidates, &block, scratch, err))
+            return NULL;
+        add_to_groups(fit, block.x, block.first, block.rows, candidates->columns, sums);
     }
     return sums;
 }
@@ -139,7 +151,7 @@ static bool orthonormalise(ds_regression *fit, const predictors *chosen, const d
     if (count == 0)
         return true;
 
-    const double *sums_of_x = group_sums(fit, candidates->x, candidates->rows, columns, scratch, err);
+    const double *sums_of_x = group_sums_of_x(fit, candidates, scratch, err);
     fit->mixtures = ds_new(arena, double, (count * columns), err);
     if (!sums_of_x || !fit->mixtures)
         return false;
@@ -218,9 +230,10 @@ static double *adjusted_r2(const ds_regression *fit, const ds_candidates *candid
 {
     double *coordinates =
         product(with_x, width, fit->mixtures, fit->count, candidates->columns, scratch, err);
-    const double *sums = group_sums(fit, y, candidates->rows, width, scratch, err);
+    double *sums = ds_new(scratch, double, (fit->group_count * width), err);
     if (!coordinates || !sums)
         return NULL;
+    add_to_groups(fit, y, 0, candidates->rows, width, sums);
 
     double *r2 = ds_few(scratch, double, width);
     take_out_groups(fit, sums, width, coordinates, r2);

@@ -1,85 +1,18 @@
 #include "meaning/words.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/small.h"
 #include "math/blas.h"
+#include "meaning/blocks.h"
 
-enum { ROWS_AT_ONCE = 256 };
+enum { WORDS_AT_ONCE = 256 };
 
 /* With more images than this, a rough bound on the scores is enough to rule out chance. */
 enum { MOST_ROWS_SCORED = 4096 };
 
 /* A score's deviation below this is rounding: the features have unit length. */
 static const double LEAST_DEVIATION = 1e-6;
-
-static float *features_of(const ds_candidates *candidates, size_t row)
-{
-    return candidates->x + row * candidates->columns + candidates->measure_count;
-}
-
-/* The items are read in order, a block at a time, whatever the order of their images. */
-static bool copy_items(ds_candidates *candidates, const ds_candidate_sources *sources, ds_arena *scratch,
-                       ds_error *err)
-{
-    enum { ITEMS_AT_ONCE = 2048 };
-    const ds_words_record *words = sources->words;
-    float *block = ds_new(scratch, float, (ITEMS_AT_ONCE * words->columns), err);
-    if (!block)
-        return false;
-
-    for (size_t first = 0; first < words->item_count; first += ITEMS_AT_ONCE) {
-        size_t count = DS_MIN((size_t)ITEMS_AT_ONCE, words->item_count - first);
-        if (!ds_words_read_items(sources->store, words, first, count, block, err))
-            return false;
-
-        for (size_t row = 0; row < candidates->rows; row++) {
-            int64_t place = (int64_t)words->item_of_image[row] - (int64_t)first;
-            if (place >= 0 && (size_t)place < count)
-                memcpy(features_of(candidates, row), block + (size_t)place * words->columns,
-                       words->columns * sizeof *block);
-        }
-    }
-    return true;
-}
-
-static void centre_items(ds_candidates *candidates, const int32_t *item_of_image, ds_arena *scratch)
-{
-    size_t columns = candidates->feature_count, described = 0;
-    double *sums = ds_few(scratch, double, columns);
-    for (size_t row = 0; row < candidates->rows; row++) {
-        const float *features = features_of(candidates, row);
-        described += item_of_image[row] >= 0;
-        for (size_t i = 0; i < columns; i++)
-            sums[i] += features[i];
-    }
-
-    float *mean = candidates->word_basis.mean_item;
-    for (size_t i = 0; described && i < columns; i++)
-        mean[i] = (float)(sums[i] / (double)described);
-
-    for (size_t row = 0; row < candidates->rows; row++) {
-        float *features = features_of(candidates, row);
-        for (size_t i = 0; item_of_image[row] >= 0 && i < columns; i++)
-            features[i] -= mean[i];
-    }
-}
-
-bool ds_candidates_read_features(ds_candidates *candidates, const ds_candidate_sources *sources,
-                                 ds_arena *arena, ds_error *err)
-{
-    if (!ds_word_basis_new(candidates->feature_count, arena, &candidates->word_basis, err))
-        return false;
-
-    ds_arena scratch = {0};
-    bool ok = copy_items(candidates, sources, &scratch, err);
-    if (ok)
-        centre_items(candidates, sources->words->item_of_image, &scratch);
-
-    ds_arena_free(&scratch);
-    return ok;
-}
 
 static void copy_products(ds_candidates *candidates)
 {
@@ -137,38 +70,54 @@ static bool scale_words(ds_candidates *candidates, ds_arena *scratch, ds_error *
     return true;
 }
 
+static void widen_extremes(ds_candidate *list, const float *scores, size_t rows, size_t count)
+{
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t word = 0; word < count; word++) {
+            ds_extremes *extremes = &list[word].extremes;
+            extremes->least = DS_MIN(extremes->least, scores[row * count + word]);
+            extremes->most = DS_MAX(extremes->most, scores[row * count + word]);
+        }
+    }
+}
+
 static bool find_extremes(const ds_candidates *candidates, ds_candidate *list, ds_arena *scratch,
                           ds_error *err)
 {
-    size_t columns = candidates->feature_count, count = candidates->word_count;
-    float *scores = ds_new(scratch, float, (ROWS_AT_ONCE * count), err);
+    size_t columns = candidates->feature_count;
+    float *scores = ds_new(scratch, float, ((size_t)DS_BLOCK_ROWS * WORDS_AT_ONCE), err);
     if (!scores)
         return false;
 
-    for (size_t first = 0; first < candidates->rows; first += ROWS_AT_ONCE) {
-        size_t rows = DS_MIN((size_t)ROWS_AT_ONCE, candidates->rows - first);
-        ds_sgemm(DS_A_BT, rows, count, columns, 1, features_of(candidates, first), candidates->columns,
-                 candidates->word_weights, columns, 0, scores, count);
+    for (ds_block block = {0}; !ds_block_is_last(candidates, &block);) {
+        if (!ds_block_next(candidates, &block, scratch, err))
+            return false;
 
-        for (size_t row = 0; row < rows; row++) {
-            for (size_t word = 0; word < count; word++) {
-                ds_extremes *extremes = &list[word].extremes;
-                extremes->least = DS_MIN(extremes->least, scores[row * count + word]);
-                extremes->most = DS_MAX(extremes->most, scores[row * count + word]);
-            }
+        for (size_t first = 0; first < candidates->word_count; first += WORDS_AT_ONCE) {
+            size_t count = DS_MIN((size_t)WORDS_AT_ONCE, candidates->word_count - first);
+            ds_sgemm(DS_A_BT, block.rows, count, columns, 1, block.x + candidates->measure_count,
+                     candidates->columns, candidates->word_weights + first * columns, columns, 0, scores,
+                     count);
+            widen_extremes(list + first, scores, block.rows, count);
         }
     }
     return true;
 }
 
 /* By the Cauchy–Schwarz inequality. */
-static void bound_extremes(const ds_candidates *candidates, ds_candidate *list)
+static bool bound_extremes(const ds_candidates *candidates, ds_candidate *list, ds_arena *scratch,
+                           ds_error *err)
 {
     size_t columns = candidates->feature_count;
     double longest = 0;
-    for (size_t row = 0; row < candidates->rows; row++) {
-        const float *features = features_of(candidates, row);
-        longest = fmax(longest, dot(features, features, columns));
+    for (ds_block block = {0}; !ds_block_is_last(candidates, &block);) {
+        if (!ds_block_next(candidates, &block, scratch, err))
+            return false;
+
+        for (size_t row = 0; row < block.rows; row++) {
+            const float *features = block.x + row * candidates->columns + candidates->measure_count;
+            longest = fmax(longest, dot(features, features, columns));
+        }
     }
 
     for (size_t word = 0; word < candidates->word_count; word++) {
@@ -176,6 +125,7 @@ static void bound_extremes(const ds_candidates *candidates, ds_candidate *list)
         float bound = (float)fmin(sqrt(longest * dot(weights, weights, columns)), 1);
         list[word].extremes = (ds_extremes){-bound, bound};
     }
+    return true;
 }
 
 static bool weigh_words(ds_candidates *candidates, ds_candidate *list, ds_arena *scratch, ds_error *err)
@@ -187,8 +137,7 @@ static bool weigh_words(ds_candidates *candidates, ds_candidate *list, ds_arena 
 
     if (candidates->rows <= MOST_ROWS_SCORED)
         return find_extremes(candidates, list, scratch, err);
-    bound_extremes(candidates, list);
-    return true;
+    return bound_extremes(candidates, list, scratch, err);
 }
 
 bool ds_candidates_add_words(ds_candidates *candidates, const ds_candidate_sources *sources, ds_arena *arena,

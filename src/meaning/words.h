@@ -4,9 +4,6 @@
 
 #include "meaning/candidates.h"
 
-/* Fills the last columns of x, and starts the word basis. */
-bool ds_candidates_read_features(ds_candidates *candidates, const ds_candidate_sources *sources,
-                                 ds_arena *arena, ds_error *err);
 /* Once there are products: adds the words to the list, and completes the basis. */
 bool ds_candidates_add_words(ds_candidates *candidates, const ds_candidate_sources *sources, ds_arena *arena,
                              ds_error *err);

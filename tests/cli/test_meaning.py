@@ -1,5 +1,7 @@
 """Names, `explain`, `find` and honest grids, on pictures in which everything is planted."""
 
+import re
+
 import exported
 import harness
 import numpy as np
@@ -126,6 +128,40 @@ def test_shuffled_dimensions_are_seldom_named_however_sparse(described, tmp_path
     by_category = np.corrcoef(w.T, np.eye(len(CATEGORIES))[category].T)[:200, 200:]
     assert np.mean(by_category.max(axis=1) > 0.3) > 0.4
     assert np.mean([name is not None for name, _ in names(dimscope, "shuffled", "--rank", "200")]) <= 0.05
+
+
+def test_names_are_the_same_in_the_least_memory(dimscope, tmp_path):
+    """Three blocks of images, whose categories stand in no order and are more than a block too."""
+    random = np.random.default_rng(0)
+    category = random.permutation(2500) % 1100
+    items, words = unit(random.normal(size=(1100, 256))), unit(random.normal(size=(6, 256)))
+    scores = items[category] @ (words - words.mean(axis=0)).T
+    w = scores[:, :3] - scores.min() + 0.1 * random.random((2500, 3))
+
+    folder = dimscope.folder
+    rows = "".join(f"{row}.jpg,c{number}\n" for row, number in enumerate(category))
+    (folder / "rows.csv").write_text(f"filename,category\n{rows}")
+    (folder / "categories.csv").write_text("category\n" + "".join(f"c{i}\n" for i in range(1100)))
+    (folder / "words.csv").write_text("word\n" + "\n".join(WORDS))
+    (folder / "described_by.txt").write_text("made/up\n")
+    for name, values in {"categories": items, "words": words, "m": w}.items():
+        np.save(folder / f"{name}.npy", values.astype("f4"))
+    dimscope("import", "images", "rows.csv")
+    dimscope("describe", "--from", ".")
+    dimscope("import", "embedding", "m.npy", "--order", "store")
+
+    tight = dimscope.copy_to(tmp_path / "tight")
+    least = re.search(r"naming .* at least ([\d.]+) MiB", tight.fails("compute", "--memory", "3M"))[1]
+    # The features would take 2.5 MiB more.
+    tight("compute", "--memory", f"{int(float(least) + 1)}M")
+    dimscope("compute")
+
+    columns = ["list", "dims", "--columns", "name,name_strength,meaning_share"]
+    found = tight.table(*columns)
+    assert found == dimscope.table(*columns)
+    assert [row["name"] for row in found] == WORDS[:3]
+    expected = [r(w[:, dim], scores[:, dim]) for dim in range(3)]
+    assert [row["name_strength"] for row in found] == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_note_comes_first_and_new_labels_rename(planted, tmp_path):

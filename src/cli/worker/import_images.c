@@ -1,6 +1,15 @@
 #include "cli/call.h"
 #include "import/images/import.h"
+#include "jobs/allowance.h"
 #include "meaning/naming.h"
+
+static bool name_anew(ds_store *store, ds_pool *pool, const ds_progress *progress, ds_error *err)
+{
+    uint64_t memory = 0;
+    if (!ds_default_memory(ds_pool_threads(pool), &memory, err))
+        return false;
+    return ds_names_renew(store, memory, pool, progress, err);
+}
 
 static bool run(ds_call *call, ds_error *err)
 {
@@ -25,7 +34,7 @@ static bool run(ds_call *call, ds_error *err)
         return true;
     }
 
-    if (!ds_names_renew(store, pool, call->progress, err))
+    if (!name_anew(store, pool, call->progress, err))
         return ds_fail_in(err, "the images are imported, but the dimensions are not named anew");
     return true;
 }

@@ -44,7 +44,7 @@ static bool run_describe(ds_job *job, const ds_job_plan *plan, ds_error *err)
         return false;
     if (request->run.output)
         return true;
-    return ds_names_renew(job->store, job->pool, &naming, err);
+    return ds_names_renew(job->store, job->memory, job->pool, &naming, err);
 }
 
 static const ds_job_form FORM = {"describe", sizeof(ds_words_request), code_describe};
