@@ -255,8 +255,9 @@ static void draw_level_band(const ds_figure_frame *frame)
         ds_canvas_box(frame->canvas, (ds_region){a.x, b.y, b.x - a.x, a.y - b.y}, (ds_paint){DS_GREY, 0.25});
 }
 
-static void draw_level_line(const ds_figure_frame *frame, ds_paint paint)
+static void draw_level_line(const ds_figure_frame *frame)
 {
+    const ds_paint paint = {DS_DARK_GREY, 1};
     const double inked = 0.6; /* of a dash and its gap, which together take about an em */
     const ds_plot *plot = frame->plot;
     ds_extent line = ds_line_level(plot, plot->level.at);
@@ -374,12 +375,12 @@ bool ds_figure_marks(const ds_figure_frame *frame, ds_arena *arena, ds_error *er
     if (!ds_plot_has_points(plot)) {
         draw_shapes(frame);
         if (plot->level.drawn)
-            draw_level_line(frame, DARK);
+            draw_level_line(frame);
         return true;
     }
 
     if (plot->level.drawn)
-        draw_level_line(frame, (ds_paint){DS_DARK_GREY, 1});
+        draw_level_line(frame);
     if (plot->diagonal)
         draw_guide(frame, ds_line_diagonal(plot), 1, (ds_paint){DS_GREY, 1});
     if (plot->kind == DS_CHART_LINES && !draw_lines(frame, arena, err))
