@@ -1,11 +1,10 @@
-/* The tables and charts of one analysis, or the wait for them. */
+/* The view of one analysis: its request, the job that computes it, and then its result. */
 #include <string.h>
 
 #include "base/small.h"
 #include "tui/submit.h"
 #include "tui/view/form.h"
-
-enum { PREVIEW = UI_HEADING - 1, ABOUT = PREVIEW - 1 };
+#include "tui/view/result_panes.h"
 
 /* The request's texts are in view->kept: its `where`, and then each name and value. */
 typedef struct {
@@ -177,9 +176,9 @@ static bool show_about(ui_app *app, ui_view *view, const ds_analysis_status *sta
         ds_text_shell_word(&text, *words);
     }
 
-    if (!ui_show_text(&view->panes[ABOUT], (ui_content){.name = "about"}, &text, &view->arena, err))
+    if (!ui_show_text(&view->panes[UI_RESULT_ABOUT], (ui_content){.name = "about"}, &text, &view->arena, err))
         return false;
-    ui_pane_title(&view->panes[ABOUT], "%s: %s", analysis->name, analysis->summary);
+    ui_pane_title(&view->panes[UI_RESULT_ABOUT], "%s: %s", analysis->name, analysis->summary);
     return true;
 }
 
@@ -228,65 +227,6 @@ const char *const *ui_result_words(ui_view *view, const char *option, const char
     return words;
 }
 
-/* These two fill the panes from *used on, and count them there. */
-static bool show_charts(ui_view *view, const ds_result *result, size_t *used, ds_error *err)
-{
-    /* One pane is left for a table. */
-    for (size_t i = 0; i < result->chart_count && *used < ABOUT - 1; i++) {
-        const ds_result_chart *chart = &result->charts[i];
-        ui_content content = {.type = &ui_chart_pane,
-                              .table = chart->table,
-                              .name = chart->name,
-                              .chart = chart->chart,
-                              .figure = ui_result_words(view, "--chart", chart->name, err)};
-        if (!content.figure)
-            return false;
-        for (size_t t = 0; t < result->table_count; t++) {
-            if (result->tables[t].table == chart->table)
-                content.source = ui_result_words(view, "--table", result->tables[t].name, err);
-        }
-
-        ui_pane *pane = &view->panes[(*used)++];
-        if (!ui_pane_show(pane, content, err))
-            return false;
-        ui_pane_title(pane, "%s", chart->chart.title ? chart->chart.title : chart->name);
-    }
-    return true;
-}
-
-/* A table's tab must differ from that of a chart of the same name. */
-static const char *tab_name(const ds_result *result, const ds_result_table *table, ds_arena *arena)
-{
-    for (size_t i = 0; i < result->chart_count; i++) {
-        if (strcmp(result->charts[i].name, table->name) == 0)
-            return ds_format(arena, "%s table", table->name);
-    }
-    return table->name;
-}
-
-static bool show_tables(ui_view *view, const ds_result *result, size_t *used, ds_error *err)
-{
-    const char *hidden = analysis_of(view)->hidden_tables;
-    for (size_t i = 0; i < result->table_count && *used < ABOUT; i++) {
-        const ds_result_table *table = &result->tables[i];
-        if (hidden && ds_choice_position(hidden, table->name) != DS_NONE)
-            continue;
-
-        ui_content content = {.type = &ui_list_pane,
-                              .table = table->table,
-                              .name = tab_name(result, table, &view->arena),
-                              .source = ui_result_words(view, "--table", table->name, err)};
-        if (!content.source)
-            return false;
-
-        ui_pane *pane = &view->panes[(*used)++];
-        if (!ui_pane_show(pane, content, err))
-            return false;
-        ui_pane_title(pane, "%s", table->title);
-    }
-    return true;
-}
-
 /* Another run may give the same numbers to other dimensions. */
 static void forget_choices(ui_app *app, const ui_view *view)
 {
@@ -308,19 +248,9 @@ static bool show_result(ui_app *app, ui_view *view, const ds_analysis_status *st
     if (!state->result)
         return false;
 
-    size_t used = 0;
-    bool tables_first = state->request.analysis->tables_first;
-    if (tables_first && !show_tables(view, state->result, &used, err))
+    uint64_t stale_from = status->state == DS_READY ? 0 : status->result->made.time;
+    if (!ui_fill_result_panes(view, state->request.analysis, state->result, stale_from, err))
         return false;
-    if (!show_charts(view, state->result, &used, err))
-        return false;
-    if (!tables_first && !show_tables(view, state->result, &used, err))
-        return false;
-
-    if (status->state != DS_READY) {
-        for (size_t i = 0; i < used; i++)
-            view->panes[i].content.stale_from = status->result->made.time;
-    }
 
     ds_buffer heading = {0};
     if (*state->failure)
@@ -360,7 +290,7 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
 static bool follow(ui_app *app, ui_view *view, ds_error *err)
 {
     const ui_pane *lead = &view->panes[view->lead];
-    ui_pane *preview = &view->panes[PREVIEW];
+    ui_pane *preview = &view->panes[UI_RESULT_PREVIEW];
     ui_subject subject = ui_pane_subject(app, lead);
 
     bool ok = true;
@@ -371,32 +301,6 @@ static bool follow(ui_app *app, ui_view *view, ds_error *err)
 
     preview->content.passive = true;
     return ok;
-}
-
-/* A large window shows a chart beside a table. A small one has room for pictures under a table only. */
-static void layout(ui_view *view, ds_cell_area area)
-{
-    enum { SMALL_PREVIEW_LINES = 7 };
-    bool roomy = ui_is_roomy(area);
-
-    bool has_chart = false;
-    for (size_t i = 0; i < ABOUT; i++)
-        has_chart |= view->panes[i].content.plot != NULL;
-
-    ds_cell_area charts = area;
-    if (roomy && has_chart)
-        charts = ui_take_left(&area, area.width / 2);
-
-    ui_pane *preview = &view->panes[PREVIEW];
-    bool in_table = view->panes[view->focus].content.type == &ui_list_pane;
-    if (preview->content.type && (roomy || in_table)) {
-        int lines_above = roomy ? area.height / 2 : area.height - SMALL_PREVIEW_LINES;
-        preview->area = area;
-        area = ui_take_top(&preview->area, lines_above);
-    }
-
-    for (size_t i = 0; i <= ABOUT; i++)
-        view->panes[i].area = roomy && view->panes[i].content.plot ? charts : area;
 }
 
 /* Runs the atlas again with another --by, or for "" with its default. */
@@ -432,7 +336,7 @@ const ui_view_type ui_result_view = {
             {UI_OPEN, "open"}, {UI_NEXT_PANE, "pane"}, {UI_RECOMPUTE, "options"}, {UI_EXPORT, "export"}, {0}},
     .load = load,
     .follow = follow,
-    .layout = layout,
+    .layout = ui_lay_out_result,
     .act = act,
     .finished = finished,
 };
