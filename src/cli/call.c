@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/machine.h"
-#include "jobs/allowance.h"
 #include "table/write.h"
 
 static const ds_given *last_given(const ds_call *call, const char *name)
@@ -119,13 +118,6 @@ ds_pool *ds_call_pool(ds_call *call, ds_error *err)
 
     call->pool = ds_pool_new(threads, err);
     return call->pool;
-}
-
-bool ds_call_memory(const ds_call *call, uint64_t *bytes, ds_error *err)
-{
-    if (!ds_default_memory(ds_pool_threads(call->pool), bytes, err))
-        return false;
-    return ds_call_size(call, "memory", bytes, err);
 }
 
 ds_job_record *ds_call_job_operand(ds_call *call, ds_error *err)

@@ -55,8 +55,6 @@ ds_store *ds_call_store(ds_call *call, ds_access access, ds_error *err);
 ds_study *ds_call_study(ds_call *call, ds_access access, ds_error *err);
 /* Of --threads threads. */
 ds_pool *ds_call_pool(ds_call *call, ds_error *err);
-/* --memory, or most of what the machine allows. */
-bool ds_call_memory(const ds_call *call, uint64_t *bytes, ds_error *err);
 
 /* The job that the first operand names, else the newest. The store must be open. */
 ds_job_record *ds_call_job_operand(ds_call *call, ds_error *err);

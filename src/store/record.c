@@ -252,54 +252,21 @@ static bool compare(const ds_record_type *type, const void *a, const void *b, bo
     return ok;
 }
 
-bool ds_record_is_unchanged(ds_store *store, const ds_record_type *type, ds_key key, const void *seen,
-                            bool *unchanged, ds_error *err)
-{
-    ds_arena arena = {0};
-    void *present = NULL;
-    *unchanged = false;
-
-    bool ok = ds_record_get(store, type, key, &arena, &present, err);
-    if (ok)
-        ok = compare(type, seen, present, unchanged, err);
-
-    ds_arena_free(&arena);
-    return ok;
-}
-
 bool ds_record_require_unchanged(ds_store *store, const ds_record_type *type, ds_key key, const void *seen,
                                  ds_error *err)
 {
+    ds_arena arena = {0};
+    void *present = NULL;
     bool unchanged = false;
-    if (!ds_record_is_unchanged(store, type, key, seen, &unchanged, err))
-        return false;
-    if (!unchanged)
+    bool ok = ds_record_get(store, type, key, &arena, &present, err);
+    if (ok)
+        ok = compare(type, seen, present, &unchanged, err);
+    ds_arena_free(&arena);
+
+    if (ok && !unchanged)
         return ds_fail(err, "another command changed the %s of %s meanwhile; run this one again", type->name,
                        store->path);
-    return true;
-}
-
-typedef struct {
-    const ds_record_type *type;
-    const void *seen;
-    const void *record;
-} replacement;
-
-static bool replace(ds_store *store, void *context, ds_error *err)
-{
-    const replacement *work = context;
-    ds_key key = *(const ds_key *)work->record;
-
-    if (!ds_record_require_unchanged(store, work->type, key, work->seen, err))
-        return false;
-    return ds_record_put(store, work->type, work->record, err);
-}
-
-bool ds_record_replace(ds_store *store, const ds_record_type *type, const void *seen, const void *record,
-                       ds_error *err)
-{
-    replacement work = {.type = type, .seen = seen, .record = record};
-    return ds_store_write(store, replace, &work, err);
+    return ok;
 }
 
 static bool delete_one(ds_store *store, const ds_entry *entry, void *context, ds_error *err)

@@ -46,16 +46,10 @@ bool ds_record_keys(ds_store *store, const ds_record_type *type, ds_arena *arena
 bool ds_record_put(ds_store *store, const ds_record_type *type, const void *record, ds_error *err);
 
 /* A record that was read before the transaction that writes it may have been changed by another command
- * since. Either read it again inside that transaction, or guard the write with one of these. `seen` is the
- * record as it was read, unmodified, or NULL if there was none. */
-bool ds_record_is_unchanged(ds_store *store, const ds_record_type *type, ds_key key, const void *seen,
-                            bool *unchanged, ds_error *err);
-/* Fails, and tells the user to run the command again, if it has changed. */
+ * since. Either read it again inside that transaction, or guard the write with this, which then fails and
+ * tells the user to run the command again. `seen` is the record as it was read, or NULL if there was none. */
 bool ds_record_require_unchanged(ds_store *store, const ds_record_type *type, ds_key key, const void *seen,
                                  ds_error *err);
-/* That check and ds_record_put, in one transaction. */
-bool ds_record_replace(ds_store *store, const ds_record_type *type, const void *seen, const void *record,
-                       ds_error *err);
 
 /* Deletes those whose first `parts` parts equal the key's; there need be none. */
 bool ds_record_delete(ds_store *store, const ds_record_type *type, ds_key key, size_t parts, ds_error *err);

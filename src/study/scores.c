@@ -87,71 +87,27 @@ bool ds_study_pair(const ds_study *study, const ds_model *model, const ds_model 
     return read_side(study, model, other, 1 - own, arena, side, err);
 }
 
-static bool read_matches(const ds_study *study, const ds_model *model, const ds_model *const *others,
-                         size_t count, ds_arena *arena, ds_peer_match *matches, size_t *found, ds_error *err)
+bool ds_scores_against(const ds_study *study, const ds_model *model, const ds_model *other, ds_arena *arena,
+                       ds_peer_scores *scores, ds_error *err)
 {
-    for (size_t i = 0; i < count; i++) {
-        ds_pair_side side;
-        if (!ds_study_pair(study, model, others[i], arena, &side, err))
-            return false;
-
-        if (side.partner)
-            matches[(*found)++] = (ds_peer_match){.partner = side.partner, .cos2 = side.cos2};
-    }
-    return true;
-}
-
-static bool average_over(const ds_study *study, const ds_model *model, const ds_model *const *others,
-                         size_t count, ds_arena *arena, ds_peer_scores *scores, ds_error *err)
-{
-    size_t width = model->fit->width;
-    scores->network = others[0]->network;
-    scores->dims = ds_new(arena, double, width, err);
-    if (!scores->dims)
-        return false;
-
     ds_arena scratch = {0};
-    ds_peer_match *matches = ds_few(&scratch, ds_peer_match, count);
-    size_t found = 0;
-    bool ok = read_matches(study, model, others, count, &scratch, matches, &found, err);
+    ds_pair_side side;
+    if (!ds_study_pair(study, model, other, &scratch, &side, err)) {
+        ds_arena_free(&scratch);
+        return false;
+    }
 
+    size_t width = model->fit->width;
+    ds_peer_match match = {.partner = side.partner, .cos2 = side.cos2};
+    size_t match_count = side.partner != NULL;
+    scores->dims = ds_few(arena, double, width);
     for (size_t k = 0; k < width; k++) {
         double threshold = model->scores ? model->scores->threshold[k] : NAN;
-        scores->dims[k] = ds_vote_of_network(matches, found, k, threshold).adjusted;
+        scores->dims[k] = ds_vote_of_network(&match, match_count, k, threshold).adjusted;
     }
     scores->mean = ds_mean(scores->dims, width);
 
     ds_arena_free(&scratch);
-    return ok;
-}
-
-bool ds_scores_against(const ds_study *study, const ds_model *model, const ds_model *other, ds_arena *arena,
-                       ds_peer_scores *scores, ds_error *err)
-{
-    return average_over(study, model, &other, 1, arena, scores, err);
-}
-
-bool ds_network_scores(const ds_study *study, const ds_model *model, ds_arena *arena, ds_peer_scores **scores,
-                       size_t *count, ds_error *err)
-{
-    const ds_model **peers = ds_few(arena, const ds_model *, study->model_count);
-    size_t peer_count = 0;
-    for (size_t i = 0; i < study->model_count; i++) {
-        if (ds_model_is_peer(model, &study->models[i]))
-            peers[peer_count++] = &study->models[i];
-    }
-    ds_sort_by_network(peers, peer_count);
-
-    *scores = ds_few(arena, ds_peer_scores, peer_count);
-    *count = 0;
-    for (size_t first = 0; first < peer_count;) {
-        size_t size = ds_network_run(peers + first, peer_count - first);
-        if (!average_over(study, model, peers + first, size, arena, *scores + *count, err))
-            return false;
-
-        ++*count;
-        first += size;
-    }
     return true;
 }
 

@@ -32,9 +32,8 @@ bool ds_dim_is_fleeting(ds_address dim);
 bool ds_study_pair(const ds_study *study, const ds_model *model, const ds_model *other, ds_arena *arena,
                    ds_pair_side *side, ds_error *err);
 
-/* A model's adjusted scores against another model, or averaged over the models of a network. */
+/* A model's adjusted scores against another model. */
 typedef struct {
-    const char *network;
     double mean;  /* over the dimensions that have a score */
     double *dims; /* per dimension; NaN without a partner */
 } ds_peer_scores;
@@ -42,10 +41,6 @@ typedef struct {
 /* `model` must have a fit. `other` may be any model, a peer or not; without a match, every number is NaN. */
 bool ds_scores_against(const ds_study *study, const ds_model *model, const ds_model *other, ds_arena *arena,
                        ds_peer_scores *scores, ds_error *err);
-/* One for each other network that votes, in strcmp order. A dimension's u is its mean over these, and so is U
- * unless the widths differ. Reads one record for each peer. */
-bool ds_network_scores(const ds_study *study, const ds_model *model, ds_arena *arena, ds_peer_scores **scores,
-                       size_t *count, ds_error *err);
 
 /* How another model holds one dimension. */
 typedef struct {

@@ -138,6 +138,13 @@ static void a_failed_transaction_leaves_nothing(void **state)
     assert_int_equal(generation, 0);
 }
 
+static bool replace_model(fixture *f, const ds_model_record *seen, const ds_model_record *model)
+{
+    if (!ds_record_require_unchanged(f->store, &ds_model_type, model->key, seen, &f->err))
+        return false;
+    return ds_record_put(f->store, &ds_model_type, model, &f->err);
+}
+
 static void a_slower_write_does_not_undo_a_faster_one(void **state)
 {
     fixture *f = *state;
@@ -145,15 +152,15 @@ static void a_slower_write_does_not_undo_a_faster_one(void **state)
     ds_model_record faster = {.id = 1, .name = "bee"};
     ds_model_record slower = {.id = 1, .name = "ant", .outside = true};
 
-    assert_true(ds_record_replace(f->store, &ds_model_type, NULL, &first, &f->err));
-    assert_false(ds_record_replace(f->store, &ds_model_type, NULL, &slower, &f->err));
-    assert_true(ds_record_replace(f->store, &ds_model_type, &first, &faster, &f->err));
-    assert_false(ds_record_replace(f->store, &ds_model_type, &first, &slower, &f->err));
+    assert_true(replace_model(f, NULL, &first));
+    assert_false(replace_model(f, NULL, &slower));
+    assert_true(replace_model(f, &first, &faster));
+    assert_false(replace_model(f, &first, &slower));
     assert_non_null(strstr(f->err.message, "meanwhile"));
     assert_non_null(ds_model_require(f->store, "bee", &f->arena, &f->err));
 
     assert_true(ds_record_delete_model(f->store, 1, &f->err));
-    assert_false(ds_record_replace(f->store, &ds_model_type, &faster, &slower, &f->err));
+    assert_false(replace_model(f, &faster, &slower));
 }
 
 static void every_cut_off_record_is_refused(void **state)
