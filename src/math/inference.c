@@ -3,13 +3,18 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
+/* What a 95% interval leaves out at each end. */
+static const double TAIL = 0.025;
+
 void ds_moments_add(ds_moments *moments, double value)
 {
     if (isnan(value))
         return;
+
     /* Welford's update, which leaves exactly 0 for equal values. */
     double step = value - moments->mean;
-    moments->mean += step / (double)++moments->count;
+    moments->count++;
+    moments->mean += step / (double)moments->count;
     moments->squares += step * (value - moments->mean);
 }
 
@@ -41,7 +46,7 @@ double ds_moments_margin(ds_moments moments)
     if (moments.count < 2)
         return NAN;
     double n = (double)moments.count;
-    return gsl_cdf_tdist_Qinv(0.025, n - 1) * sqrt(variance(moments) / n);
+    return gsl_cdf_tdist_Qinv(TAIL, n - 1) * sqrt(variance(moments) / n);
 }
 
 static double ratio(double numerator, double denominator)
@@ -58,7 +63,9 @@ static double t_p(double t, double df)
 double ds_hedges_g(ds_moments a, ds_moments b)
 {
     double n = (double)(a.count + b.count);
-    return (1 - 3 / (4 * n - 9)) * ratio(a.mean - b.mean, sqrt(ratio(a.squares + b.squares, n - 2)));
+    double pooled_deviation = sqrt(ratio(a.squares + b.squares, n - 2));
+    double small_sample_correction = 1 - 3 / (4 * n - 9);
+    return small_sample_correction * ratio(a.mean - b.mean, pooled_deviation);
 }
 
 ds_test ds_welch_test(ds_moments a, ds_moments b)
@@ -72,8 +79,10 @@ ds_test ds_welch_test(ds_moments a, ds_moments b)
 
 ds_test ds_paired_test(ds_moments differences)
 {
-    double n = (double)differences.count, effect = ratio(differences.mean, ds_moments_deviation(differences));
-    double t = effect * sqrt(n), df = n > 1 ? n - 1 : NAN;
+    double n = (double)differences.count;
+    double effect = ratio(differences.mean, ds_moments_deviation(differences));
+    double t = effect * sqrt(n);
+    double df = n > 1 ? n - 1 : NAN;
     return (ds_test){.statistic = t, .p = t_p(t, df), .effect = effect, .df = df, .df2 = NAN};
 }
 
@@ -83,11 +92,13 @@ typedef struct {
 
 static partition split_variance(const ds_moments *groups, size_t count)
 {
+    /* About the first group's mean, so that equal means leave exactly 0 between them. */
     double n = 0, sum = 0;
     for (size_t g = 0; g < count; g++) {
         n += (double)groups[g].count;
         sum += (double)groups[g].count * (groups[g].mean - groups[0].mean);
     }
+
     partition sums = {.df = (double)count - 1, .df2 = n - (double)count};
     for (size_t g = 0; g < count; g++) {
         double offset = groups[g].mean - groups[0].mean - sum / n;
@@ -119,15 +130,20 @@ double ds_correlation_p(double r, size_t count)
 {
     if (count < 3 || isnan(r))
         return NAN;
+    if (fabs(r) >= 1)
+        return 0;
+
     double df = (double)count - 2;
-    return fabs(r) >= 1 ? 0 : t_p(r * sqrt(df / ((1 - r) * (1 + r))), df);
+    return t_p(r * sqrt(df / ((1 - r) * (1 + r))), df);
 }
 
 ds_interval ds_wilson_interval(size_t successes, size_t trials)
 {
     if (!trials)
         return (ds_interval){NAN, NAN};
-    double z = gsl_cdf_ugaussian_Qinv(0.025), n = (double)trials, k = (double)successes;
+
+    double z = gsl_cdf_ugaussian_Qinv(TAIL);
+    double n = (double)trials, k = (double)successes;
     double centre = (k + z * z / 2) / (n + z * z);
     double half = z * sqrt(k * (n - k) / n + z * z / 4) / (n + z * z);
     return (ds_interval){successes ? centre - half : 0, successes < trials ? centre + half : 1};

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/small.h"
+#include "math/dot.h"
 
 /* A column is a combination of the free ones if less than this share of its squared length is new. */
 static const double DEPENDENT = 1e-12;
@@ -34,14 +35,6 @@ ds_nnls *ds_nnls_new(size_t most_unknowns, ds_arena *arena, ds_error *err)
     return nnls->factor ? nnls : NULL;
 }
 
-static double dot(const double *a, const double *b, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
 static bool set_free(ds_nnls *nnls, size_t unknown)
 {
     size_t n = nnls->count, k = nnls->free_count;
@@ -49,9 +42,9 @@ static bool set_free(ds_nnls *nnls, size_t unknown)
     double *row = nnls->factor + k * n;
 
     for (size_t j = 0; j < k; j++)
-        row[j] = (column[nnls->free[j]] - dot(row, nnls->factor + j * n, j)) / nnls->factor[j * n + j];
+        row[j] = (column[nnls->free[j]] - ds_dot(row, nnls->factor + j * n, j)) / nnls->factor[j * n + j];
 
-    double rest = column[unknown] - dot(row, row, k);
+    double rest = column[unknown] - ds_dot(row, row, k);
     if (!(rest > DEPENDENT * column[unknown]))
         return false;
 
@@ -66,7 +59,7 @@ static void solve_free(ds_nnls *nnls)
     double *z = nnls->trial;
 
     for (size_t i = 0; i < k; i++)
-        z[i] = (nnls->products[nnls->free[i]] - dot(nnls->factor + i * n, z, i)) / nnls->factor[i * n + i];
+        z[i] = (nnls->products[nnls->free[i]] - ds_dot(nnls->factor + i * n, z, i)) / nnls->factor[i * n + i];
 
     for (size_t i = k; i-- > 0;) {
         z[i] /= nnls->factor[i * n + i];
@@ -182,7 +175,7 @@ double ds_nnls_solve(ds_nnls *nnls, size_t count, const double *gram, const doub
 
         while (!advance(nnls, x))
             solve_free(nnls);
-        explained = dot(x, products, count);
+        explained = ds_dot(x, products, count);
     }
     return explained;
 }

@@ -11,6 +11,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/small.h"
 #include "math/blas.h"
 #include "math/lanes.h"
 
@@ -21,7 +22,10 @@ struct ds_penalty_search {
     size_t count; /* of penalties */
     double *alphas;
     double *inverses; /* axes × penalties: 1/(λ+α) */
-    double *units;    /* per axis, then per target: what takes it to a size that float32 can square */
+
+    /* What takes each to a size that float32 can square. */
+    double *axis_units, *target_units;
+
     double *leverage; /* of a tile: rows × penalties, without the 1/n */
     double *factors;  /* of a tile, a row of: d − 1 for each penalty, (d − 1)² for each, and 1 */
     double *sums;     /* of e² times each of those: a row of targets for each */
@@ -38,46 +42,74 @@ typedef struct {
     double error;
 } candidate;
 
-static void tabulate(ds_penalty_search *search, ds_penalties range)
+/* The penalties are evenly spaced in their logarithms. */
+static void tabulate_penalties(ds_penalty_search *search, ds_penalties range)
 {
     const ds_least_squares *fit = &search->fit;
     for (size_t k = 0; k < range.count; k++) {
-        search->alphas[k] =
-            range.least * pow(range.most / range.least, k ? (double)k / (double)(range.count - 1) : 0);
+        double along = k ? (double)k / (double)(range.count - 1) : 0;
+        search->alphas[k] = range.least * pow(range.most / range.least, along);
         for (size_t a = 0; a < fit->axes; a++)
             search->inverses[a * range.count + k] = 1 / (fit->lengths[a] + search->alphas[k]);
     }
+}
+
+static void choose_units(ds_penalty_search *search)
+{
+    const ds_least_squares *fit = &search->fit;
     for (size_t a = 0; a < fit->axes; a++)
-        search->units[a] = 1 / sqrt(fit->lengths[a]);
-    for (size_t s = 0; s < fit->targets; s++) {
+        search->axis_units[a] = 1 / sqrt(fit->lengths[a]);
+
+    for (size_t target = 0; target < fit->targets; target++) {
         double explained = 0;
         for (size_t a = 0; a < fit->axes; a++)
-            explained += pow(fit->b[a * fit->targets + s], 2) * fit->lengths[a];
-        search->units[fit->axes + s] = explained > 0 ? 1 / sqrt(explained) : 1;
+            explained += pow(fit->b[a * fit->targets + target], 2) * fit->lengths[a];
+        search->target_units[target] = explained > 0 ? 1 / sqrt(explained) : 1;
     }
+}
+
+static size_t factor_count(const ds_penalty_search *search)
+{
+    return 2 * search->count + 1;
+}
+
+static bool allocate(ds_penalty_search *search, ds_arena *arena, ds_error *err)
+{
+    size_t penalties = search->count, axes = search->fit.axes, targets = search->fit.targets;
+    search->alphas = ds_few(arena, double, penalties);
+    search->most = ds_few(arena, double, penalties);
+
+    search->inverses = ds_new(arena, double, (axes * penalties), err);
+    search->axis_units = ds_new(arena, double, axes, err);
+    search->target_units = ds_new(arena, double, targets, err);
+    if (!search->inverses || !search->axis_units || !search->target_units)
+        return false;
+
+    search->leverage = ds_new(arena, double, (TILE * penalties), err);
+    search->factors = ds_new(arena, double, factor_count(search) * TILE, err);
+    search->sums = ds_new(arena, double, factor_count(search) * targets, err);
+    if (!search->leverage || !search->factors || !search->sums)
+        return false;
+
+    size_t padded_rows = (search->fit.rows + TILE - 1) / TILE * TILE;
+    search->u = ds_new(arena, float, (padded_rows * axes), err);
+    search->e = ds_new(arena, float, (padded_rows * targets), err);
+    search->weights = ds_new(arena, float, (padded_rows * penalties), err);
+    return search->u && search->e && search->weights;
 }
 
 ds_penalty_search *ds_penalty_search_new(const ds_least_squares *fit, ds_penalties penalties, ds_arena *arena,
                                          ds_error *err)
 {
-    size_t k = penalties.count, q = fit->axes, t = fit->targets,
-           padded = (fit->rows + TILE - 1) / TILE * TILE;
-    ds_penalty_search *s = ds_new(arena, ds_penalty_search, 1, err);
-    bool ok = s && (s->alphas = ds_new(arena, double, k, err)) &&
-              (s->inverses = ds_new(arena, double, (q * k), err)) &&
-              (s->units = ds_new(arena, double, q + t, err)) &&
-              (s->leverage = ds_new(arena, double, (TILE * k), err)) &&
-              (s->factors = ds_new(arena, double, (2 * k + 1) * TILE, err)) &&
-              (s->sums = ds_new(arena, double, (2 * k + 1) * t, err)) &&
-              (s->most = ds_new(arena, double, k, err)) && (s->u = ds_new(arena, float, (padded * q), err)) &&
-              (s->e = ds_new(arena, float, (padded * t), err)) &&
-              (s->weights = ds_new(arena, float, (padded * k), err));
-    if (!ok)
+    ds_penalty_search *search = ds_one(arena, ds_penalty_search);
+    search->fit = *fit;
+    search->count = penalties.count;
+    if (!allocate(search, arena, err))
         return NULL;
-    s->fit = *fit;
-    s->count = k;
-    tabulate(s, penalties);
-    return s;
+
+    tabulate_penalties(search, penalties);
+    choose_units(search);
+    return search;
 }
 
 /* Keeps a scaled and transposed copy of a tile, and squares the tile. The copy is far from the cache, so it
@@ -88,6 +120,7 @@ DS_VECTORISED static void keep_and_square(double *restrict tile, size_t rows, si
     for (size_t j = 0; j < width; j++)
         for (size_t i = 0; i < rows; i++)
             kept[j * TILE + i] = (float)(tile[i * width + j] * units[j]);
+
     size_t i = 0;
     for (; i + LANES <= rows * width; i += LANES)
         for (size_t l = 0; l < LANES; l++)
@@ -96,50 +129,72 @@ DS_VECTORISED static void keep_and_square(double *restrict tile, size_t rows, si
         tile[i] *= tile[i];
 }
 
+/* From the leverage of a tile's rows: their weights, and the factors of their squared residuals. */
+static void weigh_rows(ds_penalty_search *search, size_t count, float *weights)
+{
+    size_t penalties = search->count;
+    double less_intercept = 1 - 1 / (double)search->fit.rows;
+
+    for (size_t i = 0; i < count; i++) {
+        double *factors = search->factors + i * factor_count(search);
+        for (size_t k = 0; k < penalties; k++) {
+            double weight = 1 / DS_MAX(less_intercept - search->leverage[i * penalties + k], DBL_EPSILON);
+            weights[k * TILE + i] = (float)weight;
+
+            double excess = weight * weight - 1;
+            factors[k] = excess;
+            factors[penalties + k] = excess * excess;
+            search->most[k] = DS_MAX(search->most[k], excess);
+        }
+        factors[2 * penalties] = 1;
+    }
+}
+
 void ds_penalty_search_add(ds_penalty_search *search, size_t count, double *u, double *residuals)
 {
-    size_t q = search->fit.axes, t = search->fit.targets, penalties = search->count,
-           width = 2 * penalties + 1;
-    size_t first = search->tiles++ * TILE;
-    keep_and_square(u, count, q, search->units, search->u + first * q);
-    keep_and_square(residuals, count, t, search->units + q, search->e + first * t);
-    ds_dgemm(DS_A_B, count, penalties, q, 1, u, q, search->inverses, penalties, 0, search->leverage,
+    size_t penalties = search->count, axes = search->fit.axes, targets = search->fit.targets;
+    size_t first = search->tiles * TILE;
+    search->tiles++;
+
+    keep_and_square(u, count, axes, search->axis_units, search->u + first * axes);
+    keep_and_square(residuals, count, targets, search->target_units, search->e + first * targets);
+
+    ds_dgemm(DS_A_B, count, penalties, axes, 1, u, axes, search->inverses, penalties, 0, search->leverage,
              penalties);
-    double rest = 1 - 1 / (double)search->fit.rows;
-    for (size_t i = 0; i < count; i++) {
-        double *factors = search->factors + i * width;
-        for (size_t k = 0; k < penalties; k++) {
-            double weight = 1 / DS_MAX(rest - search->leverage[i * penalties + k], DBL_EPSILON);
-            search->weights[first * penalties + k * TILE + i] = (float)weight;
-            factors[k] = weight * weight - 1;
-            factors[penalties + k] = factors[k] * factors[k];
-            search->most[k] = DS_MAX(search->most[k], factors[k]);
-        }
-        factors[width - 1] = 1;
-    }
-    ds_dgemm(DS_AT_B, width, t, count, 1, search->factors, width, residuals, t, 1, search->sums, t);
+    weigh_rows(search, count, search->weights + first * penalties);
+
+    size_t width = factor_count(search);
+    ds_dgemm(DS_AT_B, width, targets, count, 1, search->factors, width, residuals, targets, 1, search->sums,
+             targets);
 }
 
 /* The coefficient of s on an axis of length 1. */
 static double shift(const ds_penalty_search *search, size_t axis, size_t target, size_t penalty)
 {
     return search->fit.b[axis * search->fit.targets + target] * search->alphas[penalty] *
-           search->inverses[axis * search->count + penalty] / search->units[axis];
+           search->inverses[axis * search->count + penalty] / search->axis_units[axis];
 }
 
 /* Of the error, less Σe². */
 static void bound_error(const ds_penalty_search *search, size_t target, size_t penalty, double *low,
                         double *high)
 {
+    const double rounding = 1e-12;
     const double *sums = search->sums + target;
-    size_t t = search->fit.targets;
-    double first = sums[penalty * t], second = sums[(search->count + penalty) * t],
-           plain = sums[2 * search->count * t];
-    double squares = 0;
+    size_t stride = search->fit.targets;
+    double first = sums[penalty * stride];                    /* Σ(d − 1)e² */
+    double second = sums[(search->count + penalty) * stride]; /* Σ(d − 1)²e² */
+    double plain = sums[2 * search->count * stride];          /* Σe² */
+
+    double squares = 0; /* ‖s‖² */
     for (size_t a = 0; a < search->fit.axes; a++)
         squares += pow(shift(search, a, target, penalty), 2);
-    double spread = fmax(0, second - (plain > 0 ? first * first / plain : 0)) + 1e-12 * second;
+
+    /* ‖(d − m)e‖², at the m that makes it least. */
+    double taken_by_m = plain > 0 ? first * first / plain : 0;
+    double spread = fmax(0, second - taken_by_m) + rounding * second;
     double cross = 2 * sqrt(squares * spread);
+
     *low = first + squares - cross;
     *high = first + squares * (1 + search->most[penalty]) + cross;
 }
@@ -147,15 +202,21 @@ static void bound_error(const ds_penalty_search *search, size_t target, size_t p
 /* Sets the target's α to the first that may be best, and lists them all if there are several. */
 static size_t list_candidates(const ds_penalty_search *search, size_t target, double *alpha, candidate *list)
 {
-    double least = INFINITY, high;
+    /* For now, the list holds each penalty's lower bound. */
+    double least_high = INFINITY;
     for (size_t k = 0; k < search->count; k++) {
+        double high;
         bound_error(search, target, k, &list[k].error, &high);
-        least = fmin(least, high);
+        least_high = fmin(least_high, high);
     }
+
     size_t count = 0;
-    for (size_t k = 0; k < search->count; k++)
-        if (!(list[k].error > least))
+    for (size_t k = 0; k < search->count; k++) {
+        bool is_ruled_out = list[k].error > least_high;
+        if (!is_ruled_out)
             list[count++] = (candidate){target, k, 0};
+    }
+
     *alpha = search->alphas[list[0].penalty];
     return count > 1 ? count : 0;
 }
@@ -164,14 +225,18 @@ DS_VECTORISED static void add_penalty_errors(candidate *list, size_t count, cons
                                              const float *e, const float *weights)
 {
     for (size_t c = 0; c < count; c++) {
-        const float *s = shifts + c * TILE, *residual = e + list[c].target * TILE,
-                    *weight = weights + list[c].penalty * TILE;
+        const float *s = shifts + c * TILE;
+        const float *residual = e + list[c].target * TILE;
+        const float *weight = weights + list[c].penalty * TILE;
+
         float sums[LANES] = {0};
         for (size_t i = 0; i < TILE; i += LANES)
             for (size_t l = 0; l < LANES; l++) {
                 float left_out = (residual[i + l] + s[i + l]) * weight[i + l];
                 sums[l] += left_out * left_out;
             }
+
+        /* In pairs, so that no addition waits for the last. */
         for (size_t l = 0; l < LANES / 2; l++)
             sums[l] += sums[l + LANES / 2];
         list[c].error += ((double)(sums[0] + sums[4]) + (sums[1] + sums[5])) +
@@ -182,36 +247,50 @@ DS_VECTORISED static void add_penalty_errors(candidate *list, size_t count, cons
 static bool work_out(const ds_penalty_search *search, candidate *list, size_t count, ds_arena *arena,
                      ds_error *err)
 {
-    size_t q = search->fit.axes;
-    float *coefficients = ds_new(arena, float, (count * q), err),
-          *shifts = ds_new(arena, float, (BATCH * TILE), err);
+    size_t axes = search->fit.axes;
+    float *coefficients = ds_new(arena, float, (count * axes), err);
+    float *shifts = ds_new(arena, float, (BATCH * TILE), err);
     if (!coefficients || !shifts)
         return false;
-    for (size_t c = 0; c < count; c++)
-        for (size_t a = 0; a < q; a++)
-            coefficients[c * q + a] = (float)(shift(search, a, list[c].target, list[c].penalty) *
-                                              search->units[q + list[c].target]);
-    for (size_t row = 0; row < search->tiles * TILE; row += TILE)
+
+    for (size_t c = 0; c < count; c++) {
+        double unit = search->target_units[list[c].target];
+        for (size_t a = 0; a < axes; a++)
+            coefficients[c * axes + a] = (float)(shift(search, a, list[c].target, list[c].penalty) * unit);
+    }
+
+    for (size_t row = 0; row < search->tiles * TILE; row += TILE) {
+        const float *u = search->u + row * axes;
+        const float *e = search->e + row * search->fit.targets;
+        const float *weights = search->weights + row * search->count;
+
         for (size_t first = 0; first < count; first += BATCH) {
             size_t size = DS_MIN((size_t)BATCH, count - first);
-            ds_sgemm(DS_A_B, size, TILE, q, 1, coefficients + first * q, q, search->u + row * q, TILE, 0,
-                     shifts, TILE);
-            add_penalty_errors(list + first, size, shifts, search->e + row * search->fit.targets,
-                               search->weights + row * search->count);
+            ds_sgemm(DS_A_B, size, TILE, axes, 1, coefficients + first * axes, axes, u, TILE, 0, shifts,
+                     TILE);
+            add_penalty_errors(list + first, size, shifts, e, weights);
         }
+    }
     return true;
 }
 
 const double *ds_penalty_search_end(const ds_penalty_search *search, ds_arena *arena, ds_error *err)
 {
-    double *alphas = ds_new(arena, double, search->fit.targets, err);
-    candidate *list = ds_new(arena, candidate, (search->fit.targets * search->count), err);
-    size_t count = 0;
-    for (size_t s = 0; alphas && list && s < search->fit.targets; s++)
-        count += list_candidates(search, s, &alphas[s], list + count);
-    if (!alphas || !list || !work_out(search, list, count, arena, err))
+    size_t targets = search->fit.targets;
+    double *alphas = ds_new(arena, double, targets, err);
+    candidate *list = ds_new(arena, candidate, (targets * search->count), err);
+    if (!alphas || !list)
         return NULL;
-    for (size_t c = 0, best = 0; c < count; c++) {
+
+    size_t count = 0;
+    for (size_t target = 0; target < targets; target++)
+        count += list_candidates(search, target, &alphas[target], list + count);
+    if (!work_out(search, list, count, arena, err))
+        return NULL;
+
+    /* A target's candidates stand together. */
+    size_t best = 0;
+    for (size_t c = 0; c < count; c++) {
         if (list[c].target != list[best].target || list[c].error < list[best].error)
             best = c;
         alphas[list[c].target] = search->alphas[list[best].penalty];

@@ -7,6 +7,7 @@
 #include "base/order.h"
 #include "base/small.h"
 #include "base/unicode.h"
+#include "math/dot.h"
 #include "meaning/basis.h"
 #include "meaning/terms.h"
 #include "study/columns.h"
@@ -70,14 +71,6 @@ size_t ds_find_word(const ds_study *study, const char *text)
     return place;
 }
 
-static double dot(const float *a, const float *b, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += (double)a[i] * b[i];
-    return sum;
-}
-
 /* A word is taken from the mean word, and a picture from the mean picture. */
 static bool weigh_query(search *s, const float *features, ds_error *err)
 {
@@ -93,7 +86,7 @@ static bool weigh_query(search *s, const float *features, ds_error *err)
 
     double squares = 0;
     for (size_t i = 0; i < columns; i++)
-        squares += s->weights[i] * dot(basis.products + i * columns, s->weights, columns);
+        squares += s->weights[i] * ds_dot_floats(basis.products + i * columns, s->weights, columns);
 
     float scale = squares > 0 ? (float)(1 / sqrt(squares)) : 0;
     for (size_t i = 0; i < columns; i++)
@@ -164,7 +157,7 @@ static bool try_meaning(search *s, const ds_meaning_record *meaning, finding *be
         return false;
 
     for (size_t dim = 0; dim < meaning->width; dim++) {
-        double strength = dot(directions + dim * columns, s->weights, columns);
+        double strength = ds_dot_floats(directions + dim * columns, s->weights, columns);
         if (strength > best[dim].strength)
             best[dim] = (finding){best[dim].dim, DS_FROM_WORDS, s->query.text, fmin(strength, 1)};
     }

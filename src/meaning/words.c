@@ -4,6 +4,7 @@
 
 #include "base/small.h"
 #include "math/blas.h"
+#include "math/dot.h"
 #include "meaning/blocks.h"
 
 enum { WORDS_AT_ONCE = 256 };
@@ -40,14 +41,6 @@ static void centre_words(ds_candidates *candidates)
     }
 }
 
-static double dot(const float *a, const float *b, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += (double)a[i] * b[i];
-    return sum;
-}
-
 /* So that each word's scores have unit length: their sum of squares is wᵀ(xᵀx)w. */
 static bool scale_words(ds_candidates *candidates, ds_arena *scratch, ds_error *err)
 {
@@ -61,7 +54,7 @@ static bool scale_words(ds_candidates *candidates, ds_arena *scratch, ds_error *
     double least = LEAST_DEVIATION * LEAST_DEVIATION * (double)candidates->rows;
     for (size_t word = 0; word < count; word++) {
         float *weights = candidates->word_weights + word * columns;
-        double squares = dot(weights, spread + word * columns, columns);
+        double squares = ds_dot_floats(weights, spread + word * columns, columns);
         float scale = squares > least ? (float)(1 / sqrt(squares)) : 0;
 
         for (size_t i = 0; i < columns; i++)
@@ -116,13 +109,13 @@ static bool bound_extremes(const ds_candidates *candidates, ds_candidate *list, 
 
         for (size_t row = 0; row < block.rows; row++) {
             const float *features = block.x + row * candidates->columns + candidates->measure_count;
-            longest = fmax(longest, dot(features, features, columns));
+            longest = fmax(longest, ds_dot_floats(features, features, columns));
         }
     }
 
     for (size_t word = 0; word < candidates->word_count; word++) {
         const float *weights = candidates->word_weights + word * columns;
-        float bound = (float)fmin(sqrt(longest * dot(weights, weights, columns)), 1);
+        float bound = (float)fmin(sqrt(longest * ds_dot_floats(weights, weights, columns)), 1);
         list[word].extremes = (ds_extremes){-bound, bound};
     }
     return true;

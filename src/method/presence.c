@@ -5,6 +5,7 @@
 
 #include "base/small.h"
 #include "math/blas.h"
+#include "math/dot.h"
 #include "math/nnls.h"
 
 /* Of a column of length 1: a squared length below this is lost in the rounding of float32 products. */
@@ -61,14 +62,6 @@ static double correlation(const ds_span *a, size_t i, const ds_span *b, size_t j
     return centred * a->inverse_spread[i] * b->inverse_spread[j];
 }
 
-static double dot(const double *a, const double *b, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
 /* One step of Gram and Schmidt, on the columns' weights. The row stays 0 if the column adds no direction. */
 static void add_direction(ds_span *span, size_t column)
 {
@@ -80,7 +73,7 @@ static void add_direction(ds_span *span, size_t column)
     direction[column] = 1;
     for (size_t earlier = 0; earlier < column; earlier++) {
         const double *basis = span->whitening + earlier * width;
-        double along = dot(basis, with_column, earlier + 1);
+        double along = ds_dot(basis, with_column, earlier + 1);
 
         for (size_t j = 0; j <= earlier; j++)
             direction[j] -= along * basis[j];
@@ -170,7 +163,7 @@ void ds_span_presence(const ds_span *holder, const double *correlations, size_t 
 
     for (size_t k = 0; k < count; k++) {
         const double *projection = projections + k * width;
-        presence[k] = (float)adjusted_r2(dot(projection, projection, width), holder);
+        presence[k] = (float)adjusted_r2(ds_dot(projection, projection, width), holder);
     }
 }
 
