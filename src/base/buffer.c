@@ -60,7 +60,9 @@ const char *ds_buffer_string(const ds_buffer *buffer)
 
 bool ds_buffer_check(const ds_buffer *buffer, ds_error *err)
 {
-    return !buffer->failed || ds_fail(err, "out of memory");
+    if (buffer->failed)
+        return ds_fail(err, "out of memory");
+    return true;
 }
 
 void ds_buffer_clear(ds_buffer *buffer)

@@ -144,9 +144,11 @@ ds_file_name ds_real_name(const char *path)
 
 bool ds_path_join(char out[PATH_MAX], const char *folder, const char *name, ds_error *err)
 {
-    const char *slash = *folder && !*ds_path_name(folder) ? "" : "/";
-    return snprintf(out, PATH_MAX, "%s%s%s", folder, slash, name) < PATH_MAX ||
-           ds_fail(err, "the path is too long: %.200s/%.200s", folder, name);
+    bool ends_in_slash = *folder && !*ds_path_name(folder);
+    int length = snprintf(out, PATH_MAX, "%s%s%s", folder, ends_in_slash ? "" : "/", name);
+    if (length >= PATH_MAX)
+        return ds_fail(err, "the path is too long: %.200s/%.200s", folder, name);
+    return true;
 }
 
 bool ds_user_directory(char out[PATH_MAX], const char *variable, const char *fallback, ds_error *err)

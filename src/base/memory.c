@@ -57,7 +57,9 @@ static void release_block(struct ds_arena_block *block)
 
 bool ds_check_reserve(ds_error *err)
 {
-    return reserve.blocks_out == 0 || ds_fail(err, "out of memory");
+    if (reserve.blocks_out)
+        return ds_fail(err, "out of memory");
+    return true;
 }
 
 void ds_on_reserve_spent(void (*handler)(void))

@@ -54,11 +54,13 @@ static void describe_fit(ds_buffer *out, const ds_study *study, const ds_model *
     ds_fit_options usual = ds_fit_defaults();
     const double *alphas = recipe->alpha_count ? recipe->alphas : usual.alphas;
     size_t count = recipe->alpha_count ? recipe->alpha_count : usual.alpha_count;
+    const char *solver = "accelerated block descent in single precision";
+    if (strcmp(recipe->solver, "bsum") == 0)
+        solver = "sBSUM (Shi et al., 2017)";
+
     ds_buffer_format(out, "the kernel was factorized at rank %zu by %s, from %zu random start%s (seed %llu)",
-                     fit->width,
-                     !strcmp(recipe->solver, "bsum") ? "sBSUM (Shi et al., 2017)"
-                                                     : "accelerated block descent in single precision",
-                     recipe->seeds, ds_plural(recipe->seeds), (unsigned long long)recipe->seed);
+                     fit->width, solver, recipe->seeds, ds_plural(recipe->seeds),
+                     (unsigned long long)recipe->seed);
     if (isnan(fit->alpha)) {
         ds_buffer_text(out, ".");
         return;
@@ -199,27 +201,36 @@ typedef struct {
     range alpha, stability, explained;
 } totals;
 
+static void count_own_fit(totals *all, const ds_model *model)
+{
+    const ds_fit_record *fit = model->fit;
+    all->fitted++;
+    all->with_rbf += !isnan(fit->alpha);
+    all->with_choice += fit->curve_count > 1;
+    all->with_seeds += fit->recipe.seeds > 1;
+
+    all->with_sampled_median += model->kernel && model->kernel->median_error > 0;
+    all->with_core += ds_fit_sampling(fit, fit->alpha).variance_error > 0;
+    for (size_t i = 0; i < fit->sampling_count; i++)
+        all->with_dropped += fit->sampling[i].dropped_at > 0;
+
+    widen(&all->alpha, fit->alpha);
+    widen(&all->stability, fit->stability);
+    widen(&all->explained, fit->explained_variance);
+}
+
 static totals add_up(const ds_study *study)
 {
     totals all = {.alpha = {NAN, NAN}, .stability = {NAN, NAN}, .explained = {NAN, NAN}};
     for (const ds_model *model = study->models; model < study->models + study->model_count; model++) {
-        const ds_fit_record *fit = model->fit;
         all.scored += !isnan(ds_scores_mean(model->scores));
-        for (const ds_model *earlier = study->models; fit && earlier < model; earlier++)
-            all.siblings += earlier->fit && !strcmp(earlier->network, model->network);
-        if (!fit || fit->imported)
+        if (!model->fit)
             continue;
-        all.fitted++;
-        all.with_rbf += !isnan(fit->alpha);
-        all.with_choice += fit->curve_count > 1;
-        all.with_sampled_median += model->kernel && model->kernel->median_error > 0;
-        all.with_core += ds_fit_sampling(fit, fit->alpha).variance_error > 0;
-        for (size_t i = 0; i < fit->sampling_count; i++)
-            all.with_dropped += fit->sampling[i].dropped_at > 0;
-        all.with_seeds += fit->recipe.seeds > 1;
-        widen(&all.alpha, fit->alpha);
-        widen(&all.stability, fit->stability);
-        widen(&all.explained, fit->explained_variance);
+
+        for (const ds_model *earlier = study->models; earlier < model; earlier++)
+            all.siblings += earlier->fit && strcmp(earlier->network, model->network) == 0;
+        if (!model->fit->imported)
+            count_own_fit(&all, model);
     }
     return all;
 }

@@ -1,3 +1,4 @@
+/* Drawing a list: the widths of its columns, scrolling both ways, headings and cells. */
 #include <math.h>
 #include <string.h>
 
@@ -105,20 +106,29 @@ static size_t frozen_count(const painter *p)
     return shown->count > 1 && strcmp(p->table->columns[shown->columns[1]].name, "dim") == 0 ? 2 : 1;
 }
 
+/* Of the frozen columns, and of those from place.left up to the cursor. */
+static int width_to_cursor(painter *p)
+{
+    const ui_place *place = &p->pane->place;
+    int width = 1; /* the margin */
+    for (size_t i = 0; i <= place->column; i++) {
+        if (i < frozen_count(p) || i >= place->left)
+            width += width_of(p, i) + GAP;
+    }
+    return width - GAP;
+}
+
 static void scroll_sideways(painter *p)
 {
+    /* After a change of width, it starts again from the left. */
     ui_place *place = &p->pane->place;
-    size_t frozen = frozen_count(p);
-    place->left = DS_MAX(place->width == p->area.width ? DS_MIN(place->left, place->column) : 0, frozen);
+    if (place->width != p->area.width)
+        place->left = 0;
     place->width = p->area.width;
 
-    for (; place->left < place->column; place->left++) {
-        int needed = 1 - GAP;
-        for (size_t i = 0; i <= place->column; i++)
-            needed += i < frozen || i >= place->left ? width_of(p, i) + GAP : 0;
-        if (needed <= p->area.width)
-            break;
-    }
+    place->left = DS_MAX(DS_MIN(place->left, place->column), frozen_count(p));
+    while (place->left < place->column && width_to_cursor(p) > p->area.width)
+        place->left++;
 }
 
 static void draw_text_cell(painter *p, size_t row, size_t index, ds_cell_area cell, ui_role role)
@@ -155,37 +165,52 @@ static void draw_cell(painter *p, size_t row, size_t index, ds_cell_area cell, i
     ui_draw_decoration(p->app, p->pane, row, index, rest, role);
 }
 
+/* The arrow of the column that the list is first sorted by, and 0 for any other. */
+static uint32_t sort_arrow(const painter *p, const char *name)
+{
+    const char *sort = *p->pane->place.sort ? p->pane->place.sort : p->pane->content.sort;
+    if (!sort)
+        return 0;
+
+    bool falling = *sort == '-';
+    if (falling)
+        sort++;
+    size_t length = strcspn(sort, ",");
+    if (length != strlen(name) || strncmp(sort, name, length) != 0)
+        return 0;
+    return falling ? ui_symbol(p->app, U'▼', 'v') : ui_symbol(p->app, U'▲', '^');
+}
+
 static void draw_heading(painter *p, size_t position, int x, int width, int room)
 {
     const ui_pane *pane = p->pane;
-    const ds_column *column = &p->table->columns[pane->content.shown.columns[position]];
-    const char *sort = *pane->place.sort ? pane->place.sort : pane->content.sort ? pane->content.sort : "";
-    bool falling = *sort == '-';
-    size_t length = strcspn(sort + falling, ",");
-    bool sorted = length == strlen(column->name) && strncmp(sort + falling, column->name, length) == 0;
+    size_t index = pane->content.shown.columns[position];
+    const ds_column *column = &p->table->columns[index];
+    uint32_t arrow = sort_arrow(p, column->name);
+    int arrow_width = arrow ? 1 : 0;
 
-    int needed = ui_width(p->app, column->name) + sorted;
-    int start =
-        column->type == DS_COLUMN_TEXT || ui_decoration_width(pane, pane->content.shown.columns[position])
-            ? 0
-            : DS_MAX(width - needed, 0);
+    /* Over bare numbers it stands to the right, as they do. */
+    int start = 0;
+    if (column->type != DS_COLUMN_TEXT && !ui_decoration_width(pane, index))
+        start = DS_MAX(width - ui_width(p->app, column->name) - arrow_width, 0);
 
     ui_role role = p->focused && position == pane->place.column ? UI_CURSOR : UI_TITLE;
     room = DS_MIN(room, width);
-    start += ui_put(p->app, x + start, p->area.y, room - start - sorted, column->name, role);
+    start += ui_put(p->app, x + start, p->area.y, room - start - arrow_width, column->name, role);
+    if (arrow && start < room)
+        ui_fill(p->app, x + start, p->area.y, 1, arrow, role);
+}
 
-    if (sorted && start < room)
-        ui_fill(p->app, x + start, p->area.y, 1,
-                falling ? ui_symbol(p->app, U'▼', 'v') : ui_symbol(p->app, U'▲', '^'), role);
+static bool is_marked(const ui_pane *pane, size_t cursor)
+{
+    return ui_keys_have(&pane->marks, pane->content.keys[pane->content.rows.rows[cursor]]);
 }
 
 static ui_role role_of(const painter *p, size_t cursor)
 {
-    const ui_pane *pane = p->pane;
-    if (cursor == pane->place.cursor && p->focused)
+    if (cursor == p->pane->place.cursor && p->focused)
         return UI_CURSOR;
-    return ui_keys_have(&pane->marks, pane->content.keys[pane->content.rows.rows[cursor]]) ? UI_MARKED
-                                                                                           : UI_PLAIN;
+    return is_marked(p->pane, cursor) ? UI_MARKED : UI_PLAIN;
 }
 
 static void draw_margin(painter *p, size_t cursor, int y)
@@ -194,7 +219,7 @@ static void draw_margin(painter *p, size_t cursor, int y)
     ui_role role = role_of(p, cursor);
     ui_fill(p->app, p->area.x, y, p->area.width, ' ', role == UI_CURSOR ? role : UI_PLAIN);
 
-    if (ui_keys_have(&pane->marks, pane->content.keys[pane->content.rows.rows[cursor]]))
+    if (is_marked(pane, cursor))
         ui_fill(p->app, p->area.x, y, 1, '*', role);
     else if (cursor == pane->place.cursor)
         ui_fill(p->app, p->area.x, y, 1, ui_symbol(p->app, U'▸', '>'), role);

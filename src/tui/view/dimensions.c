@@ -86,33 +86,53 @@ const ui_view_type ui_labels_view = {
 
 enum { RESPONSES, PREVIEW, SUBJECT };
 
+static bool is_in_study(const ds_study *study, ui_subject subject)
+{
+    if (subject.image != DS_NONE)
+        return subject.image < study->images->count;
+    return subject.category < study->images->categories.class_count;
+}
+
+static bool show_responses(const ds_study *study, ui_view *view, ds_error *err)
+{
+    ui_subject subject = view->subject;
+    ds_arena *arena = &view->arena;
+    ui_content content = {.type = &ui_list_pane,
+                          .name = "responses",
+                          .empty = "Nothing is fitted at this rank yet, or the fits are stale.",
+                          .columns = "model,dim,z,name,universality,loading",
+                          .sort = "-z"};
+
+    const char *called = "it";
+    if (subject.image != DS_NONE) {
+        content.table = ds_image_dims_table(study, subject.image, SIZE_MAX, arena, err);
+        content.source = ui_words(arena, err, "image", ds_format(arena, "%zu", subject.image), NULL);
+    } else {
+        called = study->images->categories.classes[subject.category];
+        content.table = ds_category_dims_table(study, subject.category, SIZE_MAX, arena, err);
+        content.source = ui_words(arena, err, "category", called, NULL);
+    }
+
+    if (!ui_pane_show(&view->panes[RESPONSES], content, err))
+        return false;
+    ui_pane_title(&view->panes[RESPONSES], "dimensions that respond to %s", called);
+    return true;
+}
+
 /* The dimensions on which the view's image or category stands out, beside its pictures. */
 static bool load_responses(ui_app *app, ui_view *view, ds_error *err)
 {
-    const ds_study *study = app->study;
-    ui_subject subject = view->subject;
-    bool is_image = subject.image != DS_NONE;
-    if (is_image ? subject.image >= study->images->count
-                 : subject.category >= study->images->categories.class_count)
+    if (!is_in_study(app->study, view->subject))
         return ds_fail(err, "The images have changed, and this has gone.");
-    char row[32];
-    snprintf(row, sizeof row, "%zu", subject.image);
-    const char *operand = is_image ? row : study->images->categories.classes[subject.category];
-    ui_content content = {
-        .type = &ui_list_pane,
-        .table = is_image ? ds_image_dims_table(study, subject.image, SIZE_MAX, &view->arena, err)
-                          : ds_category_dims_table(study, subject.category, SIZE_MAX, &view->arena, err),
-        .name = "responses",
-        .source = ui_words(&view->arena, err, is_image ? "image" : "category", operand, NULL),
-        .empty = "Nothing is fitted at this rank yet, or the fits are stale.",
-        .columns = "model,dim,z,name,universality,loading",
-        .sort = "-z"};
-    if (!ui_pane_show(&view->panes[RESPONSES], content, err) ||
-        !ui_show_preview(app, &view->panes[SUBJECT], subject, &view->arena, err))
+    if (!show_responses(app->study, view, err))
         return false;
-    view->panes[SUBJECT].content.is_preview = false;
-    view->panes[SUBJECT].content.passive = is_image;
-    ui_pane_title(&view->panes[RESPONSES], "dimensions that respond to %s", is_image ? "it" : operand);
+
+    /* These pictures stay, whatever is under the cursor. */
+    ui_pane *pictures = &view->panes[SUBJECT];
+    if (!ui_show_preview(app, pictures, view->subject, &view->arena, err))
+        return false;
+    pictures->content.is_preview = false;
+    pictures->content.passive = view->subject.image != DS_NONE;
     return true;
 }
 
@@ -122,20 +142,23 @@ static bool follow_response(ui_app *app, ui_view *view, ds_error *err)
                            &view->preview, err);
 }
 
+/* A square picture takes about twice as many columns as lines. */
 static void lay_out_responses(ui_view *view, ds_cell_area area)
 {
-    bool is_image = view->subject.image != DS_NONE, roomy = ui_is_roomy(area);
-    if (roomy) {
-        view->panes[SUBJECT].area = ui_take_left(&area, DS_MIN(2 * area.height - 4, area.width * 2 / 5));
-    } else if (is_image) {
+    ui_pane *panes = view->panes;
+    if (ui_is_roomy(area)) {
+        panes[SUBJECT].area = ui_take_left(&area, DS_MIN(2 * area.height - 4, area.width * 2 / 5));
+        ui_take_list(&panes[RESPONSES], &area);
+        ui_take_turns(&panes[PREVIEW], 1, area);
+    } else if (view->subject.image != DS_NONE) {
         ds_cell_area top = ui_take_top(&area, area.height * 3 / 5);
-        view->panes[SUBJECT].area = ui_take_left(&top, DS_MIN(2 * top.height + 4, top.width / 2));
-        view->panes[PREVIEW].area = top;
-        view->panes[RESPONSES].area = area;
-        return;
+        panes[SUBJECT].area = ui_take_left(&top, DS_MIN(2 * top.height + 4, top.width / 2));
+        panes[PREVIEW].area = top;
+        panes[RESPONSES].area = area;
+    } else {
+        ui_take_list(&panes[RESPONSES], &area);
+        ui_take_turns(&panes[PREVIEW], 2, area);
     }
-    ui_take_list(&view->panes[RESPONSES], &area);
-    ui_take_turns(&view->panes[PREVIEW], roomy ? 1 : 2, area);
 }
 
 const ui_view_type ui_responses_view = {
