@@ -217,7 +217,9 @@ static double sketched_work(size_t rows, double entry_work, const ds_fit_options
 
 double ds_plan_placing_work(size_t rows, size_t columns, const ds_fit_options *options)
 {
-    double per_anchor = 2 * (double)(columns + options->seeds * options->rank) + 4 * DS_STORED_ENTRY_WORK;
+    const double packing_and_solving = 750;
+    double per_anchor = 2 * (double)(columns + options->seeds * options->rank) + packing_and_solving;
+
     return (double)rows * DS_ANCHORS * per_anchor;
 }
 

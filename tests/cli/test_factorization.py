@@ -167,14 +167,15 @@ def test_decoding_and_the_lesion(dimscope, units):
 @pytest.mark.skipif(harness.SANITIZED, reason="the sanitizer's own memory counts")
 def test_decoding_many_groups_keeps_to_its_memory(dimscope):
     """A fold's rows by the groups would take 256 MB."""
-    groups = np.arange(16000) // 4
+    groups = np.arange(16400) // 4
     random = np.random.default_rng(0)
     with_categories(
-        dimscope, groups, m=random.normal(size=(4000, 6))[groups] + 1e-3 * random.normal(size=(16000, 6))
+        dimscope, groups, m=random.normal(size=(4100, 6))[groups] + 1e-3 * random.normal(size=(16400, 6))
     )
     assert "raise --memory" in dimscope.fails("analyze", "decoding", "--memory", "2M")
     assert peak_megabytes(dimscope, "analyze", "decoding", "--memory", "20M", "--threads", 1) < 100
-    assert analyze(dimscope, "decoding").accuracy[0] == 1
+    assert "4,100 groups; this is of a random sample of 4,000" in dimscope("analyze", "decoding").stderr
+    assert list(analyze(dimscope, "decoding").loc[0, ["accuracy", "rows", "groups"]]) == [1, 16000, 4000]
 
 
 @pytest.mark.parametrize(("units", "biased"), [(5, False), (1000, True)])

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "base/order.h"
+#include "base/random.h"
 
 typedef struct {
     int32_t label;
@@ -72,6 +73,36 @@ bool ds_run_gather_groups(ds_run *run, const int32_t *labels, size_t count, ds_g
         grouping->rows[grouping->count] = (uint32_t)row;
         grouping->group_of[grouping->count++] = numbers[labels[row]] - 1;
     }
+    return true;
+}
+
+bool ds_run_sample_groups(ds_run *run, size_t most, ds_grouping *grouping)
+{
+    if (grouping->groups <= most)
+        return true;
+
+    uint32_t *place = ds_new(run->arena, uint32_t, grouping->groups, run->err);
+    if (!place)
+        return false;
+    for (uint32_t group = 0; group < grouping->groups; group++)
+        place[group] = group;
+
+    ds_random random = ds_random_start(0, 0);
+    ds_random_shuffle(&random, place, grouping->groups);
+
+    size_t kept = 0;
+    for (size_t i = 0; i < grouping->count; i++) {
+        if (place[grouping->group_of[i]] >= most)
+            continue;
+        grouping->rows[kept] = grouping->rows[i];
+        grouping->group_of[kept] = place[grouping->group_of[i]];
+        kept++;
+    }
+
+    ds_run_note(run, "%s has %s groups; this is of a random sample of %s.", grouping->name,
+                ds_count_text(grouping->groups).text, ds_count_text(most).text);
+    grouping->count = kept;
+    grouping->groups = most;
     return true;
 }
 

@@ -31,14 +31,21 @@ ds_grouping *ds_run_scene_groupings(ds_run *run, size_t *count);
 /* Those, and then one for each column of --by. */
 ds_grouping *ds_run_all_groupings(ds_run *run, size_t *count);
 
+/* Keeps a seeded sample of that many groups, if there are more, and says so. */
+bool ds_run_sample_groups(ds_run *run, size_t most, ds_grouping *grouping);
+
 /* measured.c */
+
+/* A decoder weighs every picture against every group. */
+enum { DS_MOST_DECODED_GROUPS = 4000 };
 
 typedef struct {
     const char *variant; /* the options that matter, as they are shown beside the parameter */
     size_t count;
     bool (*compute)(const ds_run *run, const ds_responses *responses, double *values, ds_arena *arena,
                     ds_error *err);
-    size_t copies; /* of the responses, that it holds beyond ds_responses_bytes */
+    size_t copies;      /* of the responses, that it holds beyond ds_responses_bytes */
+    size_t most_groups; /* or 0 for all */
 } ds_measure;
 
 typedef struct {

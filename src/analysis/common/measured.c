@@ -205,7 +205,7 @@ static int by_network_and_depth(const void *left, const void *right)
 ds_measured *ds_run_measure_groups(ds_run *run, const ds_measure *measure, size_t *count)
 {
     size_t all = 0;
-    const ds_grouping *groupings = ds_run_all_groupings(run, &all);
+    ds_grouping *groupings = ds_run_all_groupings(run, &all);
     if (!groupings)
         return NULL;
 
@@ -213,6 +213,9 @@ ds_measured *ds_run_measure_groups(ds_run *run, const ds_measure *measure, size_
     for (size_t i = 0; i < all; i++) {
         ds_progress part =
             ds_progress_part(run->resources.progress, (double)i / (double)all, (double)(i + 1) / (double)all);
+        if (measure->most_groups && !ds_run_sample_groups(run, measure->most_groups, &groupings[i]))
+            return NULL;
+
         w.grouping = &groupings[i];
         if (!measure_grouping(&w, &part))
             return NULL;

@@ -68,7 +68,8 @@ bool ds_analyze_decoding(ds_run *run)
         return false;
 
     size_t count = 0;
-    const ds_measured *all = ds_run_measure_groups(run, &(ds_measure){"", VALUES, decode}, &count);
+    ds_measure measure = {"", VALUES, decode, .most_groups = DS_MOST_DECODED_GROUPS};
+    const ds_measured *all = ds_run_measure_groups(run, &measure, &count);
     if (!all)
         return false;
 

@@ -290,8 +290,8 @@ bool ds_analyze_lesion(ds_run *run)
 
     const char *variant = ds_run_text(run, " (variance %g)", ds_request_number(run->request, "variance"));
     size_t count = 0;
-    const ds_measured *all =
-        ds_run_measure_groups(run, &(ds_measure){variant, VALUES, lesion, COPIES}, &count);
+    ds_measure measure = {variant, VALUES, lesion, COPIES, DS_MOST_DECODED_GROUPS};
+    const ds_measured *all = ds_run_measure_groups(run, &measure, &count);
     if (!all)
         return false;
 
