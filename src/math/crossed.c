@@ -111,12 +111,25 @@ static double resemblance_of_y(pairs_within pairs)
     return fmax(0, fmin(pairs.y / pairs.count, 1));
 }
 
+/* How many groups of equal size these are worth in estimating a variance. A group's share of it goes with the
+ * square of its size, so a few large ones decide it, however many small ones there are. */
+static double count_as_equal(const sums *groups, size_t count)
+{
+    double shares = 0, squared_shares = 0;
+    for (const sums *group = groups; group < groups + count; group++) {
+        double share = group->n * group->n;
+        shares += share;
+        squared_shares += share * share;
+    }
+    return shares * shares / squared_shares;
+}
+
 /* What one kind of group says about the z of standard scores. */
 typedef struct {
     double variance;      /* the jackknife's */
     double null_variance; /* what the groups add to that of independent points, where x and y are unrelated */
     double groups;
-    double equal_groups; /* how many of equal size they are worth */
+    double equal_groups;
 } spread;
 
 static spread leave_groups_out(ds_paired scores, size_t count, const size_t *group_of, ds_arena *arena)
@@ -125,7 +138,6 @@ static spread leave_groups_out(ds_paired scores, size_t count, const size_t *gro
     const sums *groups = sum_groups(scores, count, group_of, arena);
 
     spread found = {0};
-    double squared_sizes = 0;
     for (const sums *group = groups; group < groups + count; group++) {
         if (group->n == 0)
             continue;
@@ -133,10 +145,9 @@ static spread leave_groups_out(ds_paired scores, size_t count, const size_t *gro
         double shift = fisher_z(without(all, *group)) - fisher_z(all);
         found.groups += 1;
         found.variance += shift * shift;
-        squared_sizes += group->n * group->n;
     }
     found.variance *= (found.groups - 1) / found.groups;
-    found.equal_groups = all.n * all.n / squared_sizes;
+    found.equal_groups = count_as_equal(groups, count);
 
     pairs_within pairs = pair_up(groups, count);
     found.null_variance = fmax(pairs.x, 0) * resemblance_of_y(pairs) / (all.n * all.n);
@@ -209,7 +220,8 @@ ds_resemblance ds_crossed_resemblance(const ds_crossing *crossing, const double 
         found.in_concept = resemblance_of_y(pairs_of(scores, count, crossing->concept_of, arena));
     }
 
-    found.worth = worth_of(crossing, values, found, arena);
+    const sums *concepts = sum_groups((ds_paired){values, values}, count, crossing->concept_of, arena);
+    found.df = fmin(worth_of(crossing, values, found, arena), count_as_equal(concepts, count));
     return found;
 }
 
@@ -221,7 +233,7 @@ ds_inferred ds_crossed_share(const ds_crossing *crossing, const double *values, 
         return (ds_inferred){NAN, NAN, NAN, NAN};
 
     /* The resemblance is only an estimate, so the points count for as much less as Student's t is wider. */
-    double doubt = gsl_cdf_tdist_Qinv(TAIL, resemblance.worth) / gsl_cdf_tdist_Qinv(TAIL, resemblance.points);
+    double doubt = gsl_cdf_tdist_Qinv(TAIL, resemblance.df) / gsl_cdf_tdist_Qinv(TAIL, resemblance.points);
     double n = worth_of(crossing, values, resemblance, arena) / (doubt * doubt);
 
     double share = all.x / all.n;

@@ -33,7 +33,7 @@ ds_inferred ds_crossed_correlation(const ds_crossing *crossing, ds_paired pairs,
 /* How alike the values of two points of one group are, from 0 to 1: the intraclass correlation. */
 typedef struct {
     double in_network, in_concept;
-    double points, worth; /* how many that is measured on, and as how many independent ones they count */
+    double points, df; /* how many that is measured on, and the degrees of freedom that they give it */
 } ds_resemblance;
 
 ds_resemblance ds_crossed_resemblance(const ds_crossing *crossing, const double *values, ds_arena *arena);

@@ -17,6 +17,7 @@
 #define U_COLUMN {"universality", "mean match with other models, above chance (u)", DS_COLUMN_NUMBER, 3}
 #define LOW_COLUMN {"universality_low", "the lower end of its 95% interval, over networks and seeds", DS_COLUMN_NUMBER, 3}
 #define HIGH_COLUMN {"universality_high", "the upper end", DS_COLUMN_NUMBER, 3}
+#define RECURRENCE_COLUMN {"recurrence", "the share of its model's other seeds that have the dimension", DS_COLUMN_NUMBER, 2}
 #define NAMING_COLUMN {"top_categories", "the categories that load highest", DS_COLUMN_TEXT, 0}
 #define ALPHA_COLUMN {"alpha", "the kernel's bandwidth, in median distances", DS_COLUMN_NUMBER, 2}
 #define STABILITY_COLUMN {"stability", "agreement between seeds", DS_COLUMN_NUMBER, 3}

@@ -119,6 +119,7 @@ static bool put_matches(ds_table *table, const ds_study *study, ds_address dim, 
         ds_table_put_number(table, has_partner(found) && ds_model_is_peer(dim.model, found->to.model));
         put_holding(table, &found->holding);
         put_name(table, study, found->to);
+        ds_table_put_number(table, has_partner(found) ? ds_dim_recurrence(found->to) : NAN);
     }
     return true;
 }
@@ -136,6 +137,7 @@ ds_table *ds_matches_table(const ds_study *study, ds_address dim, ds_arena *aren
         RELATION_COLUMN,
         PIECES_COLUMN,
         NAME_COLUMN,
+        RECURRENCE_COLUMN,
     };
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
     if (!table)

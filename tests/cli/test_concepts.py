@@ -1,6 +1,7 @@
 """Clusters, the atlas, report cards, trajectories and contrasts, against NumPy and SciPy."""
 
 import csv
+import re
 
 import exported
 import matching
@@ -161,7 +162,7 @@ def test_a_concept_in_pieces_is_not_lacking_and_noise_is_farthest(dimscope):
     assert list(first[["concept", "model_model_concept", "model_concept"]]) == [0, 1, 0]
 
 
-def test_what_does_not_recur_is_never_claimed(dimscope):
+def test_what_does_not_recur_is_marked_and_never_claimed(dimscope, explore):
     for seed in range(3):
         features = np.random.default_rng(seed).normal(size=(zoo.IMAGES, 30))
         np.save(dimscope.folder / f"net{seed}.npy", features)
@@ -178,6 +179,17 @@ def test_what_does_not_recur_is_never_claimed(dimscope):
     members = analyze(dimscope, "clusters", table="members")
     recurring = members[members.recurrence >= 0.75]
     assert recurring.groupby("cluster").representative.first().all()
+
+    recurrence = members.set_index(["model", "dim"]).recurrence
+    fleeting, lasting = recurrence["net0"].idxmin(), recurrence["net0"].idxmax()
+    for match in dimscope.table("list", "matches", f"net0:{fleeting}"):
+        assert match["recurrence"] == recurrence[match["model"], match["dim"]]
+    assert "(does not recur)" in dimscope("explain", f"net0:{fleeting}").stderr
+    assert "(does not recur)" not in dimscope("explain", f"net0:{lasting}").stderr
+
+    marked = set(recurrence["net0"].index[recurrence["net0"] < 0.75])
+    screen = explore(dimscope, "net0", size=(120, 60)).still(f"? marks {len(marked)} not found again")
+    assert {int(dim) for dim in re.findall(r"^\W*(\d+) ?\?", screen, re.M)} == marked
 
 
 def test_a_trajectory_follows_the_step_and_names_checkpoints(dimscope):

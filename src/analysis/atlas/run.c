@@ -83,12 +83,12 @@ bool ds_analyze_atlas(ds_run *run)
                    DS_INTEGER("models", "how many have it, whole or in pieces"),
                    DS_NUMBER("share", "of the networks that have it"), DS_INTEGER("size", "its dimensions"),
                    DS_NUMBER("universality", "their mean"), DS_TEXT("model", "of its representative"),
-                   DS_INTEGER("dim", "its representative"), DS_RECURRENCE_COLUMN,
+                   DS_INTEGER("dim", "its representative"), RECURRENCE_COLUMN,
                    DS_TEXT("top_categories", "of its consensus")));
     ds_table *members = ds_run_table(run, "members", "The dimensions of each concept",
                                      DS_COLUMNS(DS_CONCEPT_COLUMN, DS_MODEL_COLUMN, DS_DIM_COLUMN,
                                                 DS_NUMBER("correlation", "with the consensus"),
-                                                DS_UNIVERSALITY_COLUMN, DS_RECURRENCE_COLUMN));
+                                                DS_UNIVERSALITY_COLUMN, RECURRENCE_COLUMN));
     ds_table *top =
         ds_run_table(run, "top", "The top images of each consensus",
                      DS_COLUMNS(DS_CONCEPT_COLUMN, DS_INTEGER("position", "among the top images"),

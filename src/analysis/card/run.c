@@ -198,8 +198,8 @@ static ds_table *start_dims(ds_run *run, const char *name, const char *title)
                                    DS_NUMBER("share", "of the other networks that have that concept"),
                                    DS_TEXT("top_categories", "what it responds to"), NAME_COLUMN,
                                    DS_VERDICT_COLUMN, DS_NUMBER("presence", "the highest in another network"),
-                                   DS_TEXT("holder", "the model that has that presence"),
-                                   DS_RECURRENCE_COLUMN, LOW_COLUMN, HIGH_COLUMN));
+                                   DS_TEXT("holder", "the model that has that presence"), RECURRENCE_COLUMN,
+                                   LOW_COLUMN, HIGH_COLUMN));
 }
 
 static void put_dim(const ds_run *run, const ds_card *card, size_t k, ds_table *table)

@@ -20,7 +20,7 @@ static ds_table *list_clusters(ds_run *run, const ds_cluster *clusters, size_t c
                    DS_TEXT("top_categories", "of its representative"),
                    DS_INTEGER("holding_models", "how many hold its representative, whole or in pieces"),
                    DS_INTEGER("holding_networks", "the same, with layers of a network as one"),
-                   DS_RECURRENCE_COLUMN));
+                   RECURRENCE_COLUMN));
 
     for (size_t c = 0; table && c < count; c++) {
         const ds_cluster *cluster = &clusters[c];
@@ -45,7 +45,7 @@ static bool list_members(ds_run *run, const ds_cluster *clusters, size_t count)
                      DS_COLUMNS(CLUSTER_COLUMN, DS_MODEL_COLUMN, DS_DIM_COLUMN,
                                 DS_NUMBER("correlation", "with the cluster's mean"),
                                 DS_INTEGER("representative", "1 for the cluster's representative"),
-                                DS_UNIVERSALITY_COLUMN, DS_RECURRENCE_COLUMN));
+                                DS_UNIVERSALITY_COLUMN, RECURRENCE_COLUMN));
     if (!table)
         return false;
 

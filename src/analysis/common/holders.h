@@ -8,7 +8,6 @@
 #include "study/names.h"
 
 // clang-format off
-#define DS_RECURRENCE_COLUMN {"recurrence", "the share of its model's other seeds that have the dimension", DS_COLUMN_NUMBER, 2}
 #define DS_VERDICT_COLUMN {"verdict", "own, unconfirmed (one seed), borderline, fleeting (does not recur) or shared", DS_COLUMN_TEXT, 0}
 // clang-format on
 

@@ -152,7 +152,7 @@ static ds_table *start_dims(ds_run *run, const char *name, const char *title)
         run, name, title,
         DS_COLUMNS(DS_MODEL_COLUMN, DS_DIM_COLUMN, DS_NUMBER("presence", "in the other model"), NAME_COLUMN,
                    DS_VERDICT_COLUMN, NAMING_COLUMN, DS_TEXT("other_model", "the other model"),
-                   DS_RECURRENCE_COLUMN, DS_UNIVERSALITY_COLUMN, LOW_COLUMN, HIGH_COLUMN));
+                   RECURRENCE_COLUMN, DS_UNIVERSALITY_COLUMN, LOW_COLUMN, HIGH_COLUMN));
 }
 
 static void put_dim(const ds_run *run, const judged_dim *judged, ds_table *table)

@@ -9,14 +9,14 @@ enum { LIST, ITSELF, FIRST_HOLDER, MOST_HOLDERS = 8 };
 
 ui_content ui_matches_content(const ui_app *app, ds_address dim, ds_arena *arena, ds_error *err)
 {
-    ui_content content = {.type = &ui_list_pane,
-                          .table = ds_matches_table(app->study, dim, arena, err),
-                          .name = "matches",
-                          .source = ui_words_about("matches", dim, arena, err),
-                          .empty = "No matches yet: they need a second fitted model.",
-                          .columns =
-                              "model,dim,presence,relation,pieces,cos2,adjusted,name,-top_categories,*",
-                          .sort = "-presence,-cos2"};
+    ui_content content = {
+        .type = &ui_list_pane,
+        .table = ds_matches_table(app->study, dim, arena, err),
+        .name = "matches",
+        .source = ui_words_about("matches", dim, arena, err),
+        .empty = "No matches yet: they need a second fitted model.",
+        .columns = "model,dim,presence,relation,pieces,cos2,adjusted,name,-top_categories,-recurrence,*",
+        .sort = "-presence,-cos2"};
 
     const ds_table *table = content.table;
     if (table && table->row_count && ds_table_is_missing(table, 0, ds_table_find(table, "presence")))
