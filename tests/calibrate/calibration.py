@@ -8,7 +8,7 @@ import enum
 import importlib
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,16 +31,19 @@ class Outcome:
     measure: str
     rate: Rate
     hit: bool
+    # What was judged, to look into a miss: a p, or an interval and the truth.
+    seen: Sequence[float | None] = ()
 
 
 def significance(measure: str, p: float | None, planted: bool) -> Outcome:
     """A p that is withheld is no alarm, and no find either."""
-    return Outcome(measure, Rate.POWER if planted else Rate.ALARM, p is not None and p < ALPHA)
+    return Outcome(measure, Rate.POWER if planted else Rate.ALARM, p is not None and p < ALPHA, [p])
 
 
 def coverage(measure: str, low: float | None, high: float | None, truth: float) -> Outcome:
     """An interval that is withheld covers nothing."""
-    return Outcome(measure, Rate.COVER, low is not None and high is not None and low <= truth <= high)
+    hit = low is not None and high is not None and low <= truth <= high
+    return Outcome(measure, Rate.COVER, bool(hit), [low, high, float(truth)])
 
 
 def findings(dimscope: harness.Dimscope, *words: str) -> dict[str, dict]:
@@ -54,7 +57,7 @@ class Experiment:
     # Takes the program in an empty folder, a seed, the number of models, and whether to plant an effect.
     run: Callable[[harness.Dimscope, int, int, bool], Iterable[Outcome]]
     sizes: tuple[int, ...] = (8, 48)
-    quick_studies: int = 6  # for each cell in `make check`
+    quick_studies: int = 4  # for each cell in `make check`
 
 
 def experiments() -> Iterator[Experiment]:

@@ -50,4 +50,4 @@ def run(_: harness.Dimscope, seed: int, models: int, planted: bool) -> Iterator[
         yield coverage(f"bandwidth: {measure}", row["low"], row["high"], population.means[measure])
 
 
-EXPERIMENTS = [Experiment("bandwidth", run, quick_studies=4)]
+EXPERIMENTS = [Experiment("bandwidth", run)]

@@ -93,7 +93,9 @@ def true_encoding(x: np.ndarray, y: np.ndarray) -> float:
 
 
 def true_rsa(x: np.ndarray, y: np.ndarray) -> float:
-    dots = [np.concatenate([(z * np.roll(z, step, 0)).sum(1) for step in (1, 2, 3)]) for z in (x, y)]
+    """As among all pairs, one in OBJECTS shows the same object twice."""
+    steps = range(1, 4 * OBJECTS + 1)
+    dots = [np.concatenate([(z * np.roll(z, step, 0)).sum(1) for step in steps]) for z in (x, y)]
     return float(stats.spearmanr(*dots)[0])
 
 
@@ -172,6 +174,22 @@ def covered(name: str, row: dict, truth: float) -> Outcome:
     return coverage(name, row["low"], row["high"], truth)
 
 
+def add_strangers(dimscope: harness.Dimscope, seed: int) -> str:
+    """Three models of other traits. Returns what chooses them and the first model, which then leads."""
+    world = World.of(np.random.default_rng([seed, 3]), IMAGES)
+    names = [f"stranger{number}" for number in range(3)]
+    studies.add_arrays(dimscope, "embedding", {name: world.embedding(NOISES[0]) for name in names})
+    studies.add_arrays(dimscope, "features", {name: world.features(NOISES[0]) for name in names})
+    return f"model in (m000, {', '.join(names)})"
+
+
+def judge_leads(dimscope: harness.Dimscope, planted: bool, *words: str) -> Iterator[Outcome]:
+    for analysis in ("encoding", "triplets", "rsa", "behavior"):
+        for measure, row in findings(dimscope, analysis, *words, *ONE_THREAD).items():
+            if measure.endswith("lead"):
+                yield tested(f"{analysis}: {measure.replace('_', ' ')}", row, planted)
+
+
 def judge_models(dimscope: harness.Dimscope, analysis: str, planted: bool) -> Iterator[Outcome]:
     """A score and a difference of models that were chosen beforehand."""
     words = ["analyze", analysis, *ONE_THREAD, *(["--against", RIVAL] if analysis != "triplets" else [])]
@@ -187,8 +205,7 @@ def judge_models(dimscope: harness.Dimscope, analysis: str, planted: bool) -> It
     column = {"encoding": "score", "triplets": "accuracy", "rsa": "rho"}[analysis]
     yield tested(f"{analysis}: best", found["best"], planted)
     yield tested(f"{analysis}: ρ with U", found[f"{column}_rho"], planted)
-    if not planted:
-        yield tested(f"{analysis}: lead", found["lead"], planted)
+    yield tested(f"{analysis}: r with U", found[f"{column}_r"], planted)
     if analysis != "rsa":
         yield from judge_halves(found, analysis, planted)
 
@@ -200,6 +217,10 @@ def judge_halves(found: dict[str, dict], analysis: str, planted: bool) -> Iterat
         yield tested(f"{analysis}: {measure}", found[measure], planted)
         yield covered(f"{analysis}: {measure}", found[measure], factor * truth)
 
+    half = found["universal_half"]
+    yield tested(f"{analysis}: one half", half, planted)
+    yield covered(f"{analysis}: one half", half, truths(planted=False)[analysis][0] + truth)
+
 
 def judge_behavior(dimscope: harness.Dimscope, planted: bool) -> Iterator[Outcome]:
     first = dimscope.table("analyze", "behavior", *ONE_THREAD)[0]
@@ -209,8 +230,7 @@ def judge_behavior(dimscope: harness.Dimscope, planted: bool) -> Iterator[Outcom
         yield coverage(f"behavior: {name}", first[f"{name}_low"], first[f"{name}_high"], truth)
         yield tested(f"behavior: {name} best", found[f"{name}_best"], planted)
         yield tested(f"behavior: {name} ρ with U", found[f"{name}_rho"], planted)
-        if not planted:
-            yield tested(f"behavior: {name} lead", found[f"{name}_lead"], planted)
+        yield tested(f"behavior: {name} r with U", found[f"{name}_r"], planted)
 
 
 def brains(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) -> Iterator[Outcome]:
@@ -218,6 +238,9 @@ def brains(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) ->
     for analysis in ("encoding", "triplets", "rsa"):
         yield from judge_models(dimscope, analysis, planted)
     yield from judge_behavior(dimscope, planted)
+
+    chosen = ["--where", add_strangers(dimscope, seed)] if planted else []
+    yield from judge_leads(dimscope, planted, *chosen)
 
 
 def drift(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) -> Iterator[Outcome]:
@@ -245,4 +268,4 @@ def drift(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) -> 
         yield significance(f"{words[0]}: a score, with drift", float(row["low"] <= 0 <= row["high"]), planted)
 
 
-EXPERIMENTS = [Experiment("brains", brains), Experiment("drift", drift, sizes=(1,))]
+EXPERIMENTS = [Experiment("brains", brains, quick_studies=2), Experiment("drift", drift, sizes=(1,))]

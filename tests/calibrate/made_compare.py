@@ -91,4 +91,4 @@ def run(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) -> It
         yield coverage(measure, row["low"], row["high"], truth)
 
 
-EXPERIMENTS = [Experiment("compare", run, sizes=(8, 16, 48), quick_studies=4)]
+EXPERIMENTS = [Experiment("compare", run, sizes=(8, 16, 48))]

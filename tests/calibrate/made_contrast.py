@@ -34,13 +34,18 @@ def run(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) -> It
 
     contrast = findings(dimscope, "contrast", "--model", first, "--against", second)["difference"]
     difference = truth[first].mean() - truth[second].mean() if planted else 0
-    yield significance("contrast", contrast["p"], planted)
-    yield coverage("contrast", contrast["low"], contrast["high"], difference)
+    yield significance("contrast: difference", contrast["p"], planted)
+    yield coverage("contrast: difference", contrast["low"], contrast["high"], difference)
 
     model = dimscope.table("list", "models", "--where", f"model = {first}")[0]
-    yield coverage("U", model["universality_low"], model["universality_high"], truth[first].mean())
+    yield coverage(
+        "list models: U, in a mixed set",
+        model["universality_low"],
+        model["universality_high"],
+        truth[first].mean(),
+    )
     for row, u in zip(dims[first], truth[first], strict=True):
-        yield coverage("u", row["universality_low"], row["universality_high"], u)
+        yield coverage("list dims: u, in a mixed set", row["universality_low"], row["universality_high"], u)
 
 
 EXPERIMENTS = [Experiment("contrast", run)]

@@ -151,13 +151,17 @@ def measure(study: Study) -> dict[str, np.ndarray]:
     }
 
 
+def correlations(x: np.ndarray, y: np.ndarray) -> list[float]:
+    return [np.corrcoef(stats.rankdata(x), stats.rankdata(y))[0, 1], np.corrcoef(x, y)[0, 1]]
+
+
 @functools.cache
-def true_rho(models: int) -> dict[str, float]:
-    """With the effect planted."""
+def true_correlations(models: int) -> dict[str, np.ndarray]:
+    """Spearman's and Pearson's, with the effect planted."""
     count = 1 if harness.SANITIZED else POPULATIONS
     measured = [measure(draw_study(FIRST_POPULATION + i, models, planted=True)) for i in range(count)]
     return {
-        name: float(np.mean([stats.spearmanr(each["u"].ravel(), each[name].ravel())[0] for each in measured]))
+        name: np.mean([correlations(each["u"].ravel(), each[name].ravel()) for each in measured], axis=0)
         for name in measured[0]
     }
 
@@ -201,10 +205,12 @@ def add_ratings(dimscope: harness.Dimscope, columns: studies.Columns, models: in
     dimscope("import", "ratings", table)
 
 
-def judge(name: str, rho: dict, planted: bool, truth: float | None) -> Iterator[Outcome]:
-    yield significance(f"{name}: rho", rho["p"], planted)
-    if truth is not None:
-        yield coverage(f"{name}: rho", rho["low"], rho["high"], truth)
+def judge(name: str, found: dict[str, dict], models: int, planted: bool) -> Iterator[Outcome]:
+    truths = true_correlations(models).get(name) if planted else np.zeros(2)
+    for index, (symbol, row) in enumerate([("ρ", found["rho"]), ("r", found["r"])]):
+        yield significance(f"{name}: {symbol}", row["p"], planted)
+        if truths is not None:
+            yield coverage(f"{name}: {symbol}", row["low"], row["high"], truths[index])
 
 
 def traits(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) -> Iterator[Outcome]:
@@ -226,12 +232,12 @@ def traits(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) ->
 
     for name, words in requests.items():
         found = findings(dimscope, *words)
-        yield from judge(name, found["rho"], planted, true_rho(models).get(name) if planted else 0)
-        yield significance(f"{name}: r", found["r"]["p"], planted)
+        yield from judge(name, found, models, planted)
 
         if name == "labels" and not planted:
-            top = found["top_semantic_or_both"]
-            yield coverage("labels: a bin's share", top["low"], top["high"], 0.5)
+            for end in "top", "bottom":
+                share = found[f"{end}_semantic_or_both"]
+                yield coverage(f"labels: share of the {end} bin", share["low"], share["high"], 0.5)
 
 
 def rate(dimscope: harness.Dimscope, random: np.random.Generator, models: int, planted: bool) -> None:
@@ -257,7 +263,7 @@ def rivals(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) ->
 
     for words in ["cone"], ["greedy"], ["ridge", "--sources", "3"]:
         found = findings(dimscope, *words, "--threads", "1")
-        yield from judge(words[0], found["rho"], planted, true_rho(models).get(words[0]) if planted else 0)
+        yield from judge(words[0], found, models, planted)
     yield significance("cone, greedy, ridge: presence", found["presence"]["p"], planted)
 
     rate(dimscope, random, models, planted)

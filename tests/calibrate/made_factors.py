@@ -44,14 +44,16 @@ def groups(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) ->
 
     found = findings(dimscope, "factorization", "--shuffles", "24", *ONE_THREAD)
     yield significance("factorization: shuffles", found["factorization_category"]["p"], planted)
-    training = found["training_factorization_category"]
-    yield significance("factorization: training", training["p"], planted)
+    for metric in "factorization", "invariance":
+        name, training = f"factorization: training, {metric}", found[f"training_{metric}_category"]
+        yield significance(name, training["p"], planted)
+        if not planted:
+            yield coverage(name, training["low"], training["high"], 0)
 
     best = findings(dimscope, "decoding", *ONE_THREAD)["accuracy_category"]
-    yield significance("decoding: the best", best["p"], planted)
+    yield significance("decoding: best", best["p"], planted)
     if not planted:
-        yield coverage("factorization: training", training["low"], training["high"], 0)
-        yield coverage("decoding: the best", best["low"], best["high"], 1 / GROUPS)
+        yield coverage("decoding: best", best["low"], best["high"], 1 / GROUPS)
 
 
 def lesion(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) -> Iterator[Outcome]:
@@ -106,31 +108,39 @@ def predictivity(dimscope: harness.Dimscope, seed: int, models: int, planted: bo
             yield coverage(f"predictivity: {score}", best.get("low"), best.get("high"), 0)
 
 
+def draw_clusters(random: np.random.Generator, kind_of: np.ndarray, half: int) -> np.ndarray:
+    """For each image. The first `half` are kinds that other models may have, and the rest are at random."""
+    clusters = half + random.permutation(len(kind_of)) % half
+    for cluster, kind in enumerate(random.choice(kind_of.max() + 1, half, replace=False)):
+        clusters[kind_of == kind] = cluster
+    return clusters
+
+
 def sensitivity(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) -> Iterator[Outcome]:
     """Dimensions are clusters of images, and pose dims some of them: any, or with an effect the shared."""
     random = np.random.default_rng(seed)
-    width, images, kinds = 4, 96, 8
-    shared = np.argsort(random.random((kinds, images)), axis=1)[:, : images // width]
+    width, images, kinds = 6, 96, 8
     scene_of = np.arange(8 * width) // 4
+    axis = scene_of % width
     features, scenes = {}, {}
     for name in studies.model_names(models):
-        x = 0.05 * random.normal(size=(images, width))
-        for k, kind in enumerate(random.choice(kinds, width, replace=False)):
-            x[shared[kind] if k < width // 2 else random.choice(images, images // width, False), k] += 1
+        clusters = draw_clusters(random, np.arange(images) % kinds, width // 2)
+        features[name] = np.eye(width)[clusters] + 0.05 * random.normal(size=(images, width))
+
         dimmed = np.arange(width) < width // 2 if planted else random.random(width) < 0.5
-        axis = scene_of % width
         strength = 1 - random.random(len(axis)) * np.where(dimmed[axis], 1, 0.1)
-        features[name], scenes[name] = x, np.eye(width)[axis] * strength[:, None]
+        scenes[name] = np.eye(width)[axis] * strength[:, None]
 
     studies.add_images(dimscope, images)
     studies.add_arrays(dimscope, "features", features)
     dimscope("compute", "--rank", width, "--alpha", "0.5", "--seeds", "1", *studies.QUICK_MATCH)
     add_scenes(dimscope, scenes, {"parameter": ["pose"] * len(scene_of), "group": scene_of})
 
-    rho = findings(dimscope, "sensitivity", *ONE_THREAD)["rho_pose"]
-    yield significance("sensitivity", rho["p"], planted)
-    if not planted:
-        yield coverage("sensitivity", rho["low"], rho["high"], 0)
+    found = findings(dimscope, "sensitivity", *ONE_THREAD)
+    for name, row in ("sensitivity: ρ", found["rho_pose"]), ("sensitivity: r", found["r_pose"]):
+        yield significance(name, row["p"], planted)
+        if not planted:
+            yield coverage(name, row["low"], row["high"], 0)
 
 
 def simulation(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) -> Iterator[Outcome]:

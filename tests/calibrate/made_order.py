@@ -101,18 +101,24 @@ def run(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) -> It
 
     of_size = analyze("covariates")
     rho = of_size["size_rho"]
-    yield coverage("covariates: rho", rho["low"], rho["high"], 6 / np.pi * np.arcsin(correlation / 2))
+    yield coverage("covariates: ρ", rho["low"], rho["high"], 6 / np.pi * np.arcsin(correlation / 2))
 
     rows = {
-        "covariates: rho": rho,
+        "covariates: ρ": rho,
         "covariates: r": of_size["size_r"],
         "compare: spread": analyze("compare")["compare_singles_sd"],
         "subsample: SD": analyze("subsample", "--draws", "10")["sd"],
-        "family: rho": analyze("family")["rho"],
-        "ranks: rho": analyze("ranks")[f"rank_{HELD}_rho"],
-        "stores: rho": analyze("stores", "--with", str(other.store))["other_store_rho"],
-        "cka: rho": analyze("cka", "--images", "60", "--threads", "1")["cka_rho"],
+        "family: ρ": analyze("family")["rho"],
     }
+    for stem, words in {
+        f"rank_{HELD}": ["ranks"],
+        "other_store": ["stores", "--with", str(other.store)],
+        "cka": ["cka", "--images", "60", "--threads", "1"],
+    }.items():
+        found = analyze(*words)
+        rows[f"{words[0]}: ρ"] = found[f"{stem}_rho"]
+        rows[f"{words[0]}: r"] = found[f"{stem}_r"]
+
     for measure, row in rows.items():
         yield significance(measure, row["p"], planted)
 
