@@ -27,6 +27,8 @@ enum {
     DS_INPUT_OTHER_RANKS = 1 << 11,
     DS_INPUT_SCENES = 1 << 12, /* with every model's features for them */
     DS_INPUT_BEHAVIOR = 1 << 13,
+    /* Of each model again. */
+    DS_INPUT_KERNEL = 1 << 14, /* features or a matrix of pairs, with the α of any fit */
 };
 
 typedef struct ds_analysis ds_analysis;

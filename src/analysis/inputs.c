@@ -21,6 +21,15 @@ static uint64_t hash_features(const ds_model *model)
     return ds_hash_number(model->features->values.hash, model->features->dtype);
 }
 
+static uint64_t hash_kernel(const ds_model *model)
+{
+    if (!model->input)
+        return 0;
+
+    uint64_t hash = ds_hash_features(0, model->input);
+    return model->fit && model->fit->alpha > 0 ? hash_numbers(hash, &model->fit->alpha, 1) : hash;
+}
+
 static uint64_t hash_fit(const ds_model *model)
 {
     const ds_fit_record *fit = model->fit;
@@ -194,5 +203,6 @@ const ds_input_kind ds_input_kinds[] = {
     {DS_INPUT_OTHER_RANKS, "scores at a second rank", "compute --rank R", .of_study = hash_other_ranks},
     {DS_INPUT_SCENES, "scenes", "import scenes TABLE FILE...", .of_study = hash_scenes},
     {DS_INPUT_BEHAVIOR, "trials of object recognition", "import behavior TABLE", .of_study = hash_behavior},
+    {DS_INPUT_KERNEL, "features or a matrix of pairs", "import features FILE...", .of_model = hash_kernel},
     {0},
 };

@@ -169,10 +169,14 @@ static ds_fit_record describe_fit(const ds_model_work *work, const ds_fitting *f
         sampling[i] = (ds_curve_sampling){tried->sample, tried->variance_error};
     }
 
+    ds_fit_recipe recipe = ds_recipe_of(&work->options);
+    if (ds_model_is_of_similarities(work->model))
+        recipe.alpha_count = 0;
+
     return (ds_fit_record){
         .key = DS_KEY(work->model->record->id, fit->rank),
         .made = ds_provenance_now(work->model->input->values.hash, DS_FIT_METHOD, fitting->cpu),
-        .recipe = ds_recipe_of(&work->options),
+        .recipe = recipe,
         .rows = fit->images,
         .width = fit->rank,
         .other_seed_count = fit->seeds - 1,

@@ -81,16 +81,23 @@ static ds_fit_options present_options(const ds_model *model, size_t rank)
     return options;
 }
 
-static ds_fit_options requested_options(const ds_model *model, ds_fit_options options,
-                                        const ds_compute_request *request)
+static ds_fit_options requested_options(ds_fit_options options, const ds_compute_request *request)
 {
-    if (request->alphas_given && !ds_model_is_of_similarities(model))
+    if (request->alphas_given)
         apply_alphas(&options, &request->fit);
     if (request->seed_given)
         options.seed = request->fit.seed;
 
     apply_seeds_and_solver(&options, &request->fit);
     return options;
+}
+
+/* Similarities are one kernel, and the α that stands for it is never used. */
+static void drop_alphas(ds_fit_options *options)
+{
+    options->may_skip = false;
+    options->alpha_count = 1;
+    options->alphas[0] = 1;
 }
 
 static bool repeats_fits(const ds_compute_request *request)
@@ -118,7 +125,12 @@ static bool needs_fit(const ds_model *model, const ds_compute_request *request, 
 static ds_model_work choose_stages(const ds_model *model, size_t rank, const ds_compute_request *request)
 {
     ds_fit_options before = present_options(model, rank);
-    ds_fit_options after = requested_options(model, before, request);
+    ds_fit_options after = requested_options(before, request);
+    if (ds_model_is_of_similarities(model)) {
+        drop_alphas(&before);
+        drop_alphas(&after);
+    }
+
     bool is_kernel_due = !model->kernel || model->kernel_stale || request->again == DS_STAGE_KERNEL;
 
     return (ds_model_work){

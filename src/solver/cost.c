@@ -196,7 +196,8 @@ ds_cost ds_cost_estimate(const ds_workload *workload)
     return features_cost(workload);
 }
 
-uint64_t ds_holdout_bytes(size_t rows, size_t columns, const ds_holdout_request *request)
+uint64_t ds_holdout_bytes(size_t rows, size_t columns, uint64_t observed_pairs,
+                          const ds_holdout_request *request)
 {
     uint64_t bytes = 0;
     if (request->kind == DS_SOURCE_FEATURES) {
@@ -205,7 +206,8 @@ uint64_t ds_holdout_bytes(size_t rows, size_t columns, const ds_holdout_request 
     }
 
     /* All pairs, and a fold's copy of them with its marks. */
-    bytes += triangle_bytes(rows) + rows * rows / 2 * (2 * sizeof(ds_pair) + sizeof(bool));
+    uint64_t pairs = observed_pairs > 0 ? observed_pairs : rows * rows / 2;
+    bytes += triangle_bytes(rows) + pairs * (2 * sizeof(ds_pair) + sizeof(bool));
 
     const uint64_t copies_at_work = 8;
     for (size_t i = 0; i < request->rank_count; i++) {

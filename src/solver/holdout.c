@@ -195,15 +195,12 @@ static double standard_error_of_folds(const double *values)
 
 static size_t find_best(const ds_holdout_rank *ranks, size_t count)
 {
-    /* Fits stop about this far from their minimum, so smaller differences mean nothing. */
-    const double resolution = 1e-4;
-
     double least = INFINITY;
     for (size_t i = 0; i < count; i++)
         least = fmin(least, ranks[i].error);
 
     size_t best = 0;
-    while (best + 1 < count && !(ranks[best].error <= least + resolution))
+    while (best + 1 < count && !(ranks[best].error <= least + DS_HOLDOUT_RESOLUTION))
         best++;
     return best;
 }

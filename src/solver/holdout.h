@@ -10,6 +10,9 @@
 /* Each pair is hidden in one fold, unless the others would fall apart without it. The diagonal never is. */
 enum { DS_HOLDOUT_FOLDS = 5 };
 
+/* Fits stop about this far from their minimum, so smaller differences of errors mean nothing. */
+#define DS_HOLDOUT_RESOLUTION 1e-4
+
 typedef struct {
     ds_source_kind kind;
     double alpha;        /* of the RBF kernel; not for similarities */
@@ -39,7 +42,8 @@ typedef struct {
 bool ds_holdout_run(ds_holdout *result, const ds_feature_source *source, const ds_holdout_request *request,
                     ds_pool *pool, const ds_progress *progress, ds_arena *arena, ds_error *err);
 
-/* What that takes at most, for a source of this shape. Needs no BLAS. */
-uint64_t ds_holdout_bytes(size_t rows, size_t columns, const ds_holdout_request *request);
+/* What that takes at most, for a source of this shape, with pairs as in ds_workload. Needs no BLAS. */
+uint64_t ds_holdout_bytes(size_t rows, size_t columns, uint64_t observed_pairs,
+                          const ds_holdout_request *request);
 
 #endif

@@ -35,6 +35,17 @@ static double diagonal_error(const ds_operator *kernel, size_t row, const float 
     return error;
 }
 
+/* A dimension on items whose pairs are all unobserved would fill their diagonal at no cost, and say that they
+ * are alike. So in a row with gaps the diagonal is only an upper bound. */
+static double fitted_diagonal_error(const ds_observed *observed, size_t row, const float *loadings,
+                                    size_t rank)
+{
+    double error = diagonal_error(observed->kernel, row, loadings, rank);
+    bool has_gaps = observed->per_row[row] < observed->kernel->rows;
+
+    return has_gaps ? fmax(error, 0) : error;
+}
+
 typedef struct {
     const ds_misfit *misfit;
     ds_panels w, gradient;
@@ -56,7 +67,7 @@ static void start_block(void *context, size_t block, size_t thread)
     misfit->squares[block] = 0;
     for (size_t row = first; row < end; row++) {
         const float *loadings = misfit->w + row * misfit->stride;
-        float error = (float)diagonal_error(kernel, row, loadings, job->w.width);
+        float error = (float)fitted_diagonal_error(misfit->observed, row, loadings, job->w.width);
 
         misfit->squares[block] += error * error;
         for (size_t j = 0; j < job->w.width; j++)

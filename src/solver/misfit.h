@@ -2,7 +2,8 @@
  *
  * Plain least squares fits their noise, and then predicts the other entries badly. So row i of the gradient
  * is (EW)ᵢ + λᵢwᵢ. The ridge λᵢ is in proportion to the errors' root mean square, as in the square-root lasso
- * (Belloni, Chernozhukov and Wang 2011), and vanishes where the fit is exact or the row has no gaps. */
+ * (Belloni, Chernozhukov and Wang 2011), and vanishes where the fit is exact or the row has no gaps. A row
+ * with gaps takes its diagonal entry as an upper bound. */
 #ifndef DIMSCOPE_SOLVER_MISFIT_H
 #define DIMSCOPE_SOLVER_MISFIT_H
 

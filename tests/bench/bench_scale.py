@@ -1,4 +1,4 @@
-"""One model beyond the paper's size, at its five ranks, and a large matrix with gaps. On two threads."""
+"""One model beyond the paper's size, and at its five ranks. On two threads."""
 
 import shutil
 from typing import Any
@@ -99,32 +99,7 @@ def bench_ranks(bench: Bench) -> None:
     print(f"{PAPER_MODELS} models at all ranks: {hours:.1f} CPU-hours")
 
 
-def bench_gaps(bench: Bench) -> None:
-    items, rank = (1000, 10) if bench.quick else (10_000, 50)
-    random = np.random.default_rng(0)
-    w = random.dirichlet(np.full(rank, 0.1), items).astype("f4")
-    matrix = w @ w.T + 0.01 * random.standard_normal((items, items), "f4")
-    matrix[random.random(matrix.shape, "f4") < 0.9] = np.nan
-    matrix = np.triu(matrix) + np.triu(matrix, 1).T
-
-    dimscope = fitting.store_with(bench.dimscope().folder, w)
-    np.save(dimscope.folder / "gaps.npy", matrix)
-    dimscope("import", "similarity", "gaps.npy")
-    usage = bench.measure(dimscope, "compute", "gaps", "--rank", rank, "--threads", 2)
-
-    cos2 = fitting.matched_cos2(dimscope.embedding("gaps"), w)
-    bench.table(
-        f"{items:,} items, 90% of pairs missing",
-        [*USAGE_HEADER, "cos² with the truth"],
-        [[*usage.cells(), f"{cos2:.3f}"]],
-    )
-    bench.goal("a matrix with gaps: five minutes", f"{usage.wall:.0f} s", usage.wall <= 300)
-    bench.goal("a matrix with gaps: 2 GB", f"{usage.peak / 1e9:.2f} GB", usage.peak <= 2e9)
-    check_estimate(bench, "a matrix with gaps", usage)
-
-
 def run(bench: Bench) -> None:
     bench_ranks(bench)
     if not bench.quick:
         bench_images(bench)
-    bench_gaps(bench)

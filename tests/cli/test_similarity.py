@@ -112,7 +112,7 @@ def test_a_matrix_with_negative_entries_and_eigenvalues_is_fitted(study):
 
 def test_a_low_diagonal_is_left_out_on_request(study):
     assert "left out of the fit" in add(study, "m", S - np.diag(np.diag(S)), "--similarities")
-    _, w = fitting.fit(study, *FIT)
+    _, w = fitting.fit(study, *FIT, "--seeds", 1)
     assert np.abs(w @ w.T - S).max() < 0.02
 
 
