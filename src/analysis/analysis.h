@@ -92,9 +92,10 @@ struct ds_analysis {
 
     unsigned needs, uses;
     size_t least_models;
-    ds_refine *refine; /* may be NULL */
-    bool is_long;      /* reads embeddings or features, and so runs as a job */
-    uint32_t method;   /* raise it when a change to the program changes the results */
+    ds_refine *refine;    /* may be NULL */
+    bool is_long;         /* reads embeddings or features, and so runs as a job */
+    bool only_on_request; /* it costs more than a fit, so a report never starts it */
+    uint32_t method;      /* raise it when a change to the program changes the results */
 
     /* How it is shown, besides its tables and charts. Each may be left out. */
     const ds_result_montage *montage;

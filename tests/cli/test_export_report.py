@@ -50,7 +50,8 @@ def test_page_shows_its_own_files_and_nothing_else(full):
 def test_every_analysis_that_can_run_is_shown_and_the_rest_say_why(full):
     dimscope, page = full
     listed = dimscope.table("analyze")
-    assert page.analyses == [row["analysis"] for row in listed if not row["needs"]]
+    can_run = [row["analysis"] for row in listed if not row["needs"]]
+    assert page.analyses == [name for name in can_run if name != "holdout"]
     assert {"cka", "atlas", "covariates"} <= set(page.analyses)
     assert "import triplets" in page.source.split("not in this report")[1]
 

@@ -6,6 +6,7 @@ const ds_analysis ds_analysis_holdout = {
     .group = "validity",
     .method = 1,
     .is_long = true,
+    .only_on_request = true,
     .summary = "which rank predicts hidden pairs",
     .details =
         "Hides a fifth of the pairs of a model's kernel, fits each rank to the others, and predicts the "

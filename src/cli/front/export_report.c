@@ -17,6 +17,8 @@ static bool bring_up_to_date(ds_call *call, const ds_request *request, ds_analys
         return false;
     if (status.lack || status.state == DS_READY)
         return true;
+    if (analysis->only_on_request && !status.result)
+        return true;
 
     ds_note(call->progress, "analyze %s", analysis->name);
     if (ds_call_analyze(call, &status, err)) {
@@ -59,7 +61,8 @@ const ds_command ds_command_export_report = {
     .operands = "FILE.html|DIR",
     .least = 1,
     .most = 1,
-    .details = "Runs each analysis that the store allows and has no current result of, and writes "
+    .details = "Runs each analysis that the store allows and has no current result of (holdout only if it "
+               "has been run), and writes "
                "the findings, the dimensions, every figure and table, and a methods paragraph with the "
                "parameters that were used.\n\n"
                "FILE.html is one page that holds all of it and fetches nothing. Its dimensions can be "
