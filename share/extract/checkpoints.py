@@ -1,5 +1,6 @@
 """Reads the weights in a file that training left, without running any code from it."""
 
+import pickletools
 import re
 import zipfile
 from collections import Counter, OrderedDict
@@ -22,6 +23,8 @@ HEADS = ("head", "classifier", "fc")
 # A set of weights rivals the best if it has this share of as many, since their heads may differ.
 RIVAL_SHARE = 0.9
 DEEPEST_NESTING = 6
+# Before torch 1.6, a file began with these pickles: a magic number, a version, the system and the content.
+OLD_FORMAT_PICKLES = 4
 
 
 class PlainStandIn:
@@ -47,13 +50,22 @@ def stand_in(name: str) -> tuple[type, str]:
     return type("StandIn", (base,), {}), name
 
 
+def names_in(path: Path) -> list[str]:
+    """The classes and functions that a file names, perhaps with torch's own. Nothing is loaded."""
+    if zipfile.is_zipfile(path):
+        return torch.serialization.get_unsafe_globals_in_checkpoint(path)
+
+    with path.open("rb") as file:
+        steps = (step for _ in range(OLD_FORMAT_PICKLES) for step in pickletools.genops(file))
+        return [str(argument).replace(" ", ".") for code, argument, _ in steps if code.name == "GLOBAL"]
+
+
 def load_file(path: Path) -> Any:
     if path.suffix == ".safetensors":
         return safetensors.torch.load_file(path)
 
     # Checkpoints often hold their settings as objects, which would stop a load of weights only.
-    foreign = torch.serialization.get_unsafe_globals_in_checkpoint(path) if zipfile.is_zipfile(path) else []
-    with torch.serialization.safe_globals([stand_in(name) for name in foreign]):
+    with torch.serialization.safe_globals([stand_in(name) for name in names_in(path)]):
         return torch.load(path, map_location="cpu", weights_only=True)
 
 

@@ -3,6 +3,7 @@
 
 const ROWS_SHOWN = 200;
 const STRIP_LENGTH = 6;
+const LEAST_WORD_SIZE = 0.4;
 
 const byId = (id) => document.getElementById(id);
 const study = JSON.parse(byId("study").textContent);
@@ -34,14 +35,22 @@ function tableRow(values) {
   return element("tr", {}, ...values.map(cell));
 }
 
-function picture([row]) {
+// Its letters are as high as its share of the dimension's highest loading, down to what can be read.
+function word(text, share) {
+  const made = element("bdi", { className: "word", title: text }, text);
+  made.style.fontSize = `${Math.max(share, LEAST_WORD_SIZE)}em`;
+  return made;
+}
+
+function picture(dim, [row, loading]) {
   const [name, jpeg] = study.images[row];
+  if (study.areTexts) return word(name, loading / dim.top[0][1]);
   if (!jpeg) return `${name} `;
   return element("img", { src: `data:image/jpeg;base64,${jpeg}`, alt: name, title: name });
 }
 
 function strip(dim) {
-  return element("span", {}, ...dim.top.slice(0, STRIP_LENGTH).map(picture));
+  return element("span", { className: "strip" }, ...dim.top.slice(0, STRIP_LENGTH).map((tile) => picture(dim, tile)));
 }
 
 function opener(dim) {
@@ -64,7 +73,8 @@ function open(dim) {
   byId("title").textContent = `${address(dim)} · ${nameOf(dim)}`;
   byId("facts").textContent = facts.map((name) => `${name} ${shown(dim[name])}`).join(" · ");
 
-  byId("grid").replaceChildren(...dim.top.map((tile) => element("span", {}, picture(tile), shown(tile[1]))));
+  const captioned = (tile) => element("span", {}, element("div", {}, picture(dim, tile)), shown(tile[1]));
+  byId("grid").replaceChildren(...dim.top.map(captioned));
   byId("matches").replaceChildren(...dim.matches.map(matchRow));
 
   if (!byId("opened").open) byId("opened").showModal();

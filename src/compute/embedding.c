@@ -7,6 +7,7 @@
 #include "base/small.h"
 #include "method/describe.h"
 #include "method/pair.h"
+#include "store/earlier.h"
 #include "study/tables.h"
 
 /* The parts of a key that name one fit. */
@@ -130,6 +131,8 @@ static bool trace_lineage(ds_store *store, ds_fit_record *fit, const float *w, d
     ds_fit_record *old = NULL;
     if (!ds_record_get(store, &ds_fit_type, fit->key, scratch, &old, err))
         return false;
+    if (!old && !ds_earlier_fit_get(store, fit->model, fit->rank, scratch, &old, err))
+        return false;
     if (!old)
         return true;
 
@@ -152,7 +155,9 @@ static bool trace_lineage(ds_store *store, ds_fit_record *fit, const float *w, d
         .became = ds_few(arena, int32_t, old->width),
         .cos2 = ds_few(arena, double, old->width),
     };
-    return ds_match_embeddings(fit->rows, old_w, old->width, w, fit->width, previous->became, previous->cos2,
+
+    /* After an append, the two are compared on the rows that both have. */
+    return ds_match_embeddings(old->rows, old_w, old->width, w, fit->width, previous->became, previous->cos2,
                                err);
 }
 
@@ -226,7 +231,7 @@ static bool publish(ds_store *store, void *record, ds_error *err)
         return false;
     if (!ds_record_put(store, &ds_fit_type, fit, err))
         return false;
-    if (!record_origin(store, fit, err))
+    if (!record_origin(store, fit, err) || !ds_earlier_fits_retire(store, fit, err))
         return false;
     if (!ds_record_delete(store, &ds_checkpoint_type, fit->key, MODEL_AND_RANK, err))
         return false;

@@ -6,6 +6,7 @@
 #include "base/small.h"
 #include "compute/matrix_model.h"
 #include "format/dtype.h"
+#include "store/earlier.h"
 
 static bool check_recording(const ds_study *study, const ds_recording_record *recording, ds_error *err)
 {
@@ -28,6 +29,22 @@ static bool check_mean(const ds_recording_group *group, ds_error *err)
     return true;
 }
 
+/* A model that was made of the group before images were appended is made anew. */
+static bool check_name_is_free(const ds_study *study, const ds_recording_group *group, ds_arena *scratch,
+                               ds_error *err)
+{
+    const ds_model *namesake = ds_study_find(study, ds_recording_group_model_name(group, scratch));
+    if (!namesake)
+        return true;
+
+    ds_features_record *earlier = NULL;
+    if (!ds_earlier_features_get(study->store, namesake->record->id, scratch, &earlier, err))
+        return false;
+    if (earlier && strcmp(earlier->recording, group->name) == 0)
+        return true;
+    return ds_fail(err, "a model is already named %s; see `dimscope rename`", namesake->name);
+}
+
 bool ds_recording_model_check(const ds_study *study, const ds_recording_group *group, ds_error *err)
 {
     bool suits = group->is_mean ? check_mean(group, err) : check_recording(study, group->recordings, err);
@@ -37,11 +54,9 @@ bool ds_recording_model_check(const ds_study *study, const ds_recording_group *g
         return true;
 
     ds_arena scratch = {0};
-    const ds_model *namesake = ds_study_find(study, ds_recording_group_model_name(group, &scratch));
+    bool ok = check_name_is_free(study, group, &scratch, err);
     ds_arena_free(&scratch);
-    if (namesake)
-        return ds_fail(err, "a model is already named %s; see `dimscope rename`", namesake->name);
-    return true;
+    return ok;
 }
 
 static bool write_reliable_sites(ds_store *store, const ds_recording_record *recording,
@@ -132,10 +147,11 @@ void ds_recording_model_foresee(ds_study *study, const ds_recording_model *stage
 {
     const ds_features_record *input = &staged->features;
     const ds_model *present = ds_study_find_of_recording(study, input->recording);
+    const ds_model *namesake = ds_study_find(study, staged->name);
 
     ds_model *model = NULL;
-    if (present) {
-        model = &study->models[present - study->models];
+    if (namesake) {
+        model = &study->models[namesake - study->models];
     } else {
         ds_model_record *record = ds_one(&study->arena, ds_model_record);
         *record = (ds_model_record){.name = staged->name, .outside = true};
@@ -188,7 +204,7 @@ static bool publish(ds_store *store, const ds_recording_model *staged, ds_arena 
 
     if (!present && !join_family(store, model, features.family, arena, err))
         return false;
-    return ds_record_put(store, &ds_features_type, &features, err);
+    return ds_features_put(store, &features, err);
 }
 
 bool ds_recording_model_publish(ds_store *store, const ds_recording_model *staged, ds_error *err)

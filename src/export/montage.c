@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/file.h"
+#include "export/word_cloud.h"
 #include "render/canvas.h"
 #include "render/palette.h"
 
@@ -231,6 +232,14 @@ static bool draw_panel(ds_canvas *canvas, const layout *at, size_t position, con
     if (!panel->top.count)
         return true;
     corner.y += at->heading;
+
+    const ds_images_record *images = tiles->study->images;
+    if (images->are_texts) {
+        ds_region region = {corner.x, corner.y, at->width, at->height};
+        ds_word_cloud_draw(canvas, region, &panel->top, at->format.top, images->filenames);
+        return true;
+    }
+
     tiles->heat = panel->heat;
     return draw_tiles(canvas, at, corner, &panel->top, tiles, err);
 }

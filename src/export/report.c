@@ -117,8 +117,9 @@ static bool add_sections(const ds_export *export, ds_page *page, const ds_analys
 static bool write_page(const ds_export *export, ds_page *page, const ds_analysis_status *statuses,
                        const char *target, ds_error *err)
 {
-    bool has_pictures = export->study->images->thumbnails.size > 0;
-    if (has_pictures && !ds_tiles_open(&page->tiles, export->study, NULL, NULL, err))
+    const ds_images_record *images = export->study->images;
+    bool has_grids = images->thumbnails.size > 0 || images->are_texts;
+    if (has_grids && !ds_tiles_open(&page->tiles, export->study, NULL, NULL, err))
         return false;
 
     if (!add_sections(export, page, statuses, err))

@@ -157,7 +157,7 @@ static void put_grids(browser *b)
 
     const ds_images_record *images = b->page->study->images;
     size_t count = 0;
-    ds_buffer_text(&b->json, "],\"images\":{");
+    ds_buffer_format(&b->json, "],\"areTexts\":%s,\"images\":{", images->are_texts ? "true" : "false");
     for (size_t row = 0; row < images->count; row++) {
         if (!b->jpegs[row])
             continue;
@@ -292,9 +292,9 @@ static void add_data(ds_page *page, const char *json)
 static void add_limits(const browser *b)
 {
     ds_buffer_format(&b->page->html,
-                     "<p>A heading sorts the list. A dimension opens to its top %zu images, "
+                     "<p>A heading sorts the list. A dimension opens to its top %zu %ss, "
                      "with their loadings, and to ",
-                     b->tiles);
+                     b->tiles, ds_images_noun(b->page->study->images));
     if (b->matches + 1 < b->page->study->model_count)
         ds_buffer_format(&b->page->html,
                          "its %zu best matches; the others are left out to keep this file small", b->matches);

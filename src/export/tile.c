@@ -20,6 +20,8 @@ bool ds_tiles_open(ds_tiles *tiles, const ds_study *study, const char *root, con
                    ds_error *err)
 {
     *tiles = (ds_tiles){.study = study, .progress = progress};
+    if (study->images->are_texts)
+        return true;
     if (!study->images->thumbnails.size)
         return ds_fail(err, "%s has no pictures; attach them with `dimscope import images DIR`",
                        ds_store_path(study->store));

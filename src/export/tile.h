@@ -22,8 +22,8 @@ typedef struct {
     size_t enlarged;         /* thumbnails that stood in for an original */
 } ds_tiles;
 
-/* Fails if the store has no pictures, or `root`, which is NULL or where the originals have moved to, cannot
- * be reached. */
+/* Fails if the store has neither pictures nor texts, or `root`, which is NULL or where the originals have
+ * moved to, cannot be reached. */
 bool ds_tiles_open(ds_tiles *tiles, const ds_study *study, const char *root, const ds_progress *progress,
                    ds_error *err);
 /* Warns if thumbnails were enlarged. */

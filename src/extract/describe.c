@@ -58,7 +58,9 @@ static bool choose_items(const describing *work, ds_described *described, ds_err
     bool has_features = old && old->described == DS_DESCRIBED_PICTURES &&
                         old->made.inputs == ds_words_inputs(images, DS_DESCRIBED_PICTURES);
 
-    if (images->thumbnails.id || run->images || run->root || (has_features && work->kept_words))
+    if (images->are_texts)
+        *described = DS_DESCRIBED_NAMES;
+    else if (images->thumbnails.id || run->images || run->root || (has_features && work->kept_words))
         *described = DS_DESCRIBED_PICTURES;
     else if (images->categories.class_count)
         *described = DS_DESCRIBED_CATEGORIES;

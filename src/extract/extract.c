@@ -7,6 +7,7 @@
 #include "base/parts.h"
 #include "base/small.h"
 #include "base/text.h"
+#include "extract/continuation.h"
 #include "extract/heat.h"
 #include "extract/plan.h"
 #include "extract/runner.h"
@@ -49,12 +50,22 @@ static bool check_places(const ds_extract_request *request, ds_error *err)
     return true;
 }
 
+static bool shapes_a_model(const ds_extract_request *request)
+{
+    if (request->name || request->pooling || request->size || request->text || has_inner_layer(request))
+        return true;
+    return request->untrained || request->half || request->output || request->replace || request->outside;
+}
+
 static bool check_networks(const ds_extract_request *request, ds_error *err)
 {
     if (request->name && request->network_count > 1)
         return ds_fail_usage(err, "--name is for one network");
     if (request->weight_count && !request->network_count)
         return ds_fail_usage(err, "--weights needs the network that they are for, such as resnet18");
+    if (!request->network_count && shapes_a_model(request))
+        return ds_fail_usage(err, "these options need a NETWORK; without one, extract only adds rows to the "
+                                  "models that it made");
     if (request->weight_count && request->network_count > 1)
         return ds_fail_usage(err, "--weights is for one network, and neither %s nor %s is a file",
                              request->networks[0], request->networks[1]);
@@ -83,25 +94,31 @@ bool ds_extract_check(ds_store *store, const ds_extract_request *request, ds_err
         return false;
 
     ds_extract_plan plan = {0};
-    bool ok = ds_extract_plan_make(&plan, store, request, NULL, err);
+    size_t count = 0;
+    bool ok = request->network_count
+                  ? ds_extract_plan_make(&plan, store, request, NULL, err)
+                  : ds_continuation_requests(store, request, &plan.arena, &count, err) != NULL;
     ds_extract_plan_free(&plan);
     return ok;
 }
 
-static bool keep_products(ds_extract_plan *plan, const ds_pass *pass, const ds_progress *progress,
+static bool keep_products(ds_target *target, const ds_pass *pass, size_t images, const ds_progress *progress,
                           ds_error *err)
 {
     ds_progress at_the_end = ds_progress_part(progress, 1, 1);
-    const char *items = plan->feed.texts ? "texts" : "pictures";
+    size_t made = images - pass->kept_rows;
+    const char *item = target->feed->texts ? "text" : "picture";
 
     for (size_t i = 0; i < pass->count; i++) {
         ds_product *product = &pass->products[i];
-        if (!ds_target_keep(&plan->target, product, &at_the_end, err))
+        if (product->earlier && !ds_continuation_check(target, product, images, err))
+            return false;
+        if (!ds_target_keep(target, product, &at_the_end, err))
             return false;
 
-        ds_note(progress, "%s: %s features of %s %s", product->name, ds_count_text(product->columns).text,
-                ds_count_text(plan->feed.count).text, items);
-        if (product->outside && !plan->target.request->outside)
+        ds_note(progress, "%s: %s features of %s %s%s%s", product->name, ds_count_text(product->columns).text,
+                ds_count_text(made).text, pass->kept_rows ? "new " : "", item, ds_plural(made));
+        if (product->outside && !target->request->outside)
             ds_note(progress, "%s is outside the reference set; `dimscope reference add %s` lets it count",
                     product->name, product->name);
     }
@@ -111,10 +128,18 @@ static bool keep_products(ds_extract_plan *plan, const ds_pass *pass, const ds_p
 static bool make_models(ds_extract_plan *plan, const ds_pass *pass, ds_pool *pool,
                         const ds_progress *progress, ds_error *err)
 {
-    bool ok = ds_pass_is_pixels(pass) ? ds_run_pixels(pass, &plan->target, pool, progress, err)
-                                      : ds_run_network(pass, &plan->target, pool, progress, err);
+    ds_target target = plan->target;
+    ds_feed tail;
+    if (pass->kept_rows) {
+        if (!ds_continuation_feed(&plan->feed, pass, &tail, &plan->arena, err))
+            return false;
+        target.feed = &tail;
+    }
+
+    bool ok = ds_pass_is_pixels(pass) ? ds_run_pixels(pass, &target, pool, progress, err)
+                                      : ds_run_network(pass, &target, pool, progress, err);
     if (ok)
-        ok = keep_products(plan, pass, progress, err);
+        ok = keep_products(&target, pass, plan->feed.count, progress, err);
 
     for (size_t i = 0; i < pass->count; i++)
         if (pass->products[i].rows)
@@ -125,12 +150,9 @@ static bool make_models(ds_extract_plan *plan, const ds_pass *pass, ds_pool *poo
     return ok;
 }
 
-bool ds_extract(ds_store *store, const ds_extract_request *request, ds_pool *pool,
-                const ds_progress *progress, ds_error *err)
+static bool extract_networks(ds_store *store, const ds_extract_request *request, ds_pool *pool,
+                             const ds_progress *progress, ds_error *err)
 {
-    if (!ds_extract_check_usage(request, err))
-        return false;
-
     ds_extract_plan plan = {0};
     bool ok = ds_extract_plan_make(&plan, store, request, progress, err);
 
@@ -152,6 +174,45 @@ bool ds_extract(ds_store *store, const ds_extract_request *request, ds_pool *poo
     }
 
     ds_extract_plan_free(&plan);
+    return ok;
+}
+
+/* One whose checkpoint has gone must not hold up the others. */
+static bool continue_each(ds_store *store, const ds_extract_request *requests, size_t count, ds_pool *pool,
+                          const ds_progress *progress, ds_error *err)
+{
+    size_t failed = 0;
+    for (size_t i = 0; i < count; i++) {
+        ds_progress part =
+            ds_progress_part(progress, (double)i / (double)count, (double)(i + 1) / (double)count);
+        if (extract_networks(store, &requests[i], pool, &part, err))
+            continue;
+        if (err->kind == DS_CANCELLED || count == 1)
+            return false;
+
+        ds_warn(progress, "%s: %s", requests[i].continued, err->message);
+        failed++;
+    }
+
+    if (failed)
+        return ds_fail(err, "%zu of the %zu models did not get the new rows", failed, count);
+    return true;
+}
+
+bool ds_extract(ds_store *store, const ds_extract_request *request, ds_pool *pool,
+                const ds_progress *progress, ds_error *err)
+{
+    if (!ds_extract_check_usage(request, err))
+        return false;
+    if (request->network_count)
+        return extract_networks(store, request, pool, progress, err);
+
+    ds_arena arena = {0};
+    size_t count = 0;
+    const ds_extract_request *requests = ds_continuation_requests(store, request, &arena, &count, err);
+    bool ok = requests && continue_each(store, requests, count, pool, progress, err);
+
+    ds_arena_free(&arena);
     return ok;
 }
 

@@ -13,13 +13,14 @@
 enum { DS_DEFAULT_BATCH = 16, DS_LARGEST_BATCH = 4096, DS_LARGEST_SIZE = 2048 };
 
 typedef struct {
-    size_t network_count;
+    size_t network_count;        /* 0: all models that lack the rows of appended images get them */
     const char *const *networks; /* hub names, folders or DS_PIXELS_NETWORK */
     size_t layer_count;          /* at least 1 */
     const char *const *layers;
-    const char *name;    /* NULL, or what to call the one network */
-    const char *pooling; /* NULL, "mean", "first" or "flatten" */
-    size_t size;         /* 0 for each network's own preprocessing, or the side to squash pictures to */
+    const char *name;      /* NULL, or what to call the one network */
+    const char *continued; /* NULL, or the whole name of the one model, which lacks rows */
+    const char *pooling;   /* NULL, "mean", "first" or "flatten" */
+    size_t size;           /* 0 for each network's own preprocessing, or the side to squash pictures to */
     bool untrained, half;
     size_t seed;
     size_t weight_count;        /* of checkpoints, which are steps of the one network */

@@ -75,6 +75,8 @@ static bool open_pictures(ds_feed *feed, ds_store *store, const char *moved_to, 
 
 bool ds_feed_is_of_pictures(const ds_feed *feed)
 {
+    if (feed->images->are_texts)
+        return false;
     if (*feed->images->root)
         return true;
 

@@ -9,6 +9,7 @@
 #include "base/small.h"
 #include "base/text.h"
 #include "format/sheet.h"
+#include "format/texts.h"
 #include "import/arrays/cell_files.h"
 #include "import/arrays/features.h"
 #include "study/outputs.h"
@@ -68,6 +69,18 @@ static bool are_the_same(const ds_names *listed, const ds_feed *feed)
     return true;
 }
 
+static bool read_list(ds_target *target, const char *path, ds_names *listed, ds_error *err)
+{
+    if (!target->feed->images->are_texts)
+        return ds_names_read(path, target->arena, listed, err);
+
+    ds_texts texts;
+    if (!ds_texts_read(path, NULL, target->arena, &texts, err))
+        return false;
+    *listed = (ds_names){texts.sheet->typed[texts.column], texts.sheet->row_count, path};
+    return true;
+}
+
 static bool check_rows(ds_target *target, ds_error *err)
 {
     const ds_feed *feed = target->feed;
@@ -81,7 +94,7 @@ static bool check_rows(ds_target *target, ds_error *err)
         return true;
 
     ds_names listed;
-    if (!ds_names_read(list, target->arena, &listed, err))
+    if (!read_list(target, list, &listed, err))
         return false;
     if (!are_the_same(&listed, feed))
         return ds_fail(err, "%s holds features of other pictures (see %s); name another folder", folder,

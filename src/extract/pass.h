@@ -7,6 +7,7 @@
 typedef struct {
     const char *network; /* a name, or a folder's absolute path */
     const char *weights; /* NULL, or a checkpoint's absolute path, with any :KEY */
+    size_t kept_rows;    /* that its products have already */
     size_t count;
     ds_product *products;
 } ds_pass;

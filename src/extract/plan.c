@@ -1,6 +1,5 @@
 #include "extract/plan.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -10,12 +9,9 @@
 #include "import/arrays/inputs.h"
 #include "study/extraction.h"
 
-/* A hash of the checkpoint and the texts, which can change while the recipe stays the same. */
-#define INPUTS_COLUMN "input_hash"
-
 /* Not every model has these, so one that is replaced could keep them wrongly. */
 static const char *const OPTIONAL_COLUMNS[] = {DS_TEXT_COLUMN, DS_CHECKPOINT_COLUMN, DS_STEP_COLUMN,
-                                               INPUTS_COLUMN};
+                                               DS_INPUTS_COLUMN};
 
 static bool hash_file(const char *path, uint64_t *hash, ds_error *err)
 {
@@ -36,19 +32,20 @@ static bool hash_file(const char *path, uint64_t *hash, ds_error *err)
     return !failed;
 }
 
-/* *text is "" for a published network on pictures. */
-static bool hash_inputs(ds_extract_plan *plan, const char *checkpoint_file, const char **text, ds_error *err)
+/* Of the feed's first `rows`. *text is "" for a published network on pictures. */
+static bool hash_inputs(ds_extract_plan *plan, const char *checkpoint_file, size_t rows, const char **text,
+                        ds_error *err)
 {
     *text = "";
     if (!checkpoint_file && !plan->feed.texts)
         return true;
 
-    uint64_t hash = plan->feed.texts ? ds_feed_fingerprint(&plan->feed) : 0;
+    ds_feed texts = {.count = rows, .texts = plan->feed.texts};
+    uint64_t hash = texts.texts ? ds_feed_fingerprint(&texts) : 0;
     if (checkpoint_file && !hash_file(checkpoint_file, &hash, err))
         return false;
 
-    /* The letter keeps a spreadsheet from taking it for a number. */
-    *text = ds_format(&plan->arena, "x%016" PRIx64, hash);
+    *text = ds_copy_text(&plan->arena, ds_inputs_text(hash).text);
     return true;
 }
 
@@ -66,9 +63,16 @@ static bool claim_name(ds_extract_plan *plan, const char *name, ds_error *err)
     return true;
 }
 
-/* Decides between keeping the features that have the product's name, redoing them, and refusing. */
+/* What the products of one network and checkpoint share. */
+typedef struct {
+    ds_pass pass;
+    const char *file;   /* NULL, or the checkpoint's */
+    const char *inputs; /* see hash_inputs */
+} source;
+
+/* Decides between keeping the features that have the product's name, adding rows, redoing and refusing. */
 static bool weigh_namesake(ds_extract_plan *plan, ds_product *product, const ds_namesake *namesake,
-                           const char *inputs, bool *is_needed, ds_error *err)
+                           const source *from, bool *is_needed, ds_error *err)
 {
     *is_needed = true;
     product->replaces = plan->target.request->replace;
@@ -79,7 +83,12 @@ static bool weigh_namesake(ds_extract_plan *plan, ds_product *product, const ds_
         return ds_fail(err, "there is already a model %s, from `%s`; add --replace, or choose another --name",
                        product->name, *namesake->recipe ? namesake->recipe : "elsewhere");
 
-    const char *earlier_inputs = ds_model_metadata(namesake->model, INPUTS_COLUMN);
+    const char *inputs = from->inputs;
+    bool read_fewer_texts = namesake->earlier && plan->feed.texts;
+    if (read_fewer_texts && !hash_inputs(plan, from->file, namesake->earlier->rows, &inputs, err))
+        return false;
+
+    const char *earlier_inputs = ds_model_metadata(namesake->model, DS_INPUTS_COLUMN);
     if (strcmp(earlier_inputs ? earlier_inputs : "", inputs) != 0)
         return ds_fail(err,
                        "the weights or the texts have changed since %s was extracted; add --replace, or "
@@ -87,8 +96,10 @@ static bool weigh_namesake(ds_extract_plan *plan, ds_product *product, const ds_
                        product->name);
 
     if (ds_extraction_age_of(namesake->model) == DS_EXTRACTION_CURRENT) {
-        ds_note(plan->progress, "%s: extracted already", product->name);
-        *is_needed = false;
+        product->earlier = namesake->earlier;
+        *is_needed = product->earlier != NULL;
+        if (!*is_needed)
+            ds_note(plan->progress, "%s: extracted already", product->name);
         return true;
     }
 
@@ -109,7 +120,7 @@ static void describe(ds_extract_plan *plan, const ds_pass *pass, ds_product *pro
     if (!is_redone)
         ds_product_describe(product, "network", ds_network_name_for(request, pass, arena), arena);
 
-    bool had_optional_columns = earlier && ds_model_metadata(earlier, INPUTS_COLUMN);
+    bool had_optional_columns = earlier && ds_model_metadata(earlier, DS_INPUTS_COLUMN);
     for (size_t i = 0; had_optional_columns && i < DS_COUNT(OPTIONAL_COLUMNS); i++)
         if (ds_model_metadata(earlier, OPTIONAL_COLUMNS[i]))
             ds_product_describe(product, OPTIONAL_COLUMNS[i], "", arena);
@@ -119,7 +130,7 @@ static void describe(ds_extract_plan *plan, const ds_pass *pass, ds_product *pro
     if (pass->weights)
         ds_product_describe(product, DS_CHECKPOINT_COLUMN, ds_checkpoint_name(pass->weights, arena), arena);
     if (*inputs)
-        ds_product_describe(product, INPUTS_COLUMN, inputs, arena);
+        ds_product_describe(product, DS_INPUTS_COLUMN, inputs, arena);
 }
 
 /* Among words, imported features may be of anything; among pictures they are taken to be of vision. */
@@ -154,9 +165,9 @@ static const char *name_of_outdated(const ds_extract_plan *plan, const char *rec
     return NULL;
 }
 
-static bool plan_product(ds_extract_plan *plan, ds_pass *pass, const char *layer, const char *inputs,
-                         ds_error *err)
+static bool plan_product(ds_extract_plan *plan, source *from, const char *layer, ds_error *err)
 {
+    ds_pass *pass = &from->pass;
     const ds_extract_request *request = plan->target.request;
     ds_product product = {
         .name = ds_model_name_for(request, pass, layer, &plan->arena),
@@ -169,6 +180,8 @@ static bool plan_product(ds_extract_plan *plan, ds_pass *pass, const char *layer
     const char *outdated = name_of_outdated(plan, product.recipe);
     if (outdated && !request->name)
         product.name = outdated;
+    if (request->continued)
+        product.name = request->continued;
     if (!claim_name(plan, product.name, err))
         return false;
 
@@ -177,13 +190,13 @@ static bool plan_product(ds_extract_plan *plan, ds_pass *pass, const char *layer
         return false;
 
     bool is_needed = false;
-    if (!weigh_namesake(plan, &product, &namesake, inputs, &is_needed, err))
+    if (!weigh_namesake(plan, &product, &namesake, from, &is_needed, err))
         return false;
     if (!is_needed)
         return true;
 
     product.outside = request->outside || (!namesake.model && starts_outside(plan));
-    describe(plan, pass, &product, namesake.model, inputs);
+    describe(plan, pass, &product, namesake.model, from->inputs);
     ds_append(&plan->arena, pass->products, pass->count, product);
     return true;
 }
@@ -191,6 +204,8 @@ static bool plan_product(ds_extract_plan *plan, ds_pass *pass, const char *layer
 static bool check_runnable(const ds_extract_plan *plan, const ds_pass *pass, ds_error *err)
 {
     bool needs_pictures = ds_pass_is_pixels(pass) || plan->target.request->size;
+    if (needs_pictures && plan->feed.images->are_texts)
+        return ds_fail(err, "the store's items are texts, so it takes text models, and no --size");
     if (needs_pictures && plan->feed.texts)
         return ds_fail(err, "the store has no pictures; attach them with `dimscope import images DIR`");
 
@@ -200,30 +215,42 @@ static bool check_runnable(const ds_extract_plan *plan, const ds_pass *pass, ds_
     return true;
 }
 
+/* Products that lack the same rows are made in one pass. */
+static void add_to_pass(ds_extract_plan *plan, size_t first_pass, const ds_pass *like, ds_product product)
+{
+    size_t kept_rows = product.earlier ? product.earlier->rows : 0;
+    size_t at = first_pass;
+    while (at < plan->pass_count && plan->passes[at].kept_rows != kept_rows)
+        at++;
+
+    if (at == plan->pass_count) {
+        ds_pass pass = {.network = like->network, .weights = like->weights, .kept_rows = kept_rows};
+        ds_append(&plan->arena, plan->passes, plan->pass_count, pass);
+    }
+    ds_append(&plan->arena, plan->passes[at].products, plan->passes[at].count, product);
+}
+
 static bool plan_pass(ds_extract_plan *plan, const char *network, const char *checkpoint, ds_error *err)
 {
-    ds_pass pass = {.network = ds_locate_network(network, &plan->arena)};
-    const char *file = NULL;
+    source from = {.pass.network = ds_locate_network(network, &plan->arena)};
     if (checkpoint) {
-        pass.weights = ds_locate_checkpoint(checkpoint, &file, &plan->arena);
-        if (!pass.weights)
+        from.pass.weights = ds_locate_checkpoint(checkpoint, &from.file, &plan->arena);
+        if (!from.pass.weights)
             return ds_fail(err, "--weights: there is no file %s", checkpoint);
     }
-
-    const char *inputs = NULL;
-    if (!hash_inputs(plan, file, &inputs, err))
+    if (!hash_inputs(plan, from.file, plan->feed.count, &from.inputs, err))
         return false;
 
     const ds_extract_request *request = plan->target.request;
     for (size_t i = 0; i < request->layer_count; i++)
-        if (!plan_product(plan, &pass, request->layers[i], inputs, err))
+        if (!plan_product(plan, &from, request->layers[i], err))
             return false;
-    if (!pass.count)
-        return true;
-
-    if (!check_runnable(plan, &pass, err))
+    if (from.pass.count && !check_runnable(plan, &from.pass, err))
         return false;
-    ds_append(&plan->arena, plan->passes, plan->pass_count, pass);
+
+    size_t first_pass = plan->pass_count;
+    for (size_t i = 0; i < from.pass.count; i++)
+        add_to_pass(plan, first_pass, &from.pass, from.pass.products[i]);
     return true;
 }
 

@@ -10,6 +10,8 @@
 #include "extract/folder.h"
 #include "format/npy.h"
 #include "import/arrays/features.h"
+#include "store/earlier.h"
+#include "study/extraction.h"
 
 void ds_product_describe(ds_product *product, const char *column, const char *value, ds_arena *arena)
 {
@@ -46,6 +48,12 @@ bool ds_target_find(ds_target *target, const char *name, ds_namesake *namesake, 
     ds_key key = DS_KEY(model->id, DS_MAIN_SET);
     if (!ds_record_get(target->store, &ds_features_type, key, target->arena, &features, err))
         return false;
+
+    if (!features) {
+        if (!ds_earlier_features_get(target->store, model->id, target->arena, &features, err))
+            return false;
+        namesake->earlier = features;
+    }
 
     namesake->model = model;
     namesake->recipe = features ? features->source : NULL;
@@ -95,12 +103,25 @@ static bool keep_in_store(ds_target *target, const ds_product *product, const ds
     return ds_import_features(target->store, &import, progress, err);
 }
 
+/* The rest of a continued model's metadata stays as the user may have changed it. */
+static void keep_only_inputs(ds_product *product)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < product->metadata_count; i++)
+        if (!strcmp(product->metadata[i].column, DS_INPUTS_COLUMN))
+            product->metadata[kept++] = product->metadata[i];
+    product->metadata_count = kept;
+}
+
 bool ds_target_keep(ds_target *target, ds_product *product, const ds_progress *progress, ds_error *err)
 {
     if (fflush(product->rows) || ferror(product->rows))
         return ds_fail_errno(err, "cannot write the features of %s", product->name);
 
     ds_product_describe(product, DS_RECIPE_COLUMN, product->recipe, target->arena);
+    if (product->earlier)
+        keep_only_inputs(product);
+
     if (target->request->output)
         return ds_folder_keep(target, product, err);
     return keep_in_store(target, product, progress, err);

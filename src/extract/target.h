@@ -13,6 +13,7 @@ typedef struct {
     const char *name, *layer;
     const char *recipe; /* the words that make it; a model with the same has been made already */
     bool replaces, outside;
+    const ds_features_record *earlier; /* NULL, or its first rows, to which the rest are added */
     size_t metadata_count;
     ds_metadatum *metadata;
     size_t columns;
@@ -24,8 +25,9 @@ void ds_product_describe(ds_product *product, const char *column, const char *va
 
 /* What has a product's name so far. */
 typedef struct {
-    const ds_model_record *model; /* NULL if there is none */
-    const char *recipe;           /* where its features are from; NULL if it has none */
+    const ds_model_record *model;      /* NULL if there is none */
+    const char *recipe;                /* where its features are from; NULL if it has none */
+    const ds_features_record *earlier; /* those features, if images have been appended since */
 } ds_namesake;
 
 typedef struct {

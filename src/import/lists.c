@@ -1,6 +1,8 @@
 #include "import/lists.h"
 
+#include "base/file.h"
 #include "base/text.h"
+#include "import/images/import.h"
 
 /* An ambiguous name counts as its first fit here; the join that follows refuses it. */
 static size_t image_of(const ds_concept_finder *finder, const char *name)
@@ -184,16 +186,33 @@ bool ds_list_resolve_concepts(const ds_images_record *images, ds_names *names, c
     return resolve(&finder, names, progress, arena, err);
 }
 
+/* As `import items` reads it, where commas, quotes and '#' are text. Returns whether all of it then fits. */
+static bool read_as_items(const ds_concept_finder *finder, const char *path, ds_arena *arena, ds_names *names)
+{
+    ds_error ignored;
+    ds_images_record items;
+    if (!ds_is_regular_file(path) || !ds_items_read(path, NULL, NULL, arena, &items, &ignored))
+        return false;
+
+    *names = (ds_names){ds_images_names(&items, arena, &ignored), items.count, path};
+    size_t covered = 0;
+    if (!names->items || !ds_names_coverage(finder->by_image, names, &covered, &ignored))
+        return false;
+    return covered == DS_MIN(items.count, finder->images->count);
+}
+
 bool ds_list_read(const ds_images_record *images, const char *path, const ds_progress *progress,
                   ds_arena *arena, ds_names *names, ds_error *err)
 {
-    ds_row_list list;
-    if (!ds_row_list_read(path, arena, &list, err))
-        return false;
     ds_concept_finder finder;
     if (!ds_concept_finder_start(images, arena, &finder, err))
         return false;
+    if (images->are_texts && read_as_items(&finder, path, arena, names))
+        return true;
 
+    ds_row_list list;
+    if (!ds_row_list_read(path, arena, &list, err))
+        return false;
     if (!ds_list_choose(&list, &finder, progress, names, err))
         return false;
     return resolve(&finder, names, progress, arena, err);

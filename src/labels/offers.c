@@ -2,8 +2,11 @@
 #include "labels/labels.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/small.h"
+
+enum { LEAST_SHARED_ROWS = 10 };
 
 size_t ds_label_dim(const ds_label_record *label, const ds_fit_record *fit)
 {
@@ -25,7 +28,8 @@ typedef struct {
     const ds_fit_record *fit;
     ds_arena arena;
     float *w, *column;
-    double *sums, *squares, *products; /* per dimension */
+    size_t rows; /* the column's: the first ones, if images have been appended since it was labelled */
+    double *sums, *squares, *products; /* per dimension, over those rows */
 } column_matcher;
 
 static bool read_embedding(column_matcher *matcher, ds_error *err)
@@ -42,6 +46,16 @@ static bool read_embedding(column_matcher *matcher, ds_error *err)
     matcher->sums = ds_few(&matcher->arena, double, width);
     matcher->squares = ds_few(&matcher->arena, double, width);
     matcher->products = ds_few(&matcher->arena, double, width);
+    return true;
+}
+
+static void sum_first_rows(column_matcher *matcher, size_t rows)
+{
+    size_t width = matcher->fit->width;
+    matcher->rows = rows;
+    memset(matcher->sums, 0, width * sizeof *matcher->sums);
+    memset(matcher->squares, 0, width * sizeof *matcher->squares);
+
     for (size_t row = 0; row < rows; row++) {
         for (size_t k = 0; k < width; k++) {
             double value = matcher->w[row * width + k];
@@ -49,13 +63,12 @@ static bool read_embedding(column_matcher *matcher, ds_error *err)
             matcher->squares[k] += value * value;
         }
     }
-    return true;
 }
 
 /* Multiplies the centred column with each dimension, and returns its own sum of squares. */
 static double multiply_centred(column_matcher *matcher)
 {
-    size_t rows = matcher->fit->rows;
+    size_t rows = matcher->rows;
     size_t width = matcher->fit->width;
 
     double mean = 0;
@@ -78,7 +91,7 @@ static double multiply_centred(column_matcher *matcher)
 static void find_closest(column_matcher *matcher, ds_offer *offer)
 {
     double spread = multiply_centred(matcher);
-    double rows = (double)matcher->fit->rows;
+    double rows = (double)matcher->rows;
 
     offer->cos2 = 0;
     for (size_t k = 0; k < matcher->fit->width; k++) {
@@ -98,7 +111,12 @@ static void find_closest(column_matcher *matcher, ds_offer *offer)
 static bool compare_column(column_matcher *matcher, ds_offer *offer, ds_error *err)
 {
     const ds_blob *copy = &offer->label->loadings;
-    if (!matcher->fit || copy->size != matcher->fit->rows * sizeof(float))
+    size_t rows = copy->size / sizeof(float);
+    if (!matcher->fit || rows > matcher->fit->rows)
+        return true;
+
+    /* On fewer rows than the fit has dimensions, one of those would be like the column by chance. */
+    if (rows < matcher->fit->rows && rows <= DS_MAX(matcher->fit->width, (size_t)LEAST_SHARED_ROWS))
         return true;
 
     if (!matcher->w && !read_embedding(matcher, err))
@@ -106,6 +124,8 @@ static bool compare_column(column_matcher *matcher, ds_offer *offer, ds_error *e
     if (!ds_blob_read(matcher->study->store, copy, 0, copy->size, matcher->column, err))
         return false;
 
+    if (rows != matcher->rows)
+        sum_first_rows(matcher, rows);
     find_closest(matcher, offer);
     return true;
 }

@@ -111,6 +111,25 @@ bool ds_blob_append(ds_blob_writer *writer, const void *bytes, size_t size, ds_e
     return true;
 }
 
+bool ds_blob_append_from(ds_blob_writer *writer, ds_store *store, const ds_blob *blob, uint64_t offset,
+                         uint64_t size, ds_error *err)
+{
+    size_t room = (size_t)DS_MIN(size, (uint64_t)BATCH_SIZE);
+    ds_arena scratch = {0};
+    char *piece = ds_new(&scratch, char, room, err);
+
+    bool ok = piece != NULL;
+    for (uint64_t done = 0; ok && done < size; done += room) {
+        size_t length = (size_t)DS_MIN(size - done, (uint64_t)room);
+        ok = ds_blob_read(store, blob, offset + done, length, piece, err);
+        if (ok)
+            ok = ds_blob_append(writer, piece, length, err);
+    }
+
+    ds_arena_free(&scratch);
+    return ok;
+}
+
 bool ds_blob_end(ds_blob_writer *writer, bool ok, ds_blob *blob, ds_error *err)
 {
     if (!writer)

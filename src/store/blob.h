@@ -18,6 +18,9 @@ typedef struct ds_blob_writer ds_blob_writer;
 /* Writers are used outside any transaction; several may be open at once. */
 ds_blob_writer *ds_blob_begin(ds_store *store, ds_error *err);
 bool ds_blob_append(ds_blob_writer *writer, const void *bytes, size_t size, ds_error *err);
+/* Appends a range of a blob of any store. */
+bool ds_blob_append_from(ds_blob_writer *writer, ds_store *store, const ds_blob *blob, uint64_t offset,
+                         uint64_t size, ds_error *err);
 /* Frees the writer (which may be NULL). With `ok`, completes *blob; without, leaves err alone and fails. */
 bool ds_blob_end(ds_blob_writer *writer, bool ok, ds_blob *blob, ds_error *err);
 

@@ -32,6 +32,8 @@ static void code_images(ds_codec *codec, void *record)
     ds_code_array(codec, &images->thumbnail_ends, images->count);
     if (ds_code_has_more(codec))
         ds_code_array(codec, &images->picture_hashes, images->count);
+    if (ds_code_has_more(codec))
+        ds_code_bool(codec, &images->are_texts);
 }
 
 const ds_record_type ds_images_type = {
@@ -46,6 +48,11 @@ bool ds_scene_set(ds_store *store, uint64_t *set, ds_error *err)
     *set = ok && count ? keys[count - 1].part[0] : 0;
     ds_arena_free(&arena);
     return ok;
+}
+
+const char *ds_images_noun(const ds_images_record *images)
+{
+    return images->are_texts ? "item" : "image";
 }
 
 const ds_labelling *ds_images_labelling(const ds_images_record *images, const char *name)

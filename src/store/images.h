@@ -28,6 +28,7 @@ typedef struct {
     ds_blob thumbnails;       /* encoded pictures, end to end; no blob in a store without pictures */
     uint64_t *thumbnail_ends; /* where each row's bytes end; a row without a picture has none */
     uint64_t *picture_hashes; /* of each original's file, or 0; NULL if none is known */
+    bool are_texts;           /* the file names are words or sentences, and there are no pictures */
 } ds_images_record;
 
 /* The label for folders such as train and val, which may each have a picture of the same name. */
@@ -39,6 +40,9 @@ extern const ds_record_type ds_images_type;
 enum { DS_SCENE_PARAMETER, DS_SCENE_GROUP, DS_SCENE_LABELLINGS };
 /* The id of the store's scenes, or 0. Other scenes never have the same one. */
 bool ds_scene_set(ds_store *store, uint64_t *set, ds_error *err);
+
+/* What a row is to the user: "image" or "item". */
+const char *ds_images_noun(const ds_images_record *images);
 
 /* "category", or a further label column, in any letter case. NULL if there is none, or it has no classes. */
 const ds_labelling *ds_images_labelling(const ds_images_record *images, const char *name);

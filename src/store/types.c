@@ -2,6 +2,7 @@
 #include "store/environment.h"
 
 #include "store/behavior.h"
+#include "store/earlier.h"
 #include "store/fit.h"
 #include "store/heat.h"
 #include "store/images.h"
@@ -43,6 +44,8 @@ const ds_record_type *const ds_record_types[] = {
     &ds_partial_type,
     &ds_words_type,
     &ds_heat_type,
+    &ds_earlier_features_type,
+    &ds_earlier_fit_type,
 };
 // clang-format on
 const size_t ds_record_type_count = DS_COUNT(ds_record_types);

@@ -3,10 +3,11 @@
 #include "study/extraction.h"
 
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/hash.h"
 
 /* Each list has patterns, in any letter case, and ends in NULL. */
 
@@ -111,4 +112,30 @@ ds_extraction_age ds_extraction_age_of(const ds_model_record *model)
     if (ds_text_starts(library, "timm") && matches(network, QUICK_GELU))
         return DS_EXTRACTION_OUTDATED;
     return DS_EXTRACTION_CURRENT;
+}
+
+bool ds_features_were_extracted(const ds_features_record *features, const ds_model_record *model)
+{
+    return strcmp(features->source, text_of(model, DS_RECIPE_COLUMN)) == 0;
+}
+
+ds_short_text ds_inputs_text(uint64_t hash)
+{
+    /* The letter keeps a spreadsheet from taking it for a number. */
+    ds_short_text text;
+    snprintf(text.text, sizeof text.text, "x%016" PRIx64, hash);
+    return text;
+}
+
+uint64_t ds_hash_of_texts_read(const ds_model_record *model, const ds_images_record *images, size_t rows)
+{
+    const ds_labelling *labelling = ds_images_labelling(images, text_of(model, DS_TEXT_COLUMN));
+    bool reads_label = labelling && strstr(text_of(model, DS_RECIPE_COLUMN), " --text ");
+
+    uint64_t hash = 0;
+    for (size_t row = 0; row < rows; row++) {
+        const char *text = reads_label ? ds_labelling_class(labelling, row) : images->filenames[row];
+        hash = ds_hash_text(hash, text ? text : "");
+    }
+    return hash;
 }

@@ -7,6 +7,11 @@
 
 static const float LEAST_PART_OF_BEST = 0.5F;
 
+bool ds_grids_are_capped(const ds_images_record *images)
+{
+    return images->categories.class_count > 0 && !images->are_texts;
+}
+
 static size_t most_of_one_category(const ds_top_list *top, const int32_t *of_row)
 {
     size_t most = 1;
@@ -75,7 +80,7 @@ bool ds_grid_of_loadings(const float *loadings, const ds_images_record *images, 
     *grid = (ds_grid){0};
     if (!ds_top_list_make(loadings, 1, images, true, &grid->top, err))
         return false;
-    if (!images->categories.class_count)
+    if (!ds_grids_are_capped(images))
         return true;
 
     grid->cap = most_of_one_category(&grid->top, images->categories.of_row);
@@ -96,7 +101,7 @@ bool ds_study_grid(const ds_study *study, ds_address dim, ds_cap_rule rule, size
     *grid = (ds_grid){0};
     if (!ds_study_top(study, dim, rule != DS_NO_CAP, &grid->top, err))
         return false;
-    if (rule == DS_NO_CAP || !images->categories.class_count)
+    if (rule == DS_NO_CAP || !ds_grids_are_capped(images))
         return true;
 
     grid->cap = most_of_one_category(&grid->top, images->categories.of_row);
@@ -115,7 +120,7 @@ bool ds_study_grid(const ds_study *study, ds_address dim, ds_cap_rule rule, size
 
 ds_short_text ds_cap_text(const ds_study *study, const ds_grid *grid)
 {
-    if (!study->images->categories.class_count)
+    if (!ds_grids_are_capped(study->images))
         return (ds_short_text){""};
     if (!grid->cap)
         return (ds_short_text){"no cap per category"};

@@ -30,4 +30,7 @@ ds_short_text ds_cap_text(const ds_study *study, const ds_grid *grid);
 /* For a caption: two digits, or all of those before the point. */
 ds_short_text ds_loading_text(double loading);
 
+/* The cap keeps like pictures of one category from filling a grid. Each text says something of its own. */
+bool ds_grids_are_capped(const ds_images_record *images);
+
 #endif

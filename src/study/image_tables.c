@@ -2,6 +2,7 @@
 #include "study/columns.h"
 
 #include "method/describe.h"
+#include "study/grid.h"
 
 ds_table *ds_images_table(const ds_study *study, ds_arena *arena, ds_error *err)
 {
@@ -31,7 +32,8 @@ ds_table *ds_images_table(const ds_study *study, ds_arena *arena, ds_error *err)
 bool ds_top_list_make(const float *values, size_t stride, const ds_images_record *images, bool capped,
                       ds_top_list *top, ds_error *err)
 {
-    ds_classes classes = {capped ? images->categories.class_count : 0, images->categories.of_row};
+    ds_classes classes = {capped && ds_grids_are_capped(images) ? images->categories.class_count : 0,
+                          images->categories.of_row};
     size_t found = 0;
 
     *top = (ds_top_list){0};

@@ -11,6 +11,7 @@
 #include "store/triplets.h"
 #include "study/columns.h"
 #include "study/extraction.h"
+#include "study/waiting.h"
 
 static ds_table *start_table(ds_arena *arena, ds_error *err)
 {
@@ -50,8 +51,12 @@ static size_t count_pictures(const ds_images_record *images)
 
 static void put_images(ds_table *table, const ds_images_record *images)
 {
-    put(table, "images", "%zu", images->count);
-    put(table, "pictures", "%zu", count_pictures(images));
+    if (images->are_texts) {
+        put(table, "items", "%zu", images->count);
+    } else {
+        put(table, "images", "%zu", images->count);
+        put(table, "pictures", "%zu", count_pictures(images));
+    }
     put(table, "categories", "%zu", images->categories.class_count);
     if (images->root && *images->root)
         put(table, "originals", "%s", images->root);
@@ -269,6 +274,12 @@ ds_table *ds_model_info_table(const ds_study *study, const ds_model *model, ds_a
     put(table, "model", "%s", model->name);
     put(table, "state", "%s at rank %zu", ds_state_name(model->state), study->rank);
     put_vote(table, study, model, arena);
+
+    const char *wait = NULL;
+    if (!ds_model_describe_wait(study, model, arena, &wait, err))
+        return NULL;
+    if (wait)
+        put(table, "waiting", "%s", wait);
 
     if (model->features)
         put_features(table, model->features);

@@ -7,7 +7,13 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/small.h"
+#include "base/text.h"
 #include "format/picture.h"
+
+typedef struct {
+    const char *start; /* of its members' paths: its own, and a slash */
+    ds_tree *tree;     /* NULL if it cannot be opened */
+} further_zip;
 
 struct ds_originals {
     ds_arena arena;
@@ -17,6 +23,8 @@ struct ds_originals {
     const char *root;
     const char **paths;
     ds_tree *zip; /* NULL for a folder */
+    size_t further_count;
+    further_zip *further;
 };
 
 /* A file that is named like a picture is one, however broken, so that it keeps its row. */
@@ -107,9 +115,37 @@ static bool find_moved(ds_originals *originals, ds_error *err)
         return false;
     for (size_t row = 0; row < images->count; row++) {
         size_t file = join.row_of_image[row];
-        originals->paths[row] = file == DS_NONE ? "" : files.paths.items[file];
+        const char *elsewhere = *images->paths[row] == '/' ? images->paths[row] : "";
+        originals->paths[row] = file == DS_NONE ? elsewhere : files.paths.items[file];
     }
     return true;
+}
+
+static const further_zip *find_further_zip(const ds_originals *originals, const char *path)
+{
+    for (size_t i = 0; i < originals->further_count; i++)
+        if (ds_text_starts(path, originals->further[i].start))
+            return &originals->further[i];
+    return NULL;
+}
+
+/* Before any thread needs them. One that has gone fails only the pictures that it held. */
+static void open_further_zips(ds_originals *originals)
+{
+    for (size_t row = 0; row < originals->images->count; row++) {
+        const char *path = originals->paths[row];
+        const char *ending = *path == '/' ? strcasestr(path, DS_ZIP_ENDING "/") : NULL;
+        if (!ending || find_further_zip(originals, path))
+            continue;
+
+        int length = (int)(ending + strlen(DS_ZIP_ENDING) - path);
+        const char *file = ds_format(&originals->arena, "%.*s", length, path);
+        ds_error ignored;
+        further_zip zip = {.start = ds_format(&originals->arena, "%s/", file)};
+        if (ds_is_regular_file(file))
+            zip.tree = ds_tree_open(file, &ignored);
+        ds_append(&originals->arena, originals->further, originals->further_count, zip);
+    }
 }
 
 static bool reach(ds_originals *originals, bool moved, ds_error *err)
@@ -122,6 +158,7 @@ static bool reach(ds_originals *originals, bool moved, ds_error *err)
     if (moved && !find_moved(originals, err))
         return false;
 
+    open_further_zips(originals);
     if (ds_is_directory(originals->root))
         return true;
     originals->zip = ds_tree_open(originals->root, err);
@@ -152,6 +189,8 @@ void ds_originals_close(ds_originals *originals)
         return;
 
     ds_tree_close(originals->zip);
+    for (size_t i = 0; i < originals->further_count; i++)
+        ds_tree_close(originals->further[i].tree);
     pthread_mutex_destroy(&originals->store_lock);
     ds_arena arena = originals->arena;
     ds_arena_free(&arena);
@@ -161,15 +200,21 @@ static void *load_file(ds_originals *originals, size_t row, ds_arena *arena, siz
 {
     const char *path = originals->paths[row];
     bool is_absolute = *path == '/';
-    bool is_zipped = originals->zip && !is_absolute;
-    size_t member = is_zipped ? ds_tree_find(originals->zip, path) : 0;
+    ds_tree *zip = is_absolute ? NULL : originals->zip;
+    const further_zip *further = find_further_zip(originals, path);
+    if (further && further->tree) {
+        zip = further->tree;
+        path += strlen(further->start);
+    }
+
+    size_t member = zip ? ds_tree_find(zip, path) : 0;
     if (!*path || member == DS_NONE) {
         ds_error_set(err, DS_FAILURE, "%s has no picture for %s", originals->root,
                      originals->images->filenames[row]);
         return NULL;
     }
-    if (is_zipped)
-        return ds_tree_load(originals->zip, member, DS_PICTURE_FILE_LIMIT, arena, size, err);
+    if (zip)
+        return ds_tree_load(zip, member, DS_PICTURE_FILE_LIMIT, arena, size, err);
 
     if (!is_absolute)
         path = ds_format(arena, "%s/%s", originals->root, path);

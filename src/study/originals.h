@@ -19,6 +19,9 @@ ds_name_index *ds_images_index(const ds_images_record *images, ds_arena *arena, 
 bool ds_images_join(const ds_images_record *images, const ds_names *names, ds_arena *arena, ds_join *join,
                     ds_error *err);
 
+/* An absolute path may lead into a zip whose name ends so, as those of appended pictures do. */
+#define DS_ZIP_ENDING ".zip"
+
 typedef struct ds_originals ds_originals;
 
 /* `root` is the folder or zip that they have moved to, or NULL for the recorded one. Fails if that cannot be

@@ -22,8 +22,8 @@ static void describe_study(const ui_app *app, ds_buffer *out, bool with_counts)
         ds_buffer_text(out, " (read-only)");
 
     if (with_counts && study->images->count)
-        ds_buffer_format(out, " · %zu model%s · %s images", study->model_count, ds_plural(study->model_count),
-                         ds_count_text(study->images->count).text);
+        ds_buffer_format(out, " · %zu model%s · %s %ss", study->model_count, ds_plural(study->model_count),
+                         ds_count_text(study->images->count).text, ds_images_noun(study->images));
     if (study->rank_count)
         ds_buffer_format(out, " · rank %zu", study->rank);
 }

@@ -2,8 +2,10 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -76,6 +78,15 @@ class Dimscope:
         copy = Dimscope(folder)
         shutil.copytree(self.store, copy.store)
         return copy
+
+
+def use_fake_python(dimscope):
+    """Has `extract` run fake_python.py."""
+    python = dimscope.folder / "python"
+    words = [sys.executable, str(Path(__file__).with_name("fake_python.py"))]
+    python.write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+    python.chmod(0o755)
+    dimscope.env["DIMSCOPE_PYTHON"] = str(python)
 
 
 def wait_for(condition, what="the condition", seconds=120):

@@ -1,10 +1,8 @@
 """`extract` with `pixels`, and with a stand-in for Python. test_networks.py runs real networks."""
 
 import csv
-import shlex
 import shutil
 import signal
-import sys
 from pathlib import Path
 
 import harness
@@ -18,11 +16,7 @@ def study(dimscope, inputs):
     """A store with a copy of the pictures, and fake_python.py as its Python."""
     shutil.copytree(inputs / "images", dimscope.folder / "images")
     dimscope("import", "images", "images")
-    python = dimscope.folder / "python"
-    words = [sys.executable, str(Path(__file__).with_name("fake_python.py"))]
-    python.write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
-    python.chmod(0o755)
-    dimscope.env["DIMSCOPE_PYTHON"] = str(python)
+    harness.use_fake_python(dimscope)
     return dimscope
 
 

@@ -57,7 +57,7 @@ static bool read_request(ds_call *call, ds_extract_request *request, ds_error *e
 
     if (ds_call_has(call, "seed") && !request->untrained)
         return ds_fail_usage(err, "--seed is for --untrained");
-    if (ds_call_has(call, "list-layers") && request->network_count > 1)
+    if (ds_call_has(call, "list-layers") && request->network_count != 1)
         return ds_fail_usage(err, "--list-layers is for one network");
 
     if (!ds_call_count(call, "size", 1, DS_LARGEST_SIZE, &request->size, err))
@@ -96,16 +96,17 @@ static bool run(ds_call *call, ds_error *err)
 }
 
 const ds_command ds_command_extract = {
-    .operands = "NETWORK...",
-    .least = 1,
+    .operands = "[NETWORK...]",
     .most = DS_NONE,
     .details =
         "Runs each network on the store's original pictures, and imports its features. A network is a model "
         "of timm or transformers, by hub name or folder, or `pixels`. A text model reads a label of the "
-        "pictures, or the items' names in a study without pictures. All but `pixels` need Python: "
+        "pictures, or the texts of `dimscope import items`. All but `pixels` need Python: "
         "`./bootstrap extract` makes the environment, or DIMSCOPE_PYTHON names your own.\n\n"
         "A model is named after the last part of the network's name, plus .CHECKPOINT, .LAYER or .untrained. "
-        "Models that have been extracted already are skipped, so the same command resumes.\n\n"
+        "Models that have been extracted already are skipped, so the same command resumes. After `import "
+        "images --append` only the new pictures are run, and with no NETWORK that is done for every "
+        "model.\n\n"
         "  dimscope extract timm/resnet18.a1_in1k facebook/dinov2-small pixels\n"
         "  dimscope extract timm/resnet18.a1_in1k --layer layer2 --layer layer3\n"
         "  dimscope extract resnet18 --weights run/epoch*.pt --name mine\n"

@@ -1,42 +1,8 @@
-#include "cli/call.h"
-#include "import/images/import.h"
-#include "jobs/allowance.h"
-#include "meaning/naming.h"
-
-static bool name_anew(ds_store *store, ds_pool *pool, const ds_progress *progress, ds_error *err)
-{
-    uint64_t memory = 0;
-    if (!ds_default_memory(ds_pool_threads(pool), &memory, err))
-        return false;
-    return ds_names_renew(store, memory, pool, progress, err);
-}
+#include "cli/worker/import_rows.h"
 
 static bool run(ds_call *call, ds_error *err)
 {
-    ds_image_import import = {.path = call->operands[0],
-                              .root = ds_call_text(call, "root"),
-                              .replace = ds_call_has(call, "replace"),
-                              .dry_run = ds_call_has(call, "dry-run")};
-
-    ds_store *store = NULL;
-    if (!import.dry_run || ds_store_exists(call->store_path)) {
-        store = ds_call_store(call, import.dry_run ? DS_READ : DS_CREATE, err);
-        if (!store)
-            return false;
-    }
-
-    ds_pool *pool = ds_call_pool(call, err);
-    if (!pool || !ds_import_images(store, &import, pool, call->progress, err))
-        return false;
-
-    if (import.dry_run) {
-        ds_note(call->progress, DS_DRY_RUN_NOTE);
-        return true;
-    }
-
-    if (!name_anew(store, pool, call->progress, err))
-        return ds_fail_in(err, "the images are imported, but the dimensions are not named anew");
-    return true;
+    return ds_call_import_rows(call, (ds_image_import){.root = ds_call_text(call, "root")}, err);
 }
 
 const ds_command ds_command_import_images = {
@@ -51,11 +17,14 @@ const ds_command ds_command_import_images = {
         "`category`, `path` and further labels. Its pictures are looked for beside it, or in --root; a study "
         "works without them.\n\n"
         "On a store that has its images, the rows stay as they are: pictures and labels are attached by "
-        "name, and the dimensions are named anew.\n\n"
+        "name, and the dimensions are named anew. --append adds the images that it lacks; `dimscope extract` "
+        "and `dimscope compute` then bring the models up to date.\n\n"
         "  dimscope import images photos/\n"
-        "  dimscope import images images.csv --root photos.zip",
+        "  dimscope import images images.csv --root photos.zip\n"
+        "  dimscope import images more/ --append",
     .options =
         (const ds_option[]){{"root", "DIR|ZIP", "where the pictures of a table are", 0},
+                            {"append", NULL, "add the images that the store lacks, after its own", 0},
                             {"replace", NULL,
                              "take pictures that differ from the store's, and let empty cells erase labels",
                              0},

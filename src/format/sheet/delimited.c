@@ -166,7 +166,7 @@ static bool parse_row(ds_delimited *reader, ds_error *err)
 
 static bool is_comment(const ds_delimited *reader, const char *line)
 {
-    if (*line != '#')
+    if (*line != '#' || (reader->comments_end && reader->previous_count))
         return false;
     if (reader->hash_needs_blank)
         return !line[1] || line[1] == ' ' || line[1] == '#';

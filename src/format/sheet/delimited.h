@@ -12,6 +12,7 @@ typedef struct {
     ds_lines lines;
     char separator;        /* ' ' for runs of blanks */
     bool hash_needs_blank; /* to start a comment: a picture may be named "#1.jpg" */
+    bool comments_end;     /* at the first row, below which any line is data */
     ds_buffer comment;     /* the last above the first row, without its '#' */
 
     struct csv_parser parser;

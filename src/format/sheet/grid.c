@@ -83,9 +83,9 @@ static bool read_rows(ds_grid *grid, ds_rows *rows, ds_arena *arena, ds_error *e
     return true;
 }
 
-bool ds_grid_load(ds_source *source, const char *names, ds_arena *arena, ds_grid *grid, ds_error *err)
+static bool load(ds_source *source, const char *names, ds_arena *arena, ds_grid *grid, ds_error *err)
 {
-    *grid = (ds_grid){.name = ds_copy_text(arena, ds_source_name(source))};
+    grid->name = ds_copy_text(arena, ds_source_name(source));
     if (ds_source_type(source) == DS_FILE_TEXT && ds_source_size(source) > DS_SHEET_BYTE_LIMIT)
         return ds_fail(err, "%s is larger than the limit of %s for a table", grid->name,
                        ds_size_text(DS_SHEET_BYTE_LIMIT).text);
@@ -96,10 +96,24 @@ bool ds_grid_load(ds_source *source, const char *names, ds_arena *arena, ds_grid
     ds_rows *rows = ds_rows_open_sheet(source, names, err);
     if (!rows)
         return false;
+    if (grid->holds_texts)
+        ds_rows_end_comments_at_first(rows);
 
     bool ok = read_rows(grid, rows, arena, err);
     ds_rows_close(rows);
     return ok;
+}
+
+bool ds_grid_load(ds_source *source, const char *names, ds_arena *arena, ds_grid *grid, ds_error *err)
+{
+    *grid = (ds_grid){0};
+    return load(source, names, arena, grid, err);
+}
+
+bool ds_grid_load_texts(ds_source *source, const char *names, ds_arena *arena, ds_grid *grid, ds_error *err)
+{
+    *grid = (ds_grid){.holds_texts = true};
+    return load(source, names, arena, grid, err);
 }
 
 static ds_content content_of(const char *cell)

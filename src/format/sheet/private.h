@@ -7,6 +7,8 @@
 
 /* As ds_rows_open, but a comment needs a blank or another '#' after its '#': a file may be named "#1.jpg". */
 ds_rows *ds_rows_open_sheet(ds_source *source, const char *names, ds_error *err);
+/* Before reading: a line below the first row is no comment, whatever it starts with. */
+void ds_rows_end_comments_at_first(ds_rows *rows);
 /* ' ' for runs of blanks, and 0 for JSON. */
 char ds_rows_separator(const ds_rows *rows);
 /* Whether it is JSON of bare lists, which has no header. */
@@ -32,10 +34,13 @@ typedef struct {
     ds_row_shape *shapes;
     char separator;
     bool is_bare_json;
+    bool holds_texts;
     ds_row comment; /* as from ds_rows_comment; its count is 0 if there is none */
 } ds_grid;
 
 bool ds_grid_load(ds_source *source, const char *names, ds_arena *arena, ds_grid *grid, ds_error *err);
+/* For cells that may say anything: a row that starts with '#', or a lone cell like the heading, is data. */
+bool ds_grid_load_texts(ds_source *source, const char *names, ds_arena *arena, ds_grid *grid, ds_error *err);
 ds_sheet *ds_grid_to_sheet(const ds_grid *grid, const char *names, ds_arena *arena, ds_error *err);
 
 /* What nearly all the cells of a column are, in rising order of how well they could name something. */

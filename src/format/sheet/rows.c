@@ -96,6 +96,11 @@ ds_rows *ds_rows_open_sheet(ds_source *source, const char *names, ds_error *err)
     return open_rows(source, names, true, err);
 }
 
+void ds_rows_end_comments_at_first(ds_rows *rows)
+{
+    rows->text.comments_end = true;
+}
+
 void ds_rows_close(ds_rows *rows)
 {
     if (!rows)

@@ -31,7 +31,7 @@ static bool repeats_header(const builder *b, size_t row)
 static bool is_noise(const builder *b, size_t row)
 {
     bool is_json = !b->grid->separator;
-    if (is_json)
+    if (is_json || (b->grid->holds_texts && b->header.width == 1))
         return false;
 
     const char *first = ds_table_text(b->grid->cells, row, 0);

@@ -4,6 +4,19 @@
 
 #include "base/small.h"
 #include "base/text.h"
+#include "store/earlier.h"
+
+static bool find_records(ds_batch *batch, ds_model_before *before, ds_error *err)
+{
+    uint64_t model = before->model->id;
+    if (!ds_record_list(batch->store, batch->type, DS_KEY(model), 1, &batch->arena, (void *)&before->records,
+                        &before->record_count, err))
+        return false;
+
+    if (batch->type != &ds_features_type || batch->pairer.images->set != DS_MAIN_SET)
+        return true;
+    return ds_earlier_features_get(batch->store, model, &batch->arena, (void *)&before->earlier, err);
+}
 
 static bool look_before(ds_batch *batch, const ds_input *input, ds_model_before *before, ds_error *err)
 {
@@ -14,8 +27,7 @@ static bool look_before(ds_batch *batch, const ds_input *input, ds_model_before 
     if (!model)
         return true;
 
-    if (ds_record_list(batch->store, batch->type, DS_KEY(model->id), 1, &batch->arena,
-                       (void *)&before->records, &before->record_count, err))
+    if (find_records(batch, before, err))
         return true;
 
     /* Damage must not stand in the way of the import that mends it. */
@@ -76,6 +88,13 @@ typedef struct {
     ds_array *array;
 } staging;
 
+/* An array with too few rows for all images may be of those that the model lacks. */
+static size_t count_kept_rows(const ds_batch *batch, const staging *work)
+{
+    const ds_features_record *earlier = work->before.earlier;
+    return earlier && work->array->rows < batch->pairer.images->count ? earlier->rows : 0;
+}
+
 static bool stage_array(ds_batch *batch, staging *work, ds_error *err)
 {
     const ds_array_import *import = batch->import;
@@ -87,7 +106,12 @@ static bool stage_array(ds_batch *batch, staging *work, ds_error *err)
         return false;
 
     ds_pairing pairing;
-    if (!ds_pair_rows(&batch->pairer, array, &work->beside, &work->scratch, &pairing, err))
+    size_t kept_rows = count_kept_rows(batch, work);
+    bool is_paired =
+        kept_rows
+            ? ds_pair_appended(&batch->pairer, array, &work->beside, kept_rows, &work->scratch, &pairing, err)
+            : ds_pair_rows(&batch->pairer, array, &work->beside, &work->scratch, &pairing, err);
+    if (!is_paired)
         return false;
 
     ds_staged *staged = &batch->staged[batch->count];
@@ -95,6 +119,7 @@ static bool stage_array(ds_batch *batch, staging *work, ds_error *err)
                           .name = input->name,
                           .source = import->source,
                           .before = work->before,
+                          .kept_rows = kept_rows,
                           .pairing = pairing.kind};
     if (!staged->source)
         staged->source = ds_input_source(input->path, input->variable, &batch->arena, err);
@@ -128,7 +153,8 @@ static bool stage_input(ds_batch *batch, staging *work, ds_error *err)
     if (!array)
         return false;
 
-    bool is_small = array->columns < 2 || DS_MAX(array->rows, array->columns) < batch->pairer.images->count;
+    size_t wanted = batch->pairer.images->count - count_kept_rows(batch, work);
+    bool is_small = array->columns < 2 || DS_MAX(array->rows, array->columns) < wanted;
     if (input->optional && is_small) {
         ds_warn(batch->progress, "skipped: %s (%s) is too small to be a model", array->name,
                 array->description);
@@ -176,7 +202,8 @@ static bool publish_model(ds_batch *batch, ds_staged *staged, ds_arena *scratch,
         return false;
 
     /* Whoever vouched for the order of the rows has not seen these. */
-    bool loses_voucher = model->vouched && !staged->unchanged && batch->pairer.images->set == DS_MAIN_SET;
+    bool has_unseen_rows = !staged->unchanged && !staged->kept_rows;
+    bool loses_voucher = model->vouched && has_unseen_rows && batch->pairer.images->set == DS_MAIN_SET;
     bool moves_outside = import->outside && !model->outside;
     if (!loses_voucher && !moves_outside && !import->metadata_count)
         return true;

@@ -13,7 +13,8 @@ typedef struct {
     const ds_model_record *model; /* NULL for a new one */
     const char *records;          /* its records of the batch's type */
     size_t record_count;
-    bool damaged; /* they could not be read */
+    bool damaged;                      /* they could not be read */
+    const ds_features_record *earlier; /* in an import of features: those from before an append, or NULL */
 } ds_model_before;
 
 typedef struct {
@@ -21,7 +22,8 @@ typedef struct {
     const char *name, *source;
     ds_model_before before;
     ds_row_pairing pairing;
-    bool unchanged; /* the model has the same numbers already */
+    bool unchanged;   /* the model has the same numbers already */
+    size_t kept_rows; /* the array lacks so many first rows, which are those of before.earlier */
     ds_features_record features;
     ds_heat_record heat; /* its rows are 0 unless the features came with cells */
     ds_fit_record fit;

@@ -8,6 +8,7 @@
 #include "dimscope/method/fit_options.h"
 #include "import/arrays/batch.h"
 #include "import/arrays/twins.h"
+#include "store/earlier.h"
 
 /* A negative loading within this share of the largest one is an optimiser's rounding noise. */
 #define NOISE_SHARE 1e-3
@@ -150,6 +151,24 @@ static bool report_twin(const ds_batch *batch, const ds_staged *staged, ds_arena
     return true;
 }
 
+/* One that was imported before an append gives way unasked only to one that starts with it. */
+static bool compare_with_earlier(const ds_batch *batch, const ds_staged *staged, const float *w,
+                                 ds_arena *scratch, ds_error *err)
+{
+    const ds_fit_record *fit = &staged->fit;
+    ds_fit_record *earlier = NULL;
+    ds_key key = ds_earlier_fit_key(fit->model, fit->rank, true);
+    if (!ds_record_get(batch->store, &ds_earlier_fit_type, key, scratch, &earlier, err))
+        return false;
+
+    if (!earlier || ds_embedding_equals(batch->store, earlier, w, fit->width))
+        return true;
+    return ds_fail(err,
+                   "the model %s has another embedding of the earlier images at rank %zu; add --replace, or "
+                   "choose another --name",
+                   staged->name, (size_t)fit->rank);
+}
+
 /* Sets staged->unchanged, and fails if the model has another embedding that may not be replaced. */
 static bool compare_with_present(const ds_batch *batch, ds_staged *staged, const float *w, ds_arena *scratch,
                                  ds_error *err)
@@ -162,7 +181,7 @@ static bool compare_with_present(const ds_batch *batch, ds_staged *staged, const
     if (!ds_record_get(batch->store, &ds_fit_type, fit->key, scratch, &present, err))
         return false;
     if (!present)
-        return true;
+        return compare_with_earlier(batch, staged, w, scratch, err);
 
     staged->unchanged = ds_embedding_equals(batch->store, present, w, fit->width);
     if (staged->unchanged)

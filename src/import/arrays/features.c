@@ -9,6 +9,7 @@
 #include "import/arrays/cell_files.h"
 #include "import/arrays/twins.h"
 #include "import/metadata.h"
+#include "store/earlier.h"
 
 enum { FEATURES_METHOD = 1, PIECE_BYTES = 1 << 20 };
 
@@ -22,6 +23,9 @@ typedef struct {
     ds_array *array;
     const size_t *row_of_image;
     size_t images;
+    const ds_features_record *earlier; /* NULL, or the model's from before an append */
+    size_t kept_rows;                  /* that come from those */
+    uint64_t fingerprint_of_start;     /* of as many rows as those have */
 
     size_t piece_rows, row_bytes;
     char *elements;         /* of a piece */
@@ -32,6 +36,13 @@ typedef struct {
     ds_twin_sketch *sketch;
 } copying;
 
+uint64_t ds_feature_row_hash(double *values, size_t columns)
+{
+    for (size_t i = 0; i < columns; i++)
+        values[i] += 0.0;
+    return ds_hash_bytes(0, values, columns * sizeof *values);
+}
+
 static bool inspect_row(copying *copy, size_t image, const char *elements, ds_error *err)
 {
     size_t columns = copy->array->columns;
@@ -39,12 +50,11 @@ static bool inspect_row(copying *copy, size_t image, const char *elements, ds_er
     if (!ds_check_finite(copy->array, copy->row_of_image[image], copy->values, err))
         return false;
 
-    /* So that -0 and 0 hash alike. */
-    for (size_t i = 0; i < columns; i++)
-        copy->values[i] += 0.0;
-    uint64_t hash = ds_hash_bytes(0, copy->values, columns * sizeof *copy->values);
+    uint64_t hash = ds_feature_row_hash(copy->values, columns);
     copy->hashes[image] = (row_hash){hash, image};
     copy->sketch->fingerprint = ds_hash_number(copy->sketch->fingerprint, hash);
+    if (copy->earlier && image + 1 == copy->earlier->rows)
+        copy->fingerprint_of_start = copy->sketch->fingerprint;
 
     ds_sketch_row(copy->sketch, image, copy->values);
     ds_order_check_offer(copy->batch->order_check, image, copy->values, columns);
@@ -62,11 +72,24 @@ static size_t run_length(const copying *copy, size_t image)
     return length;
 }
 
+/* Fills `elements` with the rows of *run images, from this one on. */
+static bool read_piece(copying *copy, size_t image, size_t *run, ds_error *err)
+{
+    if (image >= copy->kept_rows) {
+        *run = run_length(copy, image);
+        return ds_array_read(copy->array, copy->row_of_image[image], *run, copy->elements, err);
+    }
+
+    *run = DS_MIN(copy->piece_rows, copy->kept_rows - image);
+    return ds_blob_read(copy->batch->store, &copy->earlier->values, image * copy->row_bytes,
+                        *run * copy->row_bytes, copy->elements, err);
+}
+
 static bool copy_rows(copying *copy, const ds_progress *progress, ds_error *err)
 {
     for (size_t image = 0; image < copy->images;) {
-        size_t run = run_length(copy, image);
-        if (!ds_array_read(copy->array, copy->row_of_image[image], run, copy->elements, err))
+        size_t run = 0;
+        if (!read_piece(copy, image, &run, err))
             return false;
         for (size_t i = 0; i < run; i++)
             if (!inspect_row(copy, image + i, copy->elements + i * copy->row_bytes, err))
@@ -189,7 +212,7 @@ static bool stage_cells(const ds_batch *batch, const ds_array *array, const ds_p
                         ds_staged *staged, ds_error *err)
 {
     const char *path = staged->input->path;
-    if (!ds_cell_files_exist(path))
+    if (staged->kept_rows || !ds_cell_files_exist(path))
         return true;
 
     ds_arena scratch = {0};
@@ -202,10 +225,42 @@ static bool stage_cells(const ds_batch *batch, const ds_array *array, const ds_p
     return ok;
 }
 
+/* Rows can be added only to features of their own width and type. */
+static bool check_continuation(const ds_staged *staged, const ds_array *array, ds_error *err)
+{
+    const ds_features_record *earlier = staged->before.earlier;
+    if (earlier->kind != DS_SOURCE_FEATURES)
+        return ds_fail(err, "the model %s is a matrix of pairs; choose another --name", staged->name);
+    if (earlier->columns == array->columns && earlier->dtype == array->type)
+        return true;
+
+    return ds_fail(err, "the new rows have %s values of %s, but the earlier ones of %s have %s of %s",
+                   ds_count_text(array->columns).text, ds_dtype_name(array->type), staged->name,
+                   ds_count_text(earlier->columns).text, ds_dtype_name((ds_dtype)earlier->dtype));
+}
+
+static bool compare_with_earlier(const copying *copy, const ds_staged *staged, ds_error *err)
+{
+    const ds_features_record *earlier = copy->earlier;
+    if (!earlier || copy->kept_rows || copy->batch->import->replace)
+        return true;
+    if (copy->fingerprint_of_start == earlier->fingerprint)
+        return true;
+
+    return ds_fail(err,
+                   "the model %s has other features of the earlier images, from %s; add --replace, or choose "
+                   "another --name",
+                   staged->name, earlier->source);
+}
+
 static bool stage(ds_batch *batch, ds_array *array, const ds_pairing *pairing, ds_staged *staged,
                   const ds_progress *progress, ds_error *err)
 {
     const ds_model_record *model = staged->before.model;
+    const ds_features_record *earlier = staged->before.earlier;
+    if (staged->kept_rows && !check_continuation(staged, array, err))
+        return false;
+
     ds_twin_sketch *sketch = ds_new(&batch->arena, ds_twin_sketch, 1, err);
     if (!sketch)
         return false;
@@ -222,10 +277,15 @@ static bool stage(ds_batch *batch, ds_array *array, const ds_pairing *pairing, d
                                      .dtype = array->type,
                                      .source = staged->source,
                                      .pairing = staged->pairing};
+    if (staged->kept_rows)
+        features->pairing = earlier->pairing;
+
     copying copy = {.batch = batch,
                     .array = array,
                     .row_of_image = pairing->row_of_image,
                     .images = pairing->paired,
+                    .earlier = earlier,
+                    .kept_rows = staged->kept_rows,
                     .sketch = sketch};
 
     ds_arena scratch = {0};
@@ -234,6 +294,8 @@ static bool stage(ds_batch *batch, ds_array *array, const ds_pairing *pairing, d
     features->made = ds_provenance_now(features->fingerprint, FEATURES_METHOD, "");
 
     ds_features_record *present = NULL;
+    if (ok)
+        ok = compare_with_earlier(&copy, staged, err);
     if (ok && model)
         ok = compare_with_present(batch, staged, &scratch, &present, err);
     ds_arena_free(&scratch);
@@ -252,7 +314,7 @@ static bool put_beside(const ds_batch *batch, ds_staged *staged, ds_features_rec
     if (!staged->unchanged) {
         if (!ds_batch_require_unchanged(batch, staged, staged->features.key, err))
             return false;
-        return ds_record_put(batch->store, &ds_features_type, &staged->features, err);
+        return ds_features_put(batch->store, &staged->features, err);
     }
 
     /* The same numbers with names clear the doubt about their order, and without names raise none. */

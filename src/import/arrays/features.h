@@ -42,6 +42,9 @@ bool ds_import_features(ds_store *store, const ds_array_import *import, const ds
 bool ds_import_embeddings(ds_store *store, const ds_array_import *import, size_t rank,
                           const ds_progress *progress, ds_error *err);
 
+/* A fingerprint goes on from 0 with this of each row. Turns the row's -0 into 0. */
+uint64_t ds_feature_row_hash(double *values, size_t columns);
+
 /* For other importers: all of an embedding as float32, in `arena`, with row i taken from row row_of_image[i]
  * of the array (NULL: in order). Refuses NaN and negative loadings; clamps rounding noise, and says so. */
 float *ds_embedding_load(ds_array *array, const size_t *row_of_image, size_t images, ds_arena *arena,

@@ -200,6 +200,60 @@ bool ds_pair_rows(ds_pairer *pairer, const ds_array *array, const ds_names *besi
     return ds_pair_by(pairer, array, names, arena, pairing, err);
 }
 
+static bool pair_last_rows(const ds_pairer *pairer, const ds_array *array, ds_arena *arena,
+                           ds_pairing *pairing, ds_error *err)
+{
+    size_t count = pairer->images->count, skipped = count - array->rows;
+    *pairing = (ds_pairing){.row_of_image = ds_new(arena, size_t, count, err), .kind = DS_PAIRED_BY_NAME};
+    if (!pairing->row_of_image)
+        return false;
+
+    for (size_t image = 0; image < count; image++)
+        pairing->row_of_image[image] = image < skipped ? DS_NONE : image - skipped;
+    return true;
+}
+
+/* Never by position: the file of the earlier images may have as many rows as there are new ones. */
+static bool pair_some_by_name(const ds_pairer *pairer, const ds_array *array, const ds_names *beside,
+                              ds_arena *arena, ds_pairing *pairing, ds_error *err)
+{
+    ds_pairer of_some = *pairer;
+    of_some.partial = true;
+    const ds_names *names = NULL;
+    if (!ds_find_row_names(&of_some, array, beside, arena, &names, err))
+        return false;
+
+    if (!names)
+        return ds_fail(err,
+                       "%s has %s rows, and the store %s images; if they are the appended ones, name them "
+                       "with --rows LIST",
+                       array->name, ds_count_text(array->rows).text,
+                       ds_count_text(pairer->images->count).text);
+    return pair_by_name(&of_some, array, names, arena, pairing, err);
+}
+
+bool ds_pair_appended(const ds_pairer *pairer, const ds_array *array, const ds_names *beside, size_t first,
+                      ds_arena *arena, ds_pairing *pairing, ds_error *err)
+{
+    bool ok = pairer->in_order ? pair_last_rows(pairer, array, arena, pairing, err)
+                               : pair_some_by_name(pairer, array, beside, arena, pairing, err);
+    if (!ok)
+        return false;
+
+    size_t count = pairer->images->count;
+    for (size_t image = 0; image < count; image++) {
+        if (image < first)
+            pairing->row_of_image[image] = DS_NONE;
+        else if (pairing->row_of_image[image] == DS_NONE)
+            return ds_fail(err, "%s has no row for the appended image %s", array->name, pairer->paths[image]);
+    }
+
+    pairing->paired = count;
+    pairing->how = ds_format(arena, "%s rows are added by name, and the earlier %s stay as they are",
+                             ds_count_text(count - first).text, ds_count_text(first).text);
+    return true;
+}
+
 void ds_pairing_show(const ds_pairer *pairer, const ds_pairing *pairing)
 {
     size_t seen = 0;

@@ -50,6 +50,10 @@ bool ds_pair_rows(ds_pairer *pairer, const ds_array *array, const ds_names *besi
 /* By those names or, with NULL, by position. */
 bool ds_pair_by(ds_pairer *pairer, const ds_array *array, const ds_names *names, ds_arena *arena,
                 ds_pairing *pairing, ds_error *err);
+/* For an array of the images from `first` on. It must name them or, if the pairer is `in_order`, have the
+ * set's last rows. All images count as paired, but the earlier ones have no row. */
+bool ds_pair_appended(const ds_pairer *pairer, const ds_array *array, const ds_names *beside, size_t first,
+                      ds_arena *arena, ds_pairing *pairing, ds_error *err);
 /* Notes a few of the pairs. */
 void ds_pairing_show(const ds_pairer *pairer, const ds_pairing *pairing);
 

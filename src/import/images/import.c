@@ -20,24 +20,25 @@ bool ds_importer_report_join(const ds_image_importer *importer, const ds_names *
                              const char *what, ds_error *err)
 {
     const ds_images_record *images = &importer->images;
+    const char *noun = ds_images_noun(images);
     if (!join->paired)
-        return ds_fail(err, "%s has names such as %s, and none fits the images, such as %s%s", names->origin,
-                       names->items[0], images->filenames[0],
-                       importer->old ? "; a store keeps its images, so give other ones a new store with -s"
-                                     : "");
-    ds_note(importer->progress, "%s: %ss joined by name to %s of the %s images", names->origin, what,
-            ds_count_text(join->paired).text, ds_count_text(images->count).text);
+        return ds_fail(err, "%s has names such as %.100s, and none fits the %ss, such as %.100s%s",
+                       names->origin, names->items[0], noun, images->filenames[0],
+                       importer->old ? "; add them with --append, or give them a new store with -s" : "");
+    ds_note(importer->progress, "%s: %ss joined by name to %s of the %s %ss", names->origin, what,
+            ds_count_text(join->paired).text, ds_count_text(images->count).text, noun);
 
     size_t spare = names->count - join->paired;
     if (spare)
-        ds_note(importer->progress, "left out %s %s%s with no image in the store, such as %s",
-                ds_count_text(spare).text, what, ds_plural(spare),
-                names->items[first_unpaired(join->image_of_row)]);
+        ds_note(importer->progress, "left out %s %s%s with no %s in the store, such as %s%s",
+                ds_count_text(spare).text, what, ds_plural(spare), noun,
+                names->items[first_unpaired(join->image_of_row)],
+                importer->old ? "; --append adds such" : "");
 
     size_t bare = images->count - join->paired;
     if (bare)
-        ds_warn(importer->progress, "%s has no %s for %s image%s, such as %s", names->origin, what,
-                ds_count_text(bare).text, ds_plural(bare),
+        ds_warn(importer->progress, "%s has no %s for %s %s%s, such as %s", names->origin, what,
+                ds_count_text(bare).text, noun, ds_plural(bare),
                 images->filenames[first_unpaired(join->row_of_image)]);
     return true;
 }
@@ -72,6 +73,7 @@ static bool import_tree(ds_image_importer *importer, ds_error *err)
     if (!ds_images_from_paths(&files, importer->progress, &importer->arena, &listed, err))
         return false;
 
+    importer->labels_are_folders = true;
     if (!importer->old) {
         importer->images = listed;
         return ds_pictures_place(importer, request->path, listed.paths, err);
@@ -82,7 +84,6 @@ static bool import_tree(ds_image_importer *importer, ds_error *err)
         return false;
     importer->labels = listed;
     importer->label_row_of_image = join.row_of_image;
-    importer->labels_are_folders = true;
     return true;
 }
 
@@ -91,6 +92,9 @@ static bool join_table(ds_image_importer *importer, const ds_images_record *tabl
                        ds_join *join, ds_error *err)
 {
     *names = (ds_names){table->filenames, table->count, importer->request->path};
+    if (table->are_texts)
+        return ds_items_join(importer->old, table, &importer->arena, join, err);
+
     bool has_folders = strchr(table->paths[0], '/') != NULL;
     if (!has_folders && ds_images_join(importer->old, names, &importer->arena, join, err))
         return true;
@@ -143,8 +147,36 @@ static bool import_table(ds_image_importer *importer, ds_source *source, ds_erro
     return ds_pictures_find_beside(importer, &table, err);
 }
 
-static bool read_input(ds_image_importer *importer, ds_error *err)
+static bool import_texts(ds_image_importer *importer, ds_error *err)
 {
+    const ds_image_import *request = importer->request;
+    ds_images_record table;
+    if (!ds_items_read(request->path, request->column, importer->progress, &importer->arena, &table, err))
+        return false;
+
+    if (importer->old)
+        return attach_labels(importer, &table, err);
+    importer->images = table;
+    return true;
+}
+
+/* `stored` is the store's main set, or NULL. */
+static bool read_input(ds_image_importer *importer, const ds_images_record *stored, ds_error *err)
+{
+    const ds_image_import *request = importer->request;
+    if (stored && request->are_texts && !stored->are_texts)
+        return ds_fail(err,
+                       "%s is a study of images; give the items a new store with -s, or make them a label "
+                       "of the images for `dimscope extract --text`",
+                       ds_store_path(importer->store));
+
+    bool has_texts = stored && stored->are_texts;
+    if (has_texts && (request->root || ds_is_directory(request->path)))
+        return ds_fail(err, "%s is a study of texts; give pictures a new store with -s",
+                       ds_store_path(importer->store));
+    if (has_texts || request->are_texts)
+        return import_texts(importer, err);
+
     if (ds_is_directory(importer->request->path))
         return import_tree(importer, err);
 
@@ -197,7 +229,8 @@ static void report_contents(const ds_image_importer *importer)
 {
     const ds_images_record *images = &importer->images;
     ds_buffer line = {0};
-    ds_buffer_format(&line, "%s image%s", ds_count_text(images->count).text, ds_plural(images->count));
+    ds_buffer_format(&line, "%s %s%s", ds_count_text(images->count).text, ds_images_noun(images),
+                     ds_plural(images->count));
 
     size_t classes = images->categories.class_count;
     if (classes)
@@ -207,7 +240,7 @@ static void report_contents(const ds_image_importer *importer)
 
     for (size_t i = 0; i < images->labelling_count; i++)
         ds_buffer_format(&line, "%s%s", i ? ", " : "; further labels: ", images->labellings[i].name);
-    if (!importer->pictured && !images->thumbnails.id)
+    if (!importer->pictured && !images->thumbnails.id && !images->are_texts)
         ds_buffer_text(&line, "; no pictures (`dimscope import images DIR` attaches them)");
 
     ds_note(importer->progress, "%s", ds_buffer_string(&line));
@@ -246,17 +279,29 @@ static void report(const ds_image_importer *importer)
             show_row(images, row, importer->progress);
 }
 
+static bool append(ds_image_importer *importer, const ds_images_record *old, ds_pool *pool, ds_error *err)
+{
+    if (!old)
+        return ds_fail(err, "%s has no images yet, so leave out --append", ds_store_path(importer->store));
+    if (!read_input(importer, old, err))
+        return false;
+    return ds_importer_append(importer, old, pool, err);
+}
+
 static bool run(ds_image_importer *importer, ds_pool *pool, ds_error *err)
 {
     ds_store *store = importer->store;
     ds_images_record *old = NULL;
     if (store && !ds_record_get(store, &ds_images_type, DS_KEY(DS_MAIN_SET), &importer->arena, &old, err))
         return false;
+    if (importer->request->append)
+        return append(importer, old, pool, err);
+
     importer->old = old;
     if (old)
         importer->images = *old;
 
-    if (!read_input(importer, err))
+    if (!read_input(importer, old, err))
         return false;
     if (importer->request->dry_run) {
         size_t kept = 0;

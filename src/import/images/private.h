@@ -5,6 +5,7 @@
 #include "import/images/import.h"
 #include "import/images/labelling.h"
 #include "import/images/listing.h"
+#include "import/images/rows.h"
 
 /* One run of `import images`. */
 typedef struct {
@@ -12,7 +13,7 @@ typedef struct {
     const ds_image_import *request;
     const ds_progress *progress;
     ds_arena arena;
-    const ds_images_record *old; /* NULL in a new store */
+    const ds_images_record *old; /* NULL in a new store, and for rows that are to be appended */
     ds_images_record images;     /* as they will be, unless another command changes them meanwhile */
     size_t pictured;             /* rows that get a picture from this import */
     size_t replaced;             /* of those, the ones that had another */
@@ -38,5 +39,16 @@ bool ds_pictures_find_beside(ds_image_importer *importer, const ds_images_record
 
 /* Stages a thumbnail and a hash for each row that has a path. The other rows keep what they had. */
 bool ds_thumbnails_stage(ds_image_importer *importer, ds_pool *pool, ds_error *err);
+
+/* As ds_images_from_sheet, with the texts in that column. */
+bool ds_items_from_sheet(const ds_sheet *sheet, size_t column, const ds_progress *progress, ds_arena *arena,
+                         ds_images_record *items, ds_error *err);
+/* Pairs the rows of `table` with the items that have the very same text. */
+bool ds_items_join(const ds_images_record *items, const ds_images_record *table, ds_arena *arena,
+                   ds_join *join, ds_error *err);
+
+/* Once the input is read as if for a new store: adds those of its rows that `old` lacks, and publishes. */
+bool ds_importer_append(ds_image_importer *importer, const ds_images_record *old, ds_pool *pool,
+                        ds_error *err);
 
 #endif

@@ -10,6 +10,7 @@
 
 enum { LABEL_COLUMN_LIMIT = 1000 };
 
+#define CATEGORY_COLUMN "category|class"
 #define PATH_COLUMN "path|filepath|imagepath"
 
 typedef struct {
@@ -158,7 +159,8 @@ static void report_columns(const table *t, const ds_progress *progress)
 {
     ds_column_use *uses = NULL;
     size_t count = 0;
-    ds_append(t->arena, uses, count, (ds_column_use){t->filename, "the name"});
+    ds_append(t->arena, uses, count,
+              (ds_column_use){t->filename, t->images->are_texts ? "the item" : "the name"});
     ds_append(t->arena, uses, count, (ds_column_use){t->path, "the picture"});
     ds_append(t->arena, uses, count, (ds_column_use){t->category, "the category"});
     ds_append(t->arena, uses, count, (ds_column_use){t->position, "the order"});
@@ -172,7 +174,7 @@ static bool find_columns(table *t, ds_error *err)
 {
     const ds_sheet *sheet = t->sheet;
     t->filename = ds_sheet_find(sheet, DS_IMAGES_KEY);
-    t->category = ds_sheet_find(sheet, "category|class");
+    t->category = ds_sheet_find(sheet, CATEGORY_COLUMN);
     t->path = ds_sheet_find(sheet, PATH_COLUMN);
     t->position = ds_sheet_find(sheet, "row");
 
@@ -198,6 +200,27 @@ bool ds_images_from_sheet(const ds_sheet *sheet, const ds_progress *progress, ds
         return false;
 
     if (!check_last_row(&t, err) || !ds_images_check_distinct(images, sheet->name, arena, err))
+        return false;
+    report_columns(&t, progress);
+    return warn_of_labels(&t, progress, err);
+}
+
+bool ds_items_from_sheet(const ds_sheet *sheet, size_t column, const ds_progress *progress, ds_arena *arena,
+                         ds_images_record *items, ds_error *err)
+{
+    table t = {.sheet = sheet, .filename = column, .path = DS_NONE, .images = items, .arena = arena};
+    t.position = ds_sheet_find(sheet, "row");
+    t.category = ds_sheet_find(sheet, CATEGORY_COLUMN);
+    if (t.category == column)
+        t.category = DS_NONE;
+
+    if (!ds_images_new(sheet->row_count, sheet->name, arena, items, err))
+        return false;
+    items->are_texts = true;
+    for (size_t item = 0; item < items->count; item++)
+        items->filenames[item] = cell(&t, item, column);
+
+    if (!read_labellings(&t, err))
         return false;
     report_columns(&t, progress);
     return warn_of_labels(&t, progress, err);

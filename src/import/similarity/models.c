@@ -5,6 +5,7 @@
 #include "base/small.h"
 #include "base/text.h"
 #include "import/arrays/inputs.h"
+#include "store/earlier.h"
 #include "study/extraction.h"
 #include "study/study.h"
 
@@ -67,7 +68,11 @@ bool ds_matrix_models_stage(ds_matrix_models *models, const char *name, const ds
         return ds_fail_in(err, "%s", name);
     staged.matrix.made = ds_provenance_now(staged.matrix.fingerprint, MATRIX_METHOD, "");
 
-    if (present && !check_replaceable(models, &staged, present, err))
+    ds_features_record *replaced = present;
+    if (model && !present && !models->import->replace &&
+        !ds_earlier_features_get(models->store, model->id, &models->arena, &replaced, err))
+        return false;
+    if (replaced && !check_replaceable(models, &staged, replaced, err))
         return false;
     ds_append(&models->arena, models->staged, models->count, staged);
     return true;
@@ -87,7 +92,7 @@ static bool has_vision_networks(ds_store *store, bool *found, ds_error *err)
         return false;
 
     *found = false;
-    for (size_t m = 0; m < study->model_count; m++)
+    for (size_t m = 0; m < study->model_count && !study->images->are_texts; m++)
         *found |= !study->models[m].record->outside && is_vision_network(&study->models[m]);
 
     ds_study_free(study);
@@ -139,7 +144,7 @@ static bool put(const publishing *work, const ds_staged_matrix *staged, ds_arena
 
     ds_features_record matrix = staged->matrix;
     matrix.key = DS_KEY(model->id, DS_MAIN_SET);
-    return ds_record_put(models->store, &ds_features_type, &matrix, err);
+    return ds_features_put(models->store, &matrix, err);
 }
 
 static bool put_all(ds_store *store, void *context, ds_error *err)

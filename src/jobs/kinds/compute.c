@@ -7,6 +7,7 @@
 #include "jobs/kind.h"
 #include "jobs/slurm/slurm.h"
 #include "math/blas.h"
+#include "study/waiting.h"
 
 /* A login node's many cores are no measure of what a task should ask for. */
 enum { TASK_THREADS = 4 };
@@ -175,6 +176,8 @@ static bool plan_stages(ds_job *job, ds_job_plan *plan, ds_error *err)
     if (job->record && !follow_names(job, &request, err))
         return false;
     if (asked->recording && !add_recordings(job, &request, err))
+        return false;
+    if (!ds_study_check_waiting(job->study, job->progress, err))
         return false;
     if (!ds_compute_plan_make(stages, job->study, &request, job->arena, err))
         return false;

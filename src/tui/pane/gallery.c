@@ -28,17 +28,24 @@ static size_t capacity(ds_cell_area area, int height)
 /* The largest size at which all fit, unless that is too small to make out. 0 leaves only the captions. */
 static int choose_height(const ui_app *app, const ui_pane *pane, ds_cell_area area)
 {
-    int most = DS_MIN(area.height - 1, area.width / 2), height = most;
+    const double zoom_factor = 1.3;
+    int most = DS_MIN(area.height - 1, area.width / 2);
     if (!ui_has_pictures(app) || most < SMALLEST_LINES)
         return 0;
-    int least = app->terminal.images == UI_IMAGES_BLOCKS ? LEAST_BLOCK_LINES : LEAST_PIXEL_LINES;
-    least = DS_MIN(area.height / DS_MAX(area.height / (least + 1), 1) - 1, least + 1);
+
+    /* The least size grows by a line if that leaves room for as many rows. */
+    int legible = app->terminal.images == UI_IMAGES_BLOCKS ? LEAST_BLOCK_LINES : LEAST_PIXEL_LINES;
+    int rows = DS_MAX(area.height / (legible + 1), 1);
+    int least = DS_MIN(area.height / rows - 1, legible + 1);
+
+    int height = most;
     while (height > least && capacity(area, height) < pane->content.rows.count)
         height--;
+
     for (int step = 0; step < pane->place.zoom; step++)
-        height = (int)ceil(height * 1.3);
+        height = (int)ceil(height * zoom_factor);
     for (int step = 0; step > pane->place.zoom; step--)
-        height = (int)(height / 1.3);
+        height = (int)(height / zoom_factor);
     return DS_MIN(DS_MAX(height, SMALLEST_LINES), most);
 }
 
@@ -69,9 +76,12 @@ static void draw_caption(ui_app *app, ds_cell_area tile, const char *text, ui_ro
 static bool draw(ui_app *app, ui_pane *pane, ds_cell_area area, bool focused, ds_error *err)
 {
     ui_content *content = &pane->content;
+    content->shows_words = app->study->images->are_texts;
+    if (content->shows_words)
+        return ui_words_pane.draw(app, pane, area, focused, err);
+
     int height = choose_height(app, pane, area);
     int width = DS_MIN(tile_width(height), area.width);
-    (void)err;
 
     content->tile_height = height;
     content->across = DS_MAX((area.width + 1) / (width + 1), 1);
@@ -98,7 +108,9 @@ static bool draw(ui_app *app, ui_pane *pane, ds_cell_area area, bool focused, ds
 
 static ui_reply act(ui_app *app, ui_pane *pane, ui_action action, const char *argument, ds_error *err)
 {
-    (void)argument, (void)err;
+    if (app->study->images->are_texts)
+        return ui_words_pane.act(app, pane, action, argument, err);
+
     ui_place *place = &pane->place;
     if (action == UI_ZOOM_IN || action == UI_ZOOM_OUT) {
         int step = action == UI_ZOOM_IN ? 1 : -1;
@@ -117,13 +129,16 @@ static ui_reply act(ui_app *app, ui_pane *pane, ui_action action, const char *ar
 
 static void describe(const ui_app *app, const ui_pane *pane, ds_buffer *out)
 {
-    size_t row = ui_pane_row(pane),
-           image = row == DS_NONE ? DS_NONE : image_at(app, pane, pane->place.cursor);
-    if (image == DS_NONE || pane->content.bare)
+    size_t row = ui_pane_row(pane);
+    if (row == DS_NONE || pane->content.bare)
         return;
-    const ds_table *table = pane->content.table;
-    double loading = ds_table_number(table, row, ds_table_find(table, "loading"));
+    size_t image = image_at(app, pane, pane->place.cursor);
+    if (image == DS_NONE)
+        return;
+
+    double loading = ds_get_number(pane->content.table, row, "loading");
     const char *category = ds_labelling_class(&app->study->images->categories, image);
+
     ds_buffer_text(out, app->study->images->filenames[image]);
     if (category)
         ds_buffer_format(out, " · %s", category);
@@ -133,7 +148,13 @@ static void describe(const ui_app *app, const ui_pane *pane, ds_buffer *out)
 
 static void click(ui_pane *pane, int x, int y)
 {
-    int height = pane->content.tile_height, column = (x - pane->body.x) / (tile_width(height) + 1);
+    if (pane->content.shows_words) {
+        ui_words_pane.click(pane, x, y);
+        return;
+    }
+
+    int height = pane->content.tile_height;
+    int column = (x - pane->body.x) / (tile_width(height) + 1);
     int index = (y - pane->body.y) / (height + 1) * pane->content.across + column;
     if (y >= pane->body.y && column < pane->content.across && (size_t)index < pane->content.page)
         ui_pane_move_to(pane, pane->place.top + (size_t)index);

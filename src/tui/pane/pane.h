@@ -23,6 +23,8 @@ typedef struct {
 } ui_pane_type;
 
 extern const ui_pane_type ui_list_pane, ui_chart_pane, ui_gallery_pane, ui_text_pane;
+/* Not for views: a gallery hands its work to this one in a study of texts. */
+extern const ui_pane_type ui_words_pane;
 
 #define UI_LOG_AXES "x|y|xy|none"
 
@@ -74,6 +76,7 @@ struct ui_content {
     const char *where; /* the chart's own, and the user's filter */
     /* Made by drawing. */
     ds_chart_frame frame;
+    bool shows_words;
     int tile_height, across;
     size_t page, line_count;
 };

@@ -87,12 +87,15 @@ static bool show_top_images(ui_app *app, ui_view *view, ds_address dim, ds_error
     if (!ui_pane_show(&view->panes[LIST], list, err))
         return false;
     ui_pane_title(&view->panes[LIST], "list%s", cap);
-    if (!ui_has_pictures(app))
+    bool are_texts = app->study->images->are_texts;
+    if (!ui_has_pictures(app) && !are_texts)
         return true;
 
+    if (are_texts)
+        pictures.name = "words";
     if (!ui_pane_show(&view->panes[PICTURES], pictures, err))
         return false;
-    ui_pane_title(&view->panes[PICTURES], "pictures%s", cap);
+    ui_pane_title(&view->panes[PICTURES], "%s%s", pictures.name, cap);
     return true;
 }
 

@@ -196,7 +196,7 @@ static bool choose_dims(ui_app *app, ds_buffer *kept, ds_error *err)
 
 bool ui_open_rating(ui_app *app, ds_error *err)
 {
-    if (!ui_has_pictures(app))
+    if (!ui_has_pictures(app) && !app->study->images->are_texts)
         return ds_fail(err, "rating needs pictures: `dimscope import images FOLDER` attaches them");
     ui_view *view = ui_need_writable(app, err) ? ui_form_new(err) : NULL;
     if (!view || !choose_dims(app, &view->kept, err)) {
