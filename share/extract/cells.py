@@ -1,11 +1,12 @@
 """A layer's maps or patch tokens as a small square of cells, and the region of the picture that they cover.
 
 A row of cells is that region (left, top, width and height, as shares of the picture's sides), and then the
-features of each cell, line by line from the top.
+features of each cell, line by line from the top. A second square, of a finer layer, may follow.
 """
 
 import math
 
+import attention
 import numpy as np
 import torch
 from network import Inputs, Network, Refusal
@@ -15,6 +16,7 @@ REGION_VALUES = 4
 # Class, distillation and register tokens, which stand before the patches.
 MOST_EXTRA_TOKENS = 16
 LARGEST_SIDE = 8
+GOLDEN_RATIO = (1 + 5**0.5) / 2
 NO_PLACES = "its output has no places in the picture; heat maps need a layer of maps or of patch tokens"
 
 
@@ -36,15 +38,18 @@ def patch_grid(tokens: int, inputs: Inputs) -> tuple[int, int]:
     raise Refusal(NO_PLACES)
 
 
-def as_maps(values: torch.Tensor, channels_last: bool, inputs: Inputs) -> torch.Tensor:
-    """Items by channels by lines by columns."""
+def as_maps(
+    values: torch.Tensor, channels_last: bool, inputs: Inputs, watcher: attention.Watcher | None
+) -> torch.Tensor:
+    """Items by channels by lines by columns. A watcher weighs patches by the class token's attention."""
     if values.ndim == 2:
         raise Refusal(NO_PLACES)
     if values.ndim == 4:
         return values.permute(0, 3, 1, 2) if channels_last else values
 
     lines, columns = patch_grid(values.shape[1], inputs)
-    return values[:, -lines * columns :].transpose(1, 2).unflatten(2, (lines, columns))
+    patches = watcher.weigh(values, lines * columns) if watcher else values[:, -lines * columns :]
+    return patches.transpose(1, 2).unflatten(2, (lines, columns))
 
 
 def side_for(maps: torch.Tensor) -> int:
@@ -58,15 +63,32 @@ def side_for(maps: torch.Tensor) -> int:
 
 
 def pool(maps: torch.Tensor, side: int) -> torch.Tensor:
-    cells = torch.nn.functional.adaptive_avg_pool2d(maps.float(), side)
-    return cells.permute(0, 2, 3, 1).flatten(1).to("cpu", copy=True)
+    """Items by cells by channels."""
+    if max(maps.shape[2:]) < side:
+        cells = torch.nn.functional.interpolate(maps.float(), side, mode="bilinear")
+    else:
+        cells = torch.nn.functional.adaptive_avg_pool2d(maps.float(), side)
+    return cells.flatten(2).transpose(1, 2).to("cpu", copy=True)
 
 
-def span_of(ramp: torch.Tensor) -> tuple[float, float]:
-    """Where a line of the network's input starts in the picture, and its length. Its ends may be padding."""
-    count = len(ramp)
-    middle = np.arange(int(0.4 * count), int(0.6 * count) + 1)
-    length, start = np.polyfit((middle + 0.5) / count, ramp[middle].numpy(), 1)
+def as_rows(squares: list[torch.Tensor]) -> torch.Tensor:
+    """A square with fewer channels is filled up with zeros."""
+    width = max(square.shape[2] for square in squares)
+    filled = [torch.nn.functional.pad(square, (0, width - square.shape[2])) for square in squares]
+    return torch.cat(filled, dim=1).flatten(1)
+
+
+def middle_of(count: int) -> np.ndarray:
+    """The rest may be padding."""
+    return np.arange(int(0.4 * count), int(0.6 * count) + 1)
+
+
+def span_of(ramps: torch.Tensor) -> tuple[float, float]:
+    """Where the lines of the network's input start in the picture, and their length."""
+    lines, count = ramps.shape
+    ramp = ramps.numpy()[middle_of(lines)].mean(0)
+    middle = middle_of(count)
+    length, start = np.polyfit((middle + 0.5) / count, ramp[middle], 1)
     return start, length
 
 
@@ -86,7 +108,9 @@ def region_of(network: Network, size: tuple[int, int]) -> torch.Tensor:
     if comes_as_patches:
         return torch.tensor([0.0, 0.0, 1.0, 1.0])
 
-    places = (seen(255 * ramps) - black) / (white - black)
-    left, seen_width = span_of(places[0, places.shape[1] // 2])
-    top, seen_height = span_of(places[1, :, places.shape[2] // 2])
+    # Rounding to bytes would tilt a short stretch of a ramp. With this, it averages out over the lines.
+    dither = np.add.outer(np.arange(height), np.arange(width))[..., None] * GOLDEN_RATIO % 1 - 0.5
+    places = (seen((255 * ramps + dither).clip(0, 255)) - black) / (white - black)
+    left, seen_width = span_of(places[0])
+    top, seen_height = span_of(places[1].T)
     return torch.tensor([left, top, seen_width, seen_height], dtype=torch.float32)

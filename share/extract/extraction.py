@@ -45,8 +45,11 @@ class Extraction:
         found = self.survey()
         for name, has_cells in zip(names, of_cells, strict=True):
             layer = layers.choose(found, name)
-            chosen = layers.CELLS if has_cells else layers.pooling_of(self.network, layer, pooling)
-            self.taps.append(layers.Tap(layer, chosen))
+            chosen = layers.pooling_of(self.network, layer, pooling)
+            if has_cells:
+                self.taps.append(layers.cell_tap(self.network, found, layer, chosen))
+            else:
+                self.taps.append(layers.Tap(layer, chosen))
 
         probed = layers.run(self.network, self.taps, self.probe(1))
         self.widths = [rows.shape[1] for rows in probed]

@@ -111,6 +111,7 @@ def create(address: str, source: Source, has_fixed_size: bool) -> Network:
         prepare=lambda picture: {"pixel_values": transform(picture)},
         metadata={"preprocessing": description, "library": f"timm {timm.__version__}"},
         class_token=has_class_token(model),
+        head_averages=getattr(model, "global_pool", "token") != "token",
         channels_last=getattr(model, "output_fmt", None) == "NHWC",
     )
     if source.weights:

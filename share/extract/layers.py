@@ -2,13 +2,15 @@
 
 import contextlib
 import difflib
+import itertools
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import attention
 import cells
 import torch
 from network import Inputs, Network, Output, Refusal
@@ -34,6 +36,12 @@ class Tap:
     layer: Layer
     pooling: str
     side: int = 0  # of its square of cells, which the first pass settles
+    finer: Layer | None = None  # an earlier layer, whose cells go with its own
+    watcher: attention.Watcher | None = None  # if the model is of the class token
+
+    @property
+    def layers(self) -> list[Layer]:
+        return [self.finer, self.layer] if self.finer else [self.layer]
 
 
 class Enough(Exception):
@@ -133,18 +141,47 @@ def pool_branch(network: Network, pooling: str, values: torch.Tensor, shape: tup
     return values
 
 
-def pool_cells(network: Network, tap: Tap, output: Output, inputs: Inputs) -> torch.Tensor:
-    shape = tap.layer.shapes[-1]
+def side_of(network: Network, layer: Layer) -> int:
+    """Of its maps, or 0 if it has none."""
+    shape = layer.shapes[-1]
+    if len(shape) != 3:
+        return 0
+    lines, columns = (shape[axis - 1] for axis in spatial_axes(network, shape))
+    return lines if lines == columns else 0
+
+
+def finer_layer(network: Network, layers: dict[str, Layer], layer: Layer) -> Layer | None:
+    """The last one with maps of twice the side, if the layer's are coarse.
+
+    A place in a deep layer sees most of the picture, so it tells what is there better than where.
+    """
+    side = side_of(network, layer)
+    if not 1 < side <= cells.LARGEST_SIDE:
+        return None
+
+    earlier = itertools.takewhile(lambda other: other is not layer, layers.values())
+    finer = [other for other in earlier if abs(side_of(network, other) - 2 * side) <= 1]
+    return finer[-1] if finer else None
+
+
+def cell_tap(network: Network, layers: dict[str, Layer], layer: Layer, pooling: str) -> Tap:
+    """For the model that this pooling of the layer gives."""
+    tap = Tap(layer, CELLS, finer=finer_layer(network, layers, layer))
+    is_summary = pooling == "head" and not network.head_averages
+    if network.class_token and (pooling == "first" or is_summary):
+        tap.watcher = attention.Watcher()
+    return tap
+
+
+def pool_cells(network: Network, tap: Tap, layer: Layer, output: Output, inputs: Inputs) -> torch.Tensor:
+    shape = layer.shapes[-1]
     channels_last = len(shape) == 3 and spatial_axes(network, shape) == (1, 2)
-    maps = cells.as_maps(output.branches[-1], channels_last, inputs)
+    maps = cells.as_maps(output.branches[-1], channels_last, inputs, tap.watcher)
     tap.side = tap.side or cells.side_for(maps)
     return cells.pool(maps, tap.side)
 
 
-def pool(network: Network, tap: Tap, output: Output, inputs: Inputs) -> torch.Tensor:
-    if tap.pooling == CELLS:
-        return pool_cells(network, tap, output, inputs)
-
+def pool(network: Network, tap: Tap, output: Output) -> torch.Tensor:
     if tap.pooling == "head" and output.head:
         parts = [output.head()]
     else:
@@ -159,17 +196,32 @@ def run(network: Network, taps: list[Tap], inputs: Inputs) -> list[torch.Tensor]
     """The rows of each tap."""
     rows: dict[int, torch.Tensor] = {}
     calls: Counter[str] = Counter()
+    squares: dict[int, list[torch.Tensor]] = defaultdict(list)
+
+    def take_for(index: int, tap: Tap, layer: Layer, output: Output) -> None:
+        if tap.pooling != CELLS:
+            rows[index] = pool(network, tap, output)
+            return
+
+        squares[index].insert(0, pool_cells(network, tap, layer, output, inputs))
+        if layer is tap.layer:
+            rows[index] = cells.as_rows(squares[index])
 
     def take(name: str, output: Output) -> None:
         calls[name] += 1
         for index, tap in enumerate(taps):
-            if tap.layer.name == name and tap.layer.calls == calls[name]:
-                rows[index] = pool(network, tap, output, inputs)
+            for layer in tap.layers:
+                if layer.name == name and layer.calls == calls[name]:
+                    take_for(index, tap, layer, output)
         if len(rows) == len(taps):
             raise Enough
 
-    inner = {tap.layer.name for tap in taps} - {PENULTIMATE}
+    inner = {layer.name for tap in taps for layer in tap.layers} - {PENULTIMATE}
     modules = {name: network.module.get_submodule(name) for name in inner}
-    with listening(modules, lambda name, values: take(name, Output([values]))), contextlib.suppress(Enough):
+    with contextlib.ExitStack() as stack, contextlib.suppress(Enough):
+        stack.enter_context(listening(modules, lambda name, values: take(name, Output([values]))))
+        for tap in taps:
+            if tap.watcher:
+                stack.enter_context(tap.watcher)
         take(PENULTIMATE, network.forward(inputs))
     return [rows[index] for index in range(len(taps))]

@@ -95,7 +95,7 @@ def list_layers(extraction: Extraction) -> None:
 def extract(extraction: Extraction, request: dict[str, Any]) -> None:
     extraction.choose(request["layers"], request["cells"], request["pool"])
     metadata = [extraction.describe(tap) for tap in extraction.taps]
-    counts = [tap.side**2 for tap in extraction.taps]
+    counts = [len(tap.layers) * tap.side**2 for tap in extraction.taps]
     widths = zip(extraction.widths, counts, strict=True)
     columns = [width + cells.REGION_VALUES if count else width for width, count in widths]
     say(columns=columns, cells=counts, metadata=metadata, device=str(extraction.device))

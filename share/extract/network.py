@@ -43,6 +43,7 @@ class Network:
     metadata: dict[str, str]
     reads_text: bool = False
     class_token: bool = False
+    head_averages: bool = False  # its head reads the patches, even if it has a class token
     channels_last: bool = False
     leading_tokens: int = 0  # that are no part of the text, and stay out of a mean
     lacking: list[str] = field(default_factory=list)  # the weights that its file did not have

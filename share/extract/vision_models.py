@@ -207,5 +207,6 @@ def load(source: Source) -> Network:
         prepare=prepare,
         metadata={"preprocessing": description, **loaded.metadata},
         class_token=has_class_token(loaded.part) and not config.is_encoder_decoder,
+        head_averages=getattr(config, "use_mean_pooling", False),
         lacking=loaded.lacking,
     )

@@ -30,25 +30,46 @@ bool ds_model_is_of_network(const ds_model_record *model)
            !ds_model_metadata(model, DS_TEXT_COLUMN);
 }
 
-static bool find_direction(ds_heat *heat, ds_address dim, ds_arena *scratch, ds_error *err)
+/* A ridge regression, whose penalty is the directions' mean sum of squares. Principal directions are
+ * uncorrelated, so each has its weight apart from the others. `means` has a row every `stride` numbers. */
+static void regress(const ds_heat_record *record, const float *loadings, const float *means, size_t stride,
+                    double *weights)
+{
+    double mean_loading = 0;
+    for (size_t row = 0; row < record->rows; row++)
+        mean_loading += loadings[row] / (double)record->rows;
+
+    double squares[DS_MOST_HEAT_DIRECTIONS] = {0};
+    for (size_t row = 0; row < record->rows; row++) {
+        for (size_t k = 0; k < record->directions; k++) {
+            double mean = means[row * stride + k];
+            weights[k] += (loadings[row] - mean_loading) * mean;
+            squares[k] += mean * mean;
+        }
+    }
+
+    double penalty = 0;
+    for (size_t k = 0; k < record->directions; k++)
+        penalty += squares[k] / (double)record->directions;
+    for (size_t k = 0; penalty > 0 && k < record->directions; k++)
+        weights[k] /= squares[k] + penalty;
+}
+
+static bool find_weights(ds_heat *heat, ds_address dim, ds_arena *scratch, ds_error *err)
 {
     const ds_heat_record *record = heat->record;
     const float *loadings = ds_fit_read_column(heat->store, dim.model->fit, dim.dim, scratch, err);
     if (!loadings)
         return false;
 
-    size_t row_size = record->directions * sizeof(float);
+    size_t stride = record->layers * record->directions;
+    size_t row_size = stride * sizeof(float);
     float *means = ds_arena_alloc(scratch, record->rows, row_size, err);
     if (!means || !ds_blob_read(heat->store, &record->means, 0, record->rows * row_size, means, err))
         return false;
 
-    double mean_loading = 0;
-    for (size_t row = 0; row < record->rows; row++)
-        mean_loading += loadings[row] / (double)record->rows;
-
-    for (size_t row = 0; row < record->rows; row++)
-        for (size_t k = 0; k < record->directions; k++)
-            heat->direction[k] += (loadings[row] - mean_loading) * means[row * record->directions + k];
+    for (size_t layer = 0; layer < record->layers; layer++)
+        regress(record, loadings, means + layer * record->directions, stride, heat->weights[layer]);
     return true;
 }
 
@@ -67,7 +88,7 @@ ds_heat *ds_heat_of(const ds_study *study, ds_address dim, ds_arena *arena, ds_e
     heat->record = record;
 
     ds_arena scratch = {0};
-    bool ok = find_direction(heat, dim, &scratch, err);
+    bool ok = find_weights(heat, dim, &scratch, err);
     ds_arena_free(&scratch);
     return ok ? heat : NULL;
 }
@@ -86,18 +107,39 @@ static void normalise(double *map, size_t count)
         map[cell] = most > least ? (map[cell] - least) / (most - least) : most > 0;
 }
 
+/* In units of its deviation over the picture, so that the layers count alike. */
+static void add_layer(const ds_heat_record *record, const int8_t *cells, const double *weights, double *map)
+{
+    size_t count = record->side * record->side;
+    double own[MOST_CELLS] = {0};
+    double mean = 0;
+    for (size_t cell = 0; cell < count; cell++) {
+        for (size_t k = 0; k < record->directions; k++)
+            own[cell] += cells[cell * record->directions + k] * weights[k];
+        mean += own[cell] / (double)count;
+    }
+
+    double squares = 0;
+    for (size_t cell = 0; cell < count; cell++)
+        squares += (own[cell] - mean) * (own[cell] - mean);
+
+    double deviation = squares > 0 ? sqrt(squares / (double)count) : 1;
+    for (size_t cell = 0; cell < count; cell++)
+        map[cell] += own[cell] / deviation;
+}
+
 static bool read_map(const ds_heat *heat, size_t row, double *map, ds_error *err)
 {
     const ds_heat_record *record = heat->record;
     size_t count = record->side * record->side;
-    size_t size = count * record->directions;
+    size_t layer_size = count * record->directions;
+    size_t size = record->layers * layer_size;
     ds_arena scratch = {0};
     int8_t *cells = ds_new(&scratch, int8_t, size, err);
     bool ok = cells && ds_blob_read(heat->store, &record->values, row * size, size, cells, err);
 
-    for (size_t cell = 0; ok && cell < count; cell++)
-        for (size_t k = 0; k < record->directions; k++)
-            map[cell] += cells[cell * record->directions + k] * heat->direction[k];
+    for (size_t layer = 0; ok && layer < record->layers; layer++)
+        add_layer(record, cells + layer * layer_size, heat->weights[layer], map);
     normalise(map, count);
 
     ds_arena_free(&scratch);

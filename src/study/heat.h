@@ -1,5 +1,5 @@
-/* Where in a picture a dimension is. A cell's heat is its features times the direction in which the pictures'
- * mean cells vary with the loadings, Σ (w − w̄) m. That needs no network, so any later fit has heat maps. */
+/* Where in a picture a dimension is. The loadings are regressed on the pictures' mean cells, and a cell's
+ * heat is what that regression makes of it. This needs no network, so any later fit has heat maps. */
 #ifndef DIMSCOPE_STUDY_HEAT_H
 #define DIMSCOPE_STUDY_HEAT_H
 
@@ -12,7 +12,7 @@
 typedef struct {
     ds_store *store;
     const ds_heat_record *record;
-    double direction[DS_MOST_HEAT_DIRECTIONS];
+    double weights[DS_MOST_HEAT_LAYERS][DS_MOST_HEAT_DIRECTIONS];
 } ds_heat;
 
 /* Whether its cells are stored. A record that cannot be read counts as none. */

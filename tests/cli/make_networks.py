@@ -23,6 +23,7 @@ folder = Path(sys.argv[1])
 pictures = [Image.open(path).convert("RGB") for path in sorted((folder / "images").iterdir())]
 texts = (folder / "texts.txt").read_text().splitlines()
 expected = {}
+cells = {}  # by MODEL:SQUARE: pictures by cells by channels
 torch.manual_seed(1)
 torch.set_num_threads(1)
 torch.set_grad_enabled(False)
@@ -82,6 +83,14 @@ def make_timm():
     expected["resnet.layer2"] = model.forward_intermediates(batch, indices=[2])[1][0].mean((2, 3))
     # An in-place ReLU follows this one.
     expected["resnet.bn1"] = model.bn1(model.conv1(batch)).mean((2, 3))
+
+    finer, last = model.forward_intermediates(batch, indices=[3, 4])[1]
+    squares = [
+        torch.nn.functional.interpolate(last, 8, mode="bilinear"),
+        torch.nn.AdaptiveAvgPool2d(8)(finer),
+    ]
+    for layer, square in enumerate(squares):
+        cells[f"resnet:{layer}"] = square.flatten(2).transpose(1, 2)
 
     model, batch = save_timm("test_convnext", "convnext")
     block = model.stages[0].blocks[0]
@@ -144,7 +153,12 @@ def make_bare():
     towers = {"text_config": {**SMALL, "vocab_size": 64}, "vision_config": VISION}
     save_pooled("clip", hf.CLIPModel(hf.CLIPConfig(**towers)), hf.CLIPImageProcessor(size=32, crop_size=32))
     save_pooled("siglip", hf.SiglipModel(hf.SiglipConfig(**towers)), hf.SiglipImageProcessor(size=SQUARE))
-    save_pooled("dinov2", hf.Dinov2Model(hf.Dinov2Config(**VISION)))
+    model, batch = save_pooled("dinov2", hf.Dinov2Model(hf.Dinov2Config(**VISION)))
+    model.set_attn_implementation("eager")
+    output = model(**batch, output_attentions=True)
+    attention = output.attentions[-1][:, :, 0, 1:].mean(1)[..., None]
+    cells["dinov2:0"] = output.last_hidden_state[:, 1:] * attention / attention.mean(1, keepdim=True)
+
     save_pooled("dinov3", hf.DINOv3ViTModel(hf.DINOv3ViTConfig(**VISION, num_register_tokens=2)))
     save_pooled("dinov3_convnext", hf.DINOv3ConvNextModel(hf.DINOv3ConvNextConfig(hidden_sizes=[8] * 4)))
 
@@ -312,4 +326,5 @@ for make in (
 ):
     make()
 np.savez(folder / "expected.npz", **{name: rows.numpy() for name, rows in expected.items()})
+np.savez(folder / "cells.npz", **{name: values.numpy() for name, values in cells.items()})
 serve()

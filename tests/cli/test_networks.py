@@ -96,6 +96,19 @@ def run_vision_networks(lab):
     assert "layer2" in refusal(lab, "resnet --layer layer_2")
 
 
+def check_cells(lab):
+    """On their first principal direction, whose sign and scale are free."""
+    extract(lab, "resnet dinov2 --cells")
+    assert np.abs(rows(lab, "cells/dinov2.regions") - [0, 0, 1, 1]).max() < 0.01
+    for name, cells in np.load(lab.folder / "cells.npz").items():
+        model, square = name.split(":")
+        means = cells.mean(1)
+        expected = cells @ np.linalg.svd(means - means.mean(0))[2][0]
+
+        found = rows(lab, f"cells/{model}")[:, :, 0].reshape(len(cells), -1, cells.shape[1])[:, int(square)]
+        assert abs(np.corrcoef(found.ravel(), expected.ravel())[0, 1]) > 0.999, name
+
+
 def run_text_models(lab):
     extract(lab, "bert --text caption --layer encoder.layer.0 --layer penultimate")
     extract(lab, "sentence gpt t5 clip_text --text caption")
@@ -130,6 +143,7 @@ def run_checkpoints(lab):
 def test_networks_give_what_their_libraries_give(lab):
     """One test, since each worker of pytest would otherwise import torch to make the networks again."""
     run_vision_networks(lab)
+    check_cells(lab)
     run_text_models(lab)
     run_checkpoints(lab)
 

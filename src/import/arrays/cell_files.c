@@ -64,8 +64,8 @@ bool ds_cell_files_write(const char *features, const ds_heat_cells *cells, ds_er
         return false;
     if (!ds_npy_write(paths.regions, DS_FLOAT32, cells->regions, cells->rows, REGION_VALUES, err))
         return false;
-    return ds_npy_write_stack(paths.values, DS_INT8, cells->values, cells->rows, cells->side * cells->side,
-                              cells->directions, err);
+    return ds_npy_write_stack(paths.values, DS_INT8, cells->values, cells->rows,
+                              cells->layers * cells->side * cells->side, cells->directions, err);
 }
 
 static bool read_shape(const char *path, const ds_array *values, ds_heat_cells *cells, ds_error *err)
@@ -76,13 +76,11 @@ static bool read_shape(const char *path, const ds_array *values, ds_heat_cells *
     cells->directions = one_cell->columns;
     ds_array_close(one_cell);
 
-    size_t count = values->columns / cells->directions;
-    cells->side = (size_t)lround(sqrt((double)count));
-    bool is_square = cells->side > 1 && cells->side * cells->side == count;
-    bool is_small = cells->side <= DS_LARGEST_HEAT_SIDE && cells->directions <= DS_MOST_HEAT_DIRECTIONS;
-    if (values->type != DS_INT8 || !is_square || !is_small)
+    bool has_squares = ds_heat_cells_arrange(cells, values->columns / cells->directions);
+    if (values->type != DS_INT8 || !has_squares || cells->directions > DS_MOST_HEAT_DIRECTIONS)
         return ds_fail(
-            err, "%s must be int8: pictures by a square of at most %d×%d cells by at most %d directions",
+            err,
+            "%s must be int8: pictures by one or two squares of at most %d×%d cells by at most %d directions",
             path, DS_LARGEST_HEAT_SIDE, DS_LARGEST_HEAT_SIDE, DS_MOST_HEAT_DIRECTIONS);
     return true;
 }
