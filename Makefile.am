@@ -58,7 +58,7 @@ include tests/unit/module.am
 
 EXTRA_DIST = \
 	LICENSE README.md pyproject.toml share/python bootstrap include man/dimscope-keys.7.in man/dimscope.1.in man/make-keys-page.sh \
-	man/make-page.sh share/demo/pack.py share/demo/rebuild share/packaging/control.in \
+	man/make-page.sh share/demo/draw.py share/demo/pack.py share/demo/rebuild share/packaging/control.in \
 	share/packaging/copyright share/packaging/dimscope.pc.in share/packaging/make-deb.sh tests/bench \
 	tests/calibrate tests/cli tests/slurm.sh tests/stores tests/fuzz/inputs tests/fuzz/main.c \
 	tests/unit/make_statistics_reference.py tests/unit/statistics_reference.h
@@ -90,29 +90,15 @@ wordsdir = $(pkgdatadir)/words
 dist_words_DATA = share/words/CREDITS share/words/vocabulary.csv
 
 demodir = $(pkgdatadir)/demo
-dist_demo_DATA = \
-	share/demo/CREDITS \
-	share/demo/backgrounds.csv \
-	share/demo/extracted.csv \
-	share/demo/images.csv \
-	share/demo/images.zip \
-	share/demo/models.csv \
-	share/demo/objects.csv
+dist_demo_DATA = share/demo/CREDITS share/demo/images.csv share/demo/images.zip share/demo/models.csv
 demofeaturesdir = $(demodir)/features
-dist_demofeatures_DATA = \
-	share/demo/features/file_names.txt \
-	share/demo/features/detr_resnet50.npz \
-	share/demo/features/dinov2_small.npz \
-	share/demo/features/dinov2_small.encoder.layer.5.npz \
-	share/demo/features/pixels.npz \
-	share/demo/features/resnet18.npz \
-	share/demo/features/resnet18.layer1.npz \
-	share/demo/features/resnet18.layer2.npz \
-	share/demo/features/resnet18.layer3.npz \
-	share/demo/features/resnet18.untrained.npz \
-	share/demo/features/resnet50.npz \
-	share/demo/features/trocr_base.npz \
-	share/demo/features/vit_base.npz
+dist_demofeatures_DATA = $(wildcard $(srcdir)/share/demo/features/*.*)
+democellsdir = $(demofeaturesdir)/cells
+dist_democells_DATA = $(wildcard $(srcdir)/share/demo/features/cells/*.*)
+demotextdir = $(demodir)/text
+dist_demotext_DATA = $(wildcard $(srcdir)/share/demo/text/*.*)
+demodescribeddir = $(demodir)/described
+dist_demodescribed_DATA = $(wildcard $(srcdir)/share/demo/described/*.*)
 
 dist_doc_DATA = $(wildcard $(srcdir)/docs/*.*)
 examplesdir = $(docdir)/examples

@@ -28,9 +28,34 @@ static bool universality(const ds_study *study, ds_address of, ds_figure *figure
     return figure->table;
 }
 
+static const ds_table *rows_of_voters(const ds_study *study, const ds_table *dims, ds_arena *arena,
+                                      ds_error *err)
+{
+    ds_selection rows;
+    if (!ds_select_all(&rows, dims, arena, err))
+        return NULL;
+
+    size_t model = ds_table_find(dims, "model");
+    rows.count = 0;
+    for (size_t row = 0; row < dims->row_count; row++) {
+        if (ds_study_find(study, ds_table_text(dims, row, model))->votes)
+            rows.rows[rows.count++] = row;
+    }
+    if (!rows.count || rows.count == dims->row_count)
+        return dims;
+
+    ds_column_choice columns;
+    if (!ds_choose_columns(&columns, dims, NULL, arena, err))
+        return NULL;
+    return ds_table_part(dims, &rows, &columns, arena, err);
+}
+
+/* Across models, its ρ is that of `analyze consistency`, which leaves out those that have no vote. */
 static bool eta2(const ds_study *study, ds_address of, ds_figure *figure, ds_arena *arena, ds_error *err)
 {
     figure->table = ds_dims_table(study, of.model, true, arena, err);
+    if (figure->table && !of.model)
+        figure->table = rows_of_voters(study, figure->table, arena, err);
     if (!figure->table)
         return false;
 

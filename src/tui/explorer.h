@@ -2,6 +2,7 @@
 #ifndef DIMSCOPE_TUI_EXPLORER_H
 #define DIMSCOPE_TUI_EXPLORER_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "dimscope/base/error.h"
@@ -11,6 +12,7 @@ typedef struct {
     const char *store_path; /* there need be no store yet */
     size_t rank;            /* 0 for the store's default */
     const char *address;    /* MODEL[:K] to open at, or NULL */
+    bool welcomes;          /* the overview is laid out and explained for a newcomer */
     /* NULL, or a value that overrides the settings file. */
     const char *charset, *images, *colors, *mouse;
 } ds_explorer_options;

@@ -1,4 +1,5 @@
 import csv
+import shutil
 import zipfile
 from collections import Counter
 
@@ -8,6 +9,7 @@ import pytest
 from PIL import Image
 
 DEMO = harness.SOURCE / "share/demo"
+ARTISTS = ["emojione", "noto", "openmoji", "twemoji"]
 
 
 def read_column(name, column):
@@ -16,43 +18,82 @@ def read_column(name, column):
 
 
 def test_the_data_is_small_and_consistent():
-    assert sum(path.stat().st_size for path in DEMO.rglob("*")) <= 25_000_000
-    paths = read_column("images.csv", "path")
+    assert sum(path.stat().st_size for path in DEMO.rglob("*")) <= 45_000_000
+    paths = read_column("images.csv", "filename")
     assert sorted(paths) == sorted(zipfile.ZipFile(DEMO / "images.zip").namelist())
-    assert sorted(paths) == sorted((DEMO / "features/file_names.txt").read_text().split())
-    assert Counter(read_column("images.csv", "category")) == dict.fromkeys(
-        read_column("objects.csv", "object"), 12
+    for folder in ("features", "text", "described"):
+        assert sorted(paths) == sorted((DEMO / folder / "file_names.txt").read_text().split())
+
+    drawn = Counter(
+        zip(read_column("images.csv", "category"), read_column("images.csv", "artist"), strict=True)
     )
-    models = sorted(path.stem for path in DEMO.glob("features/*.npz"))
-    assert (
-        models == sorted(read_column("models.csv", "model")) == sorted(read_column("extracted.csv", "model"))
-    )
+    assert drawn == {(name, artist): 1 for name, _ in drawn for artist in ARTISTS}
+
+    models = []
+    for folder in ("features", "text"):
+        shipped = [path.stem for path in DEMO.glob(f"{folder}/*.npz")]
+        assert sorted(shipped) == sorted(read_column(f"{folder}/metadata.csv", "model"))
+        models += shipped
+    assert sorted(models) == sorted(read_column("models.csv", "model"))
 
 
 def test_the_shipped_features_are_of_the_shipped_pictures(dimscope):
-    dimscope("extract", "pixels", "--images", DEMO / "images.zip", "-o", "out")
-    assert (dimscope.folder / "out/file_names.txt").read_text() == (
-        DEMO / "features/file_names.txt"
-    ).read_text()
-    shipped = np.load(DEMO / "features/pixels.npz")["features"].astype(int)
+    names = (DEMO / "features/file_names.txt").read_text().split()
+    zipfile.ZipFile(DEMO / "images.zip").extractall(dimscope.folder / "some", names[::9])
+    dimscope("extract", "pixels", "--images", "some", "-o", "out")
+
+    rows = [names.index(name) for name in (dimscope.folder / "out/file_names.txt").read_text().split()]
+    shipped = np.load(DEMO / "features/pixels.npz")["features"][rows].astype(int)
     assert np.abs(np.load(dimscope.folder / "out/pixels.npy") - shipped).max() <= 2
 
 
+def abridged_program(folder):
+    """A copy of the program whose demo has the shipped files, but lists every sixth concept only."""
+    data = folder / "share/demo"
+    data.mkdir(parents=True)
+    for name in ("dimscope", "dimscope-worker", "config.status"):
+        shutil.copy(harness.BUILD / name, folder)
+    for path in DEMO.iterdir():
+        if path.name != "images.csv":
+            (data / path.name).symlink_to(path)
+
+    header, *rows = (DEMO / "images.csv").read_text(encoding="utf-8").splitlines(keepends=True)
+    kept = [row for number, row in enumerate(rows) if number // len(ARTISTS) % 6 == 0]
+    (data / "images.csv").write_text(header + "".join(kept), encoding="utf-8")
+    return folder / "dimscope"
+
+
 @pytest.mark.skipif(harness.SANITIZED, reason="too slow with sanitizers; smaller studies cover its steps")
-def test_the_demo_builds_once_in_the_cache(dimscope):
-    first = dimscope("demo")
+def test_the_demo_builds_once_in_the_cache(dimscope, explore):
+    program = abridged_program(dimscope.folder / "abridged")
+    dimscope.env["DIMSCOPE_PYTHON"] = "/nonexistent"
+
     folder = dimscope.folder / "cache/dimscope/demo"
+    folder.mkdir(parents=True)
+    (folder / "built").touch()
+    (dimscope.folder / "earlier.csv").write_text("filename\na.jpg\nb.jpg\n")
+    dimscope("-s", folder / "study.dims", "import", "images", "earlier.csv")
+
+    first = dimscope("demo", executable=program)
     assert not dimscope.store.exists()
+    assert len(dimscope.table("-s", folder / "earlier.dims", "list", "images")) == 2
     assert str(folder / "grid.png") in first.stderr + first.stdout
     assert min(Image.open(folder / "grid.png").size) > 500
 
-    models = dimscope.table("-s", folder / "study.dims", "list", "models", "--sort", "universality")
-    assert len(models) == 12 and all(
-        row["state"] == "ready" and row["model"] in first.stdout for row in models
-    )
-    score = {row["model"]: row["universality"] for row in models}
-    assert max(score["pixels"], score["resnet18.untrained"]) < min(score["resnet50"], score["vit_base"])
-
-    second = dimscope("demo", "--no-explore")
+    second = dimscope("demo", "--no-explore", executable=program)
     assert "building" not in second.stderr and second.stdout == first.stdout
-    assert len(dimscope.table("-s", folder / "study.dims", "jobs")) == 1
+
+    dimscope.env["DIMSCOPE_STORE"] = str(folder / "study.dims")
+    assert [job["command"].split()[0] for job in dimscope.table("jobs")] == ["describe", "compute"]
+    models = dimscope.table("list", "models")
+    assert len(models) == 11
+    assert all(row["state"] == "ready" and row["model"] in first.stdout for row in models)
+    assert [row["model"] for row in models if not row["reference"]] == ["minilm"]
+    score = {row["model"]: row["universality"] for row in models}
+    assert max(score["pixels"], score["resnet18.untrained"]) < min(score["resnet18"], score["dinov2_small"])
+
+    assert dimscope.table("find", "animal")[0]["strength"] > 0.5
+    dimscope("export", "grid", "resnet18:0", "--heat", "--top", 4, "-o", "heat.png")
+
+    tmux = explore(dimscope, "explore", "--welcome")
+    tmux.shows("Each row below is a dimension", "H heat (resnet18)", "n = 200")

@@ -69,7 +69,7 @@ def test_a_link_to_the_program_finds_the_whole_demo(dimscope, prefix):
     """test_demo.py runs the demo to its end."""
     demo = prefix / "share/dimscope/demo"
     sources = {name for name in files_in(harness.SOURCE / "share/demo") if "__pycache__" not in name}
-    assert files_in(demo) == sources - {"pack.py", "rebuild"}
+    assert files_in(demo) == sources - {"draw.py", "pack.py", "rebuild"}
 
     link = dimscope.folder / "link"
     link.symlink_to(prefix / "bin/dimscope")

@@ -1,7 +1,9 @@
 /* The first screen: what the models share, and what is out of date. */
+#include "study/heat.h"
 #include "tui/app.h"
 
 enum { MOST, PREVIEW, LEAST, HISTOGRAM, SCATTER };
+enum { CHART_COLUMNS = 34, LIST_COLUMNS = 56 };
 
 static bool is_computable(const ds_model *model)
 {
@@ -52,6 +54,28 @@ static void describe_state(const ui_app *app, ds_buffer *out)
         ds_buffer_text(out, "Universality needs a second model: `dimscope import features FILE` adds one.");
 }
 
+static const ds_model *model_with_heat(const ds_study *study)
+{
+    for (size_t i = 0; i < study->model_count; i++) {
+        if (ds_model_has_heat(study, &study->models[i]))
+            return &study->models[i];
+    }
+    return NULL;
+}
+
+static void welcome(const ui_app *app, ds_buffer *out)
+{
+    ds_buffer_text(out, "Each row below is a dimension: something that one model sees in the pictures. "
+                        "The more of the other models have it too, the higher its universality, u.\n");
+
+    ds_buffer_format(out, UI_LINE_ACCENT "Try: %s pictures · %s in other models · %s find a word",
+                     ui_key(app, UI_OPEN).text, ui_key(app, UI_MATCHES).text, ui_key(app, UI_FIND).text);
+
+    const ds_model *heated = model_with_heat(app->study);
+    if (heated)
+        ds_buffer_format(out, " · %s heat (%s)", ui_key(app, UI_HEAT).text, heated->name);
+}
+
 static bool load(ui_app *app, ui_view *view, ds_error *err)
 {
     ui_content dims = ui_dims_content(app, NULL, &view->arena, err);
@@ -66,13 +90,19 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
         return false;
 
     ds_address all = {NULL, DS_NONE};
-    if (!ui_show_figure(app, &view->panes[HISTOGRAM], "universality", all, false, &view->arena, err))
-        return false;
     if (!ui_show_figure(app, &view->panes[SCATTER], "eta2", all, false, &view->arena, err))
+        return false;
+
+    /* A newcomer learns more from pictures, which take the histogram's place. */
+    bool has_histogram = !app->options.welcomes || !ui_has_pictures(app);
+    if (has_histogram &&
+        !ui_show_figure(app, &view->panes[HISTOGRAM], "universality", all, false, &view->arena, err))
         return false;
 
     ds_buffer heading = {0};
     describe_state(app, &heading);
+    if (app->options.welcomes && !heading.size)
+        welcome(app, &heading);
     return ui_show_heading(view, &heading, err);
 }
 
@@ -83,9 +113,23 @@ static bool follow(ui_app *app, ui_view *view, ds_error *err)
     return ok;
 }
 
+static void lay_out_pictures_first(ui_view *view, ds_cell_area area)
+{
+    ds_cell_area top = ui_take_top(&area, area.height * 5 / 8);
+
+    view->panes[PREVIEW].area = ui_take_left(&top, top.width - DS_MAX(top.width / 3, CHART_COLUMNS));
+    view->panes[SCATTER].area = top;
+    view->panes[MOST].area = area.width > 2 * LIST_COLUMNS ? ui_take_left(&area, area.width / 2) : area;
+    view->panes[LEAST].area = area;
+}
+
 static void layout(ui_view *view, ds_cell_area area)
 {
-    enum { CHART_COLUMNS = 34, LIST_COLUMNS = 56 };
+    if (!view->panes[HISTOGRAM].content.type) {
+        lay_out_pictures_first(view, area);
+        return;
+    }
+
     bool roomy = ui_is_roomy(area);
 
     /* In a small window the charts need more than half of the lines to be legible. */
