@@ -378,6 +378,18 @@ bool ds_ridge_predict(const ds_ridge *ridge, double *predictions, ds_pool *pool,
     return ds_ridge_predict_with_influence(ridge, predictions, NULL, pool, err);
 }
 
+/* A fold keeps its rows and its candidate penalties' coefficients in float32, and a few small matrices. */
+double ds_ridge_bytes(const ds_ridge *ridge, size_t threads)
+{
+    double rows = (double)ridge->rows, width = (double)ridge->predictors, targets = (double)ridge->targets;
+    double penalties = (double)ridge->penalties.count;
+
+    double in_floats = rows * (targets + width + penalties) + penalties * width * targets;
+    double in_doubles = 2 * rows + 4 * width * (targets + width);
+    double per_fold = in_floats * sizeof(float) + in_doubles * sizeof(double);
+    return (double)DS_MIN(ridge->fold_count, threads) * per_fold;
+}
+
 void ds_deal_folds(uint32_t *fold_of, size_t count, size_t fold_count, ds_random *random)
 {
     for (size_t i = 0; i < count; i++)

@@ -37,6 +37,9 @@ bool ds_ridge_predict(const ds_ridge *ridge, double *predictions, ds_pool *pool,
 bool ds_ridge_predict_with_influence(const ds_ridge *ridge, double *predictions, double *influence,
                                      ds_pool *pool, ds_error *err);
 
+/* What either takes besides its arguments. Only the sizes of `ridge` are read. */
+double ds_ridge_bytes(const ds_ridge *ridge, size_t threads);
+
 /* Deals items at random into folds whose sizes differ by at most one. */
 void ds_deal_folds(uint32_t *fold_of, size_t count, size_t fold_count, ds_random *random);
 

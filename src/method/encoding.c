@@ -278,17 +278,17 @@ bool ds_encoding_score(const ds_encoding *encoding, const double *x, size_t pred
 
 double ds_encoding_bytes(const ds_encoding *encoding, size_t predictors, size_t threads)
 {
-    double rows = (double)encoding->rows, width = (double)predictors, penalties = (double)PENALTIES.count;
-    double sites = (double)DS_MIN((size_t)SITES_AT_ONCE, encoding->sites);
+    ds_ridge ridge = {
+        .rows = encoding->rows,
+        .predictors = predictors,
+        .targets = DS_MIN((size_t)SITES_AT_ONCE, encoding->sites),
+        .fold_count = encoding->fold_count,
+        .penalties = PENALTIES,
+    };
+    double rows = (double)ridge.rows, sites = (double)ridge.targets;
     double resamples = encoding->is_pooled ? RESAMPLES : 0;
-
-    /* A fold keeps its rows and its candidate penalties' coefficients in float32, and a few small matrices.
-     */
-    double in_floats = rows * (sites + width + penalties) + penalties * width * sites;
-    double in_doubles = 2 * rows + 4 * width * (sites + width);
-    double per_fold = in_floats * sizeof(float) + in_doubles * sizeof(double);
 
     double shared = rows * (sites + (double)encoding->fold_count) * sizeof(double) +
                     (MOST_BLOCKS + resamples) * sites * sizeof(ds_products);
-    return shared + (double)DS_MIN(encoding->fold_count, threads) * per_fold;
+    return shared + ds_ridge_bytes(&ridge, threads);
 }

@@ -146,8 +146,11 @@ static const uint64_t *hash_inputs(const regression *r, ds_arena *arena)
 static double **regress_all(ds_run *run, regression *r, ds_arena *scratch)
 {
     size_t rows = run->study->images->count;
-    double bytes = (double)(rows * run->widest * sizeof(double));
-    if (!ds_run_check_memory(run, (double)(r->source_count + 2) * bytes, "lower --sources"))
+    ds_ridge largest = {rows, run->widest, run->widest, .fold_count = FOLDS, .penalties = PENALTIES};
+    size_t matrix = rows * run->widest * sizeof(double);
+    size_t for_sources = r->source_count * matrix;
+    double for_target = 2 * (double)matrix + ds_ridge_bytes(&largest, ds_pool_threads(run->resources.pool));
+    if (!ds_run_check_memory(run, (double)for_sources + for_target, "lower --sources"))
         return NULL;
 
     r->fold_of = ds_new(scratch, uint32_t, rows, run->err);
@@ -165,9 +168,11 @@ static double **regress_all(ds_run *run, regression *r, ds_arena *scratch)
             return NULL;
     }
 
-    ds_model_numbers work = {"regression", hash_inputs(r, scratch), run->widest, 2 * bytes, r, load_whole,
+    ds_model_numbers work = {"regression", hash_inputs(r, scratch), run->widest, for_target, r, load_whole,
                              regress};
-    return ds_run_each_model(run, &work, run->resources.progress);
+    ds_run beside_sources = *run;
+    beside_sources.resources.memory -= for_sources;
+    return ds_run_each_model(&beside_sources, &work, run->resources.progress);
 }
 
 static void note_sources(ds_run *run, size_t count)
