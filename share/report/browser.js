@@ -1,16 +1,33 @@
 // Searches, sorts and opens the dimensions of a report. Text reaches the page only as text nodes.
 "use strict";
 
-const ROWS_SHOWN = 200;
+const ROWS_AT_A_TIME = 200;
 const STRIP_LENGTH = 6;
 const LEAST_WORD_SIZE = 0.4;
+const HEADINGS = {
+  name: "name",
+  universality: "universality",
+  interval: "95% interval",
+  presence: "presence",
+  recurrence: "recurrence",
+  eta2: "η²",
+  label: "label",
+  top_categories: "top categories",
+};
 
 const byId = (id) => document.getElementById(id);
 const study = JSON.parse(byId("study").textContent);
-const dims = study.dims.map((row, i) => ({ ...row, top: study.tops[i], matches: study.matches[i] }));
+const dims = study.dims.map((row, i) => ({
+  ...row,
+  name: study.titles[i],
+  interval: row.universality_low,
+  top: study.tops[i],
+  matches: study.matches[i],
+}));
 const dimAt = new Map(dims.map((dim) => [address(dim), dim]));
-const columns = Object.keys(study.dims[0]).filter((name) => dims.some((dim) => dim[name] !== null));
+const columns = Object.keys(HEADINGS).filter((name) => dims.some((dim) => dim[name] !== null));
 const order = { column: "universality", sign: -1 };
+let rowsShown = ROWS_AT_A_TIME;
 
 function address(dim) {
   return `${dim.model}:${dim.dim}`;
@@ -23,8 +40,12 @@ function element(tag, properties, ...children) {
 }
 
 function shown(value) {
-  if (typeof value !== "number") return value ?? "";
-  return Number.isInteger(value) ? String(value) : value.toFixed(3);
+  return typeof value === "number" ? value.toFixed(3) : (value ?? "");
+}
+
+function valueOf(dim, column) {
+  if (column !== "interval" || dim.interval === null) return dim[column];
+  return `${dim.universality_low.toFixed(2)} to ${dim.universality_high.toFixed(2)}`;
 }
 
 function cell(value) {
@@ -57,21 +78,17 @@ function opener(dim) {
   return element("button", { onclick: () => open(dim) }, address(dim));
 }
 
-function nameOf(dim) {
-  return dim.name ?? "unclear";
-}
-
 function matchRow([model, partner, cos2, presence, relation]) {
   const other = dimAt.get(`${study.models[model]}:${partner}`);
   const held = [presence, study.relations[relation]];
   if (!other) return tableRow([study.models[model], null, null, ...held, null]);
-  return tableRow([opener(other), nameOf(other), cos2, ...held, strip(other)]);
+  return tableRow([opener(other), other.name, cos2, ...held, strip(other)]);
 }
 
 function open(dim) {
-  const facts = columns.filter((name) => !["model", "dim", "name"].includes(name) && dim[name] !== null);
-  byId("title").textContent = `${address(dim)} · ${nameOf(dim)}`;
-  byId("facts").textContent = facts.map((name) => `${name} ${shown(dim[name])}`).join(" · ");
+  const facts = columns.filter((name) => name !== "name" && dim[name] !== null);
+  byId("title").textContent = `${address(dim)} · ${dim.name}`;
+  byId("facts").textContent = facts.map((name) => `${HEADINGS[name]} ${shown(valueOf(dim, name))}`).join(" · ");
 
   const captioned = (tile) => element("span", {}, element("div", {}, picture(dim, tile)), shown(tile[1]));
   byId("grid").replaceChildren(...dim.top.map(captioned));
@@ -89,18 +106,18 @@ function compare(a, b) {
 }
 
 function fits(dim, words) {
-  const text = [address(dim), nameOf(dim), dim.top_categories].join(" ").toLowerCase();
+  const text = [address(dim), dim.name, dim.top_categories].join(" ").toLowerCase();
   return words.every((word) => text.includes(word));
 }
 
-function heading(column) {
+function heading(column, text) {
   const sort = () => {
     order.sign = order.column === column ? -order.sign : 1;
     order.column = column;
     list();
   };
 
-  const made = element("th", {}, element("button", { onclick: sort }, column));
+  const made = element("th", {}, element("button", { onclick: sort }, text));
   made.className = dims.some((dim) => typeof dim[column] === "string") ? "t" : "";
   if (order.column === column) made.ariaSort = order.sign > 0 ? "ascending" : "descending";
   return made;
@@ -109,16 +126,21 @@ function heading(column) {
 function list() {
   const words = byId("search").value.normalize().toLowerCase().split(/\s+/);
   const found = dims.filter((dim) => fits(dim, words)).sort(compare);
-  const rest = columns.filter((name) => name !== "model" && name !== "dim");
 
-  const header = element("tr", {}, heading("model"), element("th", {}), ...rest.map(heading));
-  const valuesOf = (dim) => rest.map((name) => (name === "name" ? nameOf(dim) : dim[name]));
-  const rows = found.slice(0, ROWS_SHOWN).map((dim) => tableRow([opener(dim), strip(dim), ...valuesOf(dim)]));
+  const headings = columns.map((name) => heading(name, HEADINGS[name]));
+  const header = element("tr", {}, heading("model", "dimension"), element("th", {}), ...headings);
+  const valuesOf = (dim) => columns.map((name) => valueOf(dim, name));
+  const rows = found.slice(0, rowsShown).map((dim) => tableRow([opener(dim), strip(dim), ...valuesOf(dim)]));
   byId("list").replaceChildren(header, ...rows);
 
-  const cut = found.length > ROWS_SHOWN ? `; the first ${ROWS_SHOWN} are listed` : "";
+  byId("more").hidden = found.length <= rowsShown;
+  const cut = found.length > rowsShown ? `; the first ${rowsShown} are listed` : "";
   byId("count").textContent = `${found.length} of ${dims.length} dimensions${cut}`;
 }
 
 byId("search").addEventListener("input", list);
+byId("more").addEventListener("click", () => {
+  rowsShown += ROWS_AT_A_TIME;
+  list();
+});
 list();

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "export/files.h"
 #include "export/report_parts.h"
+#include "study/names.h"
 #include "study/outputs.h"
 
 /* Of the time that writing takes; the rest goes to the dimensions. */
@@ -38,7 +39,7 @@ bool ds_report_prepare(const ds_export *export, const char *target, ds_error *er
 
     bool is_behind = false;
     for (size_t i = 0; i < study->model_count; i++)
-        is_behind |= study->models[i].state != DS_READY;
+        is_behind |= study->models[i].state != DS_READY || ds_model_awaits_names(study, &study->models[i]);
     if (is_behind)
         ds_warn(export->progress,
                 "some results are missing or stale; `dimscope compute` brings them up to date");
@@ -67,6 +68,7 @@ static bool add_front(ds_page *page, const ds_analysis_status *statuses, ds_erro
     if (!ds_page_start(page, ds_real_name(ds_store_path(page->study->store)).text, err))
         return false;
 
+    ds_report_introduce(page);
     ds_buffer_text(&page->html, "<nav>");
     if (page->is_single)
         ds_buffer_text(&page->html, "<a href=\"#dimensions\">Dimensions</a>\n");

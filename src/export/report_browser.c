@@ -10,20 +10,28 @@
 #include "catalog/dims.h"
 #include "export/files.h"
 #include "render/base64.h"
+#include "study/grid.h"
+#include "study/names.h"
 #include "study/scores.h"
 #include "study/tables.h"
 
 /* With the page's room for exhibits, these keep 162 models of 50 dimensions under 50 MB. */
 enum { PICTURE_ROOM = 18 << 20, MOST_MATCHES = 300000, MOST_TILES = 36, TILE_SIDE = 80, TILE_QUALITY = 60 };
 
-static const char COLUMNS[] = "model,dim,name,universality,universality_low,universality_high,presence,"
+static const char COLUMNS[] = "model,dim,universality,universality_low,universality_high,presence,"
                               "recurrence,eta2,label,top_categories";
+
+static const char GLOSSARY[] =
+    "<p class=\"terms\"><b>name</b>: the author's note, or the term that correlates best with the loadings. "
+    "<b>presence</b>: the share of its variance that another model's dimensions explain. "
+    "<b>recurrence</b>: the share of the model's other fits in which it comes back. "
+    "<b>η²</b>: the share of its variance that lies between categories.</p>\n";
 
 static const char CONTROLS[] =
     "<noscript><p>This part needs JavaScript.</p></noscript>\n"
     "<p><input id=\"search\" type=\"search\" placeholder=\"Search by name, category or model\" "
     "aria-label=\"Search\"> <span id=\"count\"></span></p>\n"
-    "<div class=\"rows\"><table id=\"list\"></table></div>\n"
+    "<div class=\"rows\"><table id=\"list\"></table><button id=\"more\">List more</button></div>\n"
     "<dialog id=\"opened\"><form method=\"dialog\"><button>Close</button></form>\n"
     "<h3 id=\"title\"></h3><p id=\"facts\"></p><div id=\"grid\" class=\"grid\"></div>\n"
     "<table><thead><tr><th class=\"t\">match</th><th class=\"t\">name</th><th>cos²</th><th>presence</th>"
@@ -80,8 +88,10 @@ static bool read_tops(browser *b, ds_error *err)
     ds_top_list *top = b->tops;
     for (const ds_model *model = study->models; model < study->models + study->model_count; model++) {
         for (size_t dim = 0; model->fit && dim < model->fit->width; dim++, top++) {
-            if (!ds_study_top(study, (ds_address){model, dim}, true, top, err))
+            ds_grid grid;
+            if (!ds_study_grid(study, (ds_address){model, dim}, DS_FITTING_CAP, MOST_TILES, &grid, err))
                 return false;
+            *top = grid.top;
         }
     }
     return true;
@@ -280,6 +290,21 @@ static bool put_dims(browser *b, ds_error *err)
     return ok;
 }
 
+static void put_titles(browser *b)
+{
+    const ds_study *study = b->page->study;
+    size_t count = 0;
+
+    ds_buffer_text(&b->json, ",\"titles\":[");
+    for (const ds_model *model = study->models; model < study->models + study->model_count; model++) {
+        for (size_t dim = 0; model->fit && dim < model->fit->width; dim++, count++) {
+            ds_buffer_text(&b->json, comma_before(count));
+            put_text(&b->json, ds_dim_title(study, (ds_address){model, dim}, b->arena));
+        }
+    }
+    ds_buffer_text(&b->json, "]");
+}
+
 /* A '<' could end the element, and JSON has another way to write it. */
 static void add_data(ds_page *page, const char *json)
 {
@@ -310,12 +335,14 @@ static bool add_browser(browser *b, const ds_progress *progress, ds_error *err)
 
     if (!put_dims(b, err))
         return false;
+    put_titles(b);
     put_grids(b);
     if (!put_matches(b, err) || !ds_buffer_check(&b->json, err))
         return false;
 
     ds_buffer_text(&b->page->html, "<h2 id=\"dimensions\">Dimensions</h2>\n");
     add_limits(b);
+    ds_buffer_text(&b->page->html, GLOSSARY);
     ds_buffer_text(&b->page->html, CONTROLS);
     add_data(b->page, ds_buffer_string(&b->json));
     return ds_page_include(b->page, "script", "browser.js", err);

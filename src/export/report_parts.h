@@ -8,6 +8,7 @@
 #define DS_FEW_GRIDS ((ds_montage_format){.tile = 64, .top = 16})
 
 /* report_study.c */
+void ds_report_introduce(ds_page *page);
 bool ds_report_add_overview(ds_page *page, ds_arena *arena, ds_error *err);
 bool ds_report_add_models(ds_page *page, const ds_progress *progress, ds_error *err);
 

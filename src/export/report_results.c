@@ -59,11 +59,11 @@ static void introduce(ds_page *page, const shown_result *shown)
     else if (status->never_reused)
         ds_page_element(page, "mark", "read from outside the store");
 
-    ds_page_element(page, "p", analysis->details);
     ds_buffer_text(&page->html, "<ul>\n");
     for (size_t i = 0; i < status->result->note_count; i++)
         ds_page_element(page, "li", status->result->notes[i]);
     ds_buffer_text(&page->html, "</ul>\n");
+    ds_page_element(page, "p", analysis->details);
 }
 
 static bool add_charts(ds_page *page, const shown_result *shown, ds_error *err)

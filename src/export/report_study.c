@@ -1,6 +1,8 @@
 /* A report's overview, and its section on each model. Wherever a model is NULL, the whole study is meant. */
 #include "export/report_parts.h"
 
+#include <string.h>
+
 #include "catalog/dims.h"
 #include "export/files.h"
 #include "study/tables.h"
@@ -53,7 +55,9 @@ static bool add_sorted(ds_page *page, const char *name, const ds_model *model, c
     ds_exhibit exhibit = start_exhibit(page, ds_format(arena, "table %s", name), name, model, caption, arena);
     ds_stamp_option(&exhibit.stamp, "sort", "-universality");
     ds_stamp_table(&exhibit.stamp, page->study, sorted);
-    return ds_page_table(page, &exhibit, sorted, !model, err);
+
+    bool is_open = strcmp(name, "models") == 0 || (!model && !page->is_single);
+    return ds_page_table(page, &exhibit, sorted, is_open, err);
 }
 
 typedef struct {
@@ -91,6 +95,19 @@ static bool add_sheet(ds_page *page, const sheet_kind *kind, const ds_model *mod
     if (where)
         ds_stamp_count(&exhibit.stamp, "limit", count);
     return ds_page_montage(page, &exhibit, &montage, model ? MANY_GRIDS : DS_FEW_GRIDS, err);
+}
+
+void ds_report_introduce(ds_page *page)
+{
+    const ds_study *study = page->study;
+    const char *noun = ds_images_noun(study->images);
+    ds_buffer_format(&page->html,
+                     "<p>%s model%s, %s %ss, rank %zu. Each model's similarities are split into "
+                     "<i>dimensions</i>, on which each %s has a <i>loading</i> of 0 or more. A dimension's "
+                     "<i>universality</i> (u) is how well the other models match it, from 0 at chance to 1. "
+                     "A model's (U) is the mean over its dimensions.</p>\n",
+                     ds_count_text(study->model_count).text, ds_plural(study->model_count),
+                     ds_count_text(study->images->count).text, noun, study->rank, noun);
 }
 
 bool ds_report_add_overview(ds_page *page, ds_arena *arena, ds_error *err)

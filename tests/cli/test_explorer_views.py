@@ -134,6 +134,12 @@ def test_without_categories_or_pictures(explore, dimscope, inputs):
     tmux.press("R").shows("rating needs pictures")
 
 
+def test_rating_with_pictures_turned_off(explore, study):
+    tmux = explore(study, "--images", "none")
+    tmux.press("R").shows("pictures are turned off")
+    tmux.press(":set images blocks", "Enter", "R").shows("rate 12 dimensions")
+
+
 def test_back_returns_to_the_very_same_place(explore, study):
     tmux = explore(study)
     tmux.press("3", "l", "]", "fmodel != bee", "Enter", "jj", "Space", "j")

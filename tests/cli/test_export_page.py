@@ -73,7 +73,8 @@ def test_a_reader_searches_sorts_and_opens_dimensions(study):
     assert seen["reversed"] == addresses("dims", "--sort", "universality")
     assert seen["found"] == ["bee:2"] and HOSTILE in seen["title"]
     assert seen["matches"] == addresses("matches", "bee:2")
-    assert seen["tiles"][0].endswith(study.table("list", "top", "bee:2")[0]["filename"])
+    tiles = study("export", "table", "tiles", "bee:2", "--columns", "filename").stdout.split()[1:]
+    assert len(seen["tiles"]) == 36 and seen["tiles"] == tiles[:36]
     assert seen["broken"] == 0
 
 

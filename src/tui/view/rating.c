@@ -296,8 +296,11 @@ static void add_fields(const ui_app *app, ui_form *form)
 
 bool ui_open_rating(ui_app *app, ds_error *err)
 {
-    if (!ui_has_pictures(app) && !app->study->images->are_texts)
+    const ds_images_record *images = app->study->images;
+    if (!images->are_texts && !images->thumbnails.size)
         return ds_fail(err, "rating needs pictures: `dimscope import images FOLDER` attaches them");
+    if (!images->are_texts && !ui_has_pictures(app))
+        return ds_fail(err, "pictures are turned off: `:set images blocks` shows them for rating");
     if (!ui_need_writable(app, err))
         return false;
 
