@@ -90,6 +90,17 @@ static bool write_other_seeds(ds_store *store, const ds_fit *fit, ds_blob *blob,
     return ds_blob_end(writer, ok, blob, err);
 }
 
+static void warn_if_underdetermined(const ds_model *model, const ds_fit_record *fit,
+                                    const ds_progress *progress)
+{
+    uint64_t pairs = model->input->observed_pairs;
+    size_t loadings = fit->rows * fit->width;
+
+    if (pairs > 0 && pairs < loadings)
+        ds_warn(progress, "%s: %s observed pairs cannot settle %s loadings; see `dimscope analyze holdout`",
+                model->name, ds_count_text(pairs).text, ds_count_text(loadings).text);
+}
+
 static void note_fit(const ds_model *model, const ds_fit_record *fit, const ds_progress *progress)
 {
     char stability[32] = "";
@@ -113,6 +124,7 @@ static void note_fit(const ds_model *model, const ds_fit_record *fit, const ds_p
 
     ds_note(progress, "%s: %s%s, explained variance %.4f%s%s", model->name, kernel, stability,
             fit->explained_variance, error, replaced);
+    warn_if_underdetermined(model, fit, progress);
 }
 
 typedef struct {

@@ -26,6 +26,8 @@ static bool read_recipe(projecting *work, ds_error *err)
 {
     const ds_model *model = work->model;
     const char *recipe = ds_model_metadata(model->record, DS_RECIPE_COLUMN);
+    if (model->input && !model->features)
+        return ds_fail(err, "it is a matrix of pairs, which says nothing of new pictures");
     if (!recipe || !model->features || ds_model_metadata(model->record, DS_TEXT_COLUMN))
         return ds_fail(err,
                        "`dimscope extract` did not make it from pictures, so give the new ones' features");

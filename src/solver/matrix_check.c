@@ -47,7 +47,8 @@ static bool check_entry(checking *job, size_t row, size_t column, double value, 
     if (distance && row == column)
         return true;
     if (distance && value < 0)
-        return refuse_entry(job, row, column, value, "but a distance cannot be negative", err);
+        return refuse_entry(job, row, column, value,
+                            "but a distance cannot be negative; set negative estimates to 0", err);
 
     if (fabs(value) > job->survey.largest) {
         job->survey.largest = fabs(value);
@@ -113,12 +114,13 @@ static bool check_connected(checking *job, ds_error *err)
     }
 
     if (alone == 1)
-        return ds_fail(err, "%s has no observed pair with any other item; leave it out",
+        return ds_fail(err, "%s has no observed pair with any other item; leave it out of the study",
                        item_name(job, first_alone));
     if (alone > 1)
-        return ds_fail(err,
-                       "%zu items have no observed pair with any other, the first being %s; leave them out",
-                       alone, item_name(job, first_alone));
+        return ds_fail(
+            err,
+            "%zu items have no observed pair with any other, the first being %s; leave them out of the study",
+            alone, item_name(job, first_alone));
     return ds_fail(
         err,
         "the matrix is disconnected: no observed pair links its %zu groups of items, such as that of "

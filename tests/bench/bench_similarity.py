@@ -1,6 +1,8 @@
 """Matrices as models: ratings beside the results of pysrf, and a large matrix with gaps on two threads."""
 
 import csv
+import subprocess
+from pathlib import Path
 
 import arrays
 import fitting
@@ -8,10 +10,38 @@ import harness
 import numpy as np
 from bench_solver import check_estimate
 from measuring import USAGE_HEADER, Bench
+from scipy.spatial.distance import squareform
 
 
 def store_of(bench: Bench, items: int) -> harness.Dimscope:
     return arrays.store_of(bench.dimscope().folder, [f"{row:05}.png" for row in range(items)])
+
+
+def errors_on_a_fresh_split(bench: Bench, ratings: np.ndarray, rank: int, pysrf_rank: str) -> list[float]:
+    """Of dimscope and of pysrf, each at the rank that it chose, as shares of the hidden pairs' variance."""
+    pairs = len(squareform(ratings, checks=False))
+    hidden = squareform(np.random.default_rng(0).random(pairs) < 0.2)
+    dimscope = store_of(bench, len(ratings))
+    shown, peer_w = dimscope.folder / "shown.npy", dimscope.folder / "peer.npy"
+    np.save(shown, np.where(hidden, np.nan, ratings))
+
+    dimscope("import", "similarity", shown)
+    dimscope("compute", "--rank", rank, "--seeds", 1)
+    script = Path(__file__).with_name("pysrf_gaps.py")
+    subprocess.run([str(bench.pysrf), script, shown, pysrf_rank, peer_w], check=True)
+
+    fits = dimscope.embedding("shown"), np.load(peer_w)
+    return [float(np.mean((w @ w.T - ratings)[hidden] ** 2) / ratings[hidden].var()) for w in fits]
+
+
+def judge_rank(bench: Bench, ratings: np.ndarray, rank: int, pysrf: dict[str, str]) -> None:
+    near = pysrf["cv_ranks_within_5_percent"]
+    found, met = f"rank {rank}; --pysrf compares the predictions", str(rank) in near.split()
+    if bench.pysrf:
+        ours, theirs = errors_on_a_fresh_split(bench, ratings, rank, pysrf["cv_rank"])
+        found = f"rank {rank} errs by {ours:.3f}, and pysrf at rank {pysrf['cv_rank']} by {theirs:.3f}"
+        met = met or ours < theirs
+    bench.goal(f"{pysrf['set']}: holdout picks one of {near}, or predicts better", found, met)
 
 
 def compare_ratings(bench: Bench, pysrf: dict[str, str]) -> None:
@@ -33,8 +63,8 @@ def compare_ratings(bench: Bench, pysrf: dict[str, str]) -> None:
         theirs = float(pysrf[column])
         bench.goal(f"{name}: {column} at most {slack} below {theirs}", f"{ours:.5f}", ours >= theirs - slack)
 
-    near, allowed = pysrf["cv_ranks_within_5_percent"], float(pysrf["cv_cpu_s"]) / 20
-    bench.goal(f"{name}: holdout picks one of {near}", best, str(best) in near.split())
+    judge_rank(bench, ratings, best, pysrf)
+    allowed = float(pysrf["cv_cpu_s"]) / 20
     bench.goal(f"{name}: holdout in {allowed} CPU-seconds", f"{usage.cpu:.2f}", usage.cpu <= allowed)
 
 

@@ -31,7 +31,7 @@ def run(dimscope: harness.Dimscope, seed: int, _: int, planted: bool) -> Iterato
     w = random.dirichlet(np.full(RANK, 0.3), ITEMS) if planted else np.full((ITEMS, 1), 0.5)
     clean = squareform(w @ w.T, checks=False)
     matrix = squareform(clean + NOISE * random.normal(size=len(clean)))
-    np.fill_diagonal(matrix, np.nan)
+    np.fill_diagonal(matrix, 1 if seed % 2 else np.nan)
 
     studies.add_images(dimscope, ITEMS)
     np.save(dimscope.folder / "m.npy", matrix)

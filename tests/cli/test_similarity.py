@@ -94,6 +94,7 @@ def test_missing_pairs_are_left_out_and_predicted(study):
     assert np.abs(w @ w.T - S)[np.isnan(gaps)].mean() < 0.005
     assert fitting.explained(fitting.kernel(W, 0.8), study.embedding("far")) > 0.9
     assert f"{observed} of 780" in info(study, "gaps")
+    assert "cannot settle 480 loadings" in study("compute", "gaps", "--rank", 12, "--seeds", 1).stderr
     assert (
         "cannot fit a matrix with unobserved"
         in study("compute", "gaps", "--solver", "bsum", status=None).stderr

@@ -78,10 +78,13 @@ bool ds_matrix_models_stage(ds_matrix_models *models, const char *name, const ds
     return true;
 }
 
-static bool is_vision_network(const ds_model *model)
+/* Among words, imported features may be of anything; among pictures they are taken to be of vision. */
+static bool is_vision_network(const ds_study *study, const ds_model *model)
 {
     bool is_matrix = model->input && !model->features;
-    return !is_matrix && !model->recording && !ds_model_metadata(model->record, DS_TEXT_COLUMN);
+    if (study->images->are_texts || is_matrix || model->recording)
+        return false;
+    return !ds_model_metadata(model->record, DS_TEXT_COLUMN);
 }
 
 /* Universality is about vision networks wherever there are any. */
@@ -93,7 +96,7 @@ static bool has_vision_networks(ds_store *store, bool *found, ds_error *err)
 
     *found = false;
     for (size_t m = 0; m < study->model_count && !study->images->are_texts; m++)
-        *found |= !study->models[m].record->outside && is_vision_network(&study->models[m]);
+        *found |= !study->models[m].record->outside && is_vision_network(study, &study->models[m]);
 
     ds_study_free(study);
     return true;
