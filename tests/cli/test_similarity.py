@@ -225,6 +225,19 @@ def test_commands_that_need_features_leave_a_matrix_out(study):
     assert "is a matrix of pairs" in study.fails("project", "people", "ant.npy")
 
 
+def test_a_matrix_is_known_for_a_recording_under_another_name(study):
+    for seed, name in enumerate(["ant", "bee", "cod"]):
+        add(study, name, W + np.random.default_rng(seed).normal(0, 0.1, W.shape), command="features")
+    add(study, "brain", D, "--distances")
+    study("reference", "add", "brain")
+    study("compute", *FIT, "--alpha", 0.5)
+
+    add(study, "other", D**2, "--rdm", command="neural")
+    assert "made from the data" not in study("analyze", "rsa").stderr
+    add(study, "copy", pdist(W), "--rdm", command="neural")
+    assert "without brain, which was made from the data" in study("analyze", "rsa").stderr
+
+
 @pytest.mark.parametrize("name", ["animals", "fruits", "vegetables"])
 def test_ratings_are_fitted_as_well_as_by_pysrf(tmp_path, shared, name):
     folder = shared / "similarity"

@@ -93,6 +93,21 @@ def test_the_result_has_the_bits_of_a_local_run(study, computed_once, tmp_path):
     assert "up to date" in study("compute", "--slurm").stderr
 
 
+def test_matrices_are_fitted_as_they_are_locally(study, tmp_path):
+    similarities = np.corrcoef(harness.make_features(9))
+    np.save(study.folder / "far.npy", 1 - similarities)
+    similarities[0, 1] = similarities[1, 0] = np.nan
+    np.save(study.folder / "near.npy", similarities)
+    study("import", "similarity", "far.npy", "--distances")
+    study("import", "similarity", "near.npy")
+    local = study.copy_to(tmp_path / "local")
+
+    local("compute", "far", "near", *harness.QUICK_FIT)
+    submit(study, "far", "near", *harness.QUICK_FIT, "--slurm")
+    study("jobs", "wait")
+    assert_same(study, local, ["far", "near"])
+
+
 def test_the_settings_of_the_submitting_host_do_no_harm(study, computed_once):
     study.env |= {"SQUEUE_NAMES": "other", "SCANCEL_NAME": "other", "OPENBLAS_CORETYPE": "Nehalem"}
     plain = {"SLURM_CONF": study.env["SLURM_CONF"], "PATH": study.env["PATH"]}
