@@ -1,6 +1,5 @@
 """Reads the weights in a file that training left, without running any code from it."""
 
-import pickletools
 import re
 import zipfile
 from collections import Counter, OrderedDict
@@ -23,8 +22,8 @@ HEADS = ("head", "classifier", "fc")
 # A set of weights rivals the best if it has this share of as many, since their heads may differ.
 RIVAL_SHARE = 0.9
 DEEPEST_NESTING = 6
-# Before torch 1.6, a file began with these pickles: a magic number, a version, the system and the content.
-OLD_FORMAT_PICKLES = 4
+# How the files of torch before 1.6 begin: a pickle of a long number.
+OLD_FORMAT = b"\x80\x02\x8a\x0a"
 
 
 class PlainStandIn:
@@ -34,8 +33,15 @@ class PlainStandIn:
         return OrderedDict()
 
 
-class ArrayStandIn:
-    """The same for NumPy's objects, whose state is no dictionary."""
+class ListStandIn:
+    """The same for a queue, which the file then fills."""
+
+    def __new__(cls, *_arguments: Any) -> Any:
+        return []
+
+
+class OpaqueStandIn:
+    """The same for NumPy's objects and partial functions, whose state is no dictionary."""
 
     def __init__(self, *_arguments: Any) -> None:
         pass
@@ -45,19 +51,14 @@ class ArrayStandIn:
 
 
 def stand_in(name: str) -> tuple[type, str]:
+    base: type = PlainStandIn
+    if name.startswith(("numpy", "functools.partial")):
+        base = OpaqueStandIn
+    elif name == "collections.deque":
+        base = ListStandIn
+
     # torch keeps one name for each class.
-    base = ArrayStandIn if name.startswith("numpy") else PlainStandIn
     return type("StandIn", (base,), {}), name
-
-
-def names_in(path: Path) -> list[str]:
-    """The classes and functions that a file names, perhaps with torch's own. Nothing is loaded."""
-    if zipfile.is_zipfile(path):
-        return torch.serialization.get_unsafe_globals_in_checkpoint(path)
-
-    with path.open("rb") as file:
-        steps = (step for _ in range(OLD_FORMAT_PICKLES) for step in pickletools.genops(file))
-        return [str(argument).replace(" ", ".") for code, argument, _ in steps if code.name == "GLOBAL"]
 
 
 def load_file(path: Path) -> Any:
@@ -65,7 +66,8 @@ def load_file(path: Path) -> Any:
         return safetensors.torch.load_file(path)
 
     # Checkpoints often hold their settings as objects, which would stop a load of weights only.
-    with torch.serialization.safe_globals([stand_in(name) for name in names_in(path)]):
+    foreign = torch.serialization.get_unsafe_globals_in_checkpoint(path) if zipfile.is_zipfile(path) else []
+    with torch.serialization.safe_globals([stand_in(name) for name in foreign]):
         return torch.load(path, map_location="cpu", weights_only=True)
 
 
@@ -137,6 +139,21 @@ class Checkpoint:
         return rivals[0]
 
 
+def explain_failure(path: Path) -> str:
+    with path.open("rb") as file:
+        is_old = file.read(len(OLD_FORMAT)) == OLD_FORMAT
+
+    if is_old:
+        return (
+            "this file has the format of torch before 1.6, and cannot be read without running code from it; "
+            "if you trust it, load it and save it again with torch.save"
+        )
+    return (
+        "this file is damaged, is no checkpoint, or cannot be read without running code from it; "
+        "save the weights alone, with torch.save(model.state_dict(), FILE)"
+    )
+
+
 def read(address: str) -> Checkpoint:
     """`address` is FILE, or FILE:KEY for a part of it."""
     file, key = address, ""
@@ -149,10 +166,7 @@ def read(address: str) -> Checkpoint:
     except (OSError, MemoryError):
         raise
     except Exception as error:
-        raise Refusal(
-            "this file is damaged, is no checkpoint, or cannot be read without running code from it; "
-            "save the weights alone, with torch.save(model.state_dict(), FILE)"
-        ) from error
+        raise Refusal(explain_failure(path)) from error
 
     checkpoint = Checkpoint(path.name, dict(tensors_in(content)), find_step(content, path))
     if not checkpoint.weights:

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/small.h"
 #include "meaning/naming.h"
+#include "store/earlier.h"
 
 static const char *const SOLVERS[] = {[DS_SOLVER_FAST] = "fast", [DS_SOLVER_BSUM] = "bsum"};
 
@@ -67,18 +68,32 @@ static void apply_seeds_and_solver(ds_fit_options *options, const ds_fit_recipe 
         options->solver = strcmp(recipe->solver, SOLVERS[DS_SOLVER_BSUM]) ? DS_SOLVER_FAST : DS_SOLVER_BSUM;
 }
 
-/* What the model was fitted with, else the defaults. */
-static ds_fit_options present_options(const ds_model *model, size_t rank)
+/* What that fit was made with, else the defaults. It may be NULL. */
+static ds_fit_options options_of(const ds_fit_record *fit, size_t rank)
 {
     ds_fit_options options = ds_fit_defaults();
     options.rank = rank;
-    if (!model->fit || model->fit->imported)
+    if (!fit || fit->imported)
         return options;
 
-    apply_alphas(&options, &model->fit->recipe);
-    apply_seeds_and_solver(&options, &model->fit->recipe);
-    options.seed = model->fit->recipe.seed;
+    apply_alphas(&options, &fit->recipe);
+    apply_seeds_and_solver(&options, &fit->recipe);
+    options.seed = fit->recipe.seed;
     return options;
+}
+
+/* After an append, and in a subset, a model is fitted as it was on the earlier images. */
+static bool find_present_options(const ds_study *study, const ds_model *model, ds_fit_options *options,
+                                 ds_error *err)
+{
+    ds_arena scratch = {0};
+    const ds_fit_record *fit = model->fit;
+    bool ok =
+        fit || ds_earlier_fit_get(study->store, model->record->id, study->rank, &scratch, (void *)&fit, err);
+
+    *options = options_of(fit, study->rank);
+    ds_arena_free(&scratch);
+    return ok;
 }
 
 static ds_fit_options requested_options(ds_fit_options options, const ds_compute_request *request)
@@ -122,9 +137,9 @@ static bool needs_fit(const ds_model *model, const ds_compute_request *request, 
     return model->fit_stale || repeats_fits(request) || options_differ;
 }
 
-static ds_model_work choose_stages(const ds_model *model, size_t rank, const ds_compute_request *request)
+static ds_model_work choose_stages(const ds_model *model, ds_fit_options before,
+                                   const ds_compute_request *request)
 {
-    ds_fit_options before = present_options(model, rank);
     ds_fit_options after = requested_options(before, request);
     if (ds_model_is_of_similarities(model)) {
         drop_alphas(&before);
@@ -172,7 +187,11 @@ static bool estimate_work(ds_compute_plan *plan, ds_model_work *work, const ds_c
 static bool add_work(ds_compute_plan *plan, const ds_study *study, const ds_model *model,
                      const ds_compute_request *request, ds_error *err)
 {
-    ds_model_work chosen = choose_stages(model, study->rank, request);
+    ds_fit_options before;
+    if (!find_present_options(study, model, &before, err))
+        return false;
+
+    ds_model_work chosen = choose_stages(model, before, request);
     if (!chosen.fit && repeats_fits(request))
         plan->kept_imported++;
     if (!chosen.fit && !chosen.kernel)

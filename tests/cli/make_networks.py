@@ -5,6 +5,8 @@ that reaches it through the socket.
 """
 
 import argparse
+import collections
+import functools
 import json
 import os
 import runpy
@@ -270,6 +272,7 @@ def make_checkpoints():
     torch.save(renamed(trained("mine.epoch2"), "module."), run / "epoch2.pt")
     safetensors.torch.save_file(trained("mine.epoch10"), run / "epoch10.safetensors")
     extras = {"args": argparse.Namespace(out=Path("a")), "best": np.float64(1), "hparams": Settings(a=1, b=2)}
+    extras |= {"optimizer": functools.partial(torch.optim.SGD, lr=1), "losses": collections.deque([1, 2])}
     weights = renamed(trained("mine.best"), "net.") | renamed(trained("mine.best.state_dict.ema"), "ema.")
     torch.save({"state_dict": weights, "epoch": 7, "code": Touch(), **extras}, run / "best.ckpt")
 

@@ -77,7 +77,13 @@ def test_a_subset_is_the_study_that_its_images_would_have_made(tmp_path):
     fill(whole, np.ones(len(NAMES), bool))
     direct = arrays.store_of(tmp_path / "direct", NAMES[KEPT])
     fill(direct, KEPT)
+    (whole.folder / "s.csv").write_text(
+        "filename,parameter,group\n" + "".join(f"{n}.png,pose,{n // 3}\n" for n in range(6))
+    )
+    np.save(whole.folder / "m.npy", arrays.X[:6])
+    whole("import", "scenes", "s.csv", "m.npy")
     part = subset(whole, WHERE)
+    assert dict(facts(part, "m"))["scene features"] == dict(facts(whole, "m"))["scene features"]
 
     assert part.table("list", "images") == direct.table("list", "images")
     np.testing.assert_array_equal(part.embedding("w"), W[KEPT])
@@ -99,7 +105,7 @@ def test_a_subset_is_the_study_that_its_images_would_have_made(tmp_path):
 def test_a_subset_keeps_pictures_and_offers_labels(computed):
     computed("label", "ant:1", "semantic", "--note", "mine")
     part = subset(computed, "not filename ~ _03")
-    part("compute", *FIT)
+    part("compute", "--threads", 1)
     assert dict(facts(part, "ant"))["fit options"] == dict(facts(computed, "ant"))["fit options"]
 
     (label,) = part.table("list", "labels")
@@ -222,6 +228,18 @@ def test_nothing_that_was_imported_is_lost(growing):
     earlier = subset(growing, f"row < {OLD}")
     earlier("compute", *FIT)
     assert earlier.table("list", "dims") == dims
+
+
+def test_the_model_of_a_recording_waits_for_a_longer_one(growing):
+    growing("import", "neural", *save(growing, "v4", arrays.X, IS_OLD))
+    growing("compute", "--recording", "v4", *FIT)
+    growing("import", "images", "more", "--append")
+    assert "covers 60 of the 90" in growing.fails("compute", "--recording", "v4")
+
+    growing("import", "neural", *save(growing, "v4", arrays.X), "--replace")
+    growing("compute", "--recording", "v4", "--threads", 1)
+    assert list(by_model(growing)) == ["v4"]
+    assert growing.embedding("v4").shape == (90, 4)
 
 
 def test_a_refused_append_changes_nothing(growing, explore):

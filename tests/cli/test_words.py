@@ -1,11 +1,9 @@
 """`describe`, heat maps, and `project` of pictures, with a stand-in for Python."""
 
 import csv
-import shlex
 import shutil
-import sys
-from pathlib import Path
 
+import harness
 import numpy as np
 import pytest
 from PIL import Image
@@ -27,12 +25,7 @@ def study(dimscope):
                 dimscope.folder / f"images/{name}/{name}{number}.png"
             )
     dimscope("import", "images", "images")
-
-    python = dimscope.folder / "python"
-    words = [sys.executable, str(Path(__file__).with_name("fake_python.py"))]
-    python.write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
-    python.chmod(0o755)
-    dimscope.env["DIMSCOPE_PYTHON"] = str(python)
+    harness.use_fake_python(dimscope)
     return dimscope
 
 
@@ -123,6 +116,24 @@ def test_heat_lies_on_what_was_planted_and_is_stored(study):
         assert found == planted
         study.env["DIMSCOPE_PYTHON"] = "/nonexistent"
     assert "need a network" in study.fails("export", "grid", "pixels:0", "--heat", "-o", "pixels.png")
+
+
+def test_a_subset_has_the_cells_and_words_of_its_pictures(study):
+    study("extract", "hub/net", "--cells")
+    study("describe", "hub/joint", "--batch", 500)
+    study("describe", "-o", "all")
+    part = harness.Dimscope(study.folder / "part")
+    part.env["DIMSCOPE_PYTHON"] = "/nonexistent"
+    study("subset", "--where", "row > 2", "-o", part.store)
+
+    part("describe", "-o", "some")
+    np.testing.assert_array_equal(
+        np.load(part.folder / "some/pictures.npy"), np.load(study.folder / "all/pictures.npy")[3:]
+    )
+    fit(part)
+    for dim in range(3):
+        found, planted = hottest_quarters(part, "net", dim)
+        assert found == planted
 
 
 def test_cells_travel_with_their_features(study):
