@@ -50,22 +50,12 @@ static bool check_places(const ds_extract_request *request, ds_error *err)
     return true;
 }
 
-static bool shapes_a_model(const ds_extract_request *request)
-{
-    if (request->name || request->pooling || request->size || request->text || has_inner_layer(request))
-        return true;
-    return request->untrained || request->half || request->output || request->replace || request->outside;
-}
-
 static bool check_networks(const ds_extract_request *request, ds_error *err)
 {
     if (request->name && request->network_count > 1)
         return ds_fail_usage(err, "--name is for one network");
     if (request->weight_count && !request->network_count)
         return ds_fail_usage(err, "--weights needs the network that they are for, such as resnet18");
-    if (!request->network_count && shapes_a_model(request))
-        return ds_fail_usage(err, "these options need a NETWORK; without one, extract only adds rows to the "
-                                  "models that it made");
     if (request->weight_count && request->network_count > 1)
         return ds_fail_usage(err, "--weights is for one network, and neither %s nor %s is a file",
                              request->networks[0], request->networks[1]);

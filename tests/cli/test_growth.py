@@ -166,6 +166,7 @@ def test_extract_runs_only_the_new_pictures(growing):
     net = by_model(growing)["net"]
     assert (net["network"], net["layer"]) == ("typed", "by hand")
     assert "needs a NETWORK" in growing.fails("extract", status=2)
+    assert "--size needs a NETWORK" in growing.fails("extract", "--size", 8, status=2)
 
     part = subset(growing, WHERE)
     part.env["DIMSCOPE_PYTHON"] = growing.env["DIMSCOPE_PYTHON"]

@@ -34,6 +34,17 @@ static void read_networks_and_weights(ds_call *call, ds_extract_request *request
     request->weights = weights;
 }
 
+/* Without a network, each model is continued by the options that made it. */
+static bool check_options_without_network(const ds_call *call, ds_error *err)
+{
+    static const char *const of_a_model[] = {"layer", "name",      "pool",   "size",    "text",
+                                             "half",  "untrained", "output", "replace", "outside"};
+    for (size_t i = 0; i < DS_COUNT(of_a_model); i++)
+        if (ds_call_has(call, of_a_model[i]))
+            return ds_fail_usage(err, "--%s needs a NETWORK", of_a_model[i]);
+    return true;
+}
+
 static bool read_request(ds_call *call, ds_extract_request *request, ds_error *err)
 {
     *request = (ds_extract_request){
@@ -55,6 +66,8 @@ static bool read_request(ds_call *call, ds_extract_request *request, ds_error *e
     read_networks_and_weights(call, request);
     read_layers(call, request);
 
+    if (!call->operand_count && !check_options_without_network(call, err))
+        return false;
     if (ds_call_has(call, "seed") && !request->untrained)
         return ds_fail_usage(err, "--seed is for --untrained");
     if (ds_call_has(call, "list-layers") && request->network_count != 1)
