@@ -15,8 +15,10 @@ from PIL import Image
 
 NETWORKS = {"resnet18": "timm/resnet18.a1_in1k", "dinov2_small": "facebook/dinov2-small"}
 RANK = 20
-PICTURES_EACH = 5
-ACROSS, TILE = 3, 192
+PICTURES_EACH = 4
+# The side of the grid of each dimension's top pictures. The slower network gets fewer.
+ACROSS = {"resnet18": 3, "dinov2_small": 2}
+TILE = 192
 GREY = 128
 # Of a picture, under its heat map.
 SHOWS_THROUGH = 0.45
@@ -50,9 +52,9 @@ def cell_boxes(region: np.ndarray, side: int) -> np.ndarray:
     return np.tile(region[:2], 2) + corners * np.tile(region[2:], 2)
 
 
-def heat_tiles(dimscope: harness.Dimscope, dim: str) -> np.ndarray:
+def heat_tiles(dimscope: harness.Dimscope, dim: str, across: int) -> np.ndarray:
     """The brightness of each top picture's map, which rises with its heat."""
-    words = ["export", "grid", dim, "--plain", "--whole", "--no-cap", "--top", ACROSS**2, "--tile", TILE]
+    words = ["export", "grid", dim, "--plain", "--whole", "--no-cap", "--top", across**2, "--tile", TILE]
     dimscope(*words, "-o", "plain.png")
     dimscope(*words, "-o", "heat.png", "--heat")
 
@@ -60,7 +62,7 @@ def heat_tiles(dimscope: harness.Dimscope, dim: str) -> np.ndarray:
         np.array(Image.open(dimscope.folder / name).convert("L"), float) for name in ("plain.png", "heat.png")
     )
     maps = heated - SHOWS_THROUGH * plain
-    return maps.reshape(ACROSS, TILE, ACROSS, TILE).swapaxes(1, 2).reshape(-1, TILE, TILE)
+    return maps.reshape(across, TILE, across, TILE).swapaxes(1, 2).reshape(-1, TILE, TILE)
 
 
 def hottest_first(boxes: np.ndarray, tile: np.ndarray, picture: Path) -> np.ndarray:
@@ -79,7 +81,7 @@ def find_cases(dimscope: harness.Dimscope, model: str, pictures: Path, features:
     loadings = dimscope.embedding(model)
     cases = []
     for dim in range(loadings.shape[1]):
-        tiles = heat_tiles(dimscope, f"{model}:{dim}")
+        tiles = heat_tiles(dimscope, f"{model}:{dim}", ACROSS[model])
         for row, tile in zip(np.argsort(-loadings[:, dim]), tiles, strict=False):
             picture = pictures / names[row]
             boxes = hottest_first(cell_boxes(regions[row], side), tile, picture)

@@ -76,6 +76,7 @@ def test_the_demo_builds_once_in_the_cache(dimscope, explore):
 
     first = dimscope("demo", executable=program)
     assert not dimscope.store.exists()
+    assert "duplicate" not in first.stderr
     assert len(dimscope.table("-s", folder / "earlier.dims", "list", "images")) == 2
     assert str(folder / "grid.png") in first.stderr + first.stdout
     assert min(Image.open(folder / "grid.png").size) > 500

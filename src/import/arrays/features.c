@@ -113,6 +113,21 @@ static int compare_hashes(const void *left, const void *right)
     return DS_COMPARE(a->image, b->image);
 }
 
+/* As a text model of the categories' names has. The hashes are sorted. */
+static bool has_one_row_per_category(const copying *copy, size_t duplicates)
+{
+    const ds_labelling *categories = &copy->batch->pairer.images->categories;
+    if (copy->images - duplicates != categories->class_count)
+        return false;
+
+    for (const row_hash *row = copy->hashes + 1; row < copy->hashes + copy->images; row++) {
+        bool repeats = row->hash == row[-1].hash;
+        if (repeats && categories->of_row[row->image] != categories->of_row[row[-1].image])
+            return false;
+    }
+    return true;
+}
+
 static bool report_duplicates(const copying *copy, ds_error *err)
 {
     row_hash *hashes = copy->hashes;
@@ -134,6 +149,11 @@ static bool report_duplicates(const copying *copy, ds_error *err)
             err,
             "all %s rows of %s are identical, so it tells no images apart; check the layer and the pooling",
             ds_count_text(copy->images).text, copy->array->name);
+
+    if (has_one_row_per_category(copy, duplicates)) {
+        ds_note(copy->batch->progress, "%s has the same row for all images of a category", copy->array->name);
+        return true;
+    }
 
     const char *const *paths = copy->batch->pairer.paths;
     ds_warn(copy->batch->progress, "%s has %s duplicate row%s: %s is identical to %s%s", copy->array->name,
