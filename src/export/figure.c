@@ -15,6 +15,10 @@ bool ds_choose_builtin_figure(const ds_export *export, const char *name, const c
     if (operand && !ds_address_parse(export->study, operand, &of, err))
         return false;
 
+    bool is_of_rbf_kernel = !strcmp(name, "bandwidths") || !strcmp(name, "distances");
+    if (is_of_rbf_kernel && of.model && ds_model_is_of_similarities(of.model))
+        return ds_fail(err, "%s is a matrix of similarities, which has no %s", of.model->name, name);
+
     ds_figure made;
     if (!ds_figure_make(export->study, name, of, &made, export->arena, err))
         return false;

@@ -223,6 +223,7 @@ def test_commands_that_need_features_leave_a_matrix_out(study):
     assert models(study)["people"]["universality"] > 0.3
     assert [row["model"] for row in study.table("analyze", "cka")] == ["ant", "bee"]
     assert "is a matrix of pairs" in study.fails("project", "people", "ant.npy")
+    assert "has no bandwidths" in study.fails("export", "figure", "bandwidths", "people", "-o", "a.png")
 
 
 def test_a_matrix_is_known_for_a_recording_under_another_name(study):

@@ -8,7 +8,7 @@ enum { CHART_COLUMNS = 34, LIST_COLUMNS = 56 };
 static bool is_computable(const ds_model *model)
 {
     bool is_due = model->state == DS_MISSING || model->state == DS_STALE;
-    return is_due && (model->features || model->fit);
+    return is_due && (model->input || model->fit);
 }
 
 /* As "stale: alexnet and 2 more". Returns how many models are in that state. */
