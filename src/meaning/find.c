@@ -223,6 +223,7 @@ static bool fill(ds_table *table, search *s, ds_error *err)
         ds_table_put_text(table, ds_name_source_text(each->source));
         ds_table_put_text(table, each->term);
         ds_table_put_number(table, ds_dim_universality(each->dim));
+        ds_table_put_number(table, ds_dim_recurrence(each->dim));
     }
     return true;
 }
@@ -237,6 +238,7 @@ ds_table *ds_find_dims(const ds_study *study, ds_query query, ds_arena *arena, d
         {"source", "where it was found: note, category, label, look or words", DS_COLUMN_TEXT, 0},
         {"term", "what was found there", DS_COLUMN_TEXT, 0},
         U_COLUMN,
+        RECURRENCE_COLUMN,
     };
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
     if (!table)
