@@ -1,20 +1,45 @@
 """The intervals on u and U, and the contrast of two models."""
 
+import functools
 from collections.abc import Iterator
 
 import harness
 import numpy as np
 import studies
 from calibration import Experiment, Outcome, coverage, findings, significance
-from matching import adjusted, matched
+from matching import adjusted
+from scipy.optimize import linear_sum_assignment
 
-FURTHER_NETWORKS = 100
+# Far more than a study has, or the error of the true values would count against the intervals.
+FURTHER_NETWORKS = 2000
 
 
-def true_universality(w: np.ndarray, dims: list[dict], population: list[np.ndarray]) -> np.ndarray:
-    """Each dimension's mean score over many more networks than the study has."""
-    thresholds = np.array([row["null_threshold"] for row in dims])
-    return adjusted(np.array([matched(w, other)[0] for other in population]), thresholds).mean(axis=0)
+@functools.cache
+def recipes() -> tuple[np.ndarray, np.ndarray]:
+    """By network and column: how much it has of each shared column, and what it has of its own."""
+    random = np.random.default_rng([0, 0, 1])
+    weights = np.zeros((FURTHER_NETWORKS, studies.WIDTH, studies.SHARED))
+    for network in weights:
+        held = studies.draw_held(random)
+        network[np.arange(len(held)), held] = 1
+
+    own = studies.sparse_columns(random, FURTHER_NETWORKS * studies.WIDTH).T
+    own = own.reshape(FURTHER_NETWORKS, studies.WIDTH, -1)
+    return weights, np.where(weights.any(axis=2, keepdims=True), studies.NOISE * own, own)
+
+
+def further_networks(shared: np.ndarray) -> np.ndarray:
+    """By network, column and image, at length 1."""
+    weights, own = recipes()
+    w = weights @ shared.T + own
+    return w / np.linalg.norm(w, axis=2, keepdims=True)
+
+
+def true_universality(w: np.ndarray, dims: list[dict], population: np.ndarray) -> np.ndarray:
+    """Each dimension's mean score over the population."""
+    cos2 = (population @ (w / np.linalg.norm(w, axis=0))).swapaxes(1, 2) ** 2
+    matched = np.array([each[linear_sum_assignment(each, maximize=True)] for each in cos2])
+    return adjusted(matched, np.array([row["null_threshold"] for row in dims])).mean(axis=0)
 
 
 def run(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) -> Iterator[Outcome]:
@@ -27,7 +52,7 @@ def run(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) -> It
     embeddings[second] = studies.embedding_with(random, shared[:, 3 if planted else 0 : 5])
     studies.make_study(dimscope, embeddings)
 
-    population = [studies.draw_embedding(random, shared) for _ in range(FURTHER_NETWORKS)]
+    population = further_networks(shared)
     all_dims = dimscope.table("list", "dims", "--sort", "dim")
     dims = {name: [row for row in all_dims if row["model"] == name] for name in embeddings}
     truth = {name: true_universality(embeddings[name], dims[name], population) for name in pair}

@@ -7,6 +7,7 @@ import harness
 import numpy as np
 
 IMAGES, WIDTH, SHARED = 120, 6, 8
+NOISE = 0.5  # on a copy of a shared column
 QUICK_MATCH = ["--permutations", "20", "--threads", "1"]
 
 Arrays = Mapping[str, np.ndarray]
@@ -28,7 +29,7 @@ def sparse_columns(random: np.random.Generator, count: int, images: int = IMAGES
 
 
 def embedding_with(
-    random: np.random.Generator, held: np.ndarray, width: int = WIDTH, noise: float = 0.5
+    random: np.random.Generator, held: np.ndarray, width: int = WIDTH, noise: float = NOISE
 ) -> np.ndarray:
     """Noisy copies of the columns `held`, filled up to `width` with columns of its own, in a random order."""
     w = sparse_columns(random, width, len(held))
@@ -37,23 +38,15 @@ def embedding_with(
     return (w[:, random.permutation(width)] * random.uniform(2, 6, width)).astype("f4")
 
 
-def draw_embedding(
-    random: np.random.Generator, shared: np.ndarray, count: int | None = None, width: int = WIDTH
-) -> np.ndarray:
-    """A model that holds `count` of the shared columns (else 1 to width - 1), the first more often."""
-    if count is None:
-        count = int(random.integers(1, width))
-
-    appeal = 1 / np.arange(1, shared.shape[1] + 1)
-    held = random.choice(shared.shape[1], count, replace=False, p=appeal / appeal.sum())
-    return embedding_with(random, shared[:, held], width)
+def draw_held(random: np.random.Generator) -> np.ndarray:
+    """Which of the SHARED columns a model holds: 1 to WIDTH - 1 of them, the first more often."""
+    appeal = 1 / np.arange(1, SHARED + 1)
+    return random.choice(SHARED, int(random.integers(1, WIDTH)), replace=False, p=appeal / appeal.sum())
 
 
-def draw_embeddings(
-    random: np.random.Generator, shared: np.ndarray, models: int, width: int = WIDTH
-) -> dict[str, np.ndarray]:
+def draw_embeddings(random: np.random.Generator, shared: np.ndarray, models: int) -> dict[str, np.ndarray]:
     """Independent draws from one population, by name. They differ in how universal they are."""
-    return {name: draw_embedding(random, shared, width=width) for name in model_names(models)}
+    return {name: embedding_with(random, shared[:, draw_held(random)]) for name in model_names(models)}
 
 
 def write_table(dimscope: harness.Dimscope, name: str, columns: Columns) -> str:
