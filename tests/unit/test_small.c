@@ -85,7 +85,7 @@ static void spend_the_reserve(void)
 
 static int status_of_child(void (*body)(void))
 {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef DS_SANITIZED
     skip(); /* ASan needs terabytes of address space. */
 #endif
     pid_t child = fork();
