@@ -64,9 +64,11 @@ function word(text, share) {
 }
 
 function picture(dim, [row, loading]) {
-  const [name, jpeg] = study.images[row];
+  const [name, shared, rest] = study.images[row];
   if (study.areTexts) return word(name, loading / dim.top[0][1]);
-  if (!jpeg) return `${name} `;
+  if (!rest) return `${name} `;
+
+  const jpeg = study.firstJpeg.slice(0, shared) + rest;
   return element("img", { src: `data:image/jpeg;base64,${jpeg}`, alt: name, title: name });
 }
 

@@ -9,14 +9,13 @@
 #include "base/order.h"
 #include "catalog/dims.h"
 #include "export/files.h"
-#include "render/base64.h"
-#include "study/grid.h"
+#include "export/report_pictures.h"
 #include "study/names.h"
 #include "study/scores.h"
 #include "study/tables.h"
 
-/* With the page's room for exhibits, these keep 162 models of 50 dimensions under 50 MB. */
-enum { PICTURE_ROOM = 18 << 20, MOST_MATCHES = 300000, MOST_TILES = 36, TILE_SIDE = 80, TILE_QUALITY = 60 };
+/* With the page's room for exhibits and pictures, this keeps 162 models of 50 dimensions under 50 MB. */
+enum { MOST_MATCHES = 200000 };
 
 static const char COLUMNS[] = "model,dim,universality,universality_low,universality_high,presence,"
                               "recurrence,eta2,label,top_categories";
@@ -42,11 +41,8 @@ typedef struct {
     ds_arena *arena;
     ds_buffer json;
 
-    size_t dim_count;
-    ds_top_list *tops;
-    const char **jpegs; /* per image, in base64: NULL if no grid shows it, and "" if it has no picture */
-    size_t tiles;       /* in each grid */
-    size_t matches;     /* of each dimension */
+    ds_page_pictures pictures;
+    size_t matches; /* of each dimension */
 } browser;
 
 static const char *comma_before(size_t index)
@@ -78,103 +74,39 @@ static void put_text(ds_buffer *json, const char *text)
     ds_buffer_free(&printable);
 }
 
-static bool read_tops(browser *b, ds_error *err)
-{
-    const ds_study *study = b->page->study;
-    b->tops = ds_new(b->arena, ds_top_list, b->dim_count, err);
-    if (!b->tops)
-        return false;
-
-    ds_top_list *top = b->tops;
-    for (const ds_model *model = study->models; model < study->models + study->model_count; model++) {
-        for (size_t dim = 0; model->fit && dim < model->fit->width; dim++, top++) {
-            ds_grid grid;
-            if (!ds_study_grid(study, (ds_address){model, dim}, DS_FITTING_CAP, MOST_TILES, &grid, err))
-                return false;
-            *top = grid.top;
-        }
-    }
-    return true;
-}
-
-static const char *encode_picture(browser *b, size_t row, ds_error *err)
-{
-    if (!b->page->tiles.study || !ds_images_has_thumbnail(b->page->study->images, row))
-        return "";
-
-    ds_arena scratch = {0};
-    ds_buffer jpeg = {0};
-    ds_buffer text = {0};
-    ds_picture tile;
-    bool ok = ds_tile(&b->page->tiles, row, TILE_SIDE, false, &tile, &scratch, err);
-    if (ok)
-        ok = ds_picture_encode_jpeg(&tile, TILE_QUALITY, &jpeg, err);
-    if (ok)
-        ds_add_base64(&text, jpeg.data, jpeg.size);
-
-    char *kept = ok && ds_buffer_check(&text, err) ? ds_new(b->arena, char, text.size + 1, err) : NULL;
-    if (kept)
-        snprintf(kept, text.size + 1, "%s", ds_buffer_string(&text));
-
-    ds_buffer_free(&text);
-    ds_buffer_free(&jpeg);
-    ds_arena_free(&scratch);
-    return kept;
-}
-
-/* Lengthens all grids by one tile at a time, for as long as their pictures have room. */
-static bool choose_pictures(browser *b, const ds_progress *progress, ds_error *err)
-{
-    b->jpegs = ds_new(b->arena, const char *, b->page->study->images->count, err);
-    if (!b->jpegs)
-        return false;
-
-    size_t bytes = 0;
-    for (b->tiles = 0; b->tiles < MOST_TILES; b->tiles++) {
-        if (!ds_progress_report(progress, (double)b->tiles / MOST_TILES, err, "pictures"))
-            return false;
-
-        for (const ds_top_list *top = b->tops; top < b->tops + b->dim_count; top++) {
-            if (b->tiles >= top->count || b->jpegs[top->rows[b->tiles]])
-                continue;
-
-            size_t row = top->rows[b->tiles];
-            b->jpegs[row] = encode_picture(b, row, err);
-            if (!b->jpegs[row])
-                return false;
-
-            bytes += strlen(b->jpegs[row]);
-            if (bytes > PICTURE_ROOM)
-                return true;
-        }
-    }
-    return true;
-}
-
 static void put_grids(browser *b)
 {
     ds_buffer_text(&b->json, ",\"tops\":[");
-    for (size_t i = 0; i < b->dim_count; i++) {
-        const ds_top_list *top = &b->tops[i];
+    for (size_t i = 0; i < b->pictures.grid_count; i++) {
+        const ds_top_list *top = &b->pictures.grids[i];
         ds_buffer_format(&b->json, "%s[", comma_before(i));
-        for (size_t k = 0; k < DS_MIN(top->count, b->tiles); k++) {
+        for (size_t k = 0; k < DS_MIN(top->count, b->pictures.tiles); k++) {
             ds_buffer_format(&b->json, "%s[%u", comma_before(k), (unsigned)top->rows[k]);
             put_number(&b->json, top->loadings[k]);
             ds_buffer_text(&b->json, "]");
         }
         ds_buffer_text(&b->json, "]");
     }
+    ds_buffer_text(&b->json, "]");
+}
 
+static void put_images(browser *b)
+{
     const ds_images_record *images = b->page->study->images;
+    ds_buffer_format(&b->json, ",\"areTexts\":%s", images->are_texts ? "true" : "false");
+    if (b->pictures.first)
+        ds_buffer_format(&b->json, ",\"firstJpeg\":\"%s\"", b->pictures.first);
+
     size_t count = 0;
-    ds_buffer_format(&b->json, "],\"areTexts\":%s,\"images\":{", images->are_texts ? "true" : "false");
+    ds_buffer_text(&b->json, ",\"images\":{");
     for (size_t row = 0; row < images->count; row++) {
-        if (!b->jpegs[row])
+        ds_page_jpeg jpeg = b->pictures.jpegs[row];
+        if (!jpeg.rest)
             continue;
 
         ds_buffer_format(&b->json, "%s\"%zu\":[", comma_before(count), row);
         put_text(&b->json, images->filenames[row]);
-        ds_buffer_format(&b->json, ",\"%s\"]", b->jpegs[row]);
+        ds_buffer_format(&b->json, ",%zu,\"%s\"]", jpeg.shared, jpeg.rest);
         count++;
     }
     ds_buffer_text(&b->json, "}");
@@ -317,26 +249,30 @@ static void add_data(ds_page *page, const char *json)
 static void add_limits(const browser *b)
 {
     ds_buffer_format(&b->page->html,
-                     "<p>A heading sorts the list. A dimension opens to its top %zu %ss, "
+                     "<p>A heading sorts the list. A dimension opens to its top %zu %s%s, "
                      "with their loadings, and to ",
-                     b->tiles, ds_images_noun(b->page->study->images));
+                     b->pictures.tiles, ds_images_noun(b->page->study->images), ds_plural(b->pictures.tiles));
     if (b->matches + 1 < b->page->study->model_count)
         ds_buffer_format(&b->page->html,
                          "its %zu best matches; the others are left out to keep this file small", b->matches);
     else
         ds_buffer_text(&b->page->html, "its match in each other model");
+
+    if (b->pictures.is_reduced)
+        ds_buffer_format(&b->page->html, ". Pictures are reduced to %zu pixels", b->pictures.side);
     ds_buffer_text(&b->page->html, ".</p>\n");
 }
 
 static bool add_browser(browser *b, const ds_progress *progress, ds_error *err)
 {
-    if (!read_tops(b, err) || !choose_pictures(b, progress, err))
+    if (!ds_page_choose_pictures(b->page, &b->pictures, progress, b->arena, err))
         return false;
 
     if (!put_dims(b, err))
         return false;
     put_titles(b);
     put_grids(b);
+    put_images(b);
     if (!put_matches(b, err) || !ds_buffer_check(&b->json, err))
         return false;
 
@@ -355,7 +291,7 @@ bool ds_report_add_browser(ds_page *page, const ds_progress *progress, ds_error 
         return true;
 
     ds_arena arena = {0};
-    browser b = {.page = page, .arena = &arena, .dim_count = dim_count, .matches = MOST_MATCHES / dim_count};
+    browser b = {.page = page, .arena = &arena, .matches = MOST_MATCHES / dim_count};
     bool ok = add_browser(&b, progress, err);
 
     ds_buffer_free(&b.json);
