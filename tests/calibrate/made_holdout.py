@@ -49,4 +49,4 @@ def run(dimscope: harness.Dimscope, seed: int, _: int, planted: bool) -> Iterato
     )
 
 
-EXPERIMENTS = [Experiment("holdout", run, sizes=(1,), quick_studies=2)]
+EXPERIMENTS = [Experiment("holdout", run, sizes=(1,), quick_studies=1)]

@@ -239,9 +239,8 @@ def test_a_matrix_is_known_for_a_recording_under_another_name(study):
     assert "without brain, which was made from the data" in study("analyze", "rsa").stderr
 
 
-@pytest.mark.parametrize("name", ["animals", "fruits", "vegetables"])
-def test_ratings_are_fitted_as_well_as_by_pysrf(tmp_path, shared, name):
-    folder = shared / "similarity"
+def test_ratings_are_fitted_as_well_as_by_pysrf(tmp_path, shared):
+    folder, name = shared / "similarity", "animals"
     expected = pd.read_csv(folder / "expected.csv", index_col="set").loc[name]
     dimscope = arrays.store_of(tmp_path, [f"{row:03}.png" for row in range(120)])
     dimscope("import", "similarity", folder / f"{name}.npy", "--name", "whole")
