@@ -9,6 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import fitting
 import harness
 import numpy as np
 import pytest
@@ -91,6 +92,20 @@ def test_the_result_has_the_bits_of_a_local_run(study, computed_once, tmp_path):
     assert (study.store / "slurm").resolve().parent == tmp_path / "scratch"
     assert files(study, "*") == []
     assert "up to date" in study("compute", "--slurm").stderr
+
+
+@pytest.mark.skipif(harness.SANITIZED, reason="too slow with sanitizers")
+def test_a_set_that_is_fitted_from_landmarks_has_them_too(tmp_path, cluster):
+    study = fitting.store_with(tmp_path, harness.make_features(0, rows=6200))
+    study.env["SLURM_CONF"] = cluster
+    local = study.copy_to(tmp_path / "local")
+    options = ["--rank", 4, "--seeds", 2, "--threads", 1]
+
+    local("compute", *options)
+    submit(study, *options, "--slurm")
+    study("jobs", "wait")
+    assert_same(study, local, ["m"])
+    assert study.table("list", "bandwidths", "m") == local.table("list", "bandwidths", "m")
 
 
 def test_matrices_are_fitted_as_they_are_locally(study, tmp_path):
