@@ -13,16 +13,27 @@ import numpy as np
 from measuring import Bench, Skip
 from PIL import Image
 
-NETWORKS = {"resnet18": "timm/resnet18.a1_in1k", "dinov2_small": "facebook/dinov2-small"}
-RANK = 20
 PICTURES_EACH = 4
-# The side of the grid of each dimension's top pictures. The slower network gets fewer.
-ACROSS = {"resnet18": 3, "dinov2_small": 2}
 TILE = 192
 GREY = 128
 # Of a picture, under its heat map.
 SHOWS_THROUGH = 0.45
 GOAL = 0.8
+
+
+class Trial(NamedTuple):
+    model: str
+    network: str
+    thirds: tuple[int, ...]  # of the categories, by their number modulo 3. The method was chosen on third 0
+    rank: int
+    across: int  # the side of each dimension's grid of top pictures
+
+
+# The slower network gets fewer cases.
+TRIALS = [
+    Trial("resnet18", "timm/resnet18.a1_in1k", (1, 2), 20, 3),
+    Trial("dinov2_small", "facebook/dinov2-small", (1,), 15, 2),
+]
 
 
 class Case(NamedTuple):
@@ -32,18 +43,13 @@ class Case(NamedTuple):
     boxes: np.ndarray  # of its cells, the hottest first: left, top, right and bottom, as shares of its sides
 
 
-def copy_pictures(bench: Bench, folder: Path) -> None:
-    """Leaves out the categories on which the method was chosen."""
+def copy_pictures(bench: Bench, trial: Trial, folder: Path) -> None:
     categories = sorted((bench.data / "objects/images").iterdir())
-    held_out = [category for number, category in enumerate(categories) if not is_tuned_on(number)]
-    for category in held_out[: 12 if bench.quick else None]:
+    chosen = [category for number, category in enumerate(categories) if number % 3 in trial.thirds]
+    for category in chosen[: 12 if bench.quick else None]:
         (folder / category.name).mkdir(parents=True)
         for picture in sorted(category.iterdir())[:PICTURES_EACH]:
             shutil.copyfile(picture, folder / category.name / picture.name)
-
-
-def is_tuned_on(category: int) -> bool:
-    return category % 3 == 0
 
 
 def cell_boxes(region: np.ndarray, side: int) -> np.ndarray:
@@ -72,7 +78,8 @@ def hottest_first(boxes: np.ndarray, tile: np.ndarray, picture: Path) -> np.ndar
     return boxes[np.argsort(-tile[y, x], kind="stable")]
 
 
-def find_cases(dimscope: harness.Dimscope, model: str, pictures: Path, features: Path) -> list[Case]:
+def find_cases(dimscope: harness.Dimscope, trial: Trial, pictures: Path, features: Path) -> list[Case]:
+    model = trial.model
     names = (features / "file_names.txt").read_text().splitlines()
     regions = np.load(features / f"cells/{model}.regions.npy")
     count = np.load(features / f"cells/{model}.npy", mmap_mode="r").shape[1]
@@ -81,7 +88,7 @@ def find_cases(dimscope: harness.Dimscope, model: str, pictures: Path, features:
     loadings = dimscope.embedding(model)
     cases = []
     for dim in range(loadings.shape[1]):
-        tiles = heat_tiles(dimscope, f"{model}:{dim}", ACROSS[model])
+        tiles = heat_tiles(dimscope, f"{model}:{dim}", trial.across)
         for row, tile in zip(np.argsort(-loadings[:, dim]), tiles, strict=False):
             picture = pictures / names[row]
             boxes = hottest_first(cell_boxes(regions[row], side), tile, picture)
@@ -118,40 +125,38 @@ def with_networks(bench: Bench) -> harness.Dimscope:
     return dimscope
 
 
-def fitted(bench: Bench, pictures: Path, features: Path) -> harness.Dimscope:
+def extract(bench: Bench, trial: Trial, pictures: Path, folder: Path) -> None:
+    words = ["extract", trial.network, "--name", trial.model, "--cells", "--images", pictures, "-o", folder]
+    try:
+        bench.measure(with_networks(bench), *words)
+    except RuntimeError as failure:
+        raise Skip(str(failure).splitlines()[-1]) from failure
+
+
+def run_trial(bench: Bench, trial: Trial) -> None:
+    model = trial.model
+    name = f"greying-{model}-quick" if bench.quick else f"greying-{model}"
+    pictures = bench.prepared(f"{name}-pictures", lambda path: copy_pictures(bench, trial, path))
+    features = bench.prepared(f"{name}-features", lambda path: extract(bench, trial, pictures, path))
+
     dimscope = with_networks(bench)
     dimscope("import", "images", pictures)
     dimscope("import", "features", features)
     dimscope("import", "metadata", features / "metadata.csv")
-    dimscope("compute", "--rank", 5 if bench.quick else RANK)
-    return dimscope
+    dimscope("compute", "--rank", 5 if bench.quick else trial.rank)
 
+    cases = find_cases(dimscope, trial, pictures, features)
+    hot, by_chance = loading_kept(dimscope, model, cases + shuffled(cases)).reshape(2, -1)
 
-def extract(bench: Bench, pictures: Path, folder: Path) -> None:
-    dimscope = with_networks(bench)
-    for model, network in NETWORKS.items():
-        done = dimscope(
-            "extract", network, "--name", model, "--cells", "--images", pictures, "-o", folder, status=None
-        )
-        if done.returncode:
-            raise Skip(done.stderr.splitlines()[-1])
+    wins = hot < by_chance
+    print(f"{model}: median loading kept {np.median(hot):.2f}, by chance {np.median(by_chance):.2f}")
+    bench.goal(
+        f"{model}, the hottest fifth lowers the loading more in {GOAL:.0%} of cases",
+        f"{wins.sum()} of {len(wins)}, {wins.mean():.0%}",
+        wins.mean() >= GOAL,
+    )
 
 
 def run(bench: Bench) -> None:
-    name = "greying-quick" if bench.quick else "greying"
-    pictures = bench.prepared(f"{name}-pictures", lambda path: copy_pictures(bench, path))
-    features = bench.prepared(f"{name}-features", lambda path: extract(bench, pictures, path))
-    dimscope = fitted(bench, pictures, features)
-
-    for model in NETWORKS:
-        cases = find_cases(dimscope, model, pictures, features)
-        hot = loading_kept(dimscope, model, cases)
-        by_chance = loading_kept(dimscope, model, shuffled(cases))
-
-        wins = hot < by_chance
-        print(f"{model}: median loading kept {np.median(hot):.2f}, by chance {np.median(by_chance):.2f}")
-        bench.goal(
-            f"{model}, the hottest fifth lowers the loading more in {GOAL:.0%} of cases",
-            f"{wins.sum()} of {len(wins)}, {wins.mean():.0%}",
-            wins.mean() >= GOAL,
-        )
+    for trial in TRIALS:
+        run_trial(bench, trial)
