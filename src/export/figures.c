@@ -50,21 +50,39 @@ static const ds_table *rows_of_voters(const ds_study *study, const ds_table *dim
     return ds_table_part(dims, &rows, &columns, arena, err);
 }
 
-/* Across models, its ρ is that of `analyze consistency`, which leaves out those that have no vote. */
-static bool eta2(const ds_study *study, ds_address of, ds_figure *figure, ds_arena *arena, ds_error *err)
+static ds_chart eta2_chart(const ds_table *dims)
 {
-    figure->table = ds_dims_table(study, of.model, true, arena, err);
-    if (figure->table && !of.model)
-        figure->table = rows_of_voters(study, figure->table, arena, err);
+    ds_chart chart = {.kind = DS_CHART_SCATTER,
+                      .x = {.columns = "universality"},
+                      .y = {.columns = "eta2", .label = "category η²"},
+                      .trend = true};
+    if (!has_values(dims, "eta2") && has_values(dims, "ceiling"))
+        chart.y = (ds_chart_axis){.columns = "ceiling", .label = "stability ceiling"};
+    return chart;
+}
+
+/* Its ρ is that of `analyze consistency`, which leaves out the models that have no vote. */
+bool ds_eta2_figure(const ds_study *study, const ds_table *dims, ds_figure *figure, ds_arena *arena,
+                    ds_error *err)
+{
+    figure->table = rows_of_voters(study, dims, arena, err);
     if (!figure->table)
         return false;
 
-    figure->chart = (ds_chart){.kind = DS_CHART_SCATTER,
-                               .x = {.columns = "universality"},
-                               .y = {.columns = "eta2", .label = "category η²"},
-                               .trend = true};
-    if (!has_values(figure->table, "eta2") && has_values(figure->table, "ceiling"))
-        figure->chart.y = (ds_chart_axis){.columns = "ceiling", .label = "stability ceiling"};
+    figure->chart = eta2_chart(figure->table);
+    return true;
+}
+
+static bool eta2(const ds_study *study, ds_address of, ds_figure *figure, ds_arena *arena, ds_error *err)
+{
+    const ds_table *dims = ds_dims_table(study, of.model, true, arena, err);
+    if (!dims)
+        return false;
+    if (!of.model)
+        return ds_eta2_figure(study, dims, figure, arena, err);
+
+    figure->table = dims;
+    figure->chart = eta2_chart(dims);
     return true;
 }
 

@@ -30,6 +30,10 @@ const ds_builtin_figure *ds_builtin_figure_find(const char *name);
 bool ds_figure_make(const ds_study *study, const char *name, ds_address of, ds_figure *figure,
                     ds_arena *arena, ds_error *err);
 
+/* The whole study's `eta2`, from the table of its `universality`, which saves making that again. */
+bool ds_eta2_figure(const ds_study *study, const ds_table *dims, ds_figure *figure, ds_arena *arena,
+                    ds_error *err);
+
 /* What suits two columns, of which `y` may be NULL: a histogram, a scatter, boxes, or a heat map of counts.
  */
 ds_chart ds_chart_for_columns(const ds_table *table, const char *x, const char *y);

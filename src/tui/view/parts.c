@@ -59,9 +59,13 @@ static bool make_figure(ui_app *app, const char *name, ds_address of, ds_figure 
     if (of.model || index >= UI_CACHED_FIGURES)
         return ds_figure_make(app->study, name, of, figure, arena, err);
 
-    ds_figure *cached = &app->figures[index];
-    if (!cached->table && !ds_figure_make(app->study, name, of, cached, &app->cache, err))
+    ds_figure *universality = &app->figures[0], *cached = &app->figures[index];
+    if (!universality->table &&
+        !ds_figure_make(app->study, "universality", of, universality, &app->cache, err))
         return false;
+    if (!cached->table && !ds_eta2_figure(app->study, universality->table, cached, &app->cache, err))
+        return false;
+
     *figure = *cached;
     return true;
 }
