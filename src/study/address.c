@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "study/waiting.h"
+
 enum { MOST_SUGGESTIONS = 8 };
 
 static void list_names(const ds_study *study, const char *part, ds_buffer *out)
@@ -51,11 +53,25 @@ bool ds_study_need_images(const ds_study *study, ds_error *err)
                    ds_store_path(study->store));
 }
 
+static bool check_not_waiting(const ds_study *study, const ds_model *model, ds_error *err)
+{
+    ds_arena arena = {0};
+    const char *wait = NULL;
+    bool ok = ds_model_describe_wait(study, model, &arena, &wait, err);
+    if (ok && wait)
+        ok = ds_fail(err, "%s %s", model->name, wait);
+
+    ds_arena_free(&arena);
+    return ok;
+}
+
 bool ds_study_need_fit(const ds_study *study, const ds_model *model, ds_error *err)
 {
     if (model->fit)
         return true;
 
+    if (!check_not_waiting(study, model, err))
+        return false;
     if (!model->input)
         return ds_fail(err,
                        "%s has no embedding at rank %zu, and no features to fit one from; choose another "

@@ -222,6 +222,7 @@ def test_nothing_that_was_imported_is_lost(growing):
     assert set(held) <= set(facts(growing))
     assert growing.table("list", "dims") == []
     growing("check")
+    assert "import similarity --replace" in growing.fails("list", "top", "d:0")
     assert "--replace" in growing.fails("import", "embedding", *save(growing, "w", W + 1))
     assert "--replace" in growing.fails("import", "similarity", *save(growing, "d", DISTANCES), "--distances")
 
