@@ -307,8 +307,9 @@ bool ds_methods_paragraph(ds_buffer *out, const ds_study *study, ds_error *err)
 {
     totals all = add_up(study);
     size_t categories = study->images->categories.class_count;
-    ds_buffer_format(out, "We analysed %zu model%s on %s images", study->model_count,
-                     ds_plural(study->model_count), ds_count_text(study->images->count).text);
+    ds_buffer_format(out, "We analysed %zu model%s on %s %ss", study->model_count,
+                     ds_plural(study->model_count), ds_count_text(study->images->count).text,
+                     ds_images_noun(study->images));
     if (categories > 1)
         ds_buffer_format(out, " from %s categories", ds_count_text(categories).text);
     ds_buffer_text(out, " with " PACKAGE_STRING ", following Mahner et al. (2026, arXiv:2605.13675).");

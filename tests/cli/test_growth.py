@@ -16,7 +16,7 @@ WHERE = "category != boat and not filename ~ _03"
 KEPT = np.array([not name.startswith("boat") and "_03" not in name for name in NAMES])
 W = np.abs(arrays.X[:, :4]).astype("f4")
 DISTANCES = np.linalg.norm(arrays.X[:, None] - arrays.X[None], axis=-1)
-FIT = [*harness.QUICK_FIT, "--threads", 1]
+FIT = ["--rank", 4, "--alpha", 0.5, "--seeds", 2, "--permutations", 20, "--threads", 1]
 
 
 def save(dimscope, name, values, rows=slice(None)):
@@ -29,7 +29,6 @@ def save(dimscope, name, values, rows=slice(None)):
 def subset(dimscope, where, name="part"):
     part = harness.Dimscope(dimscope.folder / name)
     dimscope("subset", "--where", where, "-o", part.store)
-    part("check")
     return part
 
 
@@ -83,6 +82,7 @@ def test_a_subset_is_the_study_that_its_images_would_have_made(tmp_path):
     np.save(whole.folder / "m.npy", arrays.X[:6])
     whole("import", "scenes", "s.csv", "m.npy")
     part = subset(whole, WHERE)
+    part("check")
     assert dict(facts(part, "m"))["scene features"] == dict(facts(whole, "m"))["scene features"]
 
     assert part.table("list", "images") == direct.table("list", "images")

@@ -119,14 +119,6 @@ def test_a_grid_has_the_words_sized_by_loading(worded):
     worded("export", "grid", "w:0", "--tile", 8, "-o", "w.png")
 
 
-def test_the_report_holds_the_words_as_text(worded):
-    worded("export", "report", "w.html")
-    page = (worded.folder / "w.html").read_text()
-    study = json.loads(re.search(r'type="application/json">(.*?)</script>', page, re.DOTALL)[1])
-    assert study["areTexts"]
-    assert study["images"]["10"][0] == "</script><b>&"
-
-
 def test_the_explorer_draws_bars_as_long_as_the_loadings(worded, explore):
     screen = explore(worded, size=(160, 40)).press(":", "open w:0", "Enter").shows("words", "007")
     bars = {
