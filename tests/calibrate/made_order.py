@@ -18,6 +18,8 @@ RANK = ["--rank", str(studies.WIDTH)]
 SHARED = studies.sparse_columns(np.random.default_rng(0), HELD + 1)
 # Of the normal scores behind U and the covariate.
 PLANTED_CORRELATION = {8: 0.97, 48: 0.5}
+# Half of the images save time, but leave too much noise to put 8 models in order.
+CKA_IMAGES = {8: studies.IMAGES, 48: studies.IMAGES // 2}
 
 
 def draw_model(random: np.random.Generator, planted: bool) -> np.ndarray:
@@ -113,7 +115,7 @@ def run(dimscope: harness.Dimscope, seed: int, models: int, planted: bool) -> It
     for stem, words in {
         f"rank_{HELD}": ["ranks"],
         "other_store": ["stores", "--with", str(other.store)],
-        "cka": ["cka", "--images", "60", "--threads", "1"],
+        "cka": ["cka", "--images", str(CKA_IMAGES[models]), "--threads", "1"],
     }.items():
         found = analyze(*words)
         rows[f"{words[0]}: ρ"] = found[f"{stem}_rho"]
