@@ -139,11 +139,11 @@ static bool save(const search *job, ds_error *err)
  * unevenly, and a flat sketch understates everything. */
 static double allowed_lag(const ds_kernel_trial *trial, bool is_last_sample)
 {
-    const double on_flat_sketch = 0.15, after_first_steps = 0.07, on_small_sample = 0.03,
-                 on_last_sample = 0.005;
+    const double after_first_steps = 0.07, on_small_sample = 0.03, on_last_sample = 0.005;
+    const double on_flat_sketch = 0.15, on_flat_sketch_at_last = 0.05;
 
     if (!ds_sketch_is_usable(&trial->sketch))
-        return on_flat_sketch;
+        return is_last_sample ? on_flat_sketch_at_last : on_flat_sketch;
     if (trial->stages_done == 1)
         return after_first_steps;
     return is_last_sample && trial->stages_done > 2 ? on_last_sample : on_small_sample;
