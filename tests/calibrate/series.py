@@ -1,6 +1,7 @@
 """The studies of one experiment, size and effect, kept in a file as they come so that none is run twice."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,8 +58,9 @@ class Series:
     def cells(self) -> list[Cell]:
         kept = self.kept()
         first = tally(outcomes for seed, outcomes in kept.items() if seed < STUDIES)
+        counts = Counter(cell for outcomes in kept.values() for cell in tally([outcomes]))
         return [
-            Cell(measure, rate, share, len(kept), first[measure, rate])
+            Cell(measure, rate, share, counts[measure, rate], first[measure, rate])
             for (measure, rate), share in tally(kept.values()).items()
         ]
 
