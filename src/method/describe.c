@@ -10,8 +10,11 @@ enum { BAND = 64 };
 
 static ds_column_summary summarise(size_t rows, double origin, double sum, double squares, double maximum)
 {
-    double n = (double)rows, shift = sum / n;
-    double mean = origin + shift, variance = fmax(squares / n - shift * shift, 0);
+    double n = (double)rows;
+    double shift = sum / n;
+    double mean = origin + shift;
+    double variance = fmax(squares / n - shift * shift, 0);
+
     ds_column_summary summary = {maximum == 0, NAN, mean, sqrt(variance), maximum};
     if (!summary.dead && rows > 1)
         summary.sparsity = (sqrt(n) - sqrt(n) * mean / sqrt(variance + mean * mean)) / (sqrt(n) - 1);
@@ -22,10 +25,12 @@ void ds_describe_columns(const float *w, size_t rows, size_t width, ds_column_su
 {
     for (size_t first = 0; first < width; first += BAND) {
         size_t count = DS_MIN((size_t)BAND, width - first);
+
         /* Sums are taken about the first row, which keeps the digits of a nearly constant column. */
         const float *origin = w + first;
         double sum[BAND] = {0}, squares[BAND] = {0};
         float maximum[BAND] = {0};
+
         for (size_t row = 0; row < rows; row++) {
             const float *values = origin + row * width;
             for (size_t k = 0; k < count; k++) {
@@ -35,6 +40,7 @@ void ds_describe_columns(const float *w, size_t rows, size_t width, ds_column_su
                 maximum[k] = DS_MAX(values[k], maximum[k]);
             }
         }
+
         for (size_t k = 0; k < count; k++)
             summaries[first + k] = summarise(rows, origin[k], sum[k], squares[k], maximum[k]);
     }
@@ -51,12 +57,18 @@ static bool take_census(size_t rows, ds_classes classes, census *counts, ds_aren
     *counts = (census){.sizes = ds_new(arena, size_t, classes.count, err)};
     if (!counts->sizes)
         return false;
+
     for (size_t row = 0; classes.count && row < rows; row++) {
-        if (classes.of_row[row] < 0)
+        int32_t class = classes.of_row[row];
+        if (class < 0)
             continue;
-        counts->used += counts->sizes[classes.of_row[row]]++ == 0;
-        if (counts->labelled++ == 0)
+
+        if (counts->labelled == 0)
             counts->first = row;
+        if (counts->sizes[class] == 0)
+            counts->used++;
+        counts->sizes[class]++;
+        counts->labelled++;
     }
     return true;
 }
@@ -71,13 +83,16 @@ static double share_between(const census *counts, size_t class_count, const doub
 {
     if (!has_eta2(counts))
         return NAN;
+
     double sum = 0, between = 0;
     for (size_t c = 0; c < class_count; c++) {
         sum += sums[c * stride];
         if (counts->sizes[c])
             between += sums[c * stride] * sums[c * stride] / (double)counts->sizes[c];
     }
-    double of_mean = sum * sum / (double)counts->labelled, total = squares - of_mean;
+
+    double of_mean = sum * sum / (double)counts->labelled;
+    double total = squares - of_mean;
     return total > 0 ? fmin(fmax((between - of_mean) / total, 0), 1) : NAN;
 }
 
@@ -91,11 +106,13 @@ bool ds_describe_classes(const float *w, size_t rows, size_t width, ds_classes c
         ds_arena_free(&arena);
         return false;
     }
+
     double *sums = squares + width;
     const float *origin = w + counts.first * width;
     for (size_t row = 0; classes.count && row < rows; row++) {
         if (classes.of_row[row] < 0)
             continue;
+
         double *of_class = sums + (size_t)classes.of_row[row] * width;
         for (size_t k = 0; k < width; k++) {
             double value = (double)w[row * width + k] - origin[k];
@@ -103,13 +120,16 @@ bool ds_describe_classes(const float *w, size_t rows, size_t width, ds_classes c
             squares[k] += value * value;
         }
     }
+
     for (size_t k = 0; eta2 && k < width; k++)
         eta2[k] = share_between(&counts, classes.count, sums + k, width, squares[k]);
+
     for (size_t c = 0; means && c < classes.count; c++) {
         double size = (double)counts.sizes[c];
         for (size_t k = 0; k < width; k++)
             means[c * width + k] = size > 0 ? (float)fmax(origin[k] + sums[c * width + k] / size, 0) : 0;
     }
+
     ds_arena_free(&arena);
     return true;
 }
@@ -119,7 +139,11 @@ bool ds_eta2_chance(size_t rows, ds_classes classes, double *chance, ds_error *e
     ds_arena arena = {0};
     census counts;
     bool ok = take_census(rows, classes, &counts, &arena, err);
-    *chance = ok && has_eta2(&counts) ? (double)(counts.used - 1) / (double)(counts.labelled - 1) : NAN;
+
+    *chance = NAN;
+    if (ok && has_eta2(&counts))
+        *chance = (double)(counts.used - 1) / (double)(counts.labelled - 1);
+
     ds_arena_free(&arena);
     return ok;
 }
@@ -143,6 +167,7 @@ static void admit(shortlist *list, size_t row, size_t vacant)
     list->count = DS_MAX(list->count, vacant + 1);
     for (; vacant > 0 && value_at(list, vacant - 1) < list->values[row * list->stride]; vacant--)
         list->rows[vacant] = list->rows[vacant - 1];
+
     list->rows[vacant] = (uint32_t)row;
     if (list->count == list->wanted)
         list->floor = value_at(list, list->count - 1);
@@ -163,11 +188,19 @@ static size_t smallest_cap(const shortlist *list, size_t rows, ds_classes classe
 {
     if (classes.count >= list->wanted)
         return 1;
+
+    /* No cap holds back a row without a class. */
     size_t filled = 0;
     for (size_t row = 0; row < rows; row++) {
-        if (list->values[row * list->stride] > 0)
-            ++*(classes.of_row[row] < 0 ? &filled : &positive[classes.of_row[row]]);
+        if (!(list->values[row * list->stride] > 0))
+            continue;
+
+        if (classes.of_row[row] < 0)
+            filled++;
+        else
+            positive[classes.of_row[row]]++;
     }
+
     for (size_t cap = 1;; cap++) {
         for (size_t c = 0; c < classes.count; c++)
             filled += positive[c] >= cap;
@@ -188,6 +221,7 @@ static void offer(shortlist *list, size_t row, const int32_t *of_row, size_t cap
             admit(list, row, worst);
         return;
     }
+
     size_t vacant = DS_MIN(list->count, list->wanted - 1);
     if (vacant < list->count && of_row[list->rows[vacant]] >= 0)
         held[of_row[list->rows[vacant]]]--;
