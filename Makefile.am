@@ -169,7 +169,7 @@ bench: all
 .PHONY: calibrate
 calibrate: all
 	DIMSCOPE_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 PYTHONPATH='$(abs_srcdir)/tests/cli' OPENBLAS_NUM_THREADS=1 \
-		$(TEST_PYTHON) -u '$(abs_srcdir)/tests/calibrate/run.py' $(CALIBRATE_FLAGS)
+		$(TEST_PYTHON) -u '$(abs_srcdir)/tests/calibrate/calibrate.py' $(CALIBRATE_FLAGS)
 
 tests_unit_test_fuzz_inputs_SOURCES = tests/unit/test_fuzz_inputs.c tests/fuzz/targets.c tests/fuzz/targets.h \
 	src/tui/action.c src/tui/settings.c
