@@ -57,14 +57,14 @@ static bool choose_items(const describing *work, ds_described *described, ds_err
     /* Features of the pictures may have come by --from, into a store that lacks the pictures themselves. */
     bool has_features = old && old->described == DS_DESCRIBED_PICTURES &&
                         old->made.inputs == ds_words_inputs(images, DS_DESCRIBED_PICTURES);
+    bool has_pictures =
+        images->thumbnails.id || run->images || run->root || (has_features && work->kept_words);
 
-    if (images->are_texts)
-        *described = DS_DESCRIBED_NAMES;
-    else if (images->thumbnails.id || run->images || run->root || (has_features && work->kept_words))
+    if (has_pictures && !images->are_texts)
         *described = DS_DESCRIBED_PICTURES;
-    else if (images->categories.class_count)
+    else if (images->categories.class_count && !images->are_texts)
         *described = DS_DESCRIBED_CATEGORIES;
-    else if (!ds_name_is_picture(images->filenames[0]))
+    else if (images->are_texts || !ds_name_is_picture(images->filenames[0]))
         *described = DS_DESCRIBED_NAMES;
     else
         return ds_fail(err, "the store has neither pictures nor categories; attach them with `dimscope "
