@@ -119,6 +119,7 @@ def test_models_without_a_fit_are_named(imported):
     assert "For cod, there was no fit at rank 4." in report(imported, "--stored").methods
 
 
+@pytest.mark.skipif(harness.SANITIZED, reason="slow; smaller reports cover its steps")
 def test_a_large_study_shows_only_the_extremes_of_each_model(dimscope, inputs):
     dimscope("import", "images", inputs / "images")
     embeddings = np.random.default_rng(0).random((24, harness.IMAGE_COUNT, 85)) ** 8

@@ -22,6 +22,7 @@ from matching import (
 )
 
 
+@pytest.mark.skipif(harness.SANITIZED, reason="slow; smaller matches cover its steps")
 def test_reference_embeddings_get_the_reference_scores(dimscope, shared):
     objects = shared / "objects"
     dimscope("import", "images", objects / "images")

@@ -196,6 +196,7 @@ def test_a_result_does_not_replace_a_later_fit(study):
     assert "has changed since" in study("jobs", "log", 1).stdout
 
 
+@pytest.mark.skipif(harness.SANITIZED, reason="slow; the local test of resuming covers its steps")
 def test_a_requeued_task_and_a_killed_one_resume(study, tmp_path):
     words = ["ant", *harness.SLOW_FIT]
     local = study.copy_to(tmp_path / "local")
