@@ -1,7 +1,6 @@
 """All that follows a fit, with 12 models at the paper's number of images and at ten times that."""
 
 import os
-import re
 import shutil
 import subprocess
 import tempfile
@@ -12,7 +11,7 @@ from typing import NamedTuple
 import harness
 import numpy as np
 import pandas as pd
-from measuring import Bench
+from measuring import Bench, anonymous_bytes
 
 MODELS, RANK, FEATURES, SITES, PER_CATEGORY = 12, 20, 32, 20, 12
 MEMORY = 500_000_000
@@ -42,8 +41,7 @@ def cost_of(dimscope: harness.Dimscope, *words: object) -> Cost:
         )
         before = os.times()
         while process.poll() is None:
-            found = re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
-            heap = max(heap, int(found[1]) * 1024 if found else 0)
+            heap = max(heap, anonymous_bytes(process.pid))
             time.sleep(0.02)
 
         after = os.times()

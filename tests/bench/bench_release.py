@@ -3,13 +3,12 @@
 import itertools
 import sys
 import time
-from pathlib import Path
 from typing import TypeAlias
 
 import harness
 import matching
 import numpy as np
-from measuring import USAGE_HEADER, Bench, Usage
+from measuring import USAGE_HEADER, Bench, Usage, anonymous_bytes
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
@@ -27,18 +26,6 @@ print(time.process_time() - start)
 """
 
 Matrix: TypeAlias = NDArray[np.float64]
-
-
-def anonymous_bytes(pid: int) -> int:
-    """Resident memory that no file backs, of a process or its largest child; 0 once it has ended."""
-    process = Path(f"/proc/{pid}")
-    try:
-        status = (process / "status").read_text().splitlines()
-        children = (process / f"task/{pid}/children").read_text().split()
-    except OSError:
-        return 0
-    own = [int(line.split()[1]) * 1024 for line in status if line.startswith("RssAnon")]
-    return max([0, *own, *(anonymous_bytes(int(child)) for child in children)])
 
 
 def peak_heap(dimscope: harness.Dimscope, *words: object) -> int:

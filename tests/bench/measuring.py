@@ -41,6 +41,18 @@ class Usage(NamedTuple):
         return [f"{self.wall:.2f}", f"{self.cpu:.2f}", f"{self.peak / 1e6:,.0f}"]
 
 
+def anonymous_bytes(pid: int) -> int:
+    """Resident memory that no file backs, of a process or its largest child; 0 once it has ended."""
+    process = Path(f"/proc/{pid}")
+    try:
+        status = (process / "status").read_text().splitlines()
+        children = (process / f"task/{pid}/children").read_text().split()
+    except OSError:
+        return 0
+    own = [int(line.split()[1]) * 1024 for line in status if line.startswith("RssAnon")]
+    return max([0, *own, *(anonymous_bytes(int(child)) for child in children)])
+
+
 class Bench:
     def __init__(self, scratch: Path, arguments: argparse.Namespace) -> None:
         self.scratch = scratch
