@@ -29,6 +29,19 @@ bool ds_responses_make(ds_responses *responses, double *values, size_t rows, siz
     return true;
 }
 
+bool ds_responses_shuffle(const ds_responses *responses, ds_random *random, ds_responses *shuffled,
+                          ds_arena *arena, ds_error *err)
+{
+    uint32_t *labels = ds_arena_copy(arena, responses->group_of, responses->rows * sizeof *labels, err);
+    if (!labels)
+        return false;
+
+    ds_random_shuffle(random, labels, responses->rows);
+    *shuffled = *responses;
+    shuffled->group_of = labels;
+    return true;
+}
+
 void ds_keep_columns(double *x, size_t rows, size_t columns, size_t count)
 {
     for (size_t i = 1; i < rows; i++)
@@ -199,25 +212,28 @@ bool ds_factorization(const ds_responses *responses, double share, double *metri
 bool ds_factorization_shuffled(const ds_responses *responses, double share, size_t shuffles, uint64_t seed,
                                double *metrics, double *each, ds_error *err)
 {
-    ds_arena arena = {0};
-    uint32_t *labels = ds_arena_copy(&arena, responses->group_of, responses->rows * sizeof *labels, err);
-    ds_responses shuffled = *responses;
-    shuffled.group_of = labels;
-
     ds_moments sums[DS_METRIC_COUNT] = {{0}};
     ds_random random = ds_random_start(seed, 0);
-    bool ok = labels != NULL;
+    ds_responses shuffled = *responses;
+    ds_arena last = {0}; /* holds the labels, which each shuffle takes from the one before */
+
+    bool ok = true;
     for (size_t s = 0; ok && s < shuffles; s++) {
-        ds_random_shuffle(&random, labels, responses->rows);
-        ok = ds_factorization(&shuffled, share, metrics, err);
+        ds_arena next = {0};
+        ok = ds_responses_shuffle(&shuffled, &random, &shuffled, &next, err);
+        ds_arena_free(&last);
+        last = next;
+
+        if (ok)
+            ok = ds_factorization(&shuffled, share, metrics, err);
         each[s] = metrics[DS_FACTORIZATION];
         for (size_t i = 0; ok && i < DS_METRIC_COUNT; i++)
             ds_moments_add(&sums[i], metrics[i]);
     }
+    ds_arena_free(&last);
 
     for (size_t i = 0; i < DS_METRIC_COUNT; i++)
         metrics[i] = ds_moments_mean(sums[i]);
-    ds_arena_free(&arena);
     return ok;
 }
 

@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 
+#include "base/random.h"
 #include "dimscope/base/memory.h"
 
 /* Responses on all their principal axes, which loses nothing and leaves no more columns than rows. */
@@ -19,6 +20,9 @@ typedef struct {
 /* `values` is rows × units, and is overwritten. */
 bool ds_responses_make(ds_responses *responses, double *values, size_t rows, size_t units,
                        const uint32_t *group_of, size_t groups, ds_arena *arena, ds_error *err);
+/* The same responses, with the groups' labels permuted among the rows. The labels are in `arena`. */
+bool ds_responses_shuffle(const ds_responses *responses, ds_random *random, ds_responses *shuffled,
+                          ds_arena *arena, ds_error *err);
 /* Drops all but the `count` leading axes. */
 void ds_responses_truncate(ds_responses *responses, size_t count);
 /* Packs the first `count` of each row's `columns` values, in place. */

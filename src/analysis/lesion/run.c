@@ -36,20 +36,6 @@ static const char *const WOULD_TAKE[] = {
     [DS_LESION_NO_SIGNAL] = "groups that can clearly be decoded",
 };
 
-static bool shuffle_groups(const ds_responses *responses, ds_responses *shuffled, ds_arena *arena,
-                           ds_error *err)
-{
-    uint32_t *labels = ds_arena_copy(arena, responses->group_of, responses->rows * sizeof *labels, err);
-    if (!labels)
-        return false;
-
-    ds_random random = ds_random_start(0, 0);
-    ds_random_shuffle(&random, labels, responses->rows);
-    *shuffled = *responses;
-    shuffled->group_of = labels;
-    return true;
-}
-
 static bool decode_turned(const ds_responses *responses, double *accuracy, ds_error *err)
 {
     ds_arena arena = {0};
@@ -136,11 +122,15 @@ static bool lesion(const ds_run *run, const ds_responses *responses, double *val
         return false;
 
     ds_decoded intact;
-    ds_responses shuffled;
-    if (!ds_decode(responses, &intact, err) || !shuffle_groups(responses, &shuffled, arena, err))
+    if (!ds_decode(responses, &intact, err))
         return false;
     values[ACCURACY] = intact.accuracy;
     values[CHANCE] = intact.chance;
+
+    ds_responses shuffled;
+    ds_random random = ds_random_start(0, 0);
+    if (!ds_responses_shuffle(responses, &random, &shuffled, arena, err))
+        return false;
     if (!run->as_published)
         return estimate_lesion(responses, &shuffled, values, err);
 
