@@ -10,6 +10,7 @@
 /* A product is summed in runs of this many rows. Short runs keep float32's digits, and stay in the cache
  * between being gathered and being multiplied. */
 enum { RUN = 256, LANES = 8, FLOAT_LANES = 16, BAND = 64 };
+enum { FLOATS_IN_LINE = 16, ROWS_AHEAD = 16 };
 
 /* Here and below, a loop over whole vectors is followed by one over the rest: -O2 vectorises only the first.
  */
@@ -93,13 +94,26 @@ uint64_t ds_matcher_bytes(size_t most)
     return most * (most * for_each_pair + RUN * sizeof(float));
 }
 
-static const float *gather(ds_matcher *matcher, const ds_unit_columns *columns, const uint32_t *rows,
-                           size_t count)
+/* Inlined by force: GCC drops a call to a function that only prefetches. */
+DS_IN_LANES void prefetch_row(const float *row, size_t width)
+{
+    for (size_t k = 0; k < width; k += FLOATS_IN_LINE)
+        __builtin_prefetch(row + k);
+    __builtin_prefetch(row + width - 1);
+}
+
+/* Among many images, each shuffled row is a miss of the cache, so rows are asked for ahead of their turn. */
+static const float *gather(ds_matcher *matcher, const ds_unit_columns *columns, const uint32_t *order,
+                           size_t first, size_t count)
 {
     size_t width = columns->width;
 
-    for (size_t i = 0; i < count; i++)
-        memcpy(matcher->gathered + i * width, columns->values + rows[i] * width, width * sizeof(float));
+    for (size_t i = 0; i < count; i++) {
+        size_t ahead = DS_MIN(first + i + ROWS_AHEAD, columns->rows - 1);
+        prefetch_row(columns->values + order[ahead] * width, width);
+        memcpy(matcher->gathered + i * width, columns->values + order[first + i] * width,
+               width * sizeof(float));
+    }
     return matcher->gathered;
 }
 
@@ -114,7 +128,7 @@ void ds_matcher_compare(ds_matcher *matcher, const ds_unit_columns *a, const ds_
         const float *of_a = a->values + first * a->width;
         const float *of_b = b->values + first * b->width;
         if (order)
-            of_b = gather(matcher, b, order + first, count);
+            of_b = gather(matcher, b, order, first, count);
 
         float kept = first > 0;
         ds_sgemm(DS_AT_B, a->width, b->width, count, 1, of_a, a->width, of_b, b->width, kept,

@@ -4,10 +4,11 @@
 #include <math.h>
 
 #include "math/blas.h"
+#include "math/lanes.h"
 #include "math/linkage.h"
 
 /* Images pass a slab at a time, so that memory does not depend on their number. */
-enum { SLAB = 2048, TILE = 512 };
+enum { SLAB = 2048, TILE = 512, LANES = 4 };
 
 /* A deviation below this share of the mean is the rounding of float32. */
 static const double ROUNDING = 1e-7;
@@ -79,22 +80,57 @@ static double unit_scale(const ds_dim_summary *dim, size_t rows, bool centred)
     return 1 / (size * sqrt((double)rows));
 }
 
+DS_VECTORISED static void shift_and_scale_rows(float *restrict w, size_t rows, size_t width,
+                                               const double *restrict origins, const double *restrict scales)
+{
+    size_t whole = width / LANES * LANES;
+
+    for (float *row = w; row < w + rows * width; row += width) {
+        for (size_t k = 0; k < whole; k++)
+            row[k] = (float)((row[k] - origins[k]) * scales[k]);
+        for (size_t k = whole; k < width; k++)
+            row[k] = (float)((row[k] - origins[k]) * scales[k]);
+    }
+}
+
+bool ds_read_unit_rows(const ds_run *run, size_t m, bool centred, size_t first, size_t count, float *out)
+{
+    const ds_fit_record *fit = run->models[m]->fit;
+    ds_arena scratch = {0};
+    double *origins = ds_few(&scratch, double, fit->width);
+    double *scales = ds_few(&scratch, double, fit->width);
+    for (size_t k = 0; k < fit->width; k++) {
+        origins[k] = centred ? fit->dims[k].mean : 0;
+        scales[k] = unit_scale(&fit->dims[k], fit->rows, centred);
+    }
+
+    /* A slab is scaled while it is still in the cache. */
+    size_t row_bytes = fit->width * sizeof *out;
+    bool ok = true;
+    for (size_t done = 0; ok && done < count; done += SLAB) {
+        size_t rows = DS_MIN((size_t)SLAB, count - done);
+        float *slab = out + done * fit->width;
+        ok = ds_blob_read(run->study->store, &fit->w, (first + done) * row_bytes, rows * row_bytes, slab,
+                          run->err);
+        if (ok)
+            shift_and_scale_rows(slab, rows, fit->width, origins, scales);
+    }
+
+    ds_arena_free(&scratch);
+    return ok;
+}
+
 static bool load_slab(const ds_run *run, size_t first, const products *p)
 {
     for (size_t m = 0; m < run->model_count; m++) {
-        const ds_fit_record *fit = run->models[m]->fit;
-        size_t row_bytes = fit->width * sizeof *p->buffer;
-        if (!ds_blob_read(run->study->store, &fit->w, first * row_bytes, p->rows * row_bytes, p->buffer,
-                          run->err))
+        if (!ds_read_unit_rows(run, m, p->centred, first, p->rows, p->buffer))
             return false;
 
-        for (size_t k = 0; k < fit->width; k++) {
-            double origin = p->centred ? fit->dims[k].mean : 0;
-            double scale = unit_scale(&fit->dims[k], fit->rows, p->centred);
+        size_t width = run->models[m]->fit->width;
+        for (size_t k = 0; k < width; k++) {
             float *out = p->slab + (run->first_dim[m] + k) * p->rows;
-
             for (size_t i = 0; i < p->rows; i++)
-                out[i] = (float)((p->buffer[i * fit->width + k] - origin) * scale);
+                out[i] = p->buffer[i * width + k];
         }
     }
     return true;

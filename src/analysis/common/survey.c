@@ -5,9 +5,10 @@
 #include "analysis/common/across.h"
 #include "analysis/common/kinship.h"
 #include "analysis/common/pairs.h"
+#include "base/pages.h"
 #include "base/random.h"
-#include "math/blas.h"
 #include "math/linkage.h"
+#include "method/pair.h"
 
 /* At least so many shuffled pairs, in all, stand behind a chance level. */
 enum { SHUFFLED_PAIRS = 200 };
@@ -90,36 +91,18 @@ static bool score_model(void *context, size_t m, ds_arena *arena, ds_error *err)
 }
 
 /* W with columns of length 1, or of 0 where they have none. */
-static bool read_unit_columns(const surveyor *s, size_t m, float *w)
+static bool read_unit_columns(const surveyor *s, size_t m, float *w, ds_unit_columns *columns)
 {
     const ds_fit_record *fit = s->run->models[m]->fit;
-    if (!ds_fit_read_into(s->run->study->store, fit, 0, w, s->run->err))
-        return false;
-
-    bool centred = s->survey->centred;
-    for (size_t k = 0; k < fit->width; k++) {
-        const ds_dim_summary *dim = &fit->dims[k];
-        bool is_empty = centred ? ds_is_constant(dim) : dim->dead;
-        double origin = centred ? dim->mean : 0;
-        double length = hypot(dim->deviation, dim->mean - origin) * sqrt((double)fit->rows);
-        double scale = is_empty ? 0 : 1 / length;
-        for (size_t at = k; at < fit->rows * fit->width; at += fit->width)
-            w[at] = (float)((w[at] - origin) * scale);
-    }
-    return true;
+    *columns = (ds_unit_columns){fit->rows, fit->width, w};
+    return ds_read_unit_rows(s->run, m, s->survey->centred, 0, fit->rows, w);
 }
 
-static void shuffle_rows(float *w, size_t rows, size_t width, ds_random *random)
+static void draw_order(uint32_t *order, size_t rows, ds_random *random)
 {
-    for (size_t row = rows; row-- > 1;) {
-        float *one = w + row * width;
-        float *other = w + ds_random_below(random, (uint32_t)row + 1) * width;
-        for (size_t k = 0; k < width; k++) {
-            float kept = one[k];
-            one[k] = other[k];
-            other[k] = kept;
-        }
-    }
+    for (uint32_t row = 0; row < rows; row++)
+        order[row] = row;
+    ds_random_shuffle(random, order, rows);
 }
 
 /* The model at which the weights add up to `share`. */
@@ -134,38 +117,55 @@ static size_t source_at(const double *weights, size_t count, double share)
     return last;
 }
 
-static bool shuffle_against(surveyor *s, size_t m, size_t draws, ds_arena *arena)
+/* The room that all shuffles share. */
+typedef struct {
+    float *own, *other;
+    uint32_t *order;
+    ds_matcher matcher;
+} shuffler;
+
+static bool start_shuffler(const ds_run *run, shuffler *room, ds_arena *arena)
+{
+    size_t rows = run->study->images->count;
+    room->own = ds_new(arena, float, (rows * run->widest), run->err);
+    room->other = ds_new(arena, float, (rows * run->widest), run->err);
+    room->order = ds_new(arena, uint32_t, rows, run->err);
+    if (!room->own || !room->other || !room->order)
+        return false;
+
+    ds_ask_for_large_pages(room->other, rows * run->widest * sizeof *room->other);
+    return ds_matcher_start(&room->matcher, run->widest, arena, run->err);
+}
+
+static bool shuffle_against(surveyor *s, size_t m, size_t draws, shuffler *room, ds_arena *arena)
 {
     ds_run *run = s->run;
     double *weights = ds_few(arena, double, run->model_count);
     if (!ds_run_pools_model(run, m) || !ds_run_peer_weights(run, m, NULL, weights))
         return true;
 
-    size_t rows = run->study->images->count;
     ds_meeting meeting;
-    float *own = ds_new(arena, float, (rows * run->widest), run->err);
-    float *other = ds_new(arena, float, (rows * run->widest), run->err);
-    float *products = ds_new(arena, float, (run->widest * run->widest), run->err);
-    if (!own || !other || !products || !start_meetings(run, m, &meeting, arena, run->err))
-        return false;
-    if (!read_unit_columns(s, m, own))
+    ds_unit_columns own, other;
+    if (!start_meetings(run, m, &meeting, arena, run->err) || !read_unit_columns(s, m, room->own, &own))
         return false;
 
     /* Sources are taken at even steps, from a start that differs from one model to the next. */
     double start = fmod((double)m * GOLDEN_RATIO, 1);
     ds_random random = ds_random_start(0, m);
     double *scores = ds_few(arena, double, meeting.width);
+    size_t in_hand = DS_NONE;
     for (size_t draw = 0; draw < draws; draw++) {
         size_t source = source_at(weights, run->model_count, (start + (double)draw) / (double)draws);
-        size_t width = run->models[source]->fit->width;
-        if (!read_unit_columns(s, source, other))
-            return false;
+        if (draw == 0 || source != in_hand) {
+            if (!read_unit_columns(s, source, room->other, &other))
+                return false;
+            in_hand = source;
+        }
 
-        shuffle_rows(other, rows, width, &random);
-        ds_sgemm(DS_AT_B, meeting.width, width, rows, 1, own, meeting.width, other, width, 0, products,
-                 width);
-        for (size_t i = 0; i < meeting.width * width; i++)
-            meeting.cosines[i] = products[i];
+        draw_order(room->order, own.rows, &random);
+        ds_matcher_compare(&room->matcher, &own, &other, room->order);
+        for (size_t i = 0; i < own.width * other.width; i++)
+            meeting.cosines[i] = room->matcher.cosines[i];
 
         meet(s, m, source, &meeting, scores, &s->survey->chance_counts);
         for (size_t k = 0; k < meeting.width; k++)
@@ -174,7 +174,7 @@ static bool shuffle_against(surveyor *s, size_t m, size_t draws, ds_arena *arena
     return true;
 }
 
-static bool find_chance(surveyor *s, const ds_progress *progress)
+static bool find_chance(surveyor *s, const ds_progress *progress, ds_arena *scratch)
 {
     const ds_run *run = s->run;
     size_t pooled = 0;
@@ -182,12 +182,16 @@ static bool find_chance(surveyor *s, const ds_progress *progress)
         pooled += ds_run_pools_model(run, m);
     size_t draws = 1 + SHUFFLED_PAIRS / DS_MAX(pooled, (size_t)1);
 
+    shuffler room;
+    if (!start_shuffler(run, &room, scratch))
+        return false;
+
     for (size_t m = 0; m < run->model_count; m++) {
         if (!ds_progress_report(progress, (double)m / (double)run->model_count, run->err, "shuffling images"))
             return false;
 
         ds_arena arena = {0};
-        bool ok = shuffle_against(s, m, draws, &arena);
+        bool ok = shuffle_against(s, m, draws, &room, &arena);
         ds_arena_free(&arena);
         if (!ok)
             return false;
@@ -198,7 +202,7 @@ static bool find_chance(surveyor *s, const ds_progress *progress)
 static bool survey_all(surveyor *s, ds_arena *scratch)
 {
     ds_run *run = s->run;
-    size_t floats = ds_triangle_at(run->dim_count, 0) + 2 * run->study->images->count * run->widest;
+    size_t floats = ds_triangle_at(run->dim_count, 0) + run->study->images->count * (2 * run->widest + 1);
     if (!ds_run_check_memory(run, (double)floats * sizeof(float), "choose fewer models with --where"))
         return false;
 
@@ -212,7 +216,7 @@ static bool survey_all(surveyor *s, ds_arena *scratch)
         return false;
 
     ds_progress shuffling = ds_progress_part(run->resources.progress, SCORED, 1);
-    return find_chance(s, &shuffling);
+    return find_chance(s, &shuffling, scratch);
 }
 
 bool ds_run_survey(ds_run *run, ds_survey *survey, ds_rival *rival)
