@@ -136,6 +136,11 @@ typedef struct {
      * function, what was loaded is the numbers. */
     bool (*compute)(void *context, size_t m, void *loaded, double *values, ds_pool *pool, ds_arena *arena,
                     ds_error *err);
+
+    /* For what all models need, and is too large to hold at once: `compute` is called in each of so many
+     * rounds, after `start_round`, which is like `load`. Its arena lasts for the round. Optional. */
+    size_t rounds;
+    bool (*start_round)(void *context, size_t round, ds_arena *arena, ds_error *err);
 } ds_model_numbers;
 
 /* Such inputs, for numbers that depend on `common` and on the model's features. In the run's arena. */

@@ -151,6 +151,23 @@ static bool keep_batch(const ds_run *run, const batch *b, size_t count)
     return true;
 }
 
+static bool run_round(ds_run *run, batch *b, size_t count, size_t round, const ds_progress *progress,
+                      ds_arena *arena)
+{
+    const ds_model_numbers *work = b->work;
+    if (work->start_round) {
+        if (!ds_progress_report(progress, 0, run->err, "%s", work->subject))
+            return false;
+        if (!work->start_round(work->context, round, arena, run->err))
+            return false;
+    }
+
+    /* A model that is alone has all the threads. */
+    if (count == 1)
+        return compute_on(b, 0, run->resources.pool, arena, run->err);
+    return ds_run_tasks(run, count, compute_model, b, progress, work->subject);
+}
+
 static bool run_batch(ds_run *run, batch *b, size_t count, const ds_progress *progress, ds_arena *arena)
 {
     const ds_model_numbers *work = b->work;
@@ -164,16 +181,20 @@ static bool run_batch(ds_run *run, batch *b, size_t count, const ds_progress *pr
             return false;
     }
 
-    /* A model that is alone has all the threads. */
-    bool ok;
-    if (count > 1)
-        ok = ds_run_tasks(run, count, compute_model, b, progress, work->subject);
-    else
-        ok = compute_on(b, 0, run->resources.pool, arena, run->err);
+    size_t rounds = DS_MAX(work->rounds, (size_t)1);
+    for (size_t round = 0; round < rounds; round++) {
+        ds_progress part =
+            ds_progress_part(progress, (double)round / (double)rounds, (double)(round + 1) / (double)rounds);
+        ds_arena of_round = {0};
+        bool ok = run_round(run, b, count, round, &part, &of_round);
+        ds_arena_free(&of_round);
+        if (!ok)
+            return false;
+    }
 
-    if (ok && run->resources.may_write)
-        return keep_batch(run, b, count);
-    return ok;
+    if (!run->resources.may_write)
+        return true;
+    return keep_batch(run, b, count);
 }
 
 /* *values stays NULL unless the model's numbers are stored, and still hold. */

@@ -239,6 +239,12 @@ def test_ridge(tmp_path):
     close(analyze(zoo.make_store(tmp_path, models), "ridge", table="dims").ridge_r2, np.ravel(expected), 0.02)
 
 
+def test_ridge_holds_one_source_at_a_time(study):
+    all_sources = COLUMNS.nbytes
+    study("analyze", "ridge", "--again", "--threads", 1, "--memory", all_sources * 2 // 3)
+    assert "raise --memory" in study.fails("analyze", "ridge", "--again", "--memory", all_sources // 6)
+
+
 def test_ridge_says_when_it_draws_its_sources(study):
     check_findings(study, "ridge", "--sources", "3")
     assert "3 of the 12" in study("analyze", "ridge", "--sources", "3").stderr

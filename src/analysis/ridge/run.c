@@ -8,31 +8,54 @@
 #include "base/hash.h"
 #include "math/ridge.h"
 
-enum { FOLDS = 5 };
+enum { FOLDS = 5, LOADINGS_AT_ONCE = 1 << 16 };
 static const ds_penalties PENALTIES = {1e-3, 1e3, 10};
 
+/* A round for each source, so that memory does not depend on their number. */
 typedef struct {
     const ds_run *run;
     size_t source_count;
     bool *is_source;
-    double **sources; /* per model: W, or NULL */
     uint32_t *fold_of;
+
+    size_t source; /* of this round */
+    const double *source_w;
 } regression;
+
+static bool read_as_doubles(ds_store *store, const ds_fit_record *fit, double *w, ds_error *err)
+{
+    float piece[LOADINGS_AT_ONCE];
+    size_t count = fit->rows * fit->width;
+
+    for (size_t first = 0; first < count; first += LOADINGS_AT_ONCE) {
+        size_t size = DS_MIN((size_t)LOADINGS_AT_ONCE, count - first);
+        if (!ds_blob_read(store, &fit->w, first * sizeof *piece, size * sizeof *piece, piece, err))
+            return false;
+        for (size_t i = 0; i < size; i++)
+            w[first + i] = piece[i];
+    }
+    return true;
+}
 
 static void *load_whole(void *context, size_t m, ds_arena *arena, ds_error *err)
 {
     const ds_run *run = ((const regression *)context)->run;
     const ds_fit_record *fit = run->models[m]->fit;
-    size_t count = fit->rows * fit->width;
+    double *w = ds_new(arena, double, (fit->rows * fit->width), err);
+    if (!w || !read_as_doubles(run->study->store, fit, w, err))
+        return NULL;
+    return w;
+}
 
-    ds_arena scratch = {0};
-    const float *w = ds_fit_read(run->study->store, fit, 0, &scratch, err);
-    double *wide = w ? ds_new(arena, double, count, err) : NULL;
-    for (size_t i = 0; wide && i < count; i++)
-        wide[i] = w[i];
+static bool load_next_source(void *context, size_t round, ds_arena *arena, ds_error *err)
+{
+    regression *r = context;
+    r->source = round == 0 ? 0 : r->source + 1;
+    while (!r->is_source[r->source])
+        r->source++;
 
-    ds_arena_free(&scratch);
-    return wide;
+    r->source_w = load_whole(r, r->source, arena, err);
+    return r->source_w != NULL;
 }
 
 static void score_predictions(const ds_fit_record *fit, const double *y, const double *predictions,
@@ -53,44 +76,41 @@ static void score_predictions(const ds_fit_record *fit, const double *y, const d
     }
 }
 
+/* Adds this round's source to `means`. */
 static bool regress(void *context, size_t m, void *loaded, double *means, ds_pool *pool, ds_arena *arena,
                     ds_error *err)
 {
     const regression *r = context;
     const ds_fit_record *fit = r->run->models[m]->fit;
-    double *predictions = ds_new(arena, double, (fit->rows * fit->width), err);
-    if (!predictions)
-        return false;
+    double *weights = ds_few(arena, double, r->run->model_count);
+    if (!ds_run_peer_weights(r->run, m, r->is_source, weights)) {
+        for (size_t k = 0; k < fit->width; k++)
+            means[k] = NAN;
+        return true;
+    }
+    if (weights[r->source] == 0)
+        return true;
 
+    size_t predictors = r->run->models[r->source]->fit->width;
     ds_ridge ridge = {.rows = fit->rows,
+                      .predictors = predictors,
                       .targets = fit->width,
+                      .x = r->source_w,
+                      .x_stride = predictors,
                       .y = loaded,
                       .y_stride = fit->width,
                       .fold_count = FOLDS,
                       .fold_of = r->fold_of,
                       .penalties = PENALTIES,
                       .standardise = true};
-
-    double *weights = ds_few(arena, double, r->run->model_count);
-    bool has_source = ds_run_peer_weights(r->run, m, r->is_source, weights);
-    for (size_t k = 0; k < fit->width; k++)
-        means[k] = has_source ? 0 : NAN;
+    double *predictions = ds_new(arena, double, (fit->rows * fit->width), err);
+    if (!predictions || !ds_ridge_predict(&ridge, predictions, pool, err))
+        return false;
 
     double *r2 = ds_few(arena, double, fit->width);
-    for (size_t o = 0; o < r->run->model_count; o++) {
-        if (weights[o] == 0)
-            continue;
-
-        ridge.x = r->sources[o];
-        ridge.predictors = r->run->models[o]->fit->width;
-        ridge.x_stride = ridge.predictors;
-        if (!ds_ridge_predict(&ridge, predictions, pool, err))
-            return false;
-
-        score_predictions(fit, loaded, predictions, r2);
-        for (size_t k = 0; k < fit->width; k++)
-            means[k] += weights[o] * r2[k];
-    }
+    score_predictions(fit, loaded, predictions, r2);
+    for (size_t k = 0; k < fit->width; k++)
+        means[k] += weights[r->source] * r2[k];
     return true;
 }
 
@@ -148,9 +168,8 @@ static double **regress_all(ds_run *run, regression *r, ds_arena *scratch)
     size_t rows = run->study->images->count;
     ds_ridge largest = {rows, run->widest, run->widest, .fold_count = FOLDS, .penalties = PENALTIES};
     size_t matrix = rows * run->widest * sizeof(double);
-    size_t for_sources = r->source_count * matrix;
     double for_target = 2 * (double)matrix + ds_ridge_bytes(&largest, ds_pool_threads(run->resources.pool));
-    if (!ds_run_check_memory(run, (double)for_sources + for_target, "lower --sources"))
+    if (!ds_run_check_memory(run, (double)matrix + for_target, "leave the widest models out with --where"))
         return NULL;
 
     r->fold_of = ds_new(scratch, uint32_t, rows, run->err);
@@ -159,20 +178,18 @@ static double **regress_all(ds_run *run, regression *r, ds_arena *scratch)
     ds_random random = ds_random_start(ds_run_seed(run), 0);
     ds_deal_folds(r->fold_of, rows, FOLDS, &random);
 
-    r->sources = ds_few(scratch, double *, run->model_count);
-    for (size_t m = 0; m < run->model_count; m++) {
-        if (!r->is_source[m])
-            continue;
-        r->sources[m] = load_whole(r, m, scratch, run->err);
-        if (!r->sources[m])
-            return NULL;
-    }
-
-    ds_model_numbers work = {"regression", hash_inputs(r, scratch), run->widest, for_target, r, load_whole,
-                             regress};
-    ds_run beside_sources = *run;
-    beside_sources.resources.memory -= for_sources;
-    return ds_run_each_model(&beside_sources, &work, run->resources.progress);
+    ds_model_numbers work = {.subject = "regression",
+                             .inputs = hash_inputs(r, scratch),
+                             .count = run->widest,
+                             .bytes = for_target,
+                             .context = r,
+                             .load = load_whole,
+                             .compute = regress,
+                             .rounds = r->source_count,
+                             .start_round = load_next_source};
+    ds_run beside_source = *run;
+    beside_source.resources.memory -= matrix;
+    return ds_run_each_model(&beside_source, &work, run->resources.progress);
 }
 
 static void note_sources(ds_run *run, size_t count)
