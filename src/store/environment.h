@@ -75,6 +75,9 @@ enum { DS_USERS_BYTE, DS_WRITERS_BYTE, DS_FIRST_JOB_BYTE = 1 << 24, DS_FIRST_WAT
 #define DS_CLAIMING_TURN ((uint64_t)2 << 40)
 #define DS_WRITING_TURN ((uint64_t)3 << 40)
 
+/* A wait is silent for this long, which is more than an ordinary write takes. */
+enum { DS_QUIET_SECONDS = 1 };
+
 int ds_locks_open(const ds_store *store, ds_error *err);
 /* `type` is F_RDLCK, F_WRLCK or F_UNLCK. */
 bool ds_lock(int locks, short type, uint64_t byte, bool wait);
@@ -86,6 +89,9 @@ bool ds_store_wait_for_turn(ds_store *store, uint64_t turn, const char *doing, d
 void ds_store_end_turn(const ds_store *store, uint64_t turn);
 /* All that an open store holds, including the claim. */
 bool ds_store_take_locks(ds_store *store, ds_error *err);
+
+/* foreign.c: waits likewise until LMDB's own lock is free. Once that is cancelled, the store is unmapped. */
+bool ds_store_wait_for_foreign_writer(ds_store *store, ds_error *err);
 
 /* entry.c: says whose pages are being followed, for ds_store_in_hand; NULL for nobody's. */
 void ds_store_take_in_hand(const ds_store *store);

@@ -11,8 +11,6 @@
 #include "base/file.h"
 #include "base/machine.h"
 
-/* A wait is silent for this long, which is more than an ordinary write takes. */
-static const double QUIET_SECONDS = 1;
 enum { FIRST_PAUSE_MICROSECONDS = 100, LONGEST_PAUSE_MICROSECONDS = 5000 };
 
 static const struct {
@@ -84,7 +82,7 @@ static void say_who_is_awaited(const ds_store *store, const struct flock *wanted
 /* Polls, because a blocking lock could neither speak nor notice a signal that has been caught already. */
 static bool poll_for_lock(ds_store *store, const struct flock *wanted, const char *doing, ds_error *err)
 {
-    double quiet_until = ds_clock() + QUIET_SECONDS;
+    double quiet_until = ds_clock() + DS_QUIET_SECONDS;
     bool announced = false;
     useconds_t pause = FIRST_PAUSE_MICROSECONDS;
 

@@ -82,6 +82,10 @@ static bool begin_with_retries(ds_store *store, bool write, ds_error *err)
 
 static bool begin(ds_store *store, bool write, ds_error *err)
 {
+    if (!store->env && store->gave_up) {
+        ds_error_set(err, DS_CANCELLED, "cancelled");
+        return false;
+    }
     if (!store->env)
         return ds_store_status(store, ENOMEM, err);
     if (!begin_with_retries(store, write, err))
@@ -220,7 +224,9 @@ bool ds_store_write(ds_store *store, ds_transaction *body, void *context, ds_err
     if (!ds_store_wait_for_turn(store, DS_WRITING_TURN, "writing to", err))
         return false;
 
-    bool ok = write_and_grow(store, body, context, err);
+    bool ok = ds_store_wait_for_foreign_writer(store, err);
+    if (ok)
+        ok = write_and_grow(store, body, context, err);
     ds_store_end_turn(store, DS_WRITING_TURN);
     return ok;
 }

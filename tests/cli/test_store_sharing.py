@@ -94,6 +94,20 @@ def writing_process(store):
     return None if kind == fcntl.F_UNLCK else length
 
 
+def test_a_writer_behind_another_program_says_so_and_can_be_ended(imported):
+    with lmdb.open(str(imported.store)) as environment, environment.begin(write=True):
+        with imported.start("rename", "bee", "bug") as ended:
+            assert "waiting for another program" in ended.stderr.readline()
+            ended.terminate()
+            assert ended.wait(60) == 1
+        patient = imported.start("rename", "cod", "cat")
+        assert "waiting for another program" in patient.stderr.readline()
+
+    patient.communicate()
+    assert patient.returncode == 0
+    assert {row["model"] for row in imported.table("list", "models")} == {"ant", "bee", "cat"}
+
+
 def test_a_writer_behind_a_stopped_one_says_so_and_can_be_ended(imported):
     # While this transaction lasts, the first writer cannot finish its turn.
     with lmdb.open(str(imported.store)) as environment, environment.begin(write=True):
