@@ -13,6 +13,7 @@ enum {
     COMPOSED = UTF8PROC_COMPOSE,
     DECOMPOSED = UTF8PROC_DECOMPOSE,
     FOLDED = UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD,
+    PLAIN = FOLDED | UTF8PROC_COMPAT | UTF8PROC_IGNORE,
 };
 
 bool ds_is_ascii(const char *text)
@@ -123,6 +124,34 @@ bool ds_word_contains(const char *text, const char *part)
     bool contains = strcasestr(comparable(&scratch, text), comparable(&scratch, part)) != NULL;
     ds_arena_free(&scratch);
     return contains;
+}
+
+/* What counts of a tag: `length` bytes from the result. */
+static const char *core_of_tag(ds_arena *scratch, const char *tag, size_t *length)
+{
+    const char *core = in_form(scratch, tag, PLAIN);
+    core += strspn(core, " ");
+
+    *length = strlen(core);
+    while (*length > 1 && strchr(". ", core[*length - 1]))
+        (*length)--;
+
+    bool is_whole_number = strspn(core, "0123456789") == *length;
+    for (; is_whole_number && *length > 1 && *core == '0'; core++)
+        (*length)--;
+    return core;
+}
+
+bool ds_same_tag(const char *a, const char *b)
+{
+    ds_arena scratch = {0};
+    size_t length = 0, other_length = 0;
+    const char *one = core_of_tag(&scratch, a, &length);
+    const char *other = core_of_tag(&scratch, b, &other_length);
+
+    bool same = length == other_length && strncasecmp(one, other, length) == 0;
+    ds_arena_free(&scratch);
+    return same;
 }
 
 void ds_text_to_name(char *text)

@@ -22,6 +22,10 @@ bool ds_word_contains(const char *text, const char *part);
 /* The one spelling that all of a word's spellings have in common, in the arena. */
 char *ds_fold(ds_arena *arena, const char *text) __attribute__((returns_nonnull));
 
+/* For what people type into a cell, such as a run or a region. Beyond letter case, it overlooks the width of
+ * characters ("１"), invisible ones, blanks around it, dots after it, and zeros before a whole number. */
+bool ds_same_tag(const char *a, const char *b);
+
 bool ds_is_ascii(const char *text);
 
 #endif

@@ -101,6 +101,10 @@ typedef struct {
 void ds_sheet_report(const ds_sheet *sheet, const ds_column_use *uses, size_t count,
                      const ds_progress *progress);
 
+/* Names the first cell that makes text of a column of mostly numbers, which then can be neither plotted nor
+ * correlated. */
+void ds_sheet_warn_of_stray_word(const ds_sheet *sheet, size_t column, const ds_progress *progress);
+
 /* A column of DS_NONE reads as missing: "" or NaN. */
 const char *ds_sheet_text(const ds_sheet *sheet, size_t row, size_t column);
 const char *ds_sheet_typed(const ds_sheet *sheet, size_t row, size_t column);

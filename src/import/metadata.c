@@ -1,6 +1,5 @@
 #include "import/metadata.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -276,42 +275,6 @@ bool ds_metadata_apply(ds_store *store, const ds_sheet *sheet, ds_metadata_mode 
     return ok;
 }
 
-/* As "81.1%" or "86M". */
-static bool has_unit(const char *cell)
-{
-    const char *unit = cell + strspn(cell, "0123456789., ");
-    return unit > cell && *unit && strchr("%kKMBG", *unit) && !unit[1];
-}
-
-/* One such cell makes a column text, which can then be neither plotted nor correlated. */
-static void warn_of_stray_word(const ds_sheet *sheet, size_t column, const ds_progress *progress)
-{
-    size_t numbers = 0, words = 0, with_units = 0;
-    const char *stray = NULL;
-    for (size_t row = 0; row < sheet->row_count; row++) {
-        const char *cell = ds_sheet_text(sheet, row, column);
-        double value = 0;
-        if (ds_cell_is_missing(cell))
-            continue;
-        if (ds_cell_number(cell, &value) && isfinite(value)) {
-            numbers++;
-            continue;
-        }
-
-        if (has_unit(cell))
-            with_units++;
-        else
-            words++;
-        if (!stray)
-            stray = cell;
-    }
-
-    if (stray && numbers + with_units > words)
-        ds_warn(progress, "the column '%s' is taken as text, since '%s' is not a number%s",
-                sheet->header[column], stray,
-                with_units ? "; to plot or correlate it, write it without units" : "");
-}
-
 void ds_metadata_report(const ds_sheet *sheet, const ds_metadata_outcome *outcome,
                         const ds_progress *progress)
 {
@@ -322,7 +285,7 @@ void ds_metadata_report(const ds_sheet *sheet, const ds_metadata_outcome *outcom
         if (column == outcome->key)
             continue;
         if (*sheet->header[column])
-            warn_of_stray_word(sheet, column, progress);
+            ds_sheet_warn_of_stray_word(sheet, column, progress);
         else
             ds_note(progress, "left column %zu, which has no heading", column + 1);
     }

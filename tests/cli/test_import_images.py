@@ -60,6 +60,13 @@ def test_doubtful_categories_in_a_table(dimscope):
     assert "'Cat' and 'cat' differ only in letter case" in said
 
 
+def test_a_cell_that_makes_text_of_a_label_of_numbers_is_named(dimscope):
+    table = "filename,size,kind\na.png,90.5,x\nb.png,(92.5),y\nc.png,NA,7\nd.png,88,z\n"
+    said = dimscope("import", "images", write(dimscope.folder, {"t.csv": table}) / "t.csv").stderr
+    assert "line 3: the column 'size' is taken as text, since '(92.5)' is not a number" in said
+    assert "'kind' is taken as text" not in said
+
+
 def test_rows_are_in_byte_order_of_category_then_file(dimscope):
     write(dimscope.folder / "p", ["a/x10.png", "a/x2.png", "a-b/y.png", "B/z.png", "10/q.png", "2/q.png"])
     assert "6 images in 5 categories" in dimscope("import", "images", "p").stderr

@@ -66,6 +66,24 @@ def test_sorted_tables_are_put_right_or_refused(lab):
     assert_refused(lab, "put both in one order", "import", "neural", "long.csv", "--trials", "trials.csv")
 
 
+def test_runs_and_regions_are_the_same_however_they_are_typed(lab):
+    table = pd.read_csv(lab.folder / "trials.csv", sep=";", dtype=str)
+    table.loc[30:33, "Run"] = ["\uff11", "1.", "1\u00a0", "01"]
+    table.to_csv(lab.folder / "typed.csv", index=False)
+    assert_same_recording(
+        lab, ["trials.npy", "--trials", "trials.csv"], ["trials.npy", "--trials", "typed.csv"]
+    )
+
+    regions = ["IT.", "IT", "it\u200b", "V\uff14", "V4", "V4d"]
+    pd.DataFrame({"region": regions}).to_csv(lab.folder / "sites.csv", index=False)
+    said = lab("import", "neural", "means.npy", "--sites", "sites.csv").stderr
+    assert re.findall(r"imported (\S+): .*?(\d) site", said) == [
+        ("means.IT", "3"),
+        ("means.V4", "2"),
+        ("means.V4d", "1"),
+    ]
+
+
 def test_named_sites_are_joined_by_name(lab):
     pd.DataFrame(MEANS).add_prefix("ch").to_csv(lab.folder / "means.csv", index=False)
     sites = pd.DataFrame({"site": [f"ch{i}" for i in range(SITES)], "region": ["V4"] * 2 + ["IT"] * 4})

@@ -1,5 +1,6 @@
 /* Finding a table's columns, by heading or by content, and saying which were used. */
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/buffer.h"
@@ -181,4 +182,43 @@ void ds_sheet_report(const ds_sheet *sheet, const ds_column_use *uses, size_t co
     list_left(&line, sheet, uses, count);
     ds_note(progress, "%s: %s", sheet->name, ds_buffer_string(&line));
     ds_buffer_free(&line);
+}
+
+/* As "81.1%" or "86M". */
+static bool has_unit(const char *cell)
+{
+    const char *unit = cell + strspn(cell, "0123456789., ");
+    return unit > cell && *unit && strchr("%kKMBG", *unit) && !unit[1];
+}
+
+void ds_sheet_warn_of_stray_word(const ds_sheet *sheet, size_t column, const ds_progress *progress)
+{
+    size_t numbers = 0, words = 0, with_units = 0;
+    size_t stray = DS_NONE;
+    for (size_t row = 0; row < sheet->row_count; row++) {
+        const char *cell = ds_sheet_text(sheet, row, column);
+        double value = 0;
+        if (ds_cell_is_missing(cell))
+            continue;
+        if (ds_cell_number(cell, &value) && isfinite(value)) {
+            numbers++;
+            continue;
+        }
+
+        if (has_unit(cell))
+            with_units++;
+        else
+            words++;
+        stray = DS_MIN(stray, row);
+    }
+
+    if (stray == DS_NONE || numbers + with_units <= words)
+        return;
+
+    ds_error said;
+    ds_error_set(&said, DS_FAILURE, "the column '%.60s' is taken as text, since '%.60s' is not a number%s",
+                 sheet->header[column], ds_sheet_text(sheet, stray, column),
+                 with_units ? "; to plot or correlate it, write it without units" : "");
+    ds_sheet_fail_in(sheet, stray, &said);
+    ds_warn(progress, "%s", said.message);
 }

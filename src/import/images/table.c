@@ -147,6 +147,10 @@ static bool warn_of_labels(const table *t, const ds_progress *progress, ds_error
         }
     }
 
+    for (size_t column = 0; column < t->sheet->column_count; column++)
+        if (is_further_label(t, column))
+            ds_sheet_warn_of_stray_word(t->sheet, column, progress);
+
     if (!ds_labelling_warn_of_case(&images->categories, t->sheet->name, progress, t->arena, err))
         return false;
     for (size_t i = 0; i < images->labelling_count; i++)

@@ -45,9 +45,9 @@ static void adopt_spellings(importing *work, ds_recording_record *recording)
 
     for (size_t i = 0; i < work->before.count; i++) {
         const ds_recording_record *stored = &work->before.items[i];
-        if (ds_same_word(recording->subject, stored->subject))
+        if (ds_same_tag(recording->subject, stored->subject))
             recording->subject = stored->subject;
-        if (ds_same_word(recording->region, stored->region))
+        if (ds_same_tag(recording->region, stored->region))
             recording->region = stored->region;
     }
 }

@@ -199,7 +199,7 @@ static const char *group_of(const ds_role_table *table, size_t row, ds_column_ro
         return asked ? asked : "";
 
     const char *own = ds_role_cell(table, row, role);
-    return !asked || ds_same_word(own, asked) ? own : NULL;
+    return !asked || ds_same_tag(own, asked) ? own : NULL;
 }
 
 static bool assign_row(site_table *work, size_t row, ds_error *err)

@@ -8,13 +8,19 @@
 #include "base/unicode.h"
 #include "import/neural/neural.h"
 
+/* Of two spellings of a tag, the one without a stray dot or a wide character, even if it comes later. */
+static const char *plainer(const char *known, const char *other)
+{
+    return strlen(other) < strlen(known) ? other : known;
+}
+
 bool ds_neural_assign_site(ds_neural *neural, ds_neural_sites *sites, size_t site, const char *subject,
                            const char *region, ds_error *err)
 {
     size_t owner = 0;
     for (; owner < neural->count; owner++) {
         const ds_recording_record *recording = &neural->recordings[owner];
-        if (ds_same_word(recording->subject, subject) && ds_same_word(recording->region, region))
+        if (ds_same_tag(recording->subject, subject) && ds_same_tag(recording->region, region))
             break;
     }
     if (owner == DS_RECORDING_LIMIT)
@@ -23,7 +29,10 @@ bool ds_neural_assign_site(ds_neural *neural, ds_neural_sites *sites, size_t sit
         ds_append(&neural->arena, neural->recordings, neural->count,
                   (ds_recording_record){.subject = subject, .region = region});
 
-    neural->recordings[owner].site_count++;
+    ds_recording_record *recording = &neural->recordings[owner];
+    recording->subject = plainer(recording->subject, subject);
+    recording->region = plainer(recording->region, region);
+    recording->site_count++;
     sites->owner[site] = owner;
     sites->chosen++;
     return true;

@@ -90,9 +90,9 @@ const char *ds_stack_region(const ds_matrix_stack *stack, size_t index)
 
 bool ds_stack_is_asked_for(const ds_matrix_stack *stack, size_t index)
 {
-    if (stack->subject && !ds_same_word(stack->subject, ds_stack_subject(stack, index)))
+    if (stack->subject && !ds_same_tag(stack->subject, ds_stack_subject(stack, index)))
         return false;
-    return !stack->region || ds_same_word(stack->region, ds_stack_region(stack, index));
+    return !stack->region || ds_same_tag(stack->region, ds_stack_region(stack, index));
 }
 
 bool ds_stack_identify(ds_matrix_stack *stack, const ds_progress *progress, ds_error *err)

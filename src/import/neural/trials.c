@@ -27,8 +27,8 @@ static bool are_in_one_run(const ds_role_table *table, size_t row, size_t other)
     static const ds_column_role roles[] = {DS_ROLE_RUN, DS_ROLE_SESSION};
     for (size_t i = 0; i < DS_COUNT(roles); i++) {
         size_t column = table->column[roles[i]];
-        if (!ds_same_word(ds_sheet_text(table->sheet, row, column),
-                          ds_sheet_text(table->sheet, other, column)))
+        if (!ds_same_tag(ds_sheet_text(table->sheet, row, column),
+                         ds_sheet_text(table->sheet, other, column)))
             return false;
     }
     return true;
@@ -70,7 +70,7 @@ static bool choose_subject(trial_table *trials, ds_error *err)
     size_t kept = 0;
     for (size_t row = 0; row < table->sheet->row_count; row++) {
         const char *subject = ds_role_cell(table, row, DS_ROLE_SUBJECT);
-        if (ds_same_word(subject, chosen ? chosen : first))
+        if (ds_same_tag(subject, chosen ? chosen : first))
             kept++;
         else if (chosen)
             trials->images[row] = DS_NONE;
