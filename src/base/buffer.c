@@ -41,16 +41,22 @@ void ds_buffer_text(ds_buffer *buffer, const char *text)
 
 void ds_buffer_format(ds_buffer *buffer, const char *format, ...)
 {
+    enum { USUAL_SIZE = 256 };
+    char usual[USUAL_SIZE];
+
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
+    size_t size = (size_t)vsnprintf(usual, sizeof usual, format, arguments);
     va_end(arguments);
-    if (!reserve(buffer, size))
-        return;
-    va_start(arguments, format);
-    vsnprintf(buffer->data + buffer->size, size + 1, format, arguments);
-    va_end(arguments);
-    buffer->size += size;
+
+    if (size < sizeof usual) {
+        ds_buffer_add(buffer, usual, size);
+    } else if (reserve(buffer, size)) {
+        va_start(arguments, format);
+        vsnprintf(buffer->data + buffer->size, size + 1, format, arguments);
+        va_end(arguments);
+        buffer->size += size;
+    }
 }
 
 const char *ds_buffer_string(const ds_buffer *buffer)

@@ -61,11 +61,13 @@ ds_short_text ds_choice_at(const char *choices, size_t position)
 
 size_t ds_choice_position(const char *choices, const char *value)
 {
-    for (size_t position = 0;; position++) {
-        ds_short_text choice = ds_choice_at(choices, position);
-        if (!*choice.text)
-            return DS_NONE;
-        if (strcmp(choice.text, value) == 0)
+    size_t wanted = strlen(value);
+
+    for (size_t position = 0; *choices; position++) {
+        size_t length = strcspn(choices, "|");
+        if (length == wanted && strncmp(choices, value, length) == 0)
             return position;
+        choices += choices[length] ? length + 1 : length;
     }
+    return DS_NONE;
 }

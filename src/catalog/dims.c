@@ -72,6 +72,9 @@ static bool fill(ds_table *table, const ds_study *study, const ds_model *only, b
     if (!ds_labels_load(study, scratch, &labels, err))
         return false;
 
+    if (!only)
+        ds_table_reserve(table, ds_study_count_dims(study));
+
     size_t *model_of_row = ds_few(scratch, size_t, ds_study_count_dims(study));
     size_t *first_row = ds_few(scratch, size_t, study->model_count);
     size_t rows = 0;

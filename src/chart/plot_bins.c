@@ -2,7 +2,9 @@
 #include "chart/plot_build.h"
 
 #include <math.h>
+#include <stdint.h>
 
+#include "base/small.h"
 #include "table/stats.h"
 
 enum { LEAST_BINS = 10, USUAL_BINS = 60, MOST_BINS = 1000 };
@@ -13,14 +15,16 @@ static const double ROUNDING = 1e-9;
 static const double FINEST_GAP = 1e-6;
 static const double AS_GOOD_AS_ZERO = 1e-100;
 
-static double bins_wanted(const ds_plot_build *build)
+static const ds_plot_bins NO_VALUES = {.width = 1, .count = 1};
+
+static double bins_wanted(const ds_plot_build *build, size_t value_count)
 {
     if (build->chart->bins)
         return (double)DS_MIN(build->chart->bins, MOST_BINS);
     if (build->weight != DS_NONE)
         return USUAL_BINS;
 
-    double per_series = (double)build->sample_count / (double)build->plot->series_count;
+    double per_series = (double)value_count / (double)build->plot->series_count;
     return fmin(fmax(2 * sqrt(per_series), LEAST_BINS), USUAL_BINS);
 }
 
@@ -47,10 +51,10 @@ static double least_gap(ds_plot_build *build)
     return gap;
 }
 
-static ds_plot_bins choose_bins(ds_plot_build *build, double least, double most)
+static ds_plot_bins choose_edges(ds_plot_build *build, size_t value_count, double least, double most)
 {
     const ds_axis *axis = &build->plot->x;
-    double width = length_to_cover(least, most) / bins_wanted(build);
+    double width = length_to_cover(least, most) / bins_wanted(build, value_count);
 
     /* Values that were binned already, or are whole, would alias with bins of any other width. */
     if (!axis->log && build->weight != DS_NONE) {
@@ -65,6 +69,26 @@ static ds_plot_bins choose_bins(ds_plot_build *build, double least, double most)
     return (ds_plot_bins){floor(least / width + ROUNDING) * width, width};
 }
 
+/* The last bin includes its upper edge. */
+static ds_plot_bins choose_bins(ds_plot_build *build, size_t value_count, double least, double most)
+{
+    ds_plot_bins bins = choose_edges(build, value_count, least, most);
+    bins.count = (size_t)fmax(1, ceil((most - bins.origin) / bins.width - ROUNDING));
+    return bins;
+}
+
+static size_t bin_of(ds_plot_bins bins, double value)
+{
+    double place = (value - bins.origin) / bins.width + ROUNDING;
+    size_t bin = place > 0 ? (size_t)(int64_t)place : 0;
+    return DS_MIN(bin, bins.count - 1);
+}
+
+static double in_units_of_bins(const ds_axis *axis, double value)
+{
+    return axis->log ? log10(value) : value;
+}
+
 /* Also takes each x to the units of the bins. */
 static void keep_samples_in_range(ds_plot_build *build)
 {
@@ -77,8 +101,7 @@ static void keep_samples_in_range(ds_plot_build *build)
         if (sample.x < from || sample.x > to)
             continue;
 
-        if (build->plot->x.log)
-            sample.x = log10(sample.x);
+        sample.x = in_units_of_bins(&build->plot->x, sample.x);
         build->samples[kept++] = sample;
     }
     build->sample_count = kept;
@@ -88,7 +111,7 @@ ds_plot_bins ds_plot_bin_samples(ds_plot_build *build)
 {
     keep_samples_in_range(build);
     if (build->sample_count == 0)
-        return (ds_plot_bins){0, 1};
+        return NO_VALUES;
 
     double least = INFINITY;
     double most = -INFINITY;
@@ -96,15 +119,83 @@ ds_plot_bins ds_plot_bin_samples(ds_plot_build *build)
         least = fmin(least, build->samples[i].x);
         most = fmax(most, build->samples[i].x);
     }
-    ds_plot_bins bins = choose_bins(build, least, most);
 
-    /* The last bin includes its upper edge. */
-    double last = fmax(0, ceil((most - bins.origin) / bins.width - ROUNDING) - 1);
-    for (size_t i = 0; i < build->sample_count; i++) {
-        double bin = floor((build->samples[i].x - bins.origin) / bins.width + ROUNDING);
-        build->samples[i].x = fmin(fmax(bin, 0), last);
-    }
+    ds_plot_bins bins = choose_bins(build, build->sample_count, least, most);
+    for (size_t i = 0; i < build->sample_count; i++)
+        build->samples[i].x = (double)bin_of(bins, build->samples[i].x);
     return bins;
+}
+
+/* Gives the least and the greatest value that is kept. */
+static void keep_rows_in_range(ds_plot_build *build, double *least, double *most)
+{
+    const ds_axis axis = build->plot->x;
+    const ds_cell *cells = build->plot->table->cells[build->counted];
+    double from, to;
+    ds_chart_axis_ends(&build->chart->x, &from, &to);
+
+    ds_selection all = build->rows;
+    size_t kept = 0;
+    double low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < all.count; i++) {
+        double value = cells[all.rows[i]].number;
+        if (!ds_plot_fits_axis(&axis, value)) {
+            build->unplaced += !isnan(value);
+            continue;
+        }
+        if (value < from || value > to)
+            continue;
+
+        all.rows[kept++] = all.rows[i];
+        low = DS_MIN(low, value);
+        high = DS_MAX(high, value);
+    }
+
+    build->rows.count = kept;
+    *least = in_units_of_bins(&axis, low);
+    *most = in_units_of_bins(&axis, high);
+}
+
+/* `bin_of_row` counts from 1, and has 0 for a row that is left out. */
+static void order_by_bin(ds_plot_build *build, const uint16_t *bin_of_row, const size_t *sizes,
+                         size_t bin_count)
+{
+    size_t **next = ds_few(&build->scratch, size_t *, bin_count);
+    next[0] = build->rows.rows;
+    for (size_t bin = 1; bin < bin_count; bin++)
+        next[bin] = next[bin - 1] + sizes[bin - 1];
+
+    size_t row_count = build->plot->table->row_count;
+    for (size_t row = 0; row < row_count; row++) {
+        if (bin_of_row[row])
+            *next[bin_of_row[row] - 1]++ = row;
+    }
+}
+
+const size_t *ds_plot_bin_rows(ds_plot_build *build, ds_plot_bins *bins, ds_error *err)
+{
+    _Static_assert(2 * MOST_BINS < UINT16_MAX, "a bin's number fits, also after the edges are rounded");
+    const ds_plot *plot = build->plot;
+    uint16_t *bin_of_row = ds_new(&build->scratch, uint16_t, plot->table->row_count, err);
+    if (!bin_of_row)
+        return NULL;
+
+    double least, most;
+    keep_rows_in_range(build, &least, &most);
+    ds_selection rows = build->rows;
+    ds_plot_bins chosen = rows.count ? choose_bins(build, rows.count, least, most) : NO_VALUES;
+
+    const ds_cell *cells = plot->table->cells[build->counted];
+    size_t *sizes = ds_few(&build->scratch, size_t, chosen.count);
+    for (size_t i = 0; i < rows.count; i++) {
+        size_t bin = bin_of(chosen, in_units_of_bins(&plot->x, cells[rows.rows[i]].number));
+        bin_of_row[rows.rows[i]] = (uint16_t)(bin + 1);
+        sizes[bin]++;
+    }
+
+    order_by_bin(build, bin_of_row, sizes, chosen.count);
+    *bins = chosen;
+    return sizes;
 }
 
 static double value_at(const ds_axis *axis, ds_plot_bins bins, double bin)

@@ -2,6 +2,8 @@
 #ifndef DIMSCOPE_CHART_PLOT_BUILD_H
 #define DIMSCOPE_CHART_PLOT_BUILD_H
 
+#include <math.h>
+
 #include "chart/plot.h"
 
 /* One value of one row. On an axis of categories, x or y is the category's number. */
@@ -19,8 +21,19 @@ typedef struct {
     size_t color, low, high, weight, chosen, names; /* columns, or DS_NONE */
     ds_sample *samples;
     size_t sample_count;
+    size_t counted;  /* the column of a plain histogram, which needs no samples; otherwise DS_NONE */
     size_t unplaced; /* values that have no place on their axis, as 0 on a log axis */
 } ds_plot_build;
+
+/* Squares and spans of anything up to this are finite. */
+#define DS_PLOT_LARGEST 1e100
+
+static inline bool ds_plot_fits_axis(const ds_axis *axis, double value)
+{
+    if (axis->log && value < 1 / DS_PLOT_LARGEST)
+        return false;
+    return fabs(value) <= DS_PLOT_LARGEST;
+}
 
 /* plot_groups.c: the distinct values of a column among the rows. */
 typedef struct {
@@ -45,10 +58,14 @@ void ds_plot_sort_samples(ds_plot_build *build);
 /* plot_bins.c: bin i starts at origin + i × width, in log10 units on a log axis. */
 typedef struct {
     double origin, width;
+    size_t count;
 } ds_plot_bins;
 
 /* Keeps the samples within the chart's range, and replaces each x with the number of its bin. */
 ds_plot_bins ds_plot_bin_samples(ds_plot_build *build);
+/* The same for the rows of a plain histogram: keeps those in range, and orders them bin by bin. Returns how
+ * many each bin has. */
+const size_t *ds_plot_bin_rows(ds_plot_build *build, ds_plot_bins *bins, ds_error *err);
 /* Moves a mark whose x is the number of a bin to that bin's place. */
 void ds_plot_place_bin(const ds_axis *axis, ds_plot_bins bins, ds_mark *mark);
 

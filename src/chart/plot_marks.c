@@ -289,8 +289,37 @@ static bool gather_marks(ds_plot_build *build, ds_plot_bins bins, ds_error *err)
     return true;
 }
 
+static bool count_rows(ds_plot_build *build, ds_error *err)
+{
+    ds_plot *plot = build->plot;
+    ds_plot_bins bins;
+    const size_t *sizes = ds_plot_bin_rows(build, &bins, err);
+    if (!sizes)
+        return false;
+    plot->marks = ds_new(build->arena, ds_mark, bins.count, err);
+    if (!plot->marks)
+        return false;
+
+    size_t *rows = build->rows.rows;
+    for (size_t bin = 0; bin < bins.count; bin++) {
+        if (!sizes[bin])
+            continue;
+
+        ds_mark mark = point_mark(build, &(ds_sample){.x = (double)bin, .row = *rows}, rows);
+        mark.rows.count = sizes[bin];
+        summarise(build, bins, NULL, &mark);
+
+        plot->marks[plot->mark_count++] = mark;
+        rows += sizes[bin];
+    }
+    return true;
+}
+
 bool ds_plot_make_marks(ds_plot_build *build, ds_error *err)
 {
+    if (build->counted != DS_NONE)
+        return count_rows(build, err);
+
     ds_plot *plot = build->plot;
     ds_plot_bins bins = {0};
     if (plot->kind == DS_CHART_HISTOGRAM && !plot->x.categories)

@@ -9,9 +9,6 @@
 #include "base/small.h"
 #include "table/write.h"
 
-/* Squares and spans of anything up to this are finite. */
-static const double LARGEST = 1e100;
-
 typedef enum { NUMBERS, CATEGORIES, EITHER } axis_content;
 
 /* What each kind of chart takes on an axis. */
@@ -238,18 +235,11 @@ static double read_shade(const ds_plot_build *build, size_t row)
     return ds_table_number(build->plot->table, row, build->color);
 }
 
-static bool fits_axis(const ds_axis *axis, double value)
-{
-    if (axis->log && value < 1 / LARGEST)
-        return false;
-    return fabs(value) <= LARGEST;
-}
-
 static bool has_place(const ds_plot *plot, const ds_sample *sample)
 {
-    if (!fits_axis(&plot->x, sample->x) || fabs(sample->shade) > LARGEST)
+    if (!ds_plot_fits_axis(&plot->x, sample->x) || fabs(sample->shade) > DS_PLOT_LARGEST)
         return false;
-    return plot->kind == DS_CHART_HISTOGRAM || fits_axis(&plot->y, sample->y);
+    return plot->kind == DS_CHART_HISTOGRAM || ds_plot_fits_axis(&plot->y, sample->y);
 }
 
 static void add_sample(ds_plot_build *build, ds_sample sample)
@@ -283,10 +273,18 @@ static void drop_empty_rows(ds_plot_build *build, const source *x, const source 
     build->rows.count = kept;
 }
 
+/* It counts the numbers of one column, of which there may be one for every image. */
+static bool is_plain_histogram(const ds_plot_build *build, const source *x)
+{
+    if (build->plot->kind != DS_CHART_HISTOGRAM || x->choice.count != 1 || x->category_of_row)
+        return false;
+    return build->color == DS_NONE && build->weight == DS_NONE;
+}
+
 bool ds_plot_take_samples(ds_plot_build *build, ds_error *err)
 {
     const ds_table *table = build->plot->table;
-    if (!ds_select(&build->rows, table, build->chart->where, NULL, &build->scratch, err))
+    if (!ds_select(&build->rows, table, build->chart->where, NULL, build->arena, err))
         return false;
     if (!find_optional_columns(build, err))
         return false;
@@ -296,6 +294,10 @@ bool ds_plot_take_samples(ds_plot_build *build, ds_error *err)
     if (!read_axes(build, &x, &y, err))
         return false;
     choose_scale(build);
+
+    build->counted = is_plain_histogram(build, &x) ? x.choice.columns[0] : DS_NONE;
+    if (build->counted != DS_NONE)
+        return name_series(build, &(ds_plot_groups){0}, &x.choice, err);
     drop_empty_rows(build, &x, &y);
 
     const ds_column_choice *values = y.choice.count ? &y.choice : &x.choice;

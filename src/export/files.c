@@ -12,6 +12,21 @@
 static const char FIT_COLUMN[] = "export_fit";
 static const char COMMAND_COLUMN[] = "export_command";
 
+/* `rows` may be NULL. Only texts need a copy of their own. */
+static void copy_column(ds_table *part, size_t column, const ds_table *table, size_t from_column,
+                        const ds_selection *rows)
+{
+    bool is_text = table->columns[from_column].type == DS_COLUMN_TEXT;
+
+    for (size_t row = 0; row < part->row_count; row++) {
+        ds_cell cell = table->cells[from_column][rows ? rows->rows[row] : row];
+        if (is_text)
+            ds_table_set_text(part, row, column, cell.text);
+        else
+            part->cells[column][row] = cell;
+    }
+}
+
 ds_table *ds_table_part(const ds_table *table, const ds_selection *rows, const ds_column_choice *columns,
                         ds_arena *arena, ds_error *err)
 {
@@ -26,13 +41,9 @@ ds_table *ds_table_part(const ds_table *table, const ds_selection *rows, const d
         ds_table_add_column(part, &table->columns[from_columns[column]]);
     }
 
-    size_t height = rows ? rows->count : table->row_count;
-    for (size_t i = 0; i < height; i++) {
-        size_t from_row = rows ? rows->rows[i] : i;
-        size_t row = ds_table_add_row(part);
-        for (size_t column = 0; column < width; column++)
-            ds_table_copy_cell(part, row, column, table, from_row, from_columns[column]);
-    }
+    ds_table_add_rows(part, rows ? rows->count : table->row_count);
+    for (size_t column = 0; column < width && !part->failed; column++)
+        copy_column(part, column, table, from_columns[column], rows);
     return ds_table_check(part, err) ? part : NULL;
 }
 

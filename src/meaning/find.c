@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/order.h"
 #include "base/small.h"
 #include "base/unicode.h"
@@ -19,12 +20,16 @@ typedef struct {
     double strength; /* infinite for a note */
 } finding;
 
+/* The same few terms describe many dimensions, so those that lack the phrase are remembered. */
+enum { REMEMBERED_TERMS = 1 << 13 };
+
 typedef struct {
     const ds_study *study;
     ds_query query;
     ds_arena arena;
     const char *phrase; /* the query as a plain phrase, or NULL for a picture */
     float *weights;     /* turn an image's features into the query's scores, of unit length; or NULL */
+    ds_term *lacking;   /* each at a place that its hash gives */
     finding *found;
     size_t count;
 } search;
@@ -96,6 +101,7 @@ static bool weigh_query(search *s, const float *features, ds_error *err)
 
 static bool prepare(search *s, ds_error *err)
 {
+    s->lacking = ds_few(&s->arena, ds_term, REMEMBERED_TERMS);
     if (!s->query.is_picture)
         s->phrase = plain_phrase(s->query.text, &s->arena);
     if (s->query.features)
@@ -126,9 +132,16 @@ static void try_terms(search *s, const ds_term *terms, finding *best, ds_arena *
         if (term->strength < s->query.least || term->strength <= best->strength)
             return;
 
+        size_t name_size = offsetof(ds_term, strength);
+        ds_term *lacking = &s->lacking[ds_hash_bytes(0, term, name_size) % REMEMBERED_TERMS];
+        if (lacking->strength > 0 && memcmp(lacking, term, name_size) == 0)
+            continue;
+
         const char *text = ds_term_text(*term, s->study->images, s->study->words, scratch);
         if (has_phrase(s, text, scratch))
             *best = (finding){best->dim, term->source, ds_copy_text(&s->arena, text), term->strength};
+        else
+            *lacking = *term;
     }
 }
 

@@ -20,7 +20,8 @@ ds_cell_area ds_frame_mark_area(const ds_chart_frame *frame, size_t mark);
 size_t ds_frame_nearest(const ds_chart_frame *frame, int x, int y);
 /* The next mark in a direction (dx or dy is -1 or 1; dy = 1 is down), or `mark` itself if there is none. */
 size_t ds_frame_step(const ds_chart_frame *frame, size_t mark, int dx, int dy);
-/* What a cursor on the mark stands for: its rows and, for a point, those of all points in its cell. */
+/* What a cursor on the mark stands for: its rows and, for a point, those of all points in its cell.
+ * They are in `arena`, or are the plot's own. */
 bool ds_frame_rows(const ds_chart_frame *frame, size_t mark, ds_selection *rows, ds_arena *arena,
                    ds_error *err);
 /* The data's range under some cells, for ds_plot_rows_in and ds_chart_zoom. */

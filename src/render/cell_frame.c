@@ -153,9 +153,7 @@ bool ds_frame_rows(const ds_chart_frame *frame, size_t mark, ds_selection *rows,
         ds_extent cell = ds_frame_region(frame, ds_frame_mark_area(frame, mark));
         return ds_plot_rows_in(plot, cell, rows, arena, err);
     }
-
-    rows->rows = ds_arena_copy(arena, rows->rows, rows->count * sizeof *rows->rows, err);
-    return rows->rows != NULL;
+    return true;
 }
 
 /* The edges are those of ds_cell_at, so that a point is in the region of just the cell that shows it. */

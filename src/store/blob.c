@@ -214,6 +214,48 @@ bool ds_blob_read(ds_store *store, const ds_blob *blob, uint64_t offset, size_t 
     return ds_store_read(store, read_range, &wanted, err);
 }
 
+typedef struct {
+    uint64_t id, hash;
+    size_t first, stride; /* in bytes */
+    size_t count;
+    float *out;
+} column_request;
+
+static bool read_column(ds_store *store, void *context, ds_error *err)
+{
+    const column_request wanted = *(column_request *)context;
+
+    for (size_t done = 0; done < wanted.count;) {
+        uint64_t offset = wanted.first + done * wanted.stride;
+        size_t within = offset % DS_CHUNK_SIZE;
+        size_t count = DS_MIN(wanted.count - done, (DS_CHUNK_SIZE - within - 1) / wanted.stride + 1);
+
+        ds_entry chunk;
+        if (!ds_entry_get_unchecked(store, DS_CHUNK_TAG, DS_KEY(wanted.id, offset / DS_CHUNK_SIZE), &chunk,
+                                    err))
+            return false;
+        if (chunk.size < within + (count - 1) * wanted.stride + sizeof(float))
+            return fail_unreadable(store, wanted.id, err);
+
+        ds_store_take_in_hand(store);
+        for (size_t i = 0; i < count; i++)
+            memcpy(&wanted.out[done + i], chunk.bytes + within + i * wanted.stride, sizeof(float));
+        ds_store_take_in_hand(NULL);
+        done += count;
+    }
+
+    if (ds_hash_bytes(0, wanted.out, wanted.count * sizeof(float)) != wanted.hash)
+        return fail_unreadable(store, wanted.id, err);
+    return true;
+}
+
+bool ds_blob_read_column(ds_store *store, const ds_blob *blob, size_t rows, size_t width, size_t column,
+                         uint64_t hash, float *out, ds_error *err)
+{
+    column_request wanted = {blob->id, hash, column * sizeof *out, width * sizeof *out, rows, out};
+    return ds_store_read(store, read_column, &wanted, err);
+}
+
 static bool delete_chunk(ds_store *store, const ds_entry *entry, void *context, ds_error *err)
 {
     (void)context;

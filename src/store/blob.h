@@ -33,5 +33,9 @@ uint64_t ds_blob_hash_of(const void *bytes, size_t size);
 /* Costs in proportion to the range, rounded out to 64 KiB. Fails if the blob has since been freed. */
 bool ds_blob_read(ds_store *store, const ds_blob *blob, uint64_t offset, size_t size, void *out,
                   ds_error *err);
+/* One column of a blob that is rows of `width` floats. Only its own bytes are touched, so it is checked
+ * against `hash`, its ds_hash_bytes from 0, in place of the blob's checksums. */
+bool ds_blob_read_column(ds_store *store, const ds_blob *blob, size_t rows, size_t width, size_t column,
+                         uint64_t hash, float *out, ds_error *err);
 
 #endif

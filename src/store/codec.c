@@ -32,7 +32,7 @@ static const char *take(ds_codec *codec, size_t size)
 }
 
 /* configure admits little-endian machines only, so a number's bytes are its stored form. */
-static void code_bytes(ds_codec *codec, void *bytes, size_t size)
+static inline void code_bytes(ds_codec *codec, void *bytes, size_t size)
 {
     if (codec->out) {
         ds_buffer_add(codec->out, bytes, size);

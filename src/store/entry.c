@@ -37,7 +37,8 @@ static uint64_t checksum(MDB_val key, const void *bytes, size_t size)
     return ds_hash_bytes(of_key, bytes, size);
 }
 
-static ds_entry unpack(MDB_val key, MDB_val value)
+/* It is not yet known to be intact. */
+static ds_entry unpack_unchecked(MDB_val key, MDB_val value)
 {
     ds_entry entry = {.raw_key = key, .bytes = value.mv_data};
     if (key.mv_size != KEY_SIZE)
@@ -53,6 +54,15 @@ static ds_entry unpack(MDB_val key, MDB_val value)
 
     entry.bytes += CHECKSUM_SIZE;
     entry.size = value.mv_size - CHECKSUM_SIZE;
+    return entry;
+}
+
+static ds_entry unpack(MDB_val key, MDB_val value)
+{
+    ds_entry entry = unpack_unchecked(key, value);
+    if (key.mv_size != KEY_SIZE || value.mv_size < CHECKSUM_SIZE)
+        return entry;
+
     uint64_t expected = checksum(key, entry.bytes, entry.size);
     entry.intact = memcmp(&expected, value.mv_data, CHECKSUM_SIZE) == 0;
     return entry;
@@ -102,7 +112,7 @@ bool ds_key_verify_absent(ds_store *store, MDB_val key, ds_error *err)
     return verify_search(store, key, true, err);
 }
 
-bool ds_entry_get(ds_store *store, char tag, ds_key key, ds_entry *entry, ds_error *err)
+static bool get(ds_store *store, char tag, ds_key key, bool checks, ds_entry *entry, ds_error *err)
 {
     char key_bytes[KEY_SIZE];
     MDB_val packed = pack_key(key_bytes, tag, key);
@@ -112,7 +122,7 @@ bool ds_entry_get(ds_store *store, char tag, ds_key key, ds_entry *entry, ds_err
     ds_store_take_in_hand(store);
     int status = mdb_get(store->txn, store->dbi, &packed, &value);
     if (status == MDB_SUCCESS)
-        *entry = unpack(packed, value);
+        *entry = checks ? unpack(packed, value) : unpack_unchecked(packed, value);
     ds_store_take_in_hand(NULL);
 
     /* It would point into this frame. */
@@ -121,6 +131,16 @@ bool ds_entry_get(ds_store *store, char tag, ds_key key, ds_entry *entry, ds_err
     if (status == MDB_NOTFOUND)
         return ds_key_verify_absent(store, packed, err);
     return ds_store_status(store, status, err);
+}
+
+bool ds_entry_get(ds_store *store, char tag, ds_key key, ds_entry *entry, ds_error *err)
+{
+    return get(store, tag, key, true, entry, err);
+}
+
+bool ds_entry_get_unchecked(ds_store *store, char tag, ds_key key, ds_entry *entry, ds_error *err)
+{
+    return get(store, tag, key, false, entry, err);
 }
 
 bool ds_entry_number(const ds_entry *entry, uint64_t *number)

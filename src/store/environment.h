@@ -108,6 +108,8 @@ typedef struct {
 } ds_entry;
 
 bool ds_entry_get(ds_store *store, char tag, ds_key key, ds_entry *entry, ds_error *err);
+/* For a reader of a few bytes, who checks those itself and has the store in hand. `intact` is false. */
+bool ds_entry_get_unchecked(ds_store *store, char tag, ds_key key, ds_entry *entry, ds_error *err);
 /* False unless the entry is one intact number. */
 bool ds_entry_number(const ds_entry *entry, uint64_t *number);
 /* After LMDB has not found a key: fails if that is for damage. */

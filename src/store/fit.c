@@ -175,27 +175,6 @@ float *ds_fit_read(ds_store *store, const ds_fit_record *fit, size_t seed, ds_ar
     return w;
 }
 
-static bool pick_column(ds_store *store, const ds_fit_record *fit, size_t dim, float *column,
-                        ds_arena *scratch, ds_error *err)
-{
-    enum { LOADINGS_AT_ONCE = 1 << 17 };
-    size_t step = DS_MIN(fit->rows, LOADINGS_AT_ONCE / fit->width + 1);
-    size_t row_size = fit->width * sizeof(float);
-    float *piece = ds_arena_alloc(scratch, step, row_size, err);
-    if (!piece)
-        return false;
-
-    for (size_t first = 0; first < fit->rows; first += step) {
-        size_t count = DS_MIN(step, fit->rows - first);
-        if (!ds_blob_read(store, &fit->w, first * row_size, count * row_size, piece, err))
-            return false;
-
-        for (size_t i = 0; i < count; i++)
-            column[first + i] = piece[i * fit->width + dim];
-    }
-    return true;
-}
-
 float *ds_fit_read_column(ds_store *store, const ds_fit_record *fit, size_t dim, ds_arena *arena,
                           ds_error *err)
 {
@@ -203,9 +182,8 @@ float *ds_fit_read_column(ds_store *store, const ds_fit_record *fit, size_t dim,
     if (!column)
         return NULL;
 
-    ds_arena scratch = {0};
-    bool ok = pick_column(store, fit, dim, column, &scratch, err);
-    ds_arena_free(&scratch);
+    bool ok =
+        ds_blob_read_column(store, &fit->w, fit->rows, fit->width, dim, fit->dims[dim].hash, column, err);
     return ok ? column : NULL;
 }
 

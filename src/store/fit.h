@@ -109,7 +109,7 @@ ds_curve_sampling ds_fit_sampling(const ds_fit_record *fit, double alpha);
 /* rows × width, in `arena`. Seed 0 is the kept one, and 1..other_seed_count the others. */
 float *ds_fit_read(ds_store *store, const ds_fit_record *fit, size_t seed, ds_arena *arena, ds_error *err);
 bool ds_fit_read_into(ds_store *store, const ds_fit_record *fit, size_t seed, float *w, ds_error *err);
-/* One dimension's loadings, in `arena`. Reads all of W, in pieces. */
+/* One dimension's loadings, in `arena`. */
 float *ds_fit_read_column(ds_store *store, const ds_fit_record *fit, size_t dim, ds_arena *arena,
                           ds_error *err);
 /* With the cap per category. */

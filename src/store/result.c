@@ -3,6 +3,8 @@
 #include <float.h>
 #include <string.h>
 
+#include "base/pages.h"
+
 /* Per analysis and rank, each for other options. */
 enum { KEPT_RESULTS = 24 };
 /* A key is the analysis and the rank, and then the options. */
@@ -93,11 +95,15 @@ static ds_table *make_room(ds_codec *codec, ds_table *shape)
     shape->cells = ds_new(codec->arena, ds_cell *, shape->column_count, codec->err);
     if (!shape->cells)
         return NULL;
-    for (size_t c = 0; c < shape->column_count; c++) {
-        shape->cells[c] = ds_new(codec->arena, ds_cell, shape->row_count, codec->err);
-        if (!shape->cells[c])
-            return NULL;
-    }
+
+    size_t count = shape->column_count * shape->row_count;
+    ds_cell *cells = ds_new(codec->arena, ds_cell, count, codec->err);
+    if (!cells)
+        return NULL;
+    ds_ask_for_large_pages(cells, count * sizeof *cells);
+
+    for (size_t c = 0; c < shape->column_count; c++)
+        shape->cells[c] = cells + c * shape->row_count;
     return ds_arena_copy(codec->arena, shape, sizeof *shape, codec->err);
 }
 
@@ -194,7 +200,11 @@ bool ds_result_read(ds_store *store, const ds_result_record *record, ds_result *
     ds_codec codec = {.in = record->unstored, .left = record->content.size, .arena = arena, .err = err};
     if (!codec.in) {
         char *bytes = ds_new(arena, char, codec.left, err);
-        if (!bytes || !ds_blob_read(store, &record->content, 0, codec.left, bytes, err))
+        if (!bytes)
+            return false;
+
+        ds_ask_for_large_pages(bytes, codec.left);
+        if (!ds_blob_read(store, &record->content, 0, codec.left, bytes, err))
             return false;
         codec.in = bytes;
     }

@@ -2,13 +2,15 @@
 #include "study/columns.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
-#include "base/order.h"
 #include "base/small.h"
+#include "base/sort.h"
 
 static const char *name_of(const ds_study *study, ds_address dim, ds_arena *arena)
 {
+    static const char separator[] = ", ";
+
     /* Numbers that were worked out for other categories would name the wrong ones. */
     if (dim.model->description_stale)
         return "";
@@ -18,9 +20,17 @@ static const char *name_of(const ds_study *study, ds_address dim, ds_arena *aren
     const char *const *words =
         images->categories.class_count ? images->categories.classes : images->filenames;
 
-    const char *name = "";
+    size_t size = 1;
     for (size_t i = 0; i < summary->naming_count; i++)
-        name = ds_format(arena, "%s%s%s", name, i ? ", " : "", words[summary->naming[i]]);
+        size += strlen(separator) + strlen(words[summary->naming[i]]);
+
+    char *name = ds_few(arena, char, size);
+    char *end = name;
+    for (size_t i = 0; i < summary->naming_count; i++) {
+        if (i > 0)
+            end = stpcpy(end, separator);
+        end = stpcpy(end, words[summary->naming[i]]);
+    }
     return name;
 }
 
@@ -67,17 +77,6 @@ typedef struct {
     size_t count;
 } response_list;
 
-static int by_falling_z(const void *left, const void *right)
-{
-    const response *a = left, *b = right;
-
-    if (a->z != b->z)
-        return DS_COMPARE(b->z, a->z);
-    if (a->dim.model != b->dim.model)
-        return DS_COMPARE(a->dim.model, b->dim.model);
-    return DS_COMPARE(a->dim.dim, b->dim.dim);
-}
-
 /* From one row of the model's W or, for a category, of its mean loadings. */
 static bool add_responses(response_list *list, ds_store *store, const ds_model *model, stimulus kind,
                           size_t row, ds_error *err)
@@ -114,6 +113,23 @@ static void put_response(ds_table *table, const ds_study *study, const response 
     ds_put_name(table, study, each->dim);
 }
 
+/* By falling z. Ties stay in order of model and dimension. */
+static bool put_strongest(ds_table *table, const ds_study *study, response_list *list, size_t limit,
+                          ds_error *err)
+{
+    ds_keyed *order = ds_few(&list->arena, ds_keyed, list->count);
+    for (size_t i = 0; i < list->count; i++)
+        order[i] = (ds_keyed){ds_number_key(-list->items[i].z), i};
+    if (!ds_sort_keyed(order, list->count, err))
+        return false;
+
+    size_t count = DS_MIN(list->count, limit);
+    ds_table_reserve(table, count);
+    for (size_t i = 0; i < count; i++)
+        put_response(table, study, &list->items[order[i].index]);
+    return true;
+}
+
 static ds_table *responses_table(const ds_study *study, stimulus kind, size_t row, size_t limit,
                                  ds_arena *arena, ds_error *err)
 {
@@ -129,19 +145,15 @@ static ds_table *responses_table(const ds_study *study, stimulus kind, size_t ro
 
     response_list list = {0};
     list.items = ds_few(&list.arena, response, ds_study_count_dims(study));
-    for (size_t i = 0; i < study->model_count; i++) {
-        if (!add_responses(&list, study->store, &study->models[i], kind, row, err)) {
-            ds_arena_free(&list.arena);
-            return NULL;
-        }
-    }
 
-    qsort(list.items, list.count, sizeof *list.items, by_falling_z);
-    for (size_t i = 0; i < DS_MIN(list.count, limit); i++)
-        put_response(table, study, &list.items[i]);
+    bool ok = true;
+    for (size_t i = 0; ok && i < study->model_count; i++)
+        ok = add_responses(&list, study->store, &study->models[i], kind, row, err);
+    if (ok)
+        ok = put_strongest(table, study, &list, limit, err);
 
     ds_arena_free(&list.arena);
-    return ds_table_finished(table, err);
+    return ok ? ds_table_finished(table, err) : NULL;
 }
 
 ds_table *ds_image_dims_table(const ds_study *study, size_t row, size_t limit, ds_arena *arena, ds_error *err)

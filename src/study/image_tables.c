@@ -88,15 +88,20 @@ ds_table *ds_top_table(const ds_study *study, const ds_top_list *top, ds_arena *
 ds_table *ds_loadings_table(const ds_study *study, ds_address dim, ds_arena *arena, ds_error *err)
 {
     static const ds_column columns[] = {ROW_COLUMN, LOADING_COLUMN};
+    enum { ROW, LOADING };
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
-    const float *column = ds_fit_read_column(study->store, dim.model->fit, dim.dim, arena, err);
-    if (!table || !column)
+    if (!table)
         return NULL;
 
-    for (size_t row = 0; row < dim.model->fit->rows; row++) {
-        ds_table_add_row(table);
-        ds_table_put_number(table, (double)row);
-        ds_table_put_number(table, column[row]);
+    ds_arena scratch = {0};
+    const float *loadings = ds_fit_read_column(study->store, dim.model->fit, dim.dim, &scratch, err);
+    if (loadings)
+        ds_table_add_rows(table, dim.model->fit->rows);
+    for (size_t row = 0; row < table->row_count; row++) {
+        table->cells[ROW][row].number = (double)row;
+        table->cells[LOADING][row].number = loadings[row];
     }
-    return ds_table_finished(table, err);
+
+    ds_arena_free(&scratch);
+    return loadings ? ds_table_finished(table, err) : NULL;
 }

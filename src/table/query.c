@@ -1,13 +1,13 @@
-/* Selections, searching and sorting. Expressions are in where.c. */
+/* Selections and sorting. Expressions are in where.c. */
 #include "table/query.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/order.h"
 #include "base/small.h"
+#include "base/sort.h"
 #include "base/unicode.h"
 #include "table/column_list.h"
 
@@ -26,33 +26,6 @@ void ds_select_reset(ds_selection *selection, const ds_table *table)
     selection->count = table->row_count;
     for (size_t row = 0; row < table->row_count; row++)
         selection->rows[row] = row;
-}
-
-static bool row_has_word(const ds_table *table, size_t row, const char *word)
-{
-    for (size_t column = 0; column < table->column_count; column++) {
-        const char *text = ds_table_text(table, row, column);
-        if (*text && ds_word_contains(text, word))
-            return true;
-    }
-    return false;
-}
-
-bool ds_row_contains(const ds_table *table, size_t row, const char *words)
-{
-    if (!words || !*words)
-        return true;
-
-    ds_arena scratch = {0};
-    char *rest = ds_copy_text(&scratch, words);
-    bool has_all = true;
-    while (rest && has_all) {
-        const char *word = strsep(&rest, " ");
-        has_all = !*word || row_has_word(table, row, word);
-    }
-
-    ds_arena_free(&scratch);
-    return has_all;
 }
 
 static bool is_digit(char c)
@@ -111,60 +84,64 @@ int ds_compare_naturally(const char *a, const char *b)
 }
 
 typedef struct {
-    const ds_table *table;
-    const ds_sort_key *keys;
-    size_t count;
-} ordering;
+    const ds_cell *cells;
+    bool descending;
+} text_order;
 
-typedef struct {
-    size_t row, position;
-} entry;
-
-static int compare_by(const ds_table *table, ds_sort_key key, size_t row_a, size_t row_b)
+/* An item's key is its place so far. */
+static int compare_texts(const void *left, const void *right, void *context)
 {
-    if (key.column >= table->column_count)
-        return 0;
+    const text_order *by = context;
+    const ds_keyed *a = left, *b = right;
+    const char *a_text = by->cells[a->index].text, *b_text = by->cells[b->index].text;
 
-    ds_cell a = table->cells[key.column][row_a];
-    ds_cell b = table->cells[key.column][row_b];
-    bool is_text = table->columns[key.column].type == DS_COLUMN_TEXT;
-    bool a_missing = is_text ? !*a.text : isnan(a.number);
-    bool b_missing = is_text ? !*b.text : isnan(b.number);
-    if (a_missing || b_missing)
-        return a_missing - b_missing;
-
-    int order = is_text ? ds_compare_naturally(a.text, b.text) : DS_COMPARE(a.number, b.number);
-    return key.descending ? -order : order;
+    int order = !*a_text - !*b_text;
+    if (!order)
+        order = by->descending ? ds_compare_naturally(b_text, a_text) : ds_compare_naturally(a_text, b_text);
+    return order ? order : DS_COMPARE(a->key, b->key);
 }
 
-static int compare_entries(const void *left, const void *right, void *context)
+/* The items' indices are rows. */
+static bool sort_by_column(ds_keyed *items, size_t count, const ds_table *table, ds_sort_key key,
+                           ds_error *err)
 {
-    const ordering *by = context;
-    const entry *a = left, *b = right;
-    for (size_t i = 0; i < by->count; i++) {
-        int order = compare_by(by->table, by->keys[i], a->row, b->row);
-        if (order)
-            return order;
+    if (key.column >= table->column_count)
+        return true;
+
+    const ds_cell *cells = table->cells[key.column];
+    if (table->columns[key.column].type == DS_COLUMN_TEXT) {
+        for (size_t i = 0; i < count; i++)
+            items[i].key = i;
+        qsort_r(items, count, sizeof *items, compare_texts, &(text_order){cells, key.descending});
+        return true;
     }
-    return DS_COMPARE(a->position, b->position);
+
+    for (size_t i = 0; i < count; i++) {
+        double number = cells[items[i].index].number;
+        items[i].key = ds_number_key(key.descending ? -number : number);
+    }
+    return ds_sort_keyed(items, count, err);
 }
 
 bool ds_select_sort_by(ds_selection *selection, const ds_table *table, const ds_sort_key *keys, size_t count,
                        ds_error *err)
 {
     ds_arena scratch = {0};
-    entry *entries = ds_new(&scratch, entry, selection->count, err);
-    if (!entries)
+    ds_keyed *items = ds_new(&scratch, ds_keyed, selection->count, err);
+    if (!items)
         return false;
+    for (size_t i = 0; i < selection->count; i++)
+        items[i].index = selection->rows[i];
 
-    for (size_t i = 0; i < selection->count; i++)
-        entries[i] = (entry){selection->rows[i], i};
-    qsort_r(entries, selection->count, sizeof *entries, compare_entries, &(ordering){table, keys, count});
-    for (size_t i = 0; i < selection->count; i++)
-        selection->rows[i] = entries[i].row;
+    /* Each sort is stable, so the key that comes last in time counts most. */
+    bool ok = true;
+    for (size_t i = count; ok && i-- > 0;)
+        ok = sort_by_column(items, selection->count, table, keys[i], err);
+    for (size_t i = 0; ok && i < selection->count; i++)
+        selection->rows[i] = items[i].index;
 
     ds_arena_free(&scratch);
-    return true;
+    return ok;
 }
 
 static bool parse_key(const ds_table *table, const char *text, ds_sort_key *key, ds_error *err)

@@ -23,9 +23,6 @@ void ds_select_reset(ds_selection *selection, const ds_table *table);
  * `is [not] missing`. Letter case is ignored. A missing cell fails every test but `is missing`. */
 bool ds_select_where(ds_selection *selection, const ds_table *table, const char *expression, ds_error *err);
 
-/* Whether each word of `words` is in some text cell of the row, in any letter case. */
-bool ds_row_contains(const ds_table *table, size_t row, const char *words);
-
 typedef struct {
     size_t column;
     bool descending;

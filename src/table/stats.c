@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/order.h"
+#include "base/sort.h"
 
 double ds_mean(const double *values, size_t count)
 {
@@ -31,7 +32,6 @@ double ds_deviation(const double *values, size_t count)
     return present > 1 ? sqrt(sum / (double)(present - 1)) : NAN;
 }
 
-/* Compares the doubles that two items start with. */
 static int compare_numbers(const void *first, const void *second)
 {
     double a = *(const double *)first, b = *(const double *)second;
@@ -62,33 +62,36 @@ double ds_quantile(const double *sorted, size_t count, double p)
     return sorted[below] + (place - (double)below) * (sorted[below + 1] - sorted[below]);
 }
 
-bool ds_ranks(const double *values, size_t count, double *ranks, ds_error *err)
+/* Ties share the mean of their ranks. */
+static void give_ranks(const ds_keyed *sorted, size_t count, double *ranks)
 {
-    typedef struct {
-        double value;
-        size_t index;
-    } entry;
+    uint64_t missing = ds_number_key(NAN);
 
-    ds_arena arena = {0};
-    entry *entries = ds_new(&arena, entry, count, err);
-    if (!entries)
-        return false;
-    for (size_t i = 0; i < count; i++)
-        entries[i] = (entry){values[i], i};
-    qsort(entries, count, sizeof *entries, compare_numbers);
-
-    /* Ties share the mean of their ranks. */
     for (size_t first = 0, end; first < count; first = end) {
         end = first + 1;
-        while (end < count && entries[end].value == entries[first].value)
+        while (end < count && sorted[end].key == sorted[first].key)
             end++;
 
-        double rank = isnan(entries[first].value) ? NAN : (double)(first + end + 1) / 2;
+        double rank = sorted[first].key == missing ? NAN : (double)(first + end + 1) / 2;
         for (size_t i = first; i < end; i++)
-            ranks[entries[i].index] = rank;
+            ranks[sorted[i].index] = rank;
     }
+}
+
+bool ds_ranks(const double *values, size_t count, double *ranks, ds_error *err)
+{
+    ds_arena arena = {0};
+    ds_keyed *items = ds_new(&arena, ds_keyed, count, err);
+    if (!items)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        items[i] = (ds_keyed){ds_number_key(values[i]), i};
+
+    bool ok = ds_sort_keyed(items, count, err);
+    if (ok)
+        give_ranks(items, count, ranks);
     ds_arena_free(&arena);
-    return true;
+    return ok;
 }
 
 /* Welford's updates, under which a constant column has a sum of squares of exactly 0. */

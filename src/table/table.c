@@ -79,29 +79,43 @@ size_t ds_table_add_column(ds_table *table, const ds_column *column)
     return index;
 }
 
-static void grow_rows(ds_table *table)
+void ds_table_reserve(ds_table *table, size_t rows)
 {
-    size_t capacity = DS_MAX(2 * table->row_capacity, FIRST_ROWS);
+    if (rows <= table->row_capacity)
+        return;
+
     for (size_t column = 0; column < table->column_count; column++) {
-        ds_cell *larger = allocate(table, capacity, sizeof *larger);
+        ds_cell *larger = allocate(table, rows, sizeof *larger);
         if (!larger)
             return;
         table->cells[column] = memcpy(larger, table->cells[column], table->row_count * sizeof *larger);
     }
-    table->row_capacity = capacity;
+    table->row_capacity = rows;
+}
+
+size_t ds_table_add_rows(ds_table *table, size_t count)
+{
+    size_t first = table->row_count, end = first + count;
+    if (end > table->row_capacity)
+        ds_table_reserve(table, DS_MAX(end, DS_MAX(2 * table->row_capacity, FIRST_ROWS)));
+    if (table->failed)
+        return DS_NONE;
+
+    for (size_t column = 0; column < table->column_count; column++) {
+        ds_cell missing = missing_cell(table->columns[column].type);
+        ds_cell *cells = table->cells[column];
+        for (size_t row = first; row < end; row++)
+            cells[row] = missing;
+    }
+
+    table->row_count = end;
+    table->next_column = 0;
+    return first;
 }
 
 size_t ds_table_add_row(ds_table *table)
 {
-    if (table->row_count == table->row_capacity)
-        grow_rows(table);
-    if (table->failed)
-        return DS_NONE;
-
-    for (size_t column = 0; column < table->column_count; column++)
-        table->cells[column][table->row_count] = missing_cell(table->columns[column].type);
-    table->next_column = 0;
-    return table->row_count++;
+    return ds_table_add_rows(table, 1);
 }
 
 void ds_table_put_number(ds_table *table, double number)
@@ -193,14 +207,16 @@ void ds_table_show(ds_buffer *out, const ds_table *table, size_t row, size_t col
 
 size_t ds_table_find(const ds_table *table, const char *name)
 {
-    size_t found = DS_NONE;
     for (size_t column = 0; column < table->column_count; column++) {
         if (!strcmp(table->columns[column].name, name))
             return column;
-        if (found == DS_NONE && ds_same_word(table->columns[column].name, name))
-            found = column;
     }
-    return found;
+
+    for (size_t column = 0; column < table->column_count; column++) {
+        if (ds_same_word(table->columns[column].name, name))
+            return column;
+    }
+    return DS_NONE;
 }
 
 /* Lists the columns that start with `prefix`, and returns how many there are. */

@@ -48,6 +48,10 @@ bool ds_table_check(const ds_table *table, ds_error *err);
 /* Each returns the new index. The new cells are missing. */
 size_t ds_table_add_column(ds_table *table, const ds_column *column);
 size_t ds_table_add_row(ds_table *table);
+/* The index is that of the first. Unless the table has failed, the caller may fill their `cells` itself. */
+size_t ds_table_add_rows(ds_table *table, size_t count);
+/* Makes room for so many rows in all, which saves the memory and the time of growing step by step. */
+void ds_table_reserve(ds_table *table, size_t rows);
 
 /* Fill the newest row from left to right. NaN, an infinity, NULL and "" all mean missing. */
 void ds_table_put_number(ds_table *table, double number);

@@ -214,6 +214,9 @@ void ui_draw_view(ui_app *app, ui_view *view, ds_cell_area area)
     }
 
     ui_lay_out(app, view, area);
+    if (view->type->reveal)
+        view->type->reveal(app, view);
+
     for (size_t i = 0; i < UI_MAX_PANES; i++)
         if (ui_pane_is_shown(view, i))
             draw_pane(app, view, &view->panes[i]);

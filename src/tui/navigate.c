@@ -110,7 +110,7 @@ static bool open_rows(ui_app *app, ds_selection rows, ds_error *err)
     ui_view_derive(view, ui_top(app));
     ds_buffer_clear(&view->only);
     for (size_t i = 0; i < rows.count; i++)
-        ui_keys_add(&view->only, pane->content.keys[rows.rows[i]]);
+        ui_keys_add(&view->only, ui_row_key(&pane->content, rows.rows[i]));
     ui_keys_sort(&view->only);
 
     ds_buffer text = {0};

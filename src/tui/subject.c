@@ -36,6 +36,11 @@ static ui_subject dim_in(const ds_study *study, const ui_content *content, size_
     return ui_subject_at(address);
 }
 
+ui_subject ui_dim_of_row(const ds_study *study, const ui_content *content, size_t row)
+{
+    return dim_in(study, content, row, "model", "dim");
+}
+
 ui_subject ui_other_of_row(const ds_study *study, const ui_content *content, size_t row)
 {
     return dim_in(study, content, row, "other_model", "other_dim");
@@ -44,7 +49,7 @@ ui_subject ui_other_of_row(const ds_study *study, const ui_content *content, siz
 ui_subject ui_subject_of_row(const ds_study *study, const ui_content *content, size_t row)
 {
     const ds_table *table = content->table;
-    ui_subject subject = dim_in(study, content, row, "model", "dim");
+    ui_subject subject = ui_dim_of_row(study, content, row);
     subject.image = index_in(table, row, "row", study->images->count);
     subject.cluster = index_in(table, row, "concept", UINT32_MAX);
 

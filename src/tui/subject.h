@@ -20,7 +20,8 @@ ui_subject ui_subject_at(ds_address address);
 /* From the row's columns model, dim, row, category and concept. In a stale table, a row about a dimension of
  * a model that has been refitted since is about that model only. */
 ui_subject ui_subject_of_row(const ds_study *study, const ui_content *content, size_t row);
-/* From other_model and other_dim. */
+/* From model and dim alone, and from other_model and other_dim. */
+ui_subject ui_dim_of_row(const ds_study *study, const ui_content *content, size_t row);
 ui_subject ui_other_of_row(const ds_study *study, const ui_content *content, size_t row);
 /* The model is NULL, and the dimension DS_NONE, where the study has no such thing. */
 ds_address ui_address(const ds_study *study, ui_subject subject);

@@ -343,6 +343,47 @@ static void a_legend_lists_only_groups_that_are_drawn(void **state)
     assert_string_equal(plot->series[1], "cod");
 }
 
+static void assert_same_bars(const ds_plot *a, const ds_plot *b)
+{
+    assert_string_equal(a->note, b->note);
+    assert_int_equal(a->mark_count, b->mark_count);
+
+    for (size_t i = 0; i < a->mark_count; i++) {
+        ds_selection rows = a->marks[i].rows;
+        assert_memory_equal(&a->marks[i].extent, &b->marks[i].extent, sizeof(ds_extent));
+        assert_int_equal(rows.count, b->marks[i].rows.count);
+        assert_memory_equal(rows.rows, b->marks[i].rows.rows, rows.count * sizeof *rows.rows);
+    }
+}
+
+/* The first is counted straight from its column, and the second from sorted samples. */
+static void a_plain_histogram_has_the_bars_of_one_with_a_single_colour(void **state)
+{
+    (void)state;
+    enum { COUNT = 500 };
+    double x[COUNT] = {NAN, 0, -1, 1e200, 2, 2};
+    ds_random random = ds_random_start(2, 0);
+    for (size_t i = 6; i < COUNT; i++)
+        x[i] = 2 * pow(ds_random_uniform(&random), 4);
+    const ds_table *table = table_of(x, x, COUNT, 1);
+
+    const ds_chart charts[] = {
+        {.x = {"x"}},
+        {.x = {"x", .log = true}},
+        {.x = {"x", .from = 0.5, .to = 1}, .bins = 1000},
+        {.x = {"x", .from = 5, .to = 6}},
+        {.x = {"x"}, .where = "y > 0.1", .stacked = true},
+        {.x = {"x"}, .where = "y = 2"},
+    };
+    for (size_t i = 0; i < DS_COUNT(charts); i++) {
+        ds_chart chart = charts[i];
+        chart.kind = DS_CHART_HISTOGRAM;
+        const ds_plot *plain = ds_plot_new(&chart, table, &arena, &err);
+        chart.color = "group";
+        assert_same_bars(plain, ds_plot_new(&chart, table, &arena, &err));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -354,6 +395,7 @@ int main(void)
         cmocka_unit_test(ticks_are_round_distinct_and_in_range),
         cmocka_unit_test_teardown(any_chart_draws_at_any_size, release),
         cmocka_unit_test_teardown(a_legend_lists_only_groups_that_are_drawn, release),
+        cmocka_unit_test_teardown(a_plain_histogram_has_the_bars_of_one_with_a_single_colour, release),
         cmocka_unit_test(kitty_has_a_mark_of_no_width_for_every_cell),
     };
     return !setlocale(LC_CTYPE, "C.UTF-8") || cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,6 +10,7 @@
 #include <cmocka.h>
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/random.h"
 #include "store/check.h"
 #include "store/model.h"
@@ -87,6 +88,30 @@ static void any_range_of_a_blob_reads_back_however_it_was_written(void **state)
         assert_int_equal(memcmp(out, f->bytes + at, size), 0);
     }
     assert_false(ds_blob_read(f->store, &pieces, BLOB_SIZE - 1, 2, out, &f->err));
+}
+
+static void a_column_of_a_blob_reads_back_unless_its_hash_differs(void **state)
+{
+    fixture *f = *state;
+    ds_blob blob;
+    assert_true(ds_blob_write(f->store, f->bytes, BLOB_SIZE, &blob, &f->err));
+
+    /* The widest rows pass over whole chunks. */
+    const size_t widths[] = {1, 7, 16, 40000};
+    for (size_t i = 0; i < DS_COUNT(widths); i++) {
+        size_t width = widths[i], rows = BLOB_SIZE / sizeof(float) / width, last = width - 1;
+        float *column = ds_new(&f->arena, float, rows, &f->err);
+        float *out = ds_new(&f->arena, float, 2 * rows, &f->err);
+        for (size_t row = 0; row < rows; row++)
+            memcpy(&column[row], f->bytes + (row * width + last) * sizeof(float), sizeof(float));
+        uint64_t hash = ds_hash_bytes(0, column, rows * sizeof(float));
+
+        assert_true(ds_blob_read_column(f->store, &blob, rows, width, last, hash, out, &f->err));
+        assert_memory_equal(out, column, rows * sizeof(float));
+        assert_false(ds_blob_read_column(f->store, &blob, rows, width, last, hash + 1, out, &f->err));
+        assert_non_null(strstr(f->err.message, "checksum"));
+        assert_false(ds_blob_read_column(f->store, &blob, 2 * rows, width, last, hash, out, &f->err));
+    }
 }
 
 static void a_blob_goes_with_its_last_user(void **state)
@@ -189,6 +214,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_STORE(any_range_of_a_blob_reads_back_however_it_was_written),
+        WITH_STORE(a_column_of_a_blob_reads_back_unless_its_hash_differs),
         WITH_STORE(a_blob_goes_with_its_last_user),
         WITH_STORE(an_unpublished_blob_is_no_damage_and_is_swept),
         WITH_STORE(a_failed_transaction_leaves_nothing),

@@ -8,6 +8,7 @@
 #include <cmocka.h>
 
 #include "base/random.h"
+#include "table/search.h"
 #include "table/write.h"
 
 static ds_arena arena;
@@ -104,8 +105,50 @@ static void selects_and_sorts(void **state)
         assert_true(ds_select(&rows, table, cases[i][0], cases[i][1], &arena, &err));
         assert_string_equal(digits_of(&rows), cases[i][2]);
     }
-    assert_true(ds_row_contains(table, 1, " CONV  net1 "));
-    assert_false(ds_row_contains(table, 0, " CONV  net1 "));
+}
+
+static void searches_for_every_word_in_any_case(void **state)
+{
+    (void)state;
+    const bool *found = ds_search_rows(ds_search_for(" CONV  net1 ", &arena), sample(), &arena, &err);
+    assert_memory_equal(found, ((bool[]){false, true, false, false}), 4);
+
+    static const struct {
+        const char *text, *typed;
+        bool is_found;
+    } cases[] = {
+        {"aab_C", "AB_c", true}, {"ab", "abc", false},          {"a[b", "{", false},
+        {"", " ", true},         {"CAFE\u0301s", "café", true}, {"cafe\u0301", "cafe", false},
+        {"Straße", "SSE", true}, {"strasse", "ß", true},        {"\xff.JPG", "jpg", true},
+    };
+    for (size_t i = 0; i < DS_COUNT(cases); i++)
+        assert_int_equal(ds_search_texts(ds_search_for(cases[i].typed, &arena), &cases[i].text, 1),
+                         cases[i].is_found);
+}
+
+static void many_numbers_sort_stably_with_the_missing_last(void **state)
+{
+    (void)state;
+    const double odd[] = {0.0, -0.0, NAN, -NAN, 1, -1, 5e-324, -5e-324, 1e308, -1e308};
+    ds_random random = ds_random_start(1, 0);
+    ds_table *table = ds_table_new(&arena, &(ds_column){.name = "x"}, 1, &err);
+    for (size_t row = 0; row < 1000; row++) {
+        ds_table_add_row(table);
+        ds_table_put_number(table, row % 3 ? ds_random_uniform(&random) - 0.5 : odd[row % DS_COUNT(odd)]);
+    }
+
+    for (int sign = -1; sign <= 1; sign += 2) {
+        ds_selection rows;
+        assert_true(ds_select(&rows, table, NULL, sign < 0 ? "-x" : "x", &arena, &err));
+        assert_int_equal(rows.count, table->row_count);
+
+        for (size_t i = 1; i < rows.count; i++) {
+            double a = sign * ds_table_number(table, rows.rows[i - 1], 0);
+            double b = sign * ds_table_number(table, rows.rows[i], 0);
+            bool tie = a == b || (isnan(a) && isnan(b));
+            assert_true(tie ? rows.rows[i - 1] < rows.rows[i] : a < b || isnan(b));
+        }
+    }
 }
 
 static void explains_wrong_expressions(void **state)
@@ -207,9 +250,14 @@ static void grows_both_ways(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(selects_and_sorts),         cmocka_unit_test(explains_wrong_expressions),
-        cmocka_unit_test(natural_order_is_an_order), cmocka_unit_test(writes_three_formats),
-        cmocka_unit_test(text_stays_text),           cmocka_unit_test(grows_both_ways),
+        cmocka_unit_test(selects_and_sorts),
+        cmocka_unit_test(explains_wrong_expressions),
+        cmocka_unit_test(natural_order_is_an_order),
+        cmocka_unit_test(writes_three_formats),
+        cmocka_unit_test(text_stays_text),
+        cmocka_unit_test(grows_both_ways),
+        cmocka_unit_test(searches_for_every_word_in_any_case),
+        cmocka_unit_test(many_numbers_sort_stably_with_the_missing_last),
     };
     return cmocka_run_group_tests(tests, NULL, release);
 }

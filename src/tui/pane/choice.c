@@ -31,7 +31,7 @@ bool ui_pane_marked(const ui_pane *pane, ds_selection *rows, ds_arena *arena, ds
 
     rows->rows = all.rows;
     for (size_t i = 0; i < all.count; i++) {
-        if (ui_keys_have(&pane->marks, content->keys[all.rows[i]]))
+        if (ui_keys_have(&pane->marks, ui_row_key(content, all.rows[i])))
             rows->rows[rows->count++] = all.rows[i];
     }
     if (!rows->count)

@@ -49,21 +49,33 @@ static bool has_interval(const ui_pane *pane, size_t column)
     return false;
 }
 
-static int picture_width(const ds_table *table, size_t column)
+ui_decoration ui_decoration_of(const ui_pane *pane, size_t column)
 {
-    if (has_spread(table, column))
-        return SPREAD_WIDTH;
-    return has_bar(table, column) ? BAR_WIDTH : 0;
-}
+    const ds_table *table = pane->content.table;
+    ui_decoration decoration = {.column = column, .has_interval = has_interval(pane, column)};
 
-int ui_decoration_width(const ui_pane *pane, size_t column)
-{
-    return picture_width(pane->content.table, column) + (has_interval(pane, column) ? INTERVAL_WIDTH : 0);
+    if (is_among(table, column, "dim"))
+        decoration.mark = UI_MARKS_DIM;
+    else if (is_among(table, column, "other_dim"))
+        decoration.mark = UI_MARKS_OTHER_DIM;
+
+    if (has_spread(table, column)) {
+        decoration.bar = UI_SPREAD;
+        decoration.width = SPREAD_WIDTH;
+    } else if (has_bar(table, column)) {
+        decoration.bar =
+            is_among(table, column, "progress|cos2|presence") ? UI_BAR_OF_ONE : UI_BAR_OF_LARGEST;
+        decoration.width = BAR_WIDTH;
+    }
+
+    if (decoration.has_interval)
+        decoration.width += INTERVAL_WIDTH;
+    return decoration;
 }
 
 static ds_address address_in(const ui_app *app, const ui_pane *pane, size_t row)
 {
-    return ui_address(app->study, ui_subject_of_row(app->study, &pane->content, row));
+    return ui_address(app->study, ui_dim_of_row(app->study, &pane->content, row));
 }
 
 static void draw_mark(ui_app *app, ds_address dim, ds_cell_area room, ui_role role)
@@ -96,11 +108,8 @@ static void draw_spread(ui_app *app, const ds_model *model, ds_cell_area room)
     ds_buffer_free(&line);
 }
 
-static void draw_bar(ui_app *app, const ui_content *content, size_t row, size_t column, ds_cell_area room)
+static void draw_bar(ui_app *app, double fraction, ds_cell_area room)
 {
-    bool is_share = is_among(content->table, column, "progress|cos2|presence");
-    double fraction =
-        ds_table_number(content->table, row, column) / (is_share ? 1 : content->largest[column]);
     int eighths = fraction > 0 ? (int)lround(fmin(fraction, 1) * (BAR_WIDTH - 1) * 8) : 0;
 
     ds_glyph pen = ui_pen(app, UI_BAR);
@@ -116,31 +125,34 @@ static void skip(ds_cell_area *room, int cells)
     room->width -= cells;
 }
 
-void ui_draw_decoration(ui_app *app, const ui_pane *pane, size_t row, size_t column, ds_cell_area room,
-                        ui_role role)
+void ui_draw_decoration(ui_app *app, const ui_pane *pane, size_t row, const ui_decoration *decoration,
+                        ds_cell_area room, ui_role role)
 {
-    const ds_table *table = pane->content.table;
-    if (is_among(table, column, "dim"))
+    const ui_content *content = &pane->content;
+    if (decoration->mark == UI_MARKS_DIM)
         draw_mark(app, address_in(app, pane, row), room, role);
-    if (is_among(table, column, "other_dim"))
-        draw_mark(app, ui_address(app->study, ui_other_of_row(app->study, &pane->content, row)), room, role);
+    if (decoration->mark == UI_MARKS_OTHER_DIM)
+        draw_mark(app, ui_address(app->study, ui_other_of_row(app->study, content, row)), room, role);
 
-    if (has_interval(pane, column)) {
-        draw_interval(app, table, row, room, role);
+    int end = room.x + decoration->width;
+    if (decoration->has_interval) {
+        draw_interval(app, content->table, row, room, role);
         skip(&room, INTERVAL_WIDTH);
     }
 
-    int width = picture_width(table, column);
-    if (!width)
+    if (decoration->bar == UI_NO_BAR)
         return;
     skip(&room, 1);
 
     /* In reverse video a bar would show its complement. */
     if (role == UI_CURSOR)
-        ui_fill(app, room.x, room.y, DS_MIN(room.width, width - 1), ' ', UI_PLAIN);
+        ui_fill(app, room.x, room.y, DS_MIN(room.width, end - room.x), ' ', UI_PLAIN);
 
-    if (has_spread(table, column))
+    double value = ds_table_number(content->table, row, decoration->column);
+    if (decoration->bar == UI_SPREAD)
         draw_spread(app, address_in(app, pane, row).model, room);
+    else if (decoration->bar == UI_BAR_OF_ONE)
+        draw_bar(app, value, room);
     else
-        draw_bar(app, &pane->content, row, column, room);
+        draw_bar(app, value / content->largest[decoration->column], room);
 }

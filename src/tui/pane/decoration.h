@@ -4,10 +4,18 @@
 
 #include "tui/app.h"
 
-/* The cells that the table's column needs for it. The mark needs none: it stands in the gap. */
-int ui_decoration_width(const ui_pane *pane, size_t column);
+/* That of one column, which is the same in all rows. */
+typedef struct {
+    size_t column;
+    enum { UI_NO_MARK, UI_MARKS_DIM, UI_MARKS_OTHER_DIM } mark;
+    bool has_interval;
+    enum { UI_NO_BAR, UI_BAR_OF_LARGEST, UI_BAR_OF_ONE, UI_SPREAD } bar;
+    int width; /* the mark needs none: it stands in the gap */
+} ui_decoration;
+
+ui_decoration ui_decoration_of(const ui_pane *pane, size_t column);
 /* `room` starts right after the number, and reaches the pane's edge. */
-void ui_draw_decoration(ui_app *app, const ui_pane *pane, size_t row, size_t column, ds_cell_area room,
-                        ui_role role);
+void ui_draw_decoration(ui_app *app, const ui_pane *pane, size_t row, const ui_decoration *decoration,
+                        ds_cell_area room, ui_role role);
 
 #endif

@@ -110,7 +110,7 @@ static void mark_all(ui_pane *pane)
 {
     ds_buffer_clear(&pane->marks);
     for (size_t i = 0; i < pane->content.rows.count; i++)
-        ui_keys_add(&pane->marks, pane->content.keys[pane->content.rows.rows[i]]);
+        ui_keys_add(&pane->marks, ui_row_key(&pane->content, pane->content.rows.rows[i]));
     ui_keys_sort(&pane->marks);
 }
 

@@ -70,7 +70,7 @@ static int full_width(painter *p, size_t position)
         content->widths[column] = measure(p, column);
 
     int heading = ui_width(p->app, p->table->columns[column].name) + 1;
-    int cells = content->widths[column] + ui_decoration_width(p->pane, column);
+    int cells = content->widths[column] + ui_decoration_of(p->pane, column).width;
     return DS_MAX(cells, heading);
 }
 
@@ -80,7 +80,7 @@ static int width_of(painter *p, size_t position)
     const ds_column *column = &p->table->columns[content->shown.columns[position]];
     int width = full_width(p, position);
     if (position + 1 == content->shown.count ||
-        ui_decoration_width(p->pane, content->shown.columns[position]))
+        ui_decoration_of(p->pane, content->shown.columns[position]).width)
         return width;
 
     bool is_wide = content->wide && strcmp(content->wide, column->name) == 0;
@@ -144,8 +144,10 @@ static void draw_text_cell(painter *p, size_t row, size_t index, ds_cell_area ce
     ui_put(p->app, cell.x, cell.y, cell.width, text, role);
 }
 
-static void draw_cell(painter *p, size_t row, size_t index, ds_cell_area cell, int room, ui_role role)
+static void draw_cell(painter *p, size_t row, const ui_decoration *decoration, ds_cell_area cell, int room,
+                      ui_role role)
 {
+    size_t index = decoration->column;
     if (p->table->columns[index].type == DS_COLUMN_TEXT) {
         cell.width = DS_MIN(cell.width, room);
         draw_text_cell(p, row, index, cell, role);
@@ -156,13 +158,13 @@ static void draw_cell(painter *p, size_t row, size_t index, ds_cell_area cell, i
     if (!*text)
         text = "-";
 
-    int end = cell.width - ui_decoration_width(p->pane, index);
+    int end = cell.width - decoration->width;
     int start = DS_MAX(end - ui_width(p->app, text), 0);
     ui_put(p->app, cell.x + start, cell.y, room - start, text, role);
 
     /* A mark may stand in the gap after the cell. */
     ds_cell_area rest = {cell.x + end, cell.y, room - end, 1};
-    ui_draw_decoration(p->app, p->pane, row, index, rest, role);
+    ui_draw_decoration(p->app, p->pane, row, decoration, rest, role);
 }
 
 /* The arrow of the column that the list is first sorted by, and 0 for any other. */
@@ -191,7 +193,7 @@ static void draw_heading(painter *p, size_t position, int x, int width, int room
 
     /* Over bare numbers it stands to the right, as they do. */
     int start = 0;
-    if (column->type != DS_COLUMN_TEXT && !ui_decoration_width(pane, index))
+    if (column->type != DS_COLUMN_TEXT && !ui_decoration_of(pane, index).width)
         start = DS_MAX(width - ui_width(p->app, column->name) - arrow_width, 0);
 
     ui_role role = p->focused && position == pane->place.column ? UI_CURSOR : UI_TITLE;
@@ -203,7 +205,7 @@ static void draw_heading(painter *p, size_t position, int x, int width, int room
 
 static bool is_marked(const ui_pane *pane, size_t cursor)
 {
-    return ui_keys_have(&pane->marks, pane->content.keys[pane->content.rows.rows[cursor]]);
+    return ui_keys_have(&pane->marks, ui_row_key(&pane->content, pane->content.rows.rows[cursor]));
 }
 
 static ui_role role_of(const painter *p, size_t cursor)
@@ -244,11 +246,11 @@ static void draw_column(painter *p, size_t position, size_t lines, int x, int wi
     int room = p->area.x + p->area.width - x;
     draw_heading(p, position, x, width, room);
 
+    ui_decoration decoration = ui_decoration_of(p->pane, content->shown.columns[position]);
     for (size_t line = 0; line < lines; line++) {
         size_t cursor = p->pane->place.top + line;
         ds_cell_area cell = {x, p->area.y + 1 + (int)line, width, 1};
-        draw_cell(p, content->rows.rows[cursor], content->shown.columns[position], cell, room,
-                  role_of(p, cursor));
+        draw_cell(p, content->rows.rows[cursor], &decoration, cell, room, role_of(p, cursor));
     }
 }
 

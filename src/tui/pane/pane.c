@@ -2,6 +2,8 @@
 
 #include <stdarg.h>
 
+#include "table/search.h"
+
 void ui_pane_clear(ui_pane *pane)
 {
     ds_arena_free(&pane->arena);
@@ -37,6 +39,11 @@ bool ui_pane_show(ui_pane *pane, ui_content content, ds_error *err)
     return false;
 }
 
+uint64_t ui_row_key(const ui_content *content, size_t row)
+{
+    return content->keyed_by_position ? row + 1 : content->keys[row];
+}
+
 size_t ui_pane_count(const ui_pane *pane)
 {
     return pane->content.plot ? pane->content.plot->mark_count : pane->content.rows.count;
@@ -65,14 +72,14 @@ void ui_pane_move_to(ui_pane *pane, size_t cursor)
     size_t row = ui_pane_row(pane);
     pane->place.placed = row != DS_NONE;
     if (pane->place.placed)
-        pane->place.key = pane->content.keys[row];
+        pane->place.key = ui_row_key(&pane->content, row);
 }
 
 static bool holds_key(const ui_pane *pane, size_t cursor)
 {
     ds_selection rows = rows_at(pane, cursor);
     for (size_t i = 0; i < rows.count; i++)
-        if (pane->content.keys[rows.rows[i]] == pane->place.key)
+        if (ui_row_key(&pane->content, rows.rows[i]) == pane->place.key)
             return true;
     return false;
 }
@@ -100,18 +107,25 @@ static void find_cursor(ui_pane *pane)
     place->top = place->cursor - DS_MIN(line, place->cursor);
 }
 
-static bool arrange_in_new_arena(ui_pane *pane, ds_error *err)
+static bool keep_keys(ui_content *content, ds_arena *arena, ds_error *err)
 {
-    ui_content *content = &pane->content;
-    pane->arena = (ds_arena){0};
+    if (content->keyed_by_position)
+        return true;
 
     /* Keys that it has already may be in the old arena. */
     size_t key_bytes = content->table->row_count * sizeof *content->keys;
     if (content->keys)
-        content->keys = ds_arena_copy(&pane->arena, content->keys, key_bytes, err);
+        content->keys = ds_arena_copy(arena, content->keys, key_bytes, err);
     else
-        content->keys = ui_row_keys(content->table, &pane->arena, err);
-    if (!content->keys)
+        content->keys = ui_row_keys(content->table, arena, err);
+    return content->keys != NULL;
+}
+
+static bool arrange_in_new_arena(ui_pane *pane, ds_error *err)
+{
+    ui_content *content = &pane->content;
+    pane->arena = (ds_arena){0};
+    if (!keep_keys(content, &pane->arena, err))
         return false;
 
     if (content->type == &ui_chart_pane)
@@ -181,16 +195,26 @@ bool ui_pane_move(ui_pane *pane, ui_action action, size_t step)
 size_t ui_pane_search(ui_pane *pane, const char *words, size_t from, bool backwards)
 {
     size_t count = ui_pane_count(pane);
+    if (!count)
+        return 0;
+
+    ds_arena scratch = {0};
+    ds_error no_memory; /* then nothing is found */
+    const bool *has_words =
+        ds_search_rows(ds_search_for(words, &scratch), pane->content.table, &scratch, &no_memory);
+
     size_t found = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; has_words && i < count; i++) {
         size_t cursor = (from + (backwards ? count - i : i)) % count;
         ds_selection rows = rows_at(pane, cursor);
-        if (rows.count != 1 || !ds_row_contains(pane->content.table, rows.rows[0], words))
+        if (rows.count != 1 || !has_words[rows.rows[0]])
             continue;
 
         if (!found)
             ui_pane_move_to(pane, cursor);
         found++;
     }
+
+    ds_arena_free(&scratch);
     return found;
 }

@@ -59,13 +59,14 @@ struct ui_content {
     uint64_t top_model;         /* 0, or a gallery has the top images of this model's dimension */
     size_t top_dim;
     ds_chart chart;
-    const char *text;     /* a line may start with one of the UI_LINE marks */
-    bool has_groups;      /* a row with nothing in the second column is a title */
-    bool from_end;        /* a text shows its last lines */
-    bool bare;            /* a gallery has no captions */
-    bool is_preview;      /* it shows what is under another pane's cursor */
-    bool passive;         /* it is never focused */
-    const uint64_t *keys; /* ui_row_keys, unless the view has its own */
+    const char *text;       /* a line may start with one of the UI_LINE marks */
+    bool has_groups;        /* a row with nothing in the second column is a title */
+    bool from_end;          /* a text shows its last lines */
+    bool bare;              /* a gallery has no captions */
+    bool is_preview;        /* it shows what is under another pane's cursor */
+    bool passive;           /* it is never focused */
+    const uint64_t *keys;   /* ui_row_keys, unless the view has its own */
+    bool keyed_by_position; /* it needs none, as a row has the same place in every snapshot */
 
     /* Made by ui_pane_show. */
     ds_selection rows;
@@ -105,6 +106,8 @@ bool ui_pane_arrange(ui_pane *pane, ds_error *err);
 /* Arranges after a change to the place; if that fails, goes back to `before`. */
 bool ui_pane_change(ui_pane *pane, const ui_place *before, ds_error *err);
 
+/* What finds a row of the table again in a later snapshot; never 0. */
+uint64_t ui_row_key(const ui_content *content, size_t row);
 /* How many places the cursor can be in. */
 size_t ui_pane_count(const ui_pane *pane);
 /* The table's row under the cursor, or DS_NONE. */

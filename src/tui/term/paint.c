@@ -1,6 +1,7 @@
 #include "tui/term/paint.h"
 
 #include <limits.h>
+#include <string.h>
 #include <wchar.h>
 
 #include "export/tile.h"
@@ -118,17 +119,42 @@ static void put_code(painter *p, uint32_t code)
         ds_buffer_add(p->out, bytes, size);
 }
 
+/* Writes a semicolon and a number below 256, and returns where they end. */
+static char *add_level(char *end, int level)
+{
+    *end++ = ';';
+    if (level >= 100)
+        *end++ = (char)('0' + level / 100);
+    if (level >= 10)
+        *end++ = (char)('0' + level / 10 % 10);
+    *end++ = (char)('0' + level % 10);
+    return end;
+}
+
+/* There are two for most cells of a picture, which is too many for printf. */
 static void put_ink(painter *p, color_layer layer, ds_ink ink)
 {
     enum { ANSI_COLORS = 8 };
-    if (ink == DS_NO_INK)
-        ds_buffer_format(p->out, "\033[%d9m", layer);
-    else if (ink < ANSI_COLORS)
-        ds_buffer_format(p->out, "\033[%d%dm", layer, ink);
-    else if (p->terminal->picture_colors == DS_COLORS_DIRECT)
-        ds_buffer_format(p->out, "\033[%d8;2;%d;%d;%dm", layer, ink >> 16, ink >> 8 & 0xFF, ink & 0xFF);
-    else
-        ds_buffer_format(p->out, "\033[%d8;5;%dm", layer, ink);
+    char sequence[sizeof "\033[38;2;255;255;255m"];
+    char *end = stpcpy(sequence, "\033[");
+    *end++ = (char)('0' + layer);
+
+    if (ink == DS_NO_INK) {
+        *end++ = '9';
+    } else if (ink < ANSI_COLORS) {
+        *end++ = (char)('0' + ink);
+    } else if (p->terminal->picture_colors == DS_COLORS_DIRECT) {
+        end = stpcpy(end, "8;2");
+        end = add_level(end, ink >> 16);
+        end = add_level(end, ink >> 8 & 0xFF);
+        end = add_level(end, ink & 0xFF);
+    } else {
+        end = stpcpy(end, "8;5");
+        end = add_level(end, ink);
+    }
+
+    *end++ = 'm';
+    ds_buffer_add(p->out, sequence, (size_t)(end - sequence));
 }
 
 static void put_cells(painter *p, const ds_cells *cells, int left, int top)

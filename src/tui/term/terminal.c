@@ -123,6 +123,10 @@ bool ui_terminal_start(ui_terminal *terminal, const ui_settings *settings, ds_er
     snprintf(farewell, sizeof farewell, "%s%s%s%s%s", frame_end, no_colors_no_mouse, capability("rmkx"),
              capability("cnorm"), capability("rmcup"));
 
+    /* Until it has once been resumed, ncurses makes a write of every move of the cursor. */
+    endwin();
+    doupdate();
+
     set_modes();
     ui_terminal_reset(terminal);
     return true;
@@ -170,24 +174,37 @@ static attr_t attributes_of(ds_glyph glyph)
     return attributes;
 }
 
+static cchar_t cell_of(ds_glyph glyph, bool colored)
+{
+    int pair = colored ? pair_of(glyph.fore, glyph.back) : 0;
+
+    cchar_t cell;
+    setcchar(&cell, (wchar_t[]){(wchar_t)glyph.code, 0}, attributes_of(glyph), 0, &pair);
+    return cell;
+}
+
+static bool same_glyph(ds_glyph a, ds_glyph b)
+{
+    return a.code == b.code && a.fore == b.fore && a.back == b.back && a.attributes == b.attributes;
+}
+
+/* In runs, which cost ncurses far less than single characters do. */
 static void put_line(const ds_glyph *glyphs, int width, int y, bool colored)
 {
-    ds_ink fore = DS_NO_INK, back = DS_NO_INK;
-    int pair = 0;
-    for (int x = 0; x < width; x++) {
-        ds_glyph glyph = glyphs[x];
-        if (!glyph.code)
-            continue;
+    enum { LONGEST_RUN = 128 };
+    cchar_t run[LONGEST_RUN];
 
-        if (colored && (glyph.fore != fore || glyph.back != back)) {
-            fore = glyph.fore;
-            back = glyph.back;
-            pair = pair_of(fore, back);
+    for (int x = 0; x < width;) {
+        int count = 0;
+        for (; count < LONGEST_RUN && x + count < width && glyphs[x + count].code; count++) {
+            const ds_glyph *glyph = &glyphs[x + count];
+            bool repeats = count > 0 && same_glyph(glyph[0], glyph[-1]);
+            run[count] = repeats ? run[count - 1] : cell_of(*glyph, colored);
         }
 
-        cchar_t cell;
-        setcchar(&cell, (wchar_t[]){(wchar_t)glyph.code, 0}, attributes_of(glyph), 0, &pair);
-        mvadd_wch(y, x, &cell);
+        if (count > 0)
+            mvadd_wchnstr(y, x, run, count);
+        x += count > 0 ? count : 1; /* the second half of a wide character has no code */
     }
 }
 

@@ -1,5 +1,6 @@
 /* One concept of the atlas: its consensus pictures, the dimensions that make it up, and who lacks it. */
 #include "analysis/common/holders.h"
+#include "base/small.h"
 #include "export/files.h"
 #include "study/tables.h"
 #include "tui/app.h"
@@ -20,9 +21,17 @@ static ds_table *rows_about(const ds_result *atlas, const char *name, size_t clu
     if (!found)
         return NULL;
 
-    char test[64];
-    snprintf(test, sizeof test, "concept = %zu", cluster);
-    return ds_table_query(found->table, test, NULL, NULL, arena, err);
+    const ds_table *table = found->table;
+    size_t column;
+    if (!ds_table_require(table, "concept", &column, err))
+        return NULL;
+
+    ds_selection rows = {0};
+    for (size_t row = 0; row < table->row_count; row++) {
+        if (ds_table_number(table, row, column) == (double)cluster)
+            ds_append(arena, rows.rows, rows.count, row);
+    }
+    return ds_table_part(table, &rows, NULL, arena, err);
 }
 
 bool ui_show_concept(ui_pane *pane, const ds_result *atlas, size_t cluster, bool is_preview, ds_arena *arena,

@@ -8,6 +8,10 @@
 
 enum { PICTURES, LIST, EVIDENCE, MATCHES, LOADINGS, PANE_COUNT };
 
+typedef struct {
+    bool wants_loadings;
+} dimension_state;
+
 static void add_universality(ds_buffer *out, const ds_study *study, double own)
 {
     size_t above = 0, count = 0;
@@ -110,6 +114,31 @@ static ui_content evidence_content(ui_app *app, ui_view *view, ds_address dim, d
                         .wide = "term"};
 }
 
+/* They take a pass over the whole embedding, so until they are first in sight they are only a tab. */
+static bool show_loadings(ui_app *app, ui_view *view, ds_address dim, ds_error *err)
+{
+    const dimension_state *state = view->own;
+    ui_pane *pane = &view->panes[LOADINGS];
+
+    if (!state->wants_loadings)
+        return ui_pane_show(pane, (ui_content){.type = &ui_text_pane, .name = "loadings", .text = ""}, err);
+    return ui_show_figure(app, pane, "loadings", dim, false, &view->arena, err);
+}
+
+static void reveal(ui_app *app, ui_view *view)
+{
+    dimension_state *state = view->own;
+    if (state->wants_loadings || !ui_pane_is_shown(view, LOADINGS))
+        return;
+    state->wants_loadings = true;
+
+    ds_error err;
+    if (!show_loadings(app, view, ui_address(app->study, view->subject), &err))
+        ui_say(app, UI_ERROR, "%s", err.message);
+    else if (view->focus == LOADINGS)
+        ui_view_focus(app, view, LOADINGS);
+}
+
 static bool load(ui_app *app, ui_view *view, ds_error *err)
 {
     ds_address dim;
@@ -122,7 +151,7 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
         return false;
     if (!ui_pane_show(&view->panes[MATCHES], ui_matches_content(app, dim, &view->arena, err), err))
         return false;
-    if (!ui_show_figure(app, &view->panes[LOADINGS], "loadings", dim, false, &view->arena, err))
+    if (!show_loadings(app, view, dim, err))
         return false;
 
     ds_buffer text = {0};
@@ -168,6 +197,7 @@ static void layout(ui_view *view, ds_cell_area area)
 }
 
 const ui_view_type ui_dimension_view = {
+    .own_size = sizeof(dimension_state),
     .hints = (const ui_hint[]){{UI_OPEN, "open"},
                                {UI_NEXT_PANE, "pane"},
                                {UI_MATCHES, "matches"},
@@ -177,4 +207,5 @@ const ui_view_type ui_dimension_view = {
                                {0}},
     .load = load,
     .layout = layout,
+    .reveal = reveal,
 };

@@ -4,6 +4,7 @@
 #include "base/small.h"
 #include "labels/labels.h"
 #include "study/tables.h"
+#include "table/search.h"
 #include "tui/app.h"
 
 enum { KIND, NAME, DETAIL, MODEL, DIM, ROW, CATEGORY, STRENGTH };
@@ -20,14 +21,11 @@ static size_t add_row(ds_table *table, const char *kind, const char *name, const
 }
 
 /* Only if the name or the detail has the words. Returns the row, or DS_NONE. */
-static size_t add_if_found(ds_table *table, const char *words, const char *kind, const char *name,
+static size_t add_if_found(ds_table *table, ds_search words, const char *kind, const char *name,
                            const char *detail)
 {
-    ds_cell texts[] = {{.text = name}, {.text = detail}};
-    ds_cell *cells[] = {texts, texts + 1};
-    ds_table probe = {.columns = table->columns + NAME, .column_count = 2, .row_count = 1, .cells = cells};
-
-    if (!ds_row_contains(&probe, 0, words))
+    const char *texts[] = {name, detail};
+    if (!ds_search_texts(words, texts, DS_COUNT(texts)))
         return DS_NONE;
     return add_row(table, kind, name, detail);
 }
@@ -60,7 +58,7 @@ static bool add_dims(ds_table *table, const ds_study *study, const char *words, 
     return true;
 }
 
-static void add_categories(ds_table *table, const ds_labelling *categories, const char *words)
+static void add_categories(ds_table *table, const ds_labelling *categories, ds_search words)
 {
     for (size_t i = 0; i < categories->class_count; i++) {
         size_t row = add_if_found(table, words, "category", categories->classes[i], "");
@@ -68,7 +66,7 @@ static void add_categories(ds_table *table, const ds_labelling *categories, cons
     }
 }
 
-static void add_models(ds_table *table, const ds_study *study, const char *words)
+static void add_models(ds_table *table, const ds_study *study, ds_search words)
 {
     ds_buffer metadata = {0};
 
@@ -86,7 +84,7 @@ static void add_models(ds_table *table, const ds_study *study, const char *words
     ds_buffer_free(&metadata);
 }
 
-static bool add_labels(ds_table *table, const ds_study *study, const char *words, ds_arena *arena,
+static bool add_labels(ds_table *table, const ds_study *study, ds_search words, ds_arena *arena,
                        ds_error *err)
 {
     const ds_table *labels = ds_labels_table(study, NULL, arena, err);
@@ -102,14 +100,17 @@ static bool add_labels(ds_table *table, const ds_study *study, const char *words
 }
 
 /* Returns how many it has added. */
-static size_t add_images(ds_table *table, const ds_images_record *images, const char *words)
+static size_t add_images(ds_table *table, const ds_images_record *images, ds_search words)
 {
     size_t found = 0;
 
     for (size_t i = 0; i < images->count && found < MOST_IMAGES; i++) {
-        size_t row = add_if_found(table, words, "image", images->filenames[i], "");
+        if (!ds_search_texts(words, &images->filenames[i], 1))
+            continue;
+
+        size_t row = add_row(table, "image", images->filenames[i], "");
         ds_table_set_number(table, row, ROW, (double)i);
-        found += row != DS_NONE;
+        found++;
     }
     return found;
 }
@@ -142,13 +143,14 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
     if (!table)
         return false;
 
-    add_categories(table, &study->images->categories, view->words);
-    add_models(table, study, view->words);
-    if (!add_labels(table, study, view->words, &view->arena, err))
+    ds_search words = ds_search_for(view->words, &view->arena);
+    add_categories(table, &study->images->categories, words);
+    add_models(table, study, words);
+    if (!add_labels(table, study, words, &view->arena, err))
         return false;
     if (!add_dims(table, study, view->words, &view->arena, err))
         return false;
-    size_t images = add_images(table, study->images, view->words);
+    size_t images = add_images(table, study->images, words);
 
     ui_content content = {.type = &ui_list_pane,
                           .table = table,

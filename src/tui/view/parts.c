@@ -121,6 +121,7 @@ bool ui_show_figure(ui_app *app, ui_pane *pane, const char *name, ds_address of,
         content.source = ui_words_about("dims", of, arena, err);
     } else if (of.dim != DS_NONE) {
         content.sort = "-loading";
+        content.keyed_by_position = true;
     } else {
         content.empty = "Not there: this comes with a fit from features.";
     }

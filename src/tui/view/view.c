@@ -252,14 +252,16 @@ static bool keep_only(ui_view *view, ui_content *content, ds_error *err)
         return false;
 
     for (size_t row = 0; row < content->table->row_count && rows.count < most; row++) {
-        if (!ui_keys_have(&view->only, content->keys[row]))
+        uint64_t key = ui_row_key(content, row);
+        if (!ui_keys_have(&view->only, key))
             continue;
-        keys[rows.count] = content->keys[row];
+        keys[rows.count] = key;
         rows.rows[rows.count++] = row;
     }
 
     content->whole = content->table;
     content->keys = keys;
+    content->keyed_by_position = false;
     content->table = ds_table_part(content->whole, &rows, NULL, &view->arena, err);
     return content->table != NULL;
 }
@@ -273,6 +275,7 @@ bool ui_view_inherit(ui_app *app, ui_view *view, ui_content *content, ds_error *
 
     *content = (ui_content){.table = from->table,
                             .keys = from->keys,
+                            .keyed_by_position = from->keyed_by_position,
                             .name = from->name,
                             .source = from->source,
                             .stale_from = from->stale_from,

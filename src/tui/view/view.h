@@ -29,6 +29,8 @@ typedef struct {
     /* Sets the panes' areas; panes that are given the same one take turns. By default the first pane has the
      * top or the left, and the others share the rest. */
     void (*layout)(ui_view *view, ds_cell_area area);
+    /* After the layout: fills a costly pane that `load` has put off, if it has come into sight. */
+    void (*reveal)(ui_app *app, ui_view *view);
     /* Comes before the focused pane and the actions that work everywhere. */
     ui_reply (*act)(ui_app *app, ui_view *view, ui_action action, const char *argument, ds_error *err);
     /* For a view that takes typing: comes before the bindings. */
