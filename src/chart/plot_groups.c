@@ -2,42 +2,12 @@
 #include "chart/plot_build.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/order.h"
+#include "base/hash.h"
+#include "base/sort.h"
 
-typedef struct {
-    const char *text;
-    double number;
-    size_t row;
-    size_t first_row; /* that has this value */
-} cell;
-
-static int compare_values(const cell *a, const cell *b)
-{
-    if (a->number != b->number)
-        return DS_COMPARE(a->number, b->number);
-    return strcmp(a->text, b->text);
-}
-
-static int by_value(const void *first, const void *second)
-{
-    const cell *a = first;
-    const cell *b = second;
-    int order = compare_values(a, b);
-    return order ? order : DS_COMPARE(a->row, b->row);
-}
-
-static int by_first_row(const void *first, const void *second)
-{
-    const cell *a = first;
-    const cell *b = second;
-    return DS_COMPARE(a->first_row, b->first_row);
-}
-
-/* Those that are not missing, group by group. Returns how many. */
-static size_t sort_cells(const ds_plot_build *build, size_t column, cell *cells)
+/* A key for each row that has a value, the same for equal values. Returns how many. */
+static size_t take_keys(const ds_plot_build *build, size_t column, ds_keyed *rows)
 {
     const ds_table *table = build->plot->table;
     bool is_text = table->columns[column].type == DS_COLUMN_TEXT;
@@ -48,32 +18,42 @@ static size_t sort_cells(const ds_plot_build *build, size_t column, cell *cells)
         if (ds_table_is_missing(table, row, column))
             continue;
 
-        double number = is_text ? 0 : ds_table_number(table, row, column);
-        cells[count++] = (cell){ds_table_text(table, row, column), number, row, row};
+        ds_cell cell = table->cells[column][row];
+        rows[count++] = (ds_keyed){is_text ? ds_hash_text(0, cell.text) : ds_number_key(cell.number), row};
     }
-
-    qsort(cells, count, sizeof *cells, by_value);
-    for (size_t i = 1; i < count; i++)
-        if (compare_values(&cells[i], &cells[i - 1]) == 0)
-            cells[i].first_row = cells[i - 1].first_row;
-
-    if (is_text)
-        qsort(cells, count, sizeof *cells, by_first_row);
     return count;
 }
 
-/* Every row may be a group, so these names are not few. */
-static const char *name_of(ds_plot_build *build, size_t column, const cell *value, ds_error *err)
+/* Texts end up keyed by the first row that has them. */
+static bool sort_into_groups(ds_keyed *rows, size_t count, bool are_texts, ds_error *err)
 {
-    if (build->plot->table->columns[column].type == DS_COLUMN_TEXT)
-        return value->text;
-    return ds_arena_format(build->arena, err, "%.7g", value->number);
+    if (!ds_sort_keyed(rows, count, err))
+        return false;
+    if (!are_texts)
+        return true;
+
+    ds_keyed first = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || rows[i].key != first.key)
+            first = rows[i];
+        rows[i].key = first.index;
+    }
+    return ds_sort_keyed(rows, count, err);
+}
+
+/* Every row may be a group, so these names are not few. */
+static const char *name_of(ds_plot_build *build, size_t column, size_t row, ds_error *err)
+{
+    const ds_table *table = build->plot->table;
+    if (table->columns[column].type == DS_COLUMN_TEXT)
+        return ds_table_text(table, row, column);
+    return ds_arena_format(build->arena, err, "%.7g", ds_table_number(table, row, column));
 }
 
 bool ds_plot_group_rows(ds_plot_build *build, size_t column, ds_plot_groups *groups, ds_error *err)
 {
     const ds_selection *rows = &build->rows;
-    cell *cells = ds_new(&build->scratch, cell, rows->count, err);
+    ds_keyed *cells = ds_new(&build->scratch, ds_keyed, rows->count, err);
     *groups = (ds_plot_groups){
         .of_row = ds_new(&build->scratch, double, build->plot->table->row_count, err),
         .sizes = ds_new(&build->scratch, size_t, rows->count, err),
@@ -85,18 +65,21 @@ bool ds_plot_group_rows(ds_plot_build *build, size_t column, ds_plot_groups *gro
     for (size_t i = 0; i < rows->count; i++)
         groups->of_row[rows->rows[i]] = NAN;
 
-    size_t count = sort_cells(build, column, cells);
+    size_t count = take_keys(build, column, cells);
+    if (!sort_into_groups(cells, count, build->plot->table->columns[column].type == DS_COLUMN_TEXT, err))
+        return false;
+
     for (size_t i = 0; i < count; i++) {
-        bool starts_group = i == 0 || cells[i].first_row != cells[i - 1].first_row;
+        bool starts_group = i == 0 || cells[i].key != cells[i - 1].key;
         if (starts_group) {
-            groups->names[groups->count] = name_of(build, column, &cells[i], err);
+            groups->names[groups->count] = name_of(build, column, cells[i].index, err);
             if (!groups->names[groups->count])
                 return false;
             groups->count++;
         }
 
         size_t group = groups->count - 1;
-        groups->of_row[cells[i].row] = (double)group;
+        groups->of_row[cells[i].index] = (double)group;
         groups->sizes[group]++;
     }
     return true;

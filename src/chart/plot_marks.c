@@ -84,6 +84,15 @@ static void make_tile(const ds_plot *plot, const double *shades, size_t count, d
     mark->extent = (ds_extent){mark->x - 0.5, mark->x + 0.5, mark->y - 0.5, mark->y + 0.5};
 }
 
+static void make_bin(const ds_plot_build *build, ds_plot_bins bins, ds_mark *mark)
+{
+    mark->low = NAN;
+    mark->high = NAN;
+    set_length(mark, total_weight(build, mark->rows));
+    if (!build->plot->x.categories)
+        ds_plot_place_bin(&build->plot->x, bins, mark);
+}
+
 /* `values` are the y of the mark's samples or, for a tile, their shades. */
 static void summarise(const ds_plot_build *build, ds_plot_bins bins, const double *values, ds_mark *mark)
 {
@@ -98,9 +107,7 @@ static void summarise(const ds_plot_build *build, ds_plot_bins bins, const doubl
 
     switch (plot->kind) {
     case DS_CHART_HISTOGRAM:
-        set_length(mark, total_weight(build, mark->rows));
-        if (!plot->x.categories)
-            ds_plot_place_bin(&plot->x, bins, mark);
+        make_bin(build, bins, mark);
         break;
     case DS_CHART_BARS:
         set_length(mark, ds_mean(values, count));
@@ -307,7 +314,7 @@ static bool count_rows(ds_plot_build *build, ds_error *err)
 
         ds_mark mark = point_mark(build, &(ds_sample){.x = (double)bin, .row = *rows}, rows);
         mark.rows.count = sizes[bin];
-        summarise(build, bins, NULL, &mark);
+        make_bin(build, bins, &mark);
 
         plot->marks[plot->mark_count++] = mark;
         rows += sizes[bin];

@@ -76,6 +76,24 @@ size_t ds_find_word(const ds_study *study, const char *text)
     return place;
 }
 
+/* As ds_dot_floats, in several sums that need not wait for each other. */
+static double long_dot(const float *a, const float *b, size_t count)
+{
+    enum { SUMS = 4 };
+    size_t whole = count - count % SUMS;
+
+    double sums[SUMS] = {0};
+    for (size_t i = 0; i < whole; i += SUMS) {
+        for (size_t k = 0; k < SUMS; k++)
+            sums[k] += (double)a[i + k] * b[i + k];
+    }
+
+    double total = ds_dot_floats(a + whole, b + whole, count - whole);
+    for (size_t k = 0; k < SUMS; k++)
+        total += sums[k];
+    return total;
+}
+
 /* A word is taken from the mean word, and a picture from the mean picture. */
 static bool weigh_query(search *s, const float *features, ds_error *err)
 {
@@ -91,7 +109,7 @@ static bool weigh_query(search *s, const float *features, ds_error *err)
 
     double squares = 0;
     for (size_t i = 0; i < columns; i++)
-        squares += s->weights[i] * ds_dot_floats(basis.products + i * columns, s->weights, columns);
+        squares += s->weights[i] * long_dot(basis.products + i * columns, s->weights, columns);
 
     float scale = squares > 0 ? (float)(1 / sqrt(squares)) : 0;
     for (size_t i = 0; i < columns; i++)
@@ -170,7 +188,7 @@ static bool try_meaning(search *s, const ds_meaning_record *meaning, finding *be
         return false;
 
     for (size_t dim = 0; dim < meaning->width; dim++) {
-        double strength = ds_dot_floats(directions + dim * columns, s->weights, columns);
+        double strength = long_dot(directions + dim * columns, s->weights, columns);
         if (strength > best[dim].strength)
             best[dim] = (finding){best[dim].dim, DS_FROM_WORDS, s->query.text, fmin(strength, 1)};
     }

@@ -14,21 +14,32 @@ typedef struct {
     double x, y;
 } stop;
 
+/* For every point of every frame, where calls of fmin and fmax would take most of the time. NaN is `least`.
+ */
+static double clamp(double value, double least, double most)
+{
+    double raised = value > least ? value : least;
+    return raised < most ? raised : most;
+}
+
 double ds_frame_x(const ds_chart_frame *frame, double value)
 {
     int width = frame->area.width;
-    return fmin(fmax(ds_axis_fraction(&frame->plot->x, value) * width, -1), width + 1);
+    return clamp(ds_axis_fraction(&frame->plot->x, value) * width, -1, width + 1);
 }
 
 double ds_frame_y(const ds_chart_frame *frame, double value)
 {
     int height = frame->area.height;
-    return fmin(fmax((1 - ds_axis_fraction(&frame->plot->y, value)) * height, -1), height + 1);
+    return clamp((1 - ds_axis_fraction(&frame->plot->y, value)) * height, -1, height + 1);
 }
 
 int ds_cell_at(double place, int size)
 {
-    return (int)fmax(fmin(floor(place + DS_CELL_SLACK), size - 1), 0);
+    int last = DS_MAX(size - 1, 0);
+    if (isnan(place))
+        return last;
+    return (int)clamp(place + DS_CELL_SLACK, 0, last);
 }
 
 /* The cells whose middles lie between two places or, if none does, the one in the middle. With `touched`,

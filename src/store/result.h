@@ -10,6 +10,12 @@ typedef struct {
     const char *name, *value;
 } ds_setting;
 
+/* Some rows of a table within a result's content. Stored as it stands: all fields are 8 bytes wide. */
+typedef struct {
+    uint64_t offset, size, row_count;
+    double least, most; /* of their first column */
+} ds_result_page;
+
 typedef struct {
     DS_KEYED_BY(analysis, rank, request); /* hashes of the name and of the options, and the rank */
     ds_provenance made;
@@ -21,6 +27,11 @@ typedef struct {
     const char **notes; /* the findings and caveats, a sentence each, the chief one first */
     ds_blob content;
     const char *unstored; /* the content's bytes, in a record from ds_result_unpack */
+
+    /* The longest table that no chart draws and that starts with numbers can be read a part at a time. */
+    const char *paged_table;
+    size_t page_count; /* 0 if there is none */
+    ds_result_page *pages;
 } ds_result_record;
 
 /* Wherever a row is about a model, a dimension or an image, the columns are `model`, `dim` and `row`. */
@@ -56,6 +67,13 @@ extern const ds_record_type ds_result_type, ds_partial_type;
 /* In `arena`. Fails if the record has since been replaced. */
 bool ds_result_read(ds_store *store, const ds_result_record *record, ds_result *result, ds_arena *arena,
                     ds_error *err);
+/* The same, but a paged table that is among `names` ("a|b", or NULL) comes without its rows. */
+bool ds_result_read_sparing(ds_store *store, const ds_result_record *record, const char *names,
+                            ds_result *result, ds_arena *arena, ds_error *err);
+/* For a table of such a result: its rows whose first column has `value`, among others. */
+const ds_table *ds_result_read_around(ds_store *store, const ds_result_record *record,
+                                      const ds_result_table *table, double value, ds_arena *arena,
+                                      ds_error *err);
 /* Sets record->content and record->order, puts it, and forgets that analysis's oldest results. */
 bool ds_result_write(ds_store *store, ds_result_record *record, const ds_result *result, ds_error *err);
 

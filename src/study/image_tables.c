@@ -85,10 +85,21 @@ ds_table *ds_top_table(const ds_study *study, const ds_top_list *top, ds_arena *
     return ds_table_finished(table, err);
 }
 
+static void put_loadings(ds_table *table, const float *loadings, size_t count)
+{
+    if (ds_table_add_rows(table, count) == DS_NONE)
+        return;
+
+    ds_cell *rows = table->cells[0], *values = table->cells[1];
+    for (size_t row = 0; row < count; row++) {
+        rows[row].number = (double)row;
+        values[row].number = loadings[row];
+    }
+}
+
 ds_table *ds_loadings_table(const ds_study *study, ds_address dim, ds_arena *arena, ds_error *err)
 {
     static const ds_column columns[] = {ROW_COLUMN, LOADING_COLUMN};
-    enum { ROW, LOADING };
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
     if (!table)
         return NULL;
@@ -96,11 +107,7 @@ ds_table *ds_loadings_table(const ds_study *study, ds_address dim, ds_arena *are
     ds_arena scratch = {0};
     const float *loadings = ds_fit_read_column(study->store, dim.model->fit, dim.dim, &scratch, err);
     if (loadings)
-        ds_table_add_rows(table, dim.model->fit->rows);
-    for (size_t row = 0; row < table->row_count; row++) {
-        table->cells[ROW][row].number = (double)row;
-        table->cells[LOADING][row].number = loadings[row];
-    }
+        put_loadings(table, loadings, dim.model->fit->rows);
 
     ds_arena_free(&scratch);
     return loadings ? ds_table_finished(table, err) : NULL;

@@ -12,8 +12,10 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/random.h"
+#include "base/small.h"
 #include "store/check.h"
 #include "store/model.h"
+#include "store/result.h"
 
 enum { BLOB_SIZE = 9 << 20 }; /* more than one transaction's worth, and than the first map */
 
@@ -111,6 +113,56 @@ static void a_column_of_a_blob_reads_back_unless_its_hash_differs(void **state)
         assert_false(ds_blob_read_column(f->store, &blob, rows, width, last, hash + 1, out, &f->err));
         assert_non_null(strstr(f->err.message, "checksum"));
         assert_false(ds_blob_read_column(f->store, &blob, 2 * rows, width, last, hash, out, &f->err));
+    }
+}
+
+/* Row i has the concept i / 100 and the name "i", but for a stray one near the end. */
+static const ds_table *table_of_concepts(fixture *f, size_t rows)
+{
+    const ds_column columns[] = {{.name = "concept"}, {.name = "name", .type = DS_COLUMN_TEXT}};
+    ds_table *table = ds_table_new(&f->arena, columns, DS_COUNT(columns), &f->err);
+    for (size_t row = 0; row < rows; row++) {
+        size_t concept = row == 4500 ? 20 : row / 100;
+        ds_table_add_row(table);
+        ds_table_put_number(table, (double)concept);
+        ds_table_put_text(table, ds_format(&f->arena, "%zu", row));
+    }
+    return table;
+}
+
+static const char *names_of_concept(fixture *f, const ds_table *table, double concept)
+{
+    const char *names = "";
+    for (size_t row = 0; row < table->row_count; row++) {
+        if (ds_table_number(table, row, 0) == concept)
+            names = ds_format(&f->arena, "%s %s", names, ds_table_text(table, row, 1));
+    }
+    return names;
+}
+
+static void the_long_table_of_a_result_can_be_read_in_parts(void **state)
+{
+    fixture *f = *state;
+    ds_result_table tables[] = {{"before", "", table_of_concepts(f, 3)},
+                                {"long", "", table_of_concepts(f, 5000)},
+                                {"after", "", table_of_concepts(f, 4)}};
+    ds_result_record written = {.analysis = 1}, *record = NULL;
+    assert_true(ds_result_write(f->store, &written, &(ds_result){DS_COUNT(tables), tables}, &f->err));
+    assert_true(ds_record_get(f->store, &ds_result_type, written.key, &f->arena, &record, &f->err));
+
+    ds_result read;
+    assert_true(ds_result_read_sparing(f->store, record, "before", &read, &f->arena, &f->err));
+    assert_int_equal(read.tables[1].table->row_count, 5000);
+    assert_true(ds_result_read_sparing(f->store, record, "before|long", &read, &f->arena, &f->err));
+    assert_int_equal(read.tables[1].table->row_count, 0);
+    assert_string_equal(names_of_concept(f, read.tables[2].table, 0), " 0 1 2 3");
+
+    for (int concept = -1; concept <= 50; concept ++) {
+        const ds_table *part =
+            ds_result_read_around(f->store, record, &read.tables[1], concept, &f->arena, &f->err);
+        assert_true(part->row_count < 5000);
+        assert_string_equal(names_of_concept(f, part, concept),
+                            names_of_concept(f, tables[1].table, concept));
     }
 }
 
@@ -215,6 +267,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_STORE(any_range_of_a_blob_reads_back_however_it_was_written),
         WITH_STORE(a_column_of_a_blob_reads_back_unless_its_hash_differs),
+        WITH_STORE(the_long_table_of_a_result_can_be_read_in_parts),
         WITH_STORE(a_blob_goes_with_its_last_user),
         WITH_STORE(an_unpublished_blob_is_no_damage_and_is_swept),
         WITH_STORE(a_failed_transaction_leaves_nothing),

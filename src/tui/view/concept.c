@@ -13,15 +13,14 @@ bool ui_is_concept_list(const ds_table *table)
            (ds_table_find(table, "size") != DS_NONE || ds_table_find(table, "dim") == DS_NONE);
 }
 
-/* The rows about one concept, from one of the atlas's tables. */
-static ds_table *rows_about(const ds_result *atlas, const char *name, size_t cluster, ds_arena *arena,
-                            ds_error *err)
+/* The rows about one concept, from one of the atlas's tables. Those all start with `concept`. */
+static ds_table *rows_about(const ui_app *app, const ui_view *atlas, const char *name, size_t cluster,
+                            ds_arena *arena, ds_error *err)
 {
-    const ds_result_table *found = ds_result_find_table(atlas, name, err);
-    if (!found)
+    const ds_table *table = ui_result_rows_around(app, atlas, name, (double)cluster, arena, err);
+    if (!table)
         return NULL;
 
-    const ds_table *table = found->table;
     size_t column;
     if (!ds_table_require(table, "concept", &column, err))
         return NULL;
@@ -34,11 +33,11 @@ static ds_table *rows_about(const ds_result *atlas, const char *name, size_t clu
     return ds_table_part(table, &rows, NULL, arena, err);
 }
 
-bool ui_show_concept(ui_pane *pane, const ds_result *atlas, size_t cluster, bool is_preview, ds_arena *arena,
-                     ds_error *err)
+bool ui_show_concept(const ui_app *app, ui_pane *pane, const ui_view *atlas, size_t cluster, bool is_preview,
+                     ds_arena *arena, ds_error *err)
 {
-    const ds_table *top = rows_about(atlas, "top", cluster, arena, err);
-    const ds_table *about = rows_about(atlas, "concepts", cluster, arena, err);
+    const ds_table *top = rows_about(app, atlas, "top", cluster, arena, err);
+    const ds_table *about = rows_about(app, atlas, "concepts", cluster, arena, err);
     ui_content content = {
         .type = &ui_gallery_pane, .table = top, .name = "consensus", .is_preview = is_preview};
     if (!about || !ui_pane_show(pane, content, err))
@@ -53,19 +52,20 @@ bool ui_show_concept(ui_pane *pane, const ds_result *atlas, size_t cluster, bool
     return true;
 }
 
-static bool show_members(ui_view *view, const ds_result *atlas, ds_error *err)
+static bool show_members(const ui_app *app, ui_view *view, const ds_result *atlas, ds_error *err)
 {
     const ds_result_table *all = ds_result_find_table(atlas, "members", err);
     if (!all)
         return false;
 
-    ui_content members = {.type = &ui_list_pane,
-                          .table = rows_about(atlas, "members", view->subject.cluster, &view->arena, err),
-                          .name = "members",
-                          .source = ui_result_words(view->origin, "--table", "members", err),
-                          .whole = all->table,
-                          .stale_from = view->origin->panes[0].content.stale_from,
-                          .columns = "-concept,*"};
+    ui_content members = {
+        .type = &ui_list_pane,
+        .table = rows_about(app, view->origin, "members", view->subject.cluster, &view->arena, err),
+        .name = "members",
+        .source = ui_result_words(view->origin, "--table", "members", err),
+        .whole = all->table,
+        .stale_from = view->origin->panes[0].content.stale_from,
+        .columns = "-concept,*"};
     if (!members.table || !ui_pane_show(&view->panes[MEMBERS], members, err))
         return false;
 
@@ -84,10 +84,10 @@ static ds_selection lacking_models(const ds_study *study, const ds_table *map, d
     return rows;
 }
 
-static bool show_lacking(ui_app *app, ui_view *view, const ds_result *atlas, ds_error *err)
+static bool show_lacking(ui_app *app, ui_view *view, ds_error *err)
 {
     const ds_table *models = ds_models_table(app->study, &view->arena, err);
-    const ds_table *map = rows_about(atlas, "map", view->subject.cluster, &view->arena, err);
+    const ds_table *map = rows_about(app, view->origin, "map", view->subject.cluster, &view->arena, err);
     if (!models || !map)
         return false;
 
@@ -118,11 +118,12 @@ static bool load(ui_app *app, ui_view *view, ds_error *err)
         return ds_fail(err, "The atlas has been run again, and its concepts have other numbers.");
     *opened_from = app->result_hash;
 
-    if (!ui_show_concept(&view->panes[CONSENSUS], atlas, view->subject.cluster, false, &view->arena, err))
+    if (!ui_show_concept(app, &view->panes[CONSENSUS], view->origin, view->subject.cluster, false,
+                         &view->arena, err))
         return false;
-    if (!show_members(view, atlas, err))
+    if (!show_members(app, view, atlas, err))
         return false;
-    return show_lacking(app, view, atlas, err);
+    return show_lacking(app, view, err);
 }
 
 static void layout(ui_view *view, ds_cell_area area)

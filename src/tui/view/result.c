@@ -11,7 +11,8 @@ typedef struct {
     ds_request request;
     ds_setting settings[UI_MAX_FIELDS];
     const ds_result *result;
-    uint64_t shown; /* the hash of the last one */
+    const ds_result_record *record; /* that it came from */
+    uint64_t shown;                 /* the hash of the last one */
     pid_t starting;
     uint64_t last_job; /* the newest at the time */
     char failure[sizeof((ui_outcome *)0)->text];
@@ -50,6 +51,16 @@ const ds_result *ui_result_of(const ui_view *view)
 {
     const result_state *state = view->own;
     return *view->failure.message ? NULL : state->result;
+}
+
+const ds_table *ui_result_rows_around(const ui_app *app, const ui_view *view, const char *name, double value,
+                                      ds_arena *arena, ds_error *err)
+{
+    const result_state *state = view->own;
+    const ds_result_table *table = ds_result_find_table(state->result, name, err);
+    if (!table)
+        return NULL;
+    return ds_result_read_around(app->store, state->record, table, value, arena, err);
 }
 
 static void keep_text(ds_buffer *kept, const char *text)
@@ -204,7 +215,9 @@ static const ds_result *read_result(ui_app *app, const ui_view *view, const ds_r
     ds_arena_free(&app->result_arena);
     app->result_hash = 0;
 
-    if (!ds_result_read(app->store, record, &app->result, &app->result_arena, err))
+    const result_state *state = view->own;
+    const char *hidden = state->request.analysis->hidden_tables;
+    if (!ds_result_read_sparing(app->store, record, hidden, &app->result, &app->result_arena, err))
         return NULL;
     app->result_hash = record->content.hash;
     return &app->result;
@@ -244,6 +257,7 @@ static void forget_choices(ui_app *app, const ui_view *view)
 static bool show_result(ui_app *app, ui_view *view, const ds_analysis_status *status, ds_error *err)
 {
     result_state *state = view->own;
+    state->record = status->result;
     state->result = read_result(app, view, status->result, err);
     if (!state->result)
         return false;
@@ -295,7 +309,7 @@ static bool follow(ui_app *app, ui_view *view, ds_error *err)
 
     bool ok = true;
     if (is_atlas(view) && subject.cluster != DS_NONE && ui_is_concept_list(lead->content.table))
-        ok = ui_show_concept(preview, ui_result_of(view), subject.cluster, true, &view->preview, err);
+        ok = ui_show_concept(app, preview, view, subject.cluster, true, &view->preview, err);
     else if (subject.dim != DS_NONE || subject.image != DS_NONE)
         ok = ui_show_preview(app, preview, subject, &view->preview, err);
 

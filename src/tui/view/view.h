@@ -164,6 +164,10 @@ ui_view *ui_result_holder(ui_view *view);
 ui_view *ui_atlas_holder(ui_view *view);
 /* What a loaded result view shows, or NULL. */
 const ds_result *ui_result_of(const ui_view *view);
+/* The rows of one of its tables that start with `value`, among others. A hidden table is read only this way.
+ */
+const ds_table *ui_result_rows_around(const ui_app *app, const ui_view *view, const char *name, double value,
+                                      ds_arena *arena, ds_error *err);
 /* The analysis and its options, and then one more, in the result view's arena. */
 const char *const *ui_result_words(ui_view *view, const char *option, const char *value, ds_error *err);
 /* For a row that sums up others in an analysis's result, opens those. Passes in any other view. */
@@ -172,7 +176,7 @@ bool ui_is_cluster_list(const ds_table *table);
 /* Whether each row is a whole concept, rather than one of its members. */
 bool ui_is_concept_list(const ds_table *table);
 /* A concept's consensus top images. */
-bool ui_show_concept(ui_pane *pane, const ds_result *atlas, size_t cluster, bool is_preview, ds_arena *arena,
-                     ds_error *err);
+bool ui_show_concept(const ui_app *app, ui_pane *pane, const ui_view *atlas, size_t cluster, bool is_preview,
+                     ds_arena *arena, ds_error *err);
 
 #endif
