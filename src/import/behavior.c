@@ -1,8 +1,10 @@
 #include "import/behavior.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/order.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "format/sheet.h"
@@ -18,10 +20,16 @@
 enum { METHOD = 1 };
 
 typedef struct {
+    const char *name;
+    size_t category;
+} named_object;
+
+typedef struct {
     const ds_behavior_import *request;
     ds_arena arena;
     const ds_sheet *sheet;
     const ds_labelling *categories;
+    named_object *objects; /* the categories, sorted in any letter case */
     size_t image_column, choice_column, distractor_column;
     const size_t *image_of_row;
     ds_choice *trials;
@@ -31,21 +39,51 @@ typedef struct {
     ds_behavior_record *old;
 } importer;
 
-/* The category of exactly that name, else one that differs in letter case, else DS_NONE. */
-static size_t find_object(const ds_labelling *categories, const char *name)
+static int compare_objects(const void *left, const void *right)
 {
-    for (size_t i = 0; i < categories->class_count; i++)
-        if (strcmp(categories->classes[i], name) == 0)
-            return i;
-    for (size_t i = 0; i < categories->class_count; i++)
-        if (ds_same_word(categories->classes[i], name))
-            return i;
-    return DS_NONE;
+    const named_object *a = left, *b = right;
+    int order = ds_compare_words(a->name, b->name);
+    return order ? order : DS_COMPARE(a->category, b->category);
+}
+
+static bool sort_objects(importer *im, ds_error *err)
+{
+    size_t count = im->categories->class_count;
+    im->objects = ds_new(&im->arena, named_object, count, err);
+    if (!im->objects)
+        return false;
+
+    for (size_t i = 0; i < count; i++)
+        im->objects[i] = (named_object){im->categories->classes[i], i};
+    qsort(im->objects, count, sizeof *im->objects, compare_objects);
+    return true;
+}
+
+/* The category of exactly that name, else the first that differs in letter case, else DS_NONE. */
+static size_t find_object(const importer *im, const char *name)
+{
+    size_t count = im->categories->class_count;
+    size_t first = 0;
+    for (size_t end = count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (ds_compare_words(im->objects[middle].name, name) < 0)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+
+    size_t found = DS_NONE;
+    for (size_t i = first; i < count && ds_same_word(im->objects[i].name, name); i++) {
+        if (strcmp(im->objects[i].name, name) == 0)
+            return im->objects[i].category;
+        found = DS_MIN(found, im->objects[i].category);
+    }
+    return found;
 }
 
 static bool require_object(const importer *im, const char *name, uint32_t *object, ds_error *err)
 {
-    size_t found = find_object(im->categories, name);
+    size_t found = find_object(im, name);
     if (found == DS_NONE)
         return ds_fail(err, "'%.80s' is not one of the store's categories, such as %s", name,
                        im->categories->classes[0]);
@@ -66,7 +104,7 @@ static bool holds_distractors(const importer *im, size_t column)
             continue;
 
         size_t shown = (size_t)im->categories->of_row[image];
-        size_t object = find_object(im->categories, cell), chosen = find_object(im->categories, choice);
+        size_t object = find_object(im, cell), chosen = find_object(im, choice);
         if (object == DS_NONE || object == shown || (chosen != shown && chosen != object))
             return false;
         /* A column that only repeats the wrong choices says nothing of what was on offer. */
@@ -135,7 +173,7 @@ static bool find_columns(importer *im, const ds_images_record *images, ds_error 
         return false;
     ds_names names = {sheet->typed[im->image_column], sheet->row_count, sheet->name};
     im->image_of_row = ds_names_find(index, &names, &im->arena, err);
-    if (!im->image_of_row)
+    if (!im->image_of_row || !sort_objects(im, err))
         return false;
 
     im->distractor_column = find_distractors(im);
