@@ -11,6 +11,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/pages.h"
 #include "base/small.h"
 #include "math/blas.h"
 #include "math/lanes.h"
@@ -92,10 +93,16 @@ static bool allocate(ds_penalty_search *search, ds_arena *arena, ds_error *err)
         return false;
 
     size_t padded_rows = (search->fit.rows + TILE - 1) / TILE * TILE;
-    search->u = ds_new(arena, float, (padded_rows * axes), err);
-    search->e = ds_new(arena, float, (padded_rows * targets), err);
-    search->weights = ds_new(arena, float, (padded_rows * penalties), err);
-    return search->u && search->e && search->weights;
+    size_t kept = padded_rows * (axes + targets + penalties);
+    search->u = ds_new(arena, float, kept, err);
+    if (!search->u)
+        return false;
+
+    /* Among many rows, every search gets fresh pages, and faults on small ones cost a quarter of the time. */
+    ds_ask_for_large_pages(search->u, kept * sizeof *search->u);
+    search->e = search->u + padded_rows * axes;
+    search->weights = search->e + padded_rows * targets;
+    return true;
 }
 
 ds_penalty_search *ds_penalty_search_new(const ds_least_squares *fit, ds_penalties penalties, ds_arena *arena,

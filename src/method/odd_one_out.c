@@ -6,6 +6,7 @@
 #include "math/lanes.h"
 
 enum { LANES = 4, SHOWN = 3, MOST_UNITS = 2048, CELLS = 512, LEAST_CELLS = 20 };
+enum { DOUBLES_IN_LINE = 8, TRIALS_AHEAD = 4 };
 
 /* Beyond MOST_UNITS, several concepts are left out together. */
 static size_t unit_of(uint32_t concept)
@@ -60,6 +61,14 @@ DS_IN_LANES double sum_lanes(const double *lanes)
     return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
 }
 
+/* The rows of many concepts do not stay in the cache. */
+DS_IN_LANES void prefetch_trial(const uint32_t *trial, const double *unit_rows, size_t stride)
+{
+    for (size_t i = 0; i < SHOWN; i++)
+        for (size_t k = 0; k < stride; k += DOUBLES_IN_LINE)
+            __builtin_prefetch(unit_rows + trial[i] * stride + k);
+}
+
 /* Adds each trial's credit to `sums`, and returns that of all. `stride` is a multiple of LANES. Equal rows
  * give equal cosines, so a tie stays a tie. */
 DS_VECTORISED static double credit_trials(const ds_odd_one_out *task, const double *unit_rows, size_t stride,
@@ -71,6 +80,9 @@ DS_VECTORISED static double credit_trials(const ds_odd_one_out *task, const doub
     double total = 0;
     for (size_t t = 0; t < task->count; t++) {
         const uint32_t *trial = task->trials + SHOWN * t;
+        if (t + TRIALS_AHEAD < task->count)
+            prefetch_trial(task->trials + SHOWN * (t + TRIALS_AHEAD), unit_rows, stride);
+
         const double *a = unit_rows + trial[0] * stride, *b = unit_rows + trial[1] * stride;
         const double *odd = unit_rows + trial[2] * stride;
 

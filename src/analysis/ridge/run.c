@@ -6,6 +6,7 @@
 #include "analysis/common/pairs.h"
 #include "analysis/common/rivals.h"
 #include "base/hash.h"
+#include "base/pages.h"
 #include "math/ridge.h"
 
 enum { FOLDS = 5, LOADINGS_AT_ONCE = 1 << 16 };
@@ -21,6 +22,15 @@ typedef struct {
     size_t source; /* of this round */
     const double *source_w;
 } regression;
+
+static double *new_matrix(const ds_fit_record *fit, ds_arena *arena, ds_error *err)
+{
+    size_t count = fit->rows * fit->width;
+    double *matrix = ds_new(arena, double, count, err);
+    if (matrix)
+        ds_ask_for_large_pages(matrix, count * sizeof *matrix);
+    return matrix;
+}
 
 static bool read_as_doubles(ds_store *store, const ds_fit_record *fit, double *w, ds_error *err)
 {
@@ -41,7 +51,7 @@ static void *load_whole(void *context, size_t m, ds_arena *arena, ds_error *err)
 {
     const ds_run *run = ((const regression *)context)->run;
     const ds_fit_record *fit = run->models[m]->fit;
-    double *w = ds_new(arena, double, (fit->rows * fit->width), err);
+    double *w = new_matrix(fit, arena, err);
     if (!w || !read_as_doubles(run->study->store, fit, w, err))
         return NULL;
     return w;
@@ -103,7 +113,7 @@ static bool regress(void *context, size_t m, void *loaded, double *means, ds_poo
                       .fold_of = r->fold_of,
                       .penalties = PENALTIES,
                       .standardise = true};
-    double *predictions = ds_new(arena, double, (fit->rows * fit->width), err);
+    double *predictions = new_matrix(fit, arena, err);
     if (!predictions || !ds_ridge_predict(&ridge, predictions, pool, err))
         return false;
 
