@@ -14,11 +14,17 @@ import pandas as pd
 from measuring import Bench, anonymous_bytes
 
 MODELS, RANK, FEATURES, SITES, PER_CATEGORY = 12, 20, 32, 20, 12
+TRIPLETS_PER_IMAGE, OBJECTS, TRIALS_PER_IMAGE = 10, 24, 5
 MEMORY = 500_000_000
 MOST_GROWTH = 15
 # Shorter times are mostly the program's start.
 LEAST_SECONDS = 0.3
-OPTIONS = {"card": ["--model", "m0"], "contrast": ["--model", "m0", "--against", "m1"]}
+OPTIONS = {
+    "card": ["--model", "m0"],
+    "contrast": ["--model", "m0", "--against", "m1"],
+    "holdout": ["--ranks", "2,3"],
+    "stores": ["--with", "twin.dims"],
+}
 
 
 class Cost(NamedTuple):
@@ -72,9 +78,54 @@ def write_study(folder: Path, images: int) -> None:
     np.save(folder / "brain.npy", responses.astype("f4"))
 
 
+def write_tables(folder: Path) -> None:
+    """Metadata and ratings, which are as large at any number of images."""
+    random = np.random.default_rng(1)
+    models = np.arange(MODELS)
+    metadata = {
+        "model": [f"m{each}" for each in models],
+        "model_class": [f"k{each % 2}" for each in models],
+        "family": [f"f{each % 3}" for each in models],
+        "compare_size": [("small", "large")[each % 2] for each in models],
+        "parameters": random.random(MODELS),
+    }
+    pd.DataFrame(metadata).to_csv(folder / "models.csv", index=False)
+
+    ratings = [
+        (f"m{model}:{dim}", rater, random.choice(["semantic", "visual", "both", "neither"]))
+        for model in models
+        for dim in range(RANK)
+        for rater in "ab"
+    ]
+    pd.DataFrame(ratings, columns=["dim_id", "rater", "label"]).to_csv(folder / "ratings.csv", index=False)
+
+
+def write_trials(folder: Path, images: int) -> None:
+    """Odd-one-out among all categories, and recognition of the first few."""
+    random = np.random.default_rng(2)
+    count, categories = TRIPLETS_PER_IMAGE * images, images // PER_CATEGORY
+    steps = random.integers(1, categories // 3, (count, 3))
+    np.save(
+        folder / "triplets.npy", (steps.cumsum(1) + random.integers(categories, size=(count, 1))) % categories
+    )
+
+    shown = random.integers(OBJECTS * PER_CATEGORY, size=TRIALS_PER_IMAGE * images)
+    right = shown // PER_CATEGORY
+    wrong = (right + random.integers(1, OBJECTS, len(shown))) % OBJECTS
+    chosen = np.where(random.random(len(shown)) < (shown % 5) / 10, wrong, right)
+    trials = {
+        "filename": [f"i{row:07}.jpg" for row in shown],
+        "choice": [f"c{each}" for each in chosen],
+        "distractor": [f"c{each}" for each in wrong],
+    }
+    pd.DataFrame(trials).to_csv(folder / "behavior.csv", index=False)
+
+
 def measure_study(bench: Bench, images: int) -> dict[str, Cost]:
     dimscope = bench.dimscope()
     write_study(dimscope.folder, images)
+    write_tables(dimscope.folder)
+    write_trials(dimscope.folder, images)
     limits = ["--threads", 1, "--memory", MEMORY]
 
     steps: dict[str, list[object]] = {
@@ -82,10 +133,15 @@ def measure_study(bench: Bench, images: int) -> dict[str, Cost]:
         "import features": ["import", "features", "features", "--order", "store"],
         "import embedding": ["import", "embedding", "embeddings", "--order", "store"],
         "import neural": ["import", "neural", "brain.npy", "--order", "store"],
+        "import triplets": ["import", "triplets", "triplets.npy"],
+        "import behavior": ["import", "behavior", "behavior.csv"],
+        "import metadata": ["import", "metadata", "models.csv"],
+        "import ratings": ["import", "ratings", "ratings.csv"],
         "compute: the match and names": ["compute", *limits],
         "list dims": ["list", "dims"],
     }
     costs = {name: cost_of(dimscope, *words) for name, words in steps.items()}
+    shutil.copytree(dimscope.store, dimscope.folder / "twin.dims")
 
     for row in dimscope.table("analyze"):
         name = row["analysis"]
