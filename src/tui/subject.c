@@ -142,10 +142,23 @@ void ui_keys_add(ui_key_set *set, uint64_t key)
     ds_buffer_add(set, &key, sizeof key);
 }
 
+uint64_t ui_keys_at(const ui_key_set *set, size_t index)
+{
+    uint64_t key;
+    memcpy(&key, set->data + index * sizeof key, sizeof key);
+    return key;
+}
+
+/* The longest sets are of positions, and come in order. */
 void ui_keys_sort(ui_key_set *set)
 {
-    if (set->size)
-        qsort(set->data, ui_keys_count(set), sizeof(uint64_t), compare_keys);
+    size_t count = ui_keys_count(set);
+    size_t in_order = 1;
+    while (in_order < count && ui_keys_at(set, in_order - 1) <= ui_keys_at(set, in_order))
+        in_order++;
+
+    if (in_order < count)
+        qsort(set->data, count, sizeof(uint64_t), compare_keys);
 }
 
 static char *find_key(const ui_key_set *set, uint64_t key)

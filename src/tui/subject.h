@@ -37,6 +37,7 @@ uint64_t ui_dim_key(const char *model, size_t dim);
 /* A set of such keys. Start with {0}, add in any order, and sort before looking anything up. */
 typedef ds_buffer ui_key_set;
 size_t ui_keys_count(const ui_key_set *set);
+uint64_t ui_keys_at(const ui_key_set *set, size_t index);
 void ui_keys_add(ui_key_set *set, uint64_t key);
 void ui_keys_sort(ui_key_set *set);
 bool ui_keys_have(const ui_key_set *set, uint64_t key);

@@ -241,3 +241,18 @@ def test_the_manual_page_has_the_keys_of_the_help_screen(explore, study):
     for keys, name in actions:
         listed = re.search(rf"^\\fB(.*)\\fR +:{name}\b(?!-)", page, re.M)[1]
         assert sorted(listed.split()) == sorted(keys.split())
+
+
+def test_a_bar_of_the_loadings_leads_to_its_images(study, explore):
+    loadings = study.embedding("ant")[:, 0]
+    names = [row["filename"] for row in study.table("list", "images")]
+
+    tmux = explore(study, "ant:0")
+    tmux.shows("ant:0")
+    screen = tmux.press("BTab").still("images", "count")
+    bar = re.search(r"from (\S+), to (\S+), count (\d+)", screen)
+    inside = ((loadings >= float(bar[1])) & (loadings < float(bar[2]))).nonzero()[0]
+    assert len(inside) == int(bar[3]) > 1
+
+    highest = inside[loadings[inside].argmax()]
+    tmux.press("Enter").shows(f"1/{len(inside)}", f"{names[highest]} ·")

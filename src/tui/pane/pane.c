@@ -44,6 +44,31 @@ uint64_t ui_row_key(const ui_content *content, size_t row)
     return content->keyed_by_position ? row + 1 : content->keys[row];
 }
 
+bool ui_rows_of_keys(const ui_content *content, const ui_key_set *keys, ds_selection *rows, ds_arena *arena,
+                     ds_error *err)
+{
+    size_t row_count = content->table->row_count;
+    size_t most = DS_MIN(row_count, ui_keys_count(keys));
+    *rows = (ds_selection){ds_new(arena, size_t, most, err), 0};
+    if (!rows->rows)
+        return false;
+
+    if (content->keyed_by_position) {
+        for (size_t i = 0; i < most; i++) {
+            uint64_t key = ui_keys_at(keys, i);
+            if (key > 0 && key <= row_count)
+                rows->rows[rows->count++] = key - 1;
+        }
+        return true;
+    }
+
+    for (size_t row = 0; row < row_count && rows->count < most; row++) {
+        if (ui_keys_have(keys, content->keys[row]))
+            rows->rows[rows->count++] = row;
+    }
+    return true;
+}
+
 size_t ui_pane_count(const ui_pane *pane)
 {
     return pane->content.plot ? pane->content.plot->mark_count : pane->content.rows.count;

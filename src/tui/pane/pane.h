@@ -108,6 +108,9 @@ bool ui_pane_change(ui_pane *pane, const ui_place *before, ds_error *err);
 
 /* What finds a row of the table again in a later snapshot; never 0. */
 uint64_t ui_row_key(const ui_content *content, size_t row);
+/* The rows of the table that have these keys, rising. */
+bool ui_rows_of_keys(const ui_content *content, const ui_key_set *keys, ds_selection *rows, ds_arena *arena,
+                     ds_error *err);
 /* How many places the cursor can be in. */
 size_t ui_pane_count(const ui_pane *pane);
 /* The table's row under the cursor, or DS_NONE. */

@@ -245,19 +245,15 @@ void ui_view_derive(ui_view *view, ui_view *parent)
 
 static bool keep_only(ui_view *view, ui_content *content, ds_error *err)
 {
-    size_t most = DS_MIN(content->table->row_count, ui_keys_count(&view->only));
-    ds_selection rows = {ds_new(&view->arena, size_t, most, err), 0};
-    uint64_t *keys = ds_new(&view->arena, uint64_t, most, err);
-    if (!rows.rows || !keys)
+    ds_selection rows;
+    if (!ui_rows_of_keys(content, &view->only, &rows, &view->arena, err))
         return false;
 
-    for (size_t row = 0; row < content->table->row_count && rows.count < most; row++) {
-        uint64_t key = ui_row_key(content, row);
-        if (!ui_keys_have(&view->only, key))
-            continue;
-        keys[rows.count] = key;
-        rows.rows[rows.count++] = row;
-    }
+    uint64_t *keys = ds_new(&view->arena, uint64_t, rows.count, err);
+    if (!keys)
+        return false;
+    for (size_t i = 0; i < rows.count; i++)
+        keys[i] = ui_row_key(content, rows.rows[i]);
 
     content->whole = content->table;
     content->keys = keys;
