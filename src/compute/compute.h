@@ -24,9 +24,9 @@ typedef struct {
 typedef struct {
     const ds_model *model;
     bool kernel, fit;
-    ds_fit_options options; /* if `fit` */
-    ds_workload workload;   /* points to `options` */
-    double seconds;
+    ds_fit_options options;       /* if `fit` */
+    ds_workload workload;         /* points to `options` */
+    double seconds, most_seconds; /* as likely to be too long as too short, and at worst */
 } ds_model_work;
 
 typedef struct {
@@ -42,6 +42,7 @@ typedef struct {
     double seconds, match_seconds; /* estimates: of all, and of its last part */
     double measure_seconds;        /* of that last part, for imported embeddings that have got features */
     double naming_seconds;         /* likewise, for the names */
+    double seconds_sooner, seconds_later; /* by how much narrow kernels may change the whole */
     uint64_t peak_bytes;
 } ds_compute_plan;
 

@@ -179,7 +179,12 @@ static bool estimate_work(ds_compute_plan *plan, ds_model_work *work, const ds_c
     work->seconds = cost.distance_seconds + cost.fit_seconds;
     if (work->kernel)
         work->seconds += cost.summary_seconds;
+
+    double later = cost.most_fit_seconds - cost.fit_seconds;
+    work->most_seconds = work->seconds + later;
     plan->seconds += work->seconds;
+    plan->seconds_sooner += cost.fit_seconds - cost.least_fit_seconds;
+    plan->seconds_later += later;
     plan->peak_bytes = DS_MAX(plan->peak_bytes, cost.peak_bytes);
     return true;
 }

@@ -6,6 +6,7 @@
 
 #include "base/small.h"
 #include "method/score.h"
+#include "solver/plan.h"
 
 enum { MOST_NAMED = 4 };
 
@@ -197,7 +198,7 @@ static void add_range(ds_buffer *out, const char *before, range values)
 /* What the models have among them. */
 typedef struct {
     size_t fitted, with_rbf, scored, with_choice, with_seeds, siblings;
-    size_t with_sampled_median, with_dropped, with_core;
+    size_t with_sampled_median, with_dropped, with_core, with_sampled_variance;
     range alpha, stability, explained;
 } totals;
 
@@ -210,7 +211,9 @@ static void count_own_fit(totals *all, const ds_model *model)
     all->with_seeds += fit->recipe.seeds > 1;
 
     all->with_sampled_median += model->kernel && model->kernel->median_error > 0;
-    all->with_core += ds_fit_sampling(fit, fit->alpha).variance_error > 0;
+    bool is_sampled = ds_fit_sampling(fit, fit->alpha).variance_error > 0;
+    all->with_sampled_variance += is_sampled;
+    all->with_core += is_sampled && fit->rows > DS_CORE;
     for (size_t i = 0; i < fit->sampling_count; i++)
         all->with_dropped += fit->sampling[i].dropped_at > 0;
 
@@ -257,9 +260,11 @@ static void add_fitting(ds_buffer *out, const ds_study *study, const totals *all
     if (all->with_sampled_median)
         ds_buffer_text(out, " The median distance was estimated from a random sample of pairs.");
     if (all->with_core)
-        ds_buffer_text(out,
-                       " A random core of the images was factorized, the others were placed by non-negative "
-                       "least squares, and explained variance was estimated from sampled pairs.");
+        ds_buffer_text(
+            out, " A random core of the images was factorized, and the others were placed by non-negative "
+                 "least squares.");
+    if (all->with_sampled_variance)
+        ds_buffer_text(out, " Explained variance was estimated with a sample of the pairs.");
     if (all->with_seeds)
         ds_buffer_text(out, " We kept the start that agreed best with the others.");
 

@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "base/small.h"
-#include "solver/plan.h"
 #include "solver/trial.h"
+#include "solver/work.h"
 
 enum { BATCH_SWEEPS = 100, MOST_BATCHES = 20, BATCHES_COMPARED = 10 };
 
@@ -201,6 +201,21 @@ static bool start_seed(const sweep *job, bsum_seed *seed, ds_panels w, ds_arena 
     return ds_panels_cross(seed->gram, w, w, job->kernel->pool, err);
 }
 
+/* A seed that outlasts its first comparison goes on for most of the batches. */
+static void expect_long_run(const sweep *job)
+{
+    const ds_operator *kernel = job->kernel;
+
+    size_t going = 0;
+    for (size_t i = 0; i < job->count; i++)
+        going += !job->seeds[i].done;
+
+    double sweeps = (double)going * (DS_USUAL_SWEEPS - 2 * BATCH_SWEEPS);
+    if (going > 0)
+        ds_meter_expect(kernel->meter,
+                        sweeps * ds_plan_sweep_work(kernel->rows, kernel->entry_work, job->rank));
+}
+
 static bool solve(sweep *job, ds_kernel_trial *trial, ds_arena *arena, ds_error *err)
 {
     job->seeds = ds_few(arena, bsum_seed, job->count);
@@ -218,6 +233,9 @@ static bool solve(sweep *job, ds_kernel_trial *trial, ds_arena *arena, ds_error 
                 return false;
             seed->resting = seed->done;
         }
+
+        if (batch == 1)
+            expect_long_run(job);
     }
 
     trial->result.steps = 0;

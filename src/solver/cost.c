@@ -1,8 +1,11 @@
 #include "solver/cost.h"
 
+#include <math.h>
+
 #include "solver/holdout.h"
 #include "solver/plan.h"
 #include "solver/tiles.h"
+#include "solver/work.h"
 
 enum { MIB = 1 << 20, WORK_PER_VALUE_READ = 600, WORK_PER_ENTRY_COUNTED = 250 };
 
@@ -65,7 +68,7 @@ static uint64_t triangle_bytes(size_t rows)
     return ds_tile_count(rows) * DS_TILE_CELLS * sizeof(float);
 }
 
-static double matrix_fit_work(const ds_workload *workload)
+static double matrix_fit_work(const ds_workload *workload, ds_luck luck)
 {
     const ds_fit_options *fit = workload->fit;
     size_t rows = workload->images;
@@ -79,11 +82,11 @@ static double matrix_fit_work(const ds_workload *workload)
 
     double work = 0;
     for (size_t i = 0; i < kernels; i++)
-        work += ds_plan_alpha_work(rows, DS_STORED_ENTRY_WORK, fit, fit->alphas[i]);
+        work += ds_plan_alpha_work(rows, DS_STORED_ENTRY_WORK, fit, fit->alphas[i], luck);
     return work;
 }
 
-static ds_cost matrix_cost(const ds_workload *workload)
+static ds_cost matrix_cost(const ds_workload *workload, ds_luck luck)
 {
     double entries = (double)workload->images * (double)workload->images;
     double shared_rate = rate_of(workload) * speed_up(workload);
@@ -98,22 +101,22 @@ static ds_cost matrix_cost(const ds_workload *workload)
     if (workload->kind == DS_SOURCE_DISTANCES)
         cost.summary_seconds = WORK_PER_ENTRY_COUNTED * entries / shared_rate;
     if (workload->fit)
-        cost.fit_seconds = matrix_fit_work(workload) / shared_rate;
+        cost.fit_seconds = matrix_fit_work(workload, luck) / shared_rate;
     return cost;
 }
 
-static bool needs_many_passes(const ds_fit_options *fit)
+static bool needs_many_passes(const ds_fit_options *fit, ds_luck luck)
 {
     if (!fit)
         return false;
 
     bool any_flat = false;
     for (size_t i = 0; i < fit->alpha_count; i++)
-        any_flat |= !fit->may_skip && fit->alphas[i] < DS_FLAT_ALPHA;
+        any_flat |= !fit->may_skip && ds_plan_is_flat(fit->alphas[i], fit->rank, luck);
     return any_flat || fit->solver == DS_SOLVER_BSUM;
 }
 
-static double shuffled_fit_work(const ds_workload *workload, size_t kept)
+static double shuffled_fit_work(const ds_workload *workload, size_t kept, ds_luck luck)
 {
     const ds_fit_options *fit = workload->fit;
     size_t rows = workload->images;
@@ -121,26 +124,28 @@ static double shuffled_fit_work(const ds_workload *workload, size_t kept)
 
     double work = 2 * (double)(kept * DS_TILE_CELLS) * ds_plan_entry_work(rows, columns, 0);
     if (fit->solver == DS_SOLVER_FAST && fit->may_skip)
-        return work + ds_plan_grid_race_work(rows, fit) +
-               ds_plan_finish_work(rows, columns, fit, DS_SHARED_ALPHA);
+        return work + ds_plan_race_work(rows, fit) + ds_plan_search_work(rows, fit, DS_MOST_LEGS - 1) +
+               ds_plan_finish_work(rows, columns, fit, false);
 
     for (size_t i = 0; i < fit->alpha_count; i++) {
+        double alpha = fit->alphas[i];
+
         if (fit->solver == DS_SOLVER_BSUM)
-            work += ds_plan_alpha_work(rows, ds_plan_entry_work(rows, columns, kept), fit, fit->alphas[i]);
+            work += ds_plan_alpha_work(rows, ds_plan_entry_work(rows, columns, kept), fit, alpha, luck);
         else
-            work += ds_plan_race_work(rows, fit, DS_MOST_STAGES) +
-                    ds_plan_finish_work(rows, columns, fit, fit->alphas[i]);
+            work += ds_plan_search_work(rows, fit, 0) +
+                    ds_plan_finish_work(rows, columns, fit, ds_plan_is_flat(alpha, fit->rank, luck));
     }
     return work;
 }
 
-static ds_cost shuffled_cost(const ds_workload *workload)
+static ds_cost shuffled_cost(const ds_workload *workload, ds_luck luck)
 {
     size_t rows = workload->images;
     size_t columns = workload->columns;
     double shared_rate = rate_of(workload) * speed_up(workload);
     ds_tile_plan plan = ds_plan_tiles(rows, columns, workload->threads, ds_distance_budget(workload),
-                                      needs_many_passes(workload->fit));
+                                      needs_many_passes(workload->fit, luck));
 
     double band = 2 * (double)rows * DS_TILE;
     ds_cost cost = {
@@ -152,13 +157,13 @@ static ds_cost shuffled_cost(const ds_workload *workload)
     };
 
     if (workload->fit) {
-        cost.fit_seconds = shuffled_fit_work(workload, plan.kept) / shared_rate;
+        cost.fit_seconds = shuffled_fit_work(workload, plan.kept, luck) / shared_rate;
         cost.peak_bytes = other_bytes(workload) + plan.bytes;
     }
     return cost;
 }
 
-static ds_cost features_cost(const ds_workload *workload)
+static ds_cost features_cost(const ds_workload *workload, ds_luck luck)
 {
     size_t rows = workload->images;
     size_t columns = workload->columns;
@@ -183,17 +188,29 @@ static ds_cost features_cost(const ds_workload *workload)
 
     const ds_fit_options *fit = workload->fit;
     for (size_t i = 0; fit && i < fit->alpha_count; i++)
-        cost.fit_seconds += ds_plan_alpha_work(rows, entry_work, fit, fit->alphas[i]) / shared_rate;
+        cost.fit_seconds += ds_plan_alpha_work(rows, entry_work, fit, fit->alphas[i], luck) / shared_rate;
     return cost;
+}
+
+static ds_cost cost_by_luck(const ds_workload *workload, ds_luck luck)
+{
+    if (workload->kind != DS_SOURCE_FEATURES)
+        return matrix_cost(workload, luck);
+    if (ds_plan_is_shuffled(workload->images, workload->columns))
+        return shuffled_cost(workload, luck);
+    return features_cost(workload, luck);
 }
 
 ds_cost ds_cost_estimate(const ds_workload *workload)
 {
-    if (workload->kind != DS_SOURCE_FEATURES)
-        return matrix_cost(workload);
-    if (ds_plan_is_shuffled(workload->images, workload->columns))
-        return shuffled_cost(workload);
-    return features_cost(workload);
+    ds_cost cost = cost_by_luck(workload, DS_UNLUCKY);
+    double lucky = cost_by_luck(workload, DS_LUCKY).fit_seconds;
+
+    /* On few images, steps on the kernel itself can be the quicker way. */
+    cost.least_fit_seconds = fmin(lucky, cost.fit_seconds);
+    cost.most_fit_seconds = fmax(lucky, cost.fit_seconds);
+    cost.fit_seconds = sqrt(cost.least_fit_seconds * cost.most_fit_seconds);
+    return cost;
 }
 
 uint64_t ds_holdout_bytes(size_t rows, size_t columns, uint64_t observed_pairs,

@@ -18,7 +18,9 @@ typedef struct {
 typedef struct {
     double distance_seconds; /* ds_distances_new, which either stage needs and one call may serve both */
     double summary_seconds;  /* ds_distances_summarise */
-    double fit_seconds;      /* ds_fit_run from the start */
+    double fit_seconds;      /* ds_fit_run from the start: the geometric mean of the next two */
+    double least_fit_seconds,
+        most_fit_seconds; /* far apart where only the fit can tell how narrow its kernel is */
     uint64_t peak_bytes;
     uint64_t least_bytes; /* the smallest budget that would do; above `memory`, refuse the job */
 } ds_cost;

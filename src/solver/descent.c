@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "base/small.h"
-#include "solver/plan.h"
+#include "solver/work.h"
 
 enum { CHUNK_PANELS = 8, DAMPED_STEPS = 10 };
 
@@ -57,7 +57,8 @@ static void look_ahead(void *context, size_t index, size_t thread)
 
     ds_panels ahead = chunk_of(seed->ahead, chunk);
     ds_panels w = chunk_of(seed->w, chunk);
-    float momentum = (float)seed->momentum_steps / (float)(seed->momentum_steps + 3);
+    size_t drag = job->descent->is_eager ? 1 : 3;
+    float momentum = (float)seed->momentum_steps / (float)(seed->momentum_steps + drag);
     for (size_t i = 0; i < ahead.count; i++)
         job->vectors->extrapolate(ds_panel(ahead, i), ds_panel(w, i), rank, momentum, TINY);
 
@@ -394,4 +395,20 @@ bool ds_descent_start(ds_descent *descent, const ds_panels *w, size_t steps, ds_
             return false;
     }
     return true;
+}
+
+bool ds_descent_run(ds_descent descent, const ds_panels *w, size_t steps_before, size_t steps, ds_error *err)
+{
+    size_t count = descent.count;
+    bool ok = true;
+    descent.count = 1;
+
+    for (size_t seed = 0; ok && seed < count; seed++) {
+        ds_arena arena = {0};
+        ok = ds_descent_start(&descent, &w[seed], steps_before, &arena, err);
+        if (ok)
+            ok = ds_descent_advance(&descent, steps, err);
+        ds_arena_free(&arena);
+    }
+    return ok;
 }

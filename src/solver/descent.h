@@ -28,16 +28,19 @@ typedef struct {
     ds_panels factor; /* F; S is taken to be FFᵀ + EEᵀ, unless this has width 0 and S itself is used */
     const ds_observed *observed; /* NULL, or the only entries that count; then there is no F */
     size_t count;
+    bool is_eager; /* momentum builds up three times as fast */
 
     ds_misfit misfit;
     ds_seed *seeds;
     float *scratch;
 } ds_descent;
 
-/* Fills the rest of a descent whose kernel, factor, observed entries and count are set. Each matrix in `w` is
+/* Fills the rest of a descent whose members up to `is_eager` are set. Each matrix in `w` is
  * moved in place; `steps` is 0 for a random start. */
 bool ds_descent_start(ds_descent *descent, const ds_panels *w, size_t steps, ds_arena *arena, ds_error *err);
 bool ds_descent_advance(ds_descent *descent, size_t steps, ds_error *err);
+/* Takes steps from a start that is not random, one seed at a time for less memory. */
+bool ds_descent_run(ds_descent descent, const ds_panels *w, size_t steps_before, size_t steps, ds_error *err);
 /* The seeds' mean of `explained`. */
 double ds_descent_explained(const ds_descent *descent);
 /* Sets each seed's `gradient` to S times its `w`. */

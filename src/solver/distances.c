@@ -1,54 +1,43 @@
 #include "solver/distances.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
+#include "base/pages.h"
 #include "base/random.h"
 #include "base/small.h"
 #include "base/text.h"
-#include "math/blas.h"
 #include "solver/centre.h"
 #include "solver/plan.h"
+#include "solver/squared.h"
 
-/* ‖a‖² + ‖b‖² − 2a·b loses the digits of a pair that is far closer together than to the origin. */
-static const float CLOSE_SHARE = 1.0F / 256;
+static ds_feature_block block_of(const ds_distances *distances, size_t block, const float *features)
+{
+    return (ds_feature_block){ds_block_rows(distances->rows, block), distances->columns, features,
+                              distances->norms + block * DS_TILE};
+}
+
+static float *spare_tile(const ds_distances *distances, size_t thread)
+{
+    return distances->spare + DS_SPARE_TILES * thread * DS_TILE_CELLS;
+}
 
 /* `down` and `across` are the features of the two blocks. */
 static void compute_tile(const ds_distances *distances, ds_tile_place place, const float *down,
-                         const float *across, float *tile)
+                         const float *across, float *tile, size_t thread)
 {
-    size_t height = ds_block_rows(distances->rows, place.down);
-    size_t width = ds_block_rows(distances->rows, place.across);
-    size_t columns = distances->columns;
-    const float *down_norms = distances->norms + place.down * DS_TILE;
-    const float *across_norms = distances->norms + place.across * DS_TILE;
+    float *room = spare_tile(distances, thread) + DS_TILE_CELLS;
 
-    ds_sgemm(DS_A_BT, height, width, columns, -2, down, columns, across, columns, 0, tile, DS_TILE);
-
-    for (size_t i = 0; i < height; i++) {
-        float *row = tile + i * DS_TILE;
-
-        size_t mirrored = ds_tile_is_diagonal(place) ? i : 0;
-        for (size_t j = 0; j < mirrored; j++)
-            row[j] = tile[j * DS_TILE + i];
-
-        for (size_t j = mirrored; j < width; j++) {
-            float norms = down_norms[i] + across_norms[j];
-            row[j] += norms;
-            if (row[j] <= CLOSE_SHARE * norms)
-                row[j] =
-                    distances->vectors->squared_distance(down + i * columns, across + j * columns, columns);
-        }
-    }
-
+    ds_squared_distances(tile, block_of(distances, place.down, down),
+                         block_of(distances, place.across, across), room, distances->vectors);
     ds_tile_pad(tile, distances->rows, place);
 }
 
-static void compute_from_features(const ds_distances *distances, ds_tile_place place, float *tile)
+static void compute_from_features(const ds_distances *distances, ds_tile_place place, float *tile,
+                                  size_t thread)
 {
     size_t block = DS_TILE * distances->columns;
     compute_tile(distances, place, distances->features + place.down * block,
-                 distances->features + place.across * block, tile);
+                 distances->features + place.across * block, tile, thread);
 }
 
 static bool has_strips(const ds_distances *distances)
@@ -72,8 +61,8 @@ const float *ds_distances_tile(const ds_distances *distances, ds_tile_place plac
     if (slot < distances->kept)
         return distances->tiles + slot * DS_TILE_CELLS;
 
-    float *tile = distances->spare + thread * DS_TILE_CELLS;
-    compute_from_features(distances, place, tile);
+    float *tile = spare_tile(distances, thread);
+    compute_from_features(distances, place, tile, thread);
     return tile;
 }
 
@@ -123,13 +112,12 @@ static bool load_blocks(const builder *build, size_t block, size_t blocks, float
 
 static void keep_tile(void *context, size_t index, size_t thread)
 {
-    (void)thread;
     const builder *build = context;
     const ds_distances *distances = build->distances;
     ds_tile_place place = {build->first + index, build->across};
 
     compute_tile(distances, place, build->band + index * DS_TILE * distances->columns, build->across_features,
-                 distances->tiles + ds_tile_index(place) * DS_TILE_CELLS);
+                 distances->tiles + ds_tile_index(place) * DS_TILE_CELLS, thread);
 }
 
 /* The kept tiles in the rows of one band. */
@@ -163,25 +151,13 @@ static bool keep_band(builder *build, ds_error *err)
     return true;
 }
 
-/* Faults on small pages would cost a tenth as much as the distances themselves. A refusal does no harm. */
-static void ask_for_large_pages(float *values, size_t count)
-{
-    const size_t page = 2 << 20;
-    size_t skipped = -(uintptr_t)values % page;
-    size_t bytes = count * sizeof *values;
-
-    if (bytes > skipped + page)
-        (void)madvise((char *)values + skipped, (bytes - skipped) / page * page, MADV_HUGEPAGE);
-}
-
 static void keep_strip_tile(void *context, ds_tile_place place, size_t thread)
 {
-    (void)thread;
     const ds_distances *distances = context;
     size_t slot = slot_of(distances, place);
 
     if (slot < distances->kept)
-        compute_from_features(distances, place, distances->tiles + slot * DS_TILE_CELLS);
+        compute_from_features(distances, place, distances->tiles + slot * DS_TILE_CELLS, thread);
 }
 
 static void forget_strips(ds_distances *distances)
@@ -198,7 +174,7 @@ static bool fill_strips(ds_distances *distances, const ds_progress *progress, ds
     distances->tiles = ds_new(&distances->strips, float, (distances->kept * DS_TILE_CELLS), err);
     if (!distances->tiles)
         return false;
-    ask_for_large_pages(distances->tiles, distances->kept * DS_TILE_CELLS);
+    ds_ask_for_large_pages(distances->tiles, distances->kept * DS_TILE_CELLS * sizeof(float));
 
     for (size_t round = 0; round < ds_block_count(core); round++) {
         if (!ds_progress_report(progress, 0, err, "distances"))
@@ -293,7 +269,8 @@ static bool allocate(builder *build, ds_arena *scratch, ds_error *err)
 
     build->run = ds_new(scratch, double, (build->plan.read_run * distances->columns), err);
     distances->norms = ds_new(own, float, distances->rows, err);
-    distances->spare = ds_new(own, float, (ds_pool_threads(distances->pool) * DS_TILE_CELLS), err);
+    distances->spare =
+        ds_new(own, float, (DS_SPARE_TILES * ds_pool_threads(distances->pool) * DS_TILE_CELLS), err);
     distances->tiles = ds_new(own, float, (distances->kept * DS_TILE_CELLS), err);
     return build->band && build->run && distances->norms && distances->spare && distances->tiles;
 }
@@ -309,7 +286,7 @@ static bool build_tiles(builder *build, ds_arena *scratch, ds_error *err)
 
     if (!allocate(build, scratch, err))
         return false;
-    ask_for_large_pages(distances->tiles, distances->kept * DS_TILE_CELLS);
+    ds_ask_for_large_pages(distances->tiles, distances->kept * DS_TILE_CELLS * sizeof(float));
 
     for (; build->first < ds_block_count(distances->rows); build->first += build->plan.band)
         if (!keep_band(build, err))

@@ -19,7 +19,7 @@ struct ds_distances {
     uint32_t *order; /* NULL, or the image in each row; see ds_plan_is_shuffled */
     uint64_t memory; /* the budget */
     ds_arena strips; /* holds the tiles of a set that may be shuffled: its core's, by ds_strip_index */
-    float *spare;    /* a tile for each thread */
+    float *spare;    /* DS_SPARE_TILES for each thread */
 };
 
 /* A padded tile, for down ≤ across. Exactly the pairs of identical images are 0. Valid until the thread's

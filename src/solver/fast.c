@@ -4,8 +4,8 @@
 
 #include "solver/descent.h"
 #include "solver/plan.h"
-#include "solver/sample.h"
 #include "solver/trial.h"
+#include "solver/work.h"
 
 /* In shares of the kernel's variance. */
 static const double LITTLE_GAIN = 2e-5;
@@ -20,86 +20,64 @@ typedef struct {
     ds_arena arena;
 } solving;
 
-static size_t steps_searched(const ds_kernel_trial *trial)
-{
-    ds_search_plan plan = ds_plan_search(trial->kernel->rows, trial->options->rank);
-    size_t steps = 0;
-
-    for (size_t i = 0; i < trial->stages_done; i++)
-        steps += plan.steps[i];
-    return steps;
-}
-
-bool ds_search_sample(ds_kernel_trial *trial, ds_error *err)
-{
-    ds_search_plan plan = ds_plan_search(trial->kernel->rows, trial->options->rank);
-    ds_sample_stage stage = {plan.rows[trial->stages_done], plan.steps[trial->stages_done],
-                             steps_searched(trial)};
-
-    ds_sketch leading = trial->sketch;
-    if (trial->kernel->order)
-        leading.factor.width = DS_MIN(leading.factor.width, ds_plan_search_width(trial->options->rank));
-
-    trial->stages_done++;
-    return ds_sample_fit(trial->kernel, &leading, stage, trial->options->seeds, trial->w, err);
-}
-
-/* One seed at a time, for less memory. */
-bool ds_search_steps(const ds_kernel_trial *trial, const ds_panels *w, size_t steps, ds_error *err)
-{
-    bool ok = true;
-
-    for (size_t seed = 0; ok && seed < trial->options->seeds; seed++) {
-        ds_arena arena = {0};
-        ds_descent descent = {.kernel = trial->kernel, .factor = trial->sketch.factor, .count = 1};
-
-        ok = ds_descent_start(&descent, &w[seed], steps_searched(trial), &arena, err);
-        if (ok)
-            ok = ds_descent_advance(&descent, steps, err);
-        ds_arena_free(&arena);
-    }
-    return ok;
-}
-
-static bool search_on_samples(ds_kernel_trial *trial, ds_error *err)
-{
-    size_t samples = ds_plan_search(trial->kernel->rows, trial->options->rank).stages - 1;
-
-    while (trial->stages_done < samples)
-        if (!ds_search_sample(trial, err))
-            return false;
-    return true;
-}
-
 static bool search_on_sketch(solving *job, ds_error *err)
 {
     ds_kernel_trial *trial = job->trial;
-    if (!search_on_samples(trial, err))
-        return false;
+    ds_search_plan plan = ds_plan_search(trial->kernel->rows, trial->options->rank, false);
+
+    if (plan.legs > 0) {
+        if (!ds_search_start(&trial->search, trial->kernel, job->sketch, trial->options, trial->w, err))
+            return false;
+        if (!ds_search_finish(&trial->search, trial->w, err))
+            return false;
+    }
 
     job->descent.factor = job->sketch->factor;
-    if (!ds_descent_start(&job->descent, trial->w, steps_searched(trial), &job->arena, err))
+    if (!ds_descent_start(&job->descent, trial->w, trial->search.steps, &job->arena, err))
         return false;
-
-    ds_search_plan plan = ds_plan_search(trial->kernel->rows, trial->options->rank);
-    return ds_descent_advance(&job->descent, plan.steps[trial->stages_done], err);
+    return ds_descent_advance(&job->descent, plan.steps_on_all, err);
 }
 
-/* A look at a kernel in random order costs as much as many steps, so all seeds share one. */
-static bool solve_from_landmarks(ds_kernel_trial *trial, ds_error *err)
+static bool look_and_step(ds_kernel_trial *trial, ds_descent descent, ds_error *err)
 {
-    if (!search_on_samples(trial, err))
+    if (!ds_sketch_renew(&trial->sketch, trial->kernel, descent.count, trial->w, &trial->arena, err))
         return false;
 
-    ds_search_plan plan = ds_plan_search(trial->kernel->rows, trial->options->rank);
-    size_t before = trial->stages_done > 0 ? DS_STEPS_BEFORE_LOOK : plan.steps[0];
-    if (!ds_search_steps(trial, trial->w, before, err))
-        return false;
-    if (!ds_sketch_renew(&trial->sketch, trial->kernel, trial->options->seeds, trial->w, err))
+    descent.factor = trial->sketch.factor;
+    if (!ds_descent_run(descent, trial->w, trial->search.steps, DS_STEPS_AFTER_LOOK, err))
         return false;
 
-    trial->result.steps = (double)(steps_searched(trial) + before + DS_STEPS_AFTER_LOOK);
-    return ds_search_steps(trial, trial->w, DS_STEPS_AFTER_LOOK, err);
+    trial->result.steps += DS_STEPS_AFTER_LOOK;
+    return ds_remainder_forms(&trial->forms, trial->kernel, &trial->sketch, descent.count, trial->w,
+                              &trial->arena, err);
+}
+
+/* A look at a kernel in random order costs as much as many steps, so all seeds share one. Another would gain
+ * about half of what the sketch does not see of the result. */
+bool ds_solve_from_landmarks(ds_kernel_trial *trial, ds_error *err)
+{
+    enum { MOST_LOOKS = 4 };
+    const double little_unseen = 3e-4;
+
+    ds_search *search = &trial->search;
+    if (!ds_search_finish(search, trial->w, err))
+        return false;
+
+    ds_descent descent = {.kernel = trial->kernel,
+                          .factor = trial->sketch.factor,
+                          .count = trial->options->seeds,
+                          .is_eager = true};
+    if (!ds_descent_run(descent, trial->w, search->steps, search->plan.steps_on_all, err))
+        return false;
+    trial->result.steps = (double)(search->steps + search->plan.steps_on_all);
+
+    for (size_t look = 0; look < MOST_LOOKS; look++) {
+        if (!look_and_step(trial, descent, err))
+            return false;
+        if (trial->forms.unseen < little_unseen)
+            break;
+    }
+    return true;
 }
 
 static bool search_on_kernel(solving *job, ds_error *err)
@@ -206,9 +184,6 @@ static bool solve(solving *job, ds_error *err)
 
 bool ds_solve_fast(ds_kernel_trial *trial, ds_sketch *sketch, ds_error *err)
 {
-    if (sketch && ds_sketch_is_usable(sketch) && trial->kernel->order)
-        return solve_from_landmarks(trial, err);
-
     solving job = {
         .trial = trial,
         .sketch = sketch && ds_sketch_is_usable(sketch) ? sketch : NULL,

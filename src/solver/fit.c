@@ -7,8 +7,10 @@
 
 #include "base/small.h"
 #include "solver/plan.h"
+#include "solver/race.h"
 #include "solver/rbf.h"
 #include "solver/trial.h"
+#include "solver/work.h"
 
 bool ds_fit_start(ds_fit *fit, size_t images, const ds_fit_options *options, ds_arena *arena, ds_error *err)
 {
@@ -70,17 +72,25 @@ typedef struct {
     ds_kernel_trial trials[DS_MAX_ALPHAS]; /* as in the curve; all zero unless under way */
 } search;
 
-static double alpha_work(const search *job, size_t index)
+static double work_by_luck(const search *job, size_t index, ds_luck luck)
 {
     const ds_distances *distances = job->distances;
+    const ds_kernel_trial *trial = &job->trials[index];
     double alpha = job->fit->curve[index].alpha;
     if (!distances->order)
-        return ds_plan_alpha_work(distances->rows, ds_rbf_entry_work(distances), job->options, alpha);
+        return ds_plan_alpha_work(distances->rows, ds_rbf_entry_work(distances), job->options, alpha, luck);
 
-    double work = ds_plan_finish_work(distances->rows, distances->columns, job->options, alpha);
-    if (!job->trials[index].w)
-        work += ds_plan_race_work(distances->rows, job->options, DS_MOST_STAGES);
-    return work;
+    bool is_flat = ds_plan_is_flat(alpha, job->options->rank, luck);
+    if (trial->has_begun)
+        is_flat = !ds_sketch_is_usable(&trial->sketch);
+
+    return ds_plan_search_work(distances->rows, job->options, trial->search.legs_done) +
+           ds_plan_finish_work(distances->rows, distances->columns, job->options, is_flat);
+}
+
+static double alpha_work(const search *job, size_t index)
+{
+    return sqrt(work_by_luck(job, index, DS_LUCKY) * work_by_luck(job, index, DS_UNLUCKY));
 }
 
 /* The part of a kernel that is fitted together. */
@@ -114,7 +124,7 @@ static ds_kernel_trial *turn_to(search *job, size_t index, ds_error *err)
     trial->kernel = core_of(trial->whole, &trial->arena);
     trial->placing_work =
         ds_plan_placing_work(distances->rows - trial->kernel->rows, distances->columns, job->options);
-    if (alpha >= DS_SHARED_ALPHA)
+    if (ds_plan_shares_basis(alpha, distances->order != NULL))
         trial->basis = &job->basis;
     return trial;
 }
@@ -135,45 +145,31 @@ static bool save(const search *job, ds_error *err)
     return !job->checkpoint || job->checkpoint->save(job->checkpoint->context, job->fit, err);
 }
 
-/* How far the harmonic mean may be behind the best on the same sample. A small sample understates stability
- * unevenly, and a flat sketch understates everything. */
-static double allowed_lag(const ds_kernel_trial *trial, bool is_last_sample)
-{
-    const double after_first_steps = 0.07, on_small_sample = 0.03, on_last_sample = 0.005;
-    const double on_flat_sketch = 0.15, on_flat_sketch_at_last = 0.05;
-
-    if (!ds_sketch_is_usable(&trial->sketch))
-        return is_last_sample ? on_flat_sketch_at_last : on_flat_sketch;
-    if (trial->stages_done == 1)
-        return after_first_steps;
-    return is_last_sample && trial->stages_done > 2 ? on_last_sample : on_small_sample;
-}
-
-static void drop_laggards(search *job, size_t stage, bool is_last_sample, double best)
+static void drop_laggards(search *job, size_t leg, double best)
 {
     for (size_t i = 0; i < job->fit->alpha_count; i++) {
         const ds_kernel_trial *trial = &job->trials[i];
-        if (trial->stages_done > stage && trial->result.harmonic < best - allowed_lag(trial, is_last_sample))
+        if (trial->search.legs_done > leg && ds_race_is_lost(trial, best))
             close_trial(job, i);
     }
 }
 
-/* Takes every pending α through one sample. */
-static bool run_heat(search *job, size_t stage, bool is_last_sample, ds_error *err)
+/* Takes every pending α through one leg. */
+static bool run_heat(search *job, size_t leg, ds_error *err)
 {
     size_t pending[DS_MAX_ALPHAS];
     size_t count = list_pending(job->fit, pending);
-    double best = 0;
+    double best = 0, best_reached = 0;
 
     for (size_t i = 0; i < count && count > 1; i++) {
         ds_kernel_trial *trial = turn_to(job, pending[i], err);
         if (!trial)
             return false;
 
-        trial->to_beat = best;
-        if (stage == 0 && !ds_trial_begin(trial, err))
+        trial->to_beat = best_reached;
+        if (leg == 0 && !ds_trial_begin(trial, err))
             return false;
-        if (!trial->w) {
+        if (!trial->has_begun) {
             close_trial(job, pending[i]);
             continue;
         }
@@ -181,10 +177,10 @@ static bool run_heat(search *job, size_t stage, bool is_last_sample, ds_error *e
         if (!ds_trial_advance(trial, err))
             return false;
 
-        /* A flat sketch's seeds agree on the landmarks' accidents, so it sets no mark for the others. */
         if (ds_sketch_is_usable(&trial->sketch))
-            best = fmax(best, trial->result.harmonic);
-        drop_laggards(job, stage, is_last_sample, best);
+            best_reached = fmax(best_reached, trial->result.harmonic);
+        best = fmax(best, ds_race_mark(trial));
+        drop_laggards(job, leg, best);
     }
     return true;
 }
@@ -193,11 +189,10 @@ static bool run_heat(search *job, size_t stage, bool is_last_sample, ds_error *e
 static bool race(search *job, const ds_progress *progress, ds_error *err)
 {
     size_t rows = job->distances->rows;
-    size_t samples = ds_plan_search(DS_MIN(rows, (size_t)DS_CORE), job->options->rank).stages - 1;
-    job->meter = (ds_meter){.progress = progress, .expected = ds_plan_grid_race_work(rows, job->options)};
+    job->meter = (ds_meter){.progress = progress, .expected = ds_plan_race_work(rows, job->options)};
 
-    for (size_t stage = 0; stage < samples; stage++)
-        if (!run_heat(job, stage, stage + 1 == samples, err))
+    for (size_t leg = 0; leg < DS_MOST_LEGS; leg++)
+        if (!run_heat(job, leg, err))
             return false;
     return save(job, err);
 }
@@ -216,13 +211,14 @@ static bool settle(search *job, size_t index, const ds_progress *progress, ds_er
         trial->to_beat = fit->curve[fit->best].harmonic;
 
     if (job->distances->order) {
-        if (!trial->w && !ds_trial_begin(trial, err))
+        if (!trial->has_begun && !ds_trial_begin(trial, err))
             return false;
 
         ds_progress start = ds_progress_part(progress, 0, 0);
         if (!ds_distances_keep(job->distances, !ds_sketch_is_usable(&trial->sketch), &start, err))
             return false;
         trial->kernel->entry_work = ds_rbf_entry_work(job->distances);
+        ds_meter_expect(&job->meter, alpha_work(job, index));
     }
     if (!ds_trial_run(trial, err))
         return false;
@@ -282,9 +278,9 @@ static bool run_search(search *job, const ds_progress *progress, ds_error *err)
     if (!distances->order || !job->options->may_skip || !is_fresh)
         return settle_all(job, progress, err);
 
-    double racing = ds_plan_grid_race_work(distances->rows, job->options);
-    double finishing =
-        ds_plan_finish_work(distances->rows, distances->columns, job->options, DS_SHARED_ALPHA);
+    double racing = ds_plan_race_work(distances->rows, job->options);
+    double finishing = ds_plan_search_work(distances->rows, job->options, DS_MOST_LEGS - 1) +
+                       ds_plan_finish_work(distances->rows, distances->columns, job->options, false);
     ds_progress first = ds_progress_part(progress, 0, racing / (racing + finishing));
     ds_progress second = ds_progress_part(progress, racing / (racing + finishing), 1);
 

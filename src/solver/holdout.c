@@ -6,11 +6,11 @@
 #include "base/small.h"
 #include "solver/links.h"
 #include "solver/misfit.h"
-#include "solver/plan.h"
 #include "solver/rbf.h"
 #include "solver/subset.h"
 #include "solver/trial.h"
 #include "solver/triangle.h"
+#include "solver/work.h"
 
 enum { FOLDS = DS_HOLDOUT_FOLDS, FOLD_STREAM = 2 };
 

@@ -1,6 +1,6 @@
 #include "solver/operator.h"
 
-#include "solver/plan.h"
+#include "solver/work.h"
 
 enum { SQUARE = DS_LANES * DS_LANES, TILES_PER_THREAD = 2 };
 
@@ -40,7 +40,8 @@ static ds_panels mirror_tile(const ds_operator *kernel, ds_panels tile)
 
     for (size_t i = 0; i < mirror.count; i++)
         for (size_t j = 0; j < tile.count; j++)
-            kernel->vectors->transpose(ds_panel(mirror, i) + j * SQUARE, ds_panel(tile, j) + i * SQUARE);
+            kernel->vectors->transpose(ds_panel(mirror, i) + j * SQUARE, ds_panel(tile, j) + i * SQUARE,
+                                       DS_LANES);
     return mirror;
 }
 
@@ -87,14 +88,15 @@ static bool visit_tiles(const ds_operator *kernel, double columns, ds_tile_task 
 
 typedef struct {
     const ds_operator *kernel;
-    ds_sums *sums; /* one for each block */
+    float shift;
+    ds_sums *sums; /* one for each block, of S − shift */
 } summing;
 
-/* Returns the tile of S − typical. */
+/* Returns the tile of S − shift. */
 static ds_panels add_tile(const summing *job, ds_tile_place place, size_t thread)
 {
     ds_sums sums = {0};
-    ds_panels tile = upper_tile(job->kernel, place, job->kernel->typical, &sums, thread);
+    ds_panels tile = upper_tile(job->kernel, place, job->shift, &sums, thread);
 
     double copies = ds_tile_is_diagonal(place) ? 1 : 2;
     job->sums[place.down].sum += copies * sums.sum;
@@ -115,27 +117,31 @@ ds_kernel_moments ds_kernel_moments_of(ds_sums about_typical, double typical, do
     return (ds_kernel_moments){about_typical, mean, variation + entries * mean * mean, variation};
 }
 
-static ds_kernel_moments total_moments(const ds_operator *kernel, const ds_sums *of_blocks)
+static ds_kernel_moments total_moments(const summing *job)
 {
+    const ds_operator *kernel = job->kernel;
     ds_sums all = {0};
     for (size_t i = 0; i < ds_block_count(kernel->rows); i++) {
-        all.sum += of_blocks[i].sum;
-        all.squares += of_blocks[i].squares;
+        all.sum += job->sums[i].sum;
+        all.squares += job->sums[i].squares;
     }
 
-    return ds_kernel_moments_of(all, kernel->typical, (double)kernel->rows * (double)kernel->rows);
+    double entries = (double)kernel->rows * (double)kernel->rows;
+    double gap = (double)job->shift - kernel->typical;
+    ds_sums about_typical = {all.sum + entries * gap, all.squares + gap * (2 * all.sum + entries * gap)};
+    return ds_kernel_moments_of(about_typical, kernel->typical, entries);
 }
 
 bool ds_operator_find_moments(ds_operator *kernel, ds_error *err)
 {
     ds_arena arena = {0};
-    summing job = {kernel, ds_new(&arena, ds_sums, ds_block_count(kernel->rows), err)};
+    summing job = {kernel, kernel->typical, ds_new(&arena, ds_sums, ds_block_count(kernel->rows), err)};
     if (!job.sums)
         return false;
 
     bool ok = visit_tiles(kernel, 0, sum_tile, &job, err);
     if (ok)
-        kernel->moments = total_moments(kernel, job.sums);
+        kernel->moments = total_moments(&job);
 
     ds_arena_free(&arena);
     return ok;
@@ -145,14 +151,14 @@ static void sum_band_tile(void *context, size_t index, size_t thread)
 {
     const summing *job = context;
     ds_tile_place place = ds_band_tile(job->kernel->rows, index);
-    (void)upper_tile(job->kernel, place, job->kernel->typical, &job->sums[index], thread);
+    (void)upper_tile(job->kernel, place, job->shift, &job->sums[index], thread);
 }
 
 bool ds_operator_estimate_moments(ds_operator *kernel, ds_error *err)
 {
     size_t rows = kernel->rows;
     ds_arena arena = {0};
-    summing job = {kernel, ds_new(&arena, ds_sums, ds_block_count(rows), err)};
+    summing job = {kernel, kernel->typical, ds_new(&arena, ds_sums, ds_block_count(rows), err)};
     if (!job.sums)
         return false;
     ds_pool_run(kernel->pool, ds_block_count(rows), sum_band_tile, &job);
@@ -163,7 +169,7 @@ bool ds_operator_estimate_moments(ds_operator *kernel, ds_error *err)
 
     double n = (double)rows;
     double scale = n * (n - 1) / pairs;
-    ds_sums band = total_moments(kernel, job.sums).about_typical;
+    ds_sums band = total_moments(&job).about_typical;
     ds_sums all = {scale * band.sum, scale * band.squares};
     for (size_t row = 0; row < rows; row++) {
         double value = kernel->diagonal[row] - kernel->typical;
@@ -196,6 +202,7 @@ typedef struct {
     const ds_operator *kernel;
     size_t count;
     const ds_panels *out, *in;
+    summing entries; /* without sums, if the moments are not wanted */
 } product;
 
 static void apply_to_all(const product *job, ds_panels tile, size_t from, size_t to)
@@ -207,7 +214,8 @@ static void apply_to_all(const product *job, ds_panels tile, size_t from, size_t
 static void multiply_tile(void *context, ds_tile_place place, size_t thread)
 {
     const product *job = context;
-    ds_panels tile = upper_tile(job->kernel, place, 0, NULL, thread);
+    ds_panels tile = job->entries.sums ? add_tile(&job->entries, place, thread)
+                                       : upper_tile(job->kernel, place, 0, NULL, thread);
 
     apply_to_all(job, tile, place.down, place.across);
     if (!ds_tile_is_diagonal(place))
@@ -225,6 +233,23 @@ bool ds_operator_multiply(const ds_operator *kernel, size_t count, const ds_pane
 
     product job = {kernel, count, out, in};
     return visit_tiles(kernel, (double)columns, multiply_tile, &job, err);
+}
+
+bool ds_operator_multiply_and_sum(ds_operator *kernel, ds_panels out, ds_panels in, ds_error *err)
+{
+    ds_arena arena = {0};
+    product job = {
+        kernel, 1, &out, &in, {kernel, 0, ds_new(&arena, ds_sums, ds_block_count(kernel->rows), err)}};
+    if (!job.entries.sums)
+        return false;
+
+    ds_panels_clear(out);
+    bool ok = visit_tiles(kernel, (double)in.width, multiply_tile, &job, err);
+    if (ok)
+        kernel->moments = total_moments(&job.entries);
+
+    ds_arena_free(&arena);
+    return ok;
 }
 
 static void multiply_block(void *context, size_t block, size_t thread)
@@ -307,7 +332,8 @@ static bool find_forms(forming *job, double *forms, ds_arena *arena, ds_error *e
     size_t columns = job->count * width;
 
     job->halves = ds_new(arena, double, (ds_block_count(kernel->rows) * columns), err);
-    job->entries = (summing){kernel, ds_new(arena, ds_sums, ds_block_count(kernel->rows), err)};
+    job->entries =
+        (summing){kernel, kernel->typical, ds_new(arena, ds_sums, ds_block_count(kernel->rows), err)};
     if (!job->halves || !job->entries.sums)
         return false;
     if (!ds_panels_new(&job->products, ds_pool_threads(kernel->pool) * DS_LANES, width, arena, err))
@@ -329,7 +355,7 @@ bool ds_operator_forms(const ds_operator *kernel, size_t count, const ds_panels 
     forming job = {.kernel = kernel, .count = count, .w = w};
     bool ok = find_forms(&job, forms, &arena, err);
     if (ok && moments)
-        *moments = total_moments(kernel, job.entries.sums);
+        *moments = total_moments(&job.entries);
 
     ds_arena_free(&arena);
     return ok;

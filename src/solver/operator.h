@@ -62,6 +62,8 @@ static inline size_t ds_operator_image(const ds_operator *kernel, size_t row)
 /* out[i] = S·in[i] for `count` matrices, in one pass. */
 bool ds_operator_multiply(const ds_operator *kernel, size_t count, const ds_panels *out, const ds_panels *in,
                           ds_error *err);
+/* out = S·in, in a pass that also finds the moments. They lose digits where the entries are all alike. */
+bool ds_operator_multiply_and_sum(ds_operator *kernel, ds_panels out, ds_panels in, ds_error *err);
 /* out = S·in, for as many of S's first rows as `out` has, and of its first columns as `in` has. Each has
  * whole blocks, or all rows. */
 bool ds_operator_multiply_corner(const ds_operator *kernel, ds_panels out, ds_panels in, ds_error *err);

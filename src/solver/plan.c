@@ -3,7 +3,7 @@
 #include "solver/centre.h"
 #include "solver/tiles.h"
 
-enum { MIB = 1 << 20, VALUES_READ_AT_ONCE = 1 << 19, TYPICAL_ROUNDS = 3 };
+enum { MIB = 1 << 20, VALUES_READ_AT_ONCE = 1 << 19 };
 
 static const uint64_t TILE_BYTES = DS_TILE_CELLS * sizeof(float);
 
@@ -13,7 +13,8 @@ static uint64_t fixed_bytes(size_t rows, size_t columns, size_t threads, size_t 
     const size_t rows_of_statistics = 4;
     size_t wide_rows = DS_MAX(read_run, (size_t)DS_BULK_PROBES) + rows_of_statistics;
 
-    return wide_rows * columns * sizeof(double) + rows * sizeof(float) + threads * TILE_BYTES;
+    return wide_rows * columns * sizeof(double) + rows * sizeof(float) +
+           DS_SPARE_TILES * threads * TILE_BYTES;
 }
 
 bool ds_plan_is_shuffled(size_t rows, size_t columns)
@@ -29,7 +30,7 @@ size_t ds_plan_landmarks(size_t rows, size_t rank)
     return DS_MIN(rows, DS_MAX(wanted, (size_t)DS_LANDMARKS));
 }
 
-static size_t wanted_tiles(size_t rows, size_t columns, bool many_passes)
+size_t ds_plan_wanted_tiles(size_t rows, size_t columns, bool many_passes)
 {
     /* With more columns, computing the core's distances again would take most of a fit's time. */
     const size_t most_cheap_columns = 1024;
@@ -58,7 +59,7 @@ ds_tile_plan ds_plan_tiles(size_t rows, size_t columns, size_t threads, uint64_t
     if (ds_plan_is_shuffled(rows, columns)) {
         plan.least_bytes = fixed + features + rows * sizeof(uint32_t);
         size_t room = (DS_MAX(memory, plan.least_bytes) - plan.least_bytes) / TILE_BYTES;
-        plan.kept = DS_MIN(room, wanted_tiles(rows, columns, many_passes));
+        plan.kept = DS_MIN(room, ds_plan_wanted_tiles(rows, columns, many_passes));
         plan.bytes = plan.least_bytes + plan.kept * TILE_BYTES;
         return plan;
     }
@@ -84,53 +85,68 @@ ds_tile_plan ds_plan_tiles(size_t rows, size_t columns, size_t threads, uint64_t
     return plan;
 }
 
+bool ds_plan_shares_basis(double alpha, bool is_shuffled)
+{
+    /* A sketch from landmarks is renewed before it ends the fit. */
+    const double least_if_renewed = 0.4;
+    return alpha >= (is_shuffled ? least_if_renewed : DS_SHARED_ALPHA);
+}
+
 size_t ds_plan_sketch_width(size_t images, size_t rank)
 {
     return DS_MIN(images, DS_MAX(100, 2 * rank + 40));
 }
 
-/* Samples that grow threefold from no fewer than `fewest_rows`. */
-static ds_search_plan growing_samples(size_t images, size_t fewest_rows, size_t most_stages,
-                                      size_t steps_on_next)
+enum { SAMPLE_GROWTH = 3 };
+
+static void add_leg(ds_search_plan *plan, size_t rows, size_t steps)
 {
-    enum { GROWTH = 3, STEPS_FROM_RANDOM = 350, STEPS_ON_ALL = 30 };
+    plan->rows[plan->legs] = rows;
+    plan->steps[plan->legs] = steps;
+    plan->legs++;
+}
 
-    ds_search_plan plan = {.stages = 1};
-    for (size_t rows = images / GROWTH; rows >= fewest_rows && plan.stages < most_stages; rows /= GROWTH)
-        plan.stages++;
+/* Samples of …, a ninth and a third of the images, as far as they suit the rank. */
+static ds_search_plan ordered_search(size_t images, size_t rank)
+{
+    enum { STEPS_FROM_RANDOM = 350, STEPS_ON_NEXT = 100, STEPS_ON_ALL = 30 };
+    size_t fewest_rows = DS_MAX(1000, 30 * rank);
 
-    size_t rows = images;
-    for (size_t i = plan.stages; i > 0; i--) {
-        plan.rows[i - 1] = rows;
-        plan.steps[i - 1] = steps_on_next;
-        rows /= GROWTH;
-    }
+    size_t divisor = 1;
+    for (size_t legs = 0; legs < DS_MOST_LEGS && images / (SAMPLE_GROWTH * divisor) >= fewest_rows; legs++)
+        divisor *= SAMPLE_GROWTH;
 
-    plan.steps[plan.stages - 1] = STEPS_ON_ALL;
-    plan.steps[0] = STEPS_FROM_RANDOM;
+    ds_search_plan plan = {0};
+    for (; divisor > 1; divisor /= SAMPLE_GROWTH)
+        add_leg(&plan, images / divisor, plan.legs == 0 ? STEPS_FROM_RANDOM : STEPS_ON_NEXT);
+
+    plan.steps_on_all = plan.legs == 0 ? STEPS_FROM_RANDOM : STEPS_ON_ALL;
     return plan;
 }
 
-ds_search_plan ds_plan_search(size_t images, size_t rank)
+/* Two samples, in several legs so that hopeless bandwidths can be dropped between them. */
+static ds_search_plan shuffled_search(size_t images, size_t rank)
 {
-    enum { STEPS_ON_NEXT = 100, STEPS_ON_NEXT_IF_LARGE = 60, FIRST_STEPS = 100, SECOND_STEPS = 200 };
-    if (images <= DS_MOST_UNSHUFFLED)
-        return growing_samples(images, DS_MAX(1000, 30 * rank), DS_MOST_STAGES, STEPS_ON_NEXT);
+    enum { STEPS_ON_ALL = 2 };
+    static const size_t steps[DS_MOST_LEGS] = {50, 50, 150, 150, 50, 200};
 
-    ds_search_plan plan =
-        growing_samples(images, DS_MAX(1500, 12 * rank), DS_MOST_STAGES - 1, STEPS_ON_NEXT_IF_LARGE);
-    if (plan.stages == 1)
-        return plan;
+    size_t fewest_rows = DS_MAX(2048, 12 * rank);
+    size_t first = DS_MIN(images, DS_MAX(images / SAMPLE_GROWTH / SAMPLE_GROWTH, fewest_rows));
 
-    /* The first sample comes in two parts, so that hopeless bandwidths can be dropped between them. */
-    for (size_t i = plan.stages; i > 0; i--) {
-        plan.rows[i] = plan.rows[i - 1];
-        plan.steps[i] = plan.steps[i - 1];
-    }
-    plan.stages++;
-    plan.steps[0] = FIRST_STEPS;
-    plan.steps[1] = SECOND_STEPS;
+    /* A sample of most images would add noise, and save little. */
+    size_t second = SAMPLE_GROWTH * first;
+    if (2 * second > images)
+        second = images;
+
+    ds_search_plan plan = {.steps_on_all = STEPS_ON_ALL};
+    for (size_t leg = 0; leg < DS_MOST_LEGS; leg++)
+        add_leg(&plan, leg < DS_FIRST_LEGS ? first : second, steps[leg]);
     return plan;
+}
+
+ds_search_plan ds_plan_search(size_t images, size_t rank, bool is_shuffled)
+{
+    return is_shuffled ? shuffled_search(images, rank) : ordered_search(images, rank);
 }
 
 size_t ds_plan_search_width(size_t rank)
@@ -142,157 +158,4 @@ size_t ds_plan_search_width(size_t rank)
 size_t ds_plan_round_steps(size_t images)
 {
     return DS_MIN(25 + images / 500, 100);
-}
-
-double ds_plan_entry_work(size_t rows, size_t columns, size_t kept)
-{
-    const double distance = 200;
-    double recomputed = 1 - (double)kept / (double)ds_tile_count(rows);
-
-    return DS_STORED_ENTRY_WORK + recomputed * ((double)columns + distance);
-}
-
-double ds_plan_pass_work(size_t rows, double entry_work, double vectors)
-{
-    return (double)rows * (double)rows * (entry_work + 2 * vectors);
-}
-
-double ds_plan_step_work(size_t rows, size_t rank, size_t width)
-{
-    const double per_entry = 200;
-    return (double)rows * (double)rank * (4.0 * (double)width + 9.0 * (double)rank + per_entry);
-}
-
-double ds_plan_sweep_work(size_t rows, double entry_work, size_t rank)
-{
-    const double root = 3000, per_column = 40;
-    double products = 2 * ds_plan_pass_work(rows, entry_work, (double)rank / 2);
-
-    return products + (double)rows * (double)rank * (root + per_column * (double)rank);
-}
-
-double ds_plan_pairs_work(size_t pairs, size_t rank)
-{
-    const double per_pair = 200, per_register = 250;
-    return (double)pairs * (per_pair + per_register * (double)ds_pieces(rank, DS_WIDEST_REGISTER));
-}
-
-double ds_plan_observed_work(size_t rows, size_t pairs, size_t rank)
-{
-    const double typical_steps = 250;
-    return typical_steps * (ds_plan_pairs_work(pairs, rank) + ds_plan_step_work(rows, rank, 0));
-}
-
-/* A product with all seeds, or with a share of one. */
-static double look_work(size_t rows, double entry_work, const ds_fit_options *options, double share)
-{
-    return ds_plan_pass_work(rows, entry_work, share * (double)(options->seeds * options->rank));
-}
-
-double ds_plan_flat_work(size_t rows, double entry_work, const ds_fit_options *options)
-{
-    double steps = DS_FLAT_SEARCH_STEPS + TYPICAL_ROUNDS * (double)ds_plan_round_steps(rows);
-    double step = (double)options->seeds * ds_plan_step_work(rows, options->rank, 0);
-
-    return steps * (step + look_work(rows, entry_work, options, 1)) +
-           look_work(rows, entry_work, options, 0.5);
-}
-
-/* What the fast solver takes once it has its sketch, if it polishes for this many rounds. */
-static double sketched_work(size_t rows, double entry_work, const ds_fit_options *options, double rounds)
-{
-    size_t rank = options->rank;
-    size_t width = ds_plan_sketch_width(rows, rank);
-
-    ds_search_plan search = ds_plan_search(rows, rank);
-    double per_seed =
-        rounds * (double)ds_plan_round_steps(rows) * ds_plan_step_work(rows, rank, width + rank);
-    for (size_t i = 0; i < search.stages; i++)
-        per_seed += (double)search.steps[i] * ds_plan_step_work(search.rows[i], rank, width);
-
-    double looks =
-        rounds * look_work(rows, entry_work, options, 1) + look_work(rows, entry_work, options, 0.5);
-    return (double)options->seeds * per_seed + looks;
-}
-
-double ds_plan_placing_work(size_t rows, size_t columns, const ds_fit_options *options)
-{
-    const double packing_and_solving = 750;
-    double per_anchor = 2 * (double)(columns + options->seeds * options->rank) + packing_and_solving;
-
-    return (double)rows * DS_ANCHORS * per_anchor;
-}
-
-double ds_plan_race_work(size_t rows, const ds_fit_options *options, size_t stages)
-{
-    const double strip_products = 2, steps_to_measure = 3;
-    size_t core = DS_MIN(rows, (size_t)DS_CORE);
-    size_t rank = options->rank;
-    size_t width = ds_plan_sketch_width(core, rank);
-    ds_search_plan search = ds_plan_search(core, rank);
-
-    double per_seed = 0;
-    for (size_t i = 0; i < stages && i + 1 < search.stages; i++) {
-        per_seed +=
-            (double)search.steps[i] * ds_plan_step_work(search.rows[i], rank, ds_plan_search_width(rank));
-        per_seed += steps_to_measure * ds_plan_step_work(core, rank, width);
-    }
-
-    double strip = (double)core * (double)ds_plan_landmarks(core, rank);
-    return (double)options->seeds * per_seed +
-           strip_products * strip * (DS_STORED_ENTRY_WORK + 2 * (double)width);
-}
-
-double ds_plan_grid_race_work(size_t rows, const ds_fit_options *options)
-{
-    const double finalists = 2, skipped = rows > DS_CORE ? 0 : 2;
-    double dropped = DS_MAX((double)options->alpha_count - finalists - skipped, 0);
-
-    return dropped * ds_plan_race_work(rows, options, 1) +
-           finalists * ds_plan_race_work(rows, options, DS_MOST_STAGES);
-}
-
-double ds_plan_finish_work(size_t rows, size_t columns, const ds_fit_options *options, double alpha)
-{
-    size_t core = DS_MIN(rows, (size_t)DS_CORE);
-    size_t width = ds_plan_sketch_width(core, options->rank);
-    double placing = ds_plan_placing_work(rows - core, columns, options);
-    if (alpha < DS_FLAT_ALPHA)
-        return placing + ds_plan_flat_work(core, DS_STORED_ENTRY_WORK, options);
-
-    double entry_work = ds_plan_entry_work(core, columns, wanted_tiles(rows, columns, false));
-    double steps = DS_STEPS_BEFORE_LOOK + DS_STEPS_AFTER_LOOK;
-    double stepping = steps * (double)options->seeds * ds_plan_step_work(core, options->rank, width);
-
-    return placing + stepping + ds_plan_pass_work(core, entry_work, (double)width) +
-           look_work(core, entry_work, options, 0.5);
-}
-
-/* On the networks tried, the spectrum is flat up to α = 0.2, the default grid skips up to 0.3, and it stops
- * early from 0.6. */
-double ds_plan_alpha_work(size_t rows, double entry_work, const ds_fit_options *options, double alpha)
-{
-    bool flat = alpha < DS_FLAT_ALPHA;
-    bool narrow = alpha < 0.35;
-    bool wide = alpha > 0.55;
-
-    if (options->solver == DS_SOLVER_BSUM) {
-        double sweeps = narrow ? 200 : 1800;
-        return (double)options->seeds * sweeps * ds_plan_sweep_work(rows, entry_work, options->rank);
-    }
-
-    double moments = ds_plan_pass_work(rows, entry_work, 0);
-    if (options->may_skip && flat)
-        return moments;
-
-    double passes = alpha > DS_SHARED_ALPHA ? 1 : 1 + DS_POWER_STEPS;
-    double width = (double)ds_plan_sketch_width(rows, options->rank);
-    double sketched = moments + passes * ds_plan_pass_work(rows, entry_work, width);
-    if (options->may_skip && narrow)
-        return sketched;
-    if (flat)
-        return sketched + ds_plan_flat_work(rows, entry_work, options);
-
-    double rounds = options->may_skip && wide ? 0.5 : TYPICAL_ROUNDS;
-    return sketched + sketched_work(rows, entry_work, options, rounds);
 }

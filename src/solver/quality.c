@@ -53,16 +53,12 @@ static void find_gains(double *gains, const ds_operator *kernel, ds_panels w, co
     }
 }
 
-static bool measure(ds_quality *quality, ds_operator *kernel, size_t count, const ds_panels *w,
-                    ds_arena *scratch, ds_error *err)
+static bool judge_forms(ds_quality *quality, const ds_operator *kernel, size_t count, const ds_panels *w,
+                        const double *forms, ds_arena *scratch, ds_error *err)
 {
     size_t rank = w->width;
     double *gram = ds_new(scratch, double, (rank * rank), err);
     if (!gram)
-        return false;
-
-    double *forms = ds_few(scratch, double, (count * rank));
-    if (!ds_operator_forms(kernel, count, w, forms, &kernel->moments, err))
         return false;
 
     double residual = 0;
@@ -87,7 +83,34 @@ bool ds_quality_measure(ds_quality *quality, ds_operator *kernel, size_t count, 
     *quality = (ds_quality){.delta_r2 = ds_few(arena, double, (count * w->width))};
 
     ds_arena scratch = {0};
-    bool ok = measure(quality, kernel, count, w, &scratch, err);
+    double *forms = ds_few(&scratch, double, (count * w->width));
+    bool ok = ds_operator_forms(kernel, count, w, forms, &kernel->moments, err);
+    if (ok)
+        ok = judge_forms(quality, kernel, count, w, forms, &scratch, err);
+
+    ds_arena_free(&scratch);
+    return ok;
+}
+
+bool ds_quality_of_forms(ds_quality *quality, ds_operator *kernel, ds_form_estimates forms, size_t count,
+                         const ds_panels *w, ds_arena *arena, ds_error *err)
+{
+    /* The sketch is in float32, and its rounding does not shrink with the kernel's variance. */
+    const double rounding_share = 1e-7, largest_error = 5e-5;
+
+    double rounding = rounding_share * kernel->moments.squares;
+    *quality = (ds_quality){
+        .delta_r2 = ds_few(arena, double, (count * w->width)),
+        .explained_error = 2 * hypot(forms.total_error, rounding) / kernel->moments.variation,
+        .delta_r2_error = hypot(forms.column_error, rounding) / pair_variation(kernel),
+    };
+
+    bool is_precise = quality->explained_error <= largest_error && quality->delta_r2_error <= largest_error;
+    if (!is_precise)
+        return ds_quality_measure(quality, kernel, count, w, arena, err);
+
+    ds_arena scratch = {0};
+    bool ok = judge_forms(quality, kernel, count, w, forms.values, &scratch, err);
 
     ds_arena_free(&scratch);
     return ok;

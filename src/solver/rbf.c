@@ -5,6 +5,7 @@
 
 #include "base/small.h"
 #include "solver/plan.h"
+#include "solver/work.h"
 
 typedef struct {
     const ds_distances *distances;

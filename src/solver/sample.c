@@ -7,15 +7,6 @@
 #include "base/random.h"
 #include "base/small.h"
 #include "math/blas.h"
-#include "solver/descent.h"
-
-typedef struct {
-    ds_arena arena;
-    size_t size;
-    size_t *rows;
-    float *scales;
-    ds_panels factor, *w;
-} sample;
 
 /* Ridge leverage (Alaoui and Mahoney 2015) is high in a small group of images that could earn a column of its
  * own, and that a uniform sample would miss. Returns the sum. */
@@ -42,7 +33,7 @@ static double find_leverage(const ds_sketch *sketch, size_t rank, double *levera
 
 /* Half by leverage and half evenly. The draws are the same at every call, so a larger sample contains a
  * smaller one. */
-static bool draw_rows(sample *drawn, const ds_sketch *sketch, size_t images, size_t rank, size_t wanted,
+static bool draw_rows(ds_sample *drawn, const ds_sketch *sketch, size_t images, size_t rank, size_t wanted,
                       ds_error *err)
 {
     double *leverage = ds_new(&drawn->arena, double, ds_whole_lines(images), err);
@@ -56,6 +47,8 @@ static bool draw_rows(sample *drawn, const ds_sketch *sketch, size_t images, siz
 
     for (size_t row = 0; row < images; row++) {
         double chance = fmin(1, (double)wanted * (leverage[row] / all + 1 / (double)images) / 2);
+        if (wanted >= images)
+            chance = 1;
         if (ds_random_uniform(&random) >= chance)
             continue;
 
@@ -66,28 +59,53 @@ static bool draw_rows(sample *drawn, const ds_sketch *sketch, size_t images, siz
     return true;
 }
 
-static bool gather(sample *drawn, ds_panels *out, ds_panels in, ds_error *err)
+static void gather(const ds_sample *drawn, ds_panels out, ds_panels in)
 {
-    if (!ds_panels_new(out, drawn->size, in.width, &drawn->arena, err))
-        return false;
-
     for (size_t i = 0; i < drawn->size; i++)
         for (size_t j = 0; j < in.width; j++)
-            *ds_panels_at(*out, i, j) = drawn->scales[i] * *ds_panels_at(in, drawn->rows[i], j);
-    return true;
+            *ds_panels_at(out, i, j) = drawn->scales[i] * *ds_panels_at(in, drawn->rows[i], j);
 }
 
-/* Predicts W from F by least squares on the sample. The next step clips what comes out negative. */
-static bool extend(sample *drawn, ds_panels factor, size_t count, const ds_panels *w, ds_pool *pool,
-                   ds_error *err)
+bool ds_sample_draw(ds_sample *drawn, const ds_operator *kernel, const ds_sketch *sketch, size_t wanted,
+                    const ds_fit_options *options, ds_error *err)
+{
+    *drawn = (ds_sample){.seeds = options->seeds};
+    if (!draw_rows(drawn, sketch, kernel->rows, options->rank, wanted, err))
+        return false;
+
+    if (!ds_panels_new(&drawn->factor, drawn->size, sketch->factor.width, &drawn->arena, err))
+        return false;
+    gather(drawn, drawn->factor, sketch->factor);
+
+    drawn->w = ds_panels_new_set(drawn->seeds, drawn->size, options->rank, &drawn->arena, err);
+    return drawn->w != NULL;
+}
+
+void ds_sample_take(const ds_sample *drawn, const ds_panels *w)
+{
+    for (size_t seed = 0; seed < drawn->seeds; seed++)
+        gather(drawn, drawn->w[seed], w[seed]);
+}
+
+void ds_sample_weigh(const ds_sample *drawn)
+{
+    for (size_t seed = 0; seed < drawn->seeds; seed++)
+        for (size_t i = 0; i < drawn->size; i++)
+            for (size_t j = 0; j < drawn->w->width; j++)
+                *ds_panels_at(drawn->w[seed], i, j) *= drawn->scales[i];
+}
+
+/* By least squares on the sample. */
+static bool predict(const ds_sample *drawn, ds_panels factor, const ds_panels *w, ds_pool *pool,
+                    ds_arena *arena, ds_error *err)
 {
     const double resolved_share = 1e-9;
     size_t width = factor.width;
     size_t rank = w->width;
 
-    double *root = ds_new(&drawn->arena, double, (width * width), err);
-    double *weights = ds_new(&drawn->arena, double, (rank * width), err);
-    double *half = ds_new(&drawn->arena, double, (rank * width), err);
+    double *root = ds_new(arena, double, (width * width), err);
+    double *weights = ds_new(arena, double, (rank * width), err);
+    double *half = ds_new(arena, double, (rank * width), err);
     if (!root || !weights || !half)
         return false;
 
@@ -98,46 +116,24 @@ static bool extend(sample *drawn, ds_panels factor, size_t count, const ds_panel
         return false;
     size_t kept = spectrum.kept;
 
-    for (size_t i = 0; i < count; i++) {
-        if (!ds_panels_cross(weights, drawn->w[i], drawn->factor, pool, err))
+    for (size_t seed = 0; seed < drawn->seeds; seed++) {
+        if (!ds_panels_cross(weights, drawn->w[seed], drawn->factor, pool, err))
             return false;
 
         ds_dgemm(DS_A_BT, rank, kept, width, 1, weights, width, root, width, 0, half, kept);
         ds_dgemm(DS_A_B, rank, width, kept, 1, half, kept, root, width, 0, weights, width);
-        if (!ds_panels_mix(w[i], factor, weights, false, pool, err))
+        if (!ds_panels_mix(w[seed], factor, weights, false, pool, err))
             return false;
     }
     return true;
 }
 
-static bool fit_sample(sample *drawn, const ds_operator *kernel, const ds_sketch *sketch,
-                       ds_sample_stage stage, size_t count, const ds_panels *w, ds_error *err)
+bool ds_sample_extend(const ds_sample *drawn, ds_panels factor, const ds_panels *w, ds_pool *pool,
+                      ds_error *err)
 {
-    if (!draw_rows(drawn, sketch, kernel->rows, w->width, stage.rows, err))
-        return false;
+    ds_arena arena = {0};
+    bool ok = predict(drawn, factor, w, pool, &arena, err);
 
-    if (!gather(drawn, &drawn->factor, sketch->factor, err))
-        return false;
-    drawn->w = ds_few(&drawn->arena, ds_panels, count);
-    for (size_t i = 0; i < count; i++)
-        if (!gather(drawn, &drawn->w[i], w[i], err))
-            return false;
-
-    ds_descent descent = {.kernel = kernel, .factor = drawn->factor, .count = count};
-    if (!ds_descent_start(&descent, drawn->w, stage.steps_before, &drawn->arena, err))
-        return false;
-    if (!ds_descent_advance(&descent, stage.steps, err))
-        return false;
-
-    return extend(drawn, sketch->factor, count, w, kernel->pool, err);
-}
-
-bool ds_sample_fit(const ds_operator *kernel, const ds_sketch *sketch, ds_sample_stage stage, size_t count,
-                   const ds_panels *w, ds_error *err)
-{
-    sample drawn = {0};
-    bool ok = fit_sample(&drawn, kernel, sketch, stage, count, w, err);
-
-    ds_arena_free(&drawn.arena);
+    ds_arena_free(&arena);
     return ok;
 }

@@ -1,18 +1,32 @@
-/* Steps on a weighted sample of the images, which cost a fraction of steps on all and lead to nearly the same
+/* A weighted sample of the images. Steps on it cost a fraction of steps on all, and lead to nearly the same
  * place. */
 #ifndef DIMSCOPE_SOLVER_SAMPLE_H
 #define DIMSCOPE_SOLVER_SAMPLE_H
 
+#include "dimscope/method/fit_options.h"
 #include "solver/sketch.h"
 
 typedef struct {
-    size_t rows; /* about how many to draw */
-    size_t steps;
-    size_t steps_before; /* that led to `w` */
-} ds_sample_stage;
+    ds_arena arena;
+    size_t size, seeds;
+    size_t *rows;
+    float *scales;
+    ds_panels factor; /* the sketch's, weighted */
+    ds_panels *w;     /* per seed, weighted likewise */
+} ds_sample;
 
-/* Fits the sketch on one sample for all `count` matrices, and extends each result to every image. */
-bool ds_sample_fit(const ds_operator *kernel, const ds_sketch *sketch, ds_sample_stage stage, size_t count,
-                   const ds_panels *w, ds_error *err);
+/* Draws about `wanted` of the kernel's rows, with loadings of 0. Free the arena, also after a failure. */
+bool ds_sample_draw(ds_sample *drawn, const ds_operator *kernel, const ds_sketch *sketch, size_t wanted,
+                    const ds_fit_options *options, ds_error *err);
+
+/* Takes the loadings from those of all images. */
+void ds_sample_take(const ds_sample *drawn, const ds_panels *w);
+/* Weights loadings that were written without weights. */
+void ds_sample_weigh(const ds_sample *drawn);
+
+/* Predicts each seed's loadings for any rows of the sketch's factor, weighted or not. Some come out negative,
+ * which the next step mends. */
+bool ds_sample_extend(const ds_sample *drawn, ds_panels factor, const ds_panels *w, ds_pool *pool,
+                      ds_error *err);
 
 #endif

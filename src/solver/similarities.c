@@ -1,9 +1,9 @@
 /* The fit of a similarity matrix, which has no bandwidth to choose. */
 #include <math.h>
 
-#include "solver/plan.h"
 #include "solver/trial.h"
 #include "solver/triangle.h"
+#include "solver/work.h"
 
 static void scale_back(ds_fit *fit, const ds_triangle *triangle)
 {
@@ -46,6 +46,6 @@ bool ds_fit_similarities(ds_fit *fit, const ds_feature_source *matrix, const ds_
     ds_kernel_trial trial = {.options = options};
     bool ok = fit_matrix(fit, matrix, &trial, pool, progress, err);
 
-    ds_arena_free(&trial.arena);
+    ds_trial_free(&trial);
     return ok;
 }

@@ -95,14 +95,11 @@ static bool find_shared_basis(ds_shared_basis *shared, size_t rank, workspace wo
     return find_basis(shared->guide, &shared->columns, rank, work, err);
 }
 
-/* F = SQ·(QᵀSQ)^−½ for a basis Q, turned so that its columns are orthogonal. */
-static bool find_factor(ds_sketch *sketch, const ds_operator *kernel, ds_panels basis, workspace work,
-                        ds_error *err)
+/* F = SQ·(QᵀSQ)^−½ for a basis Q, turned so that its columns are orthogonal. `work` holds SQ. */
+static bool factor_of_product(ds_sketch *sketch, const ds_operator *kernel, ds_panels basis, workspace work,
+                              ds_error *err)
 {
     size_t n = basis.width;
-    work.product.width = n;
-    if (!multiply(kernel, work.product, basis, err))
-        return false;
 
     ds_spectrum spectrum;
     if (!ds_panels_cross(work.root, basis, work.product, kernel->pool, err))
@@ -127,6 +124,15 @@ static bool find_factor(ds_sketch *sketch, const ds_operator *kernel, ds_panels 
     sketch->factor.width = kept;
     ds_dgemm(DS_A_B, kept, n, kept, 1, work.gram, kept, work.root, n, 0, work.half, n);
     return ds_panels_mix(sketch->factor, work.product, work.half, false, kernel->pool, err);
+}
+
+static bool find_factor(ds_sketch *sketch, const ds_operator *kernel, ds_panels basis, workspace work,
+                        ds_error *err)
+{
+    work.product.width = basis.width;
+    if (!multiply(kernel, work.product, basis, err))
+        return false;
+    return factor_of_product(sketch, kernel, basis, work, err);
 }
 
 /* Every step pays for every column of F, and the corrections make up for faint ones. */
@@ -192,8 +198,7 @@ static void join_columns(ds_panels joint, size_t first, ds_panels part, float we
             ds_panel(joint, i)[first * DS_LANES + j] = weight * ds_panel(part, i)[j];
 }
 
-/* F becomes an orthonormal basis of the embeddings' leading directions, and of its own where they leave room.
- */
+/* The embeddings' leading directions, and those of F where they leave room. */
 static bool find_joint_basis(ds_sketch *sketch, size_t count, const ds_panels *w, ds_pool *pool,
                              ds_arena *arena, ds_error *err)
 {
@@ -217,26 +222,35 @@ static bool find_joint_basis(ds_sketch *sketch, size_t count, const ds_panels *w
     if (!ds_inverse_root(gram, width, 0, TRUSTED_SHARE * TRUSTED_SHARE, &spectrum, err))
         return false;
 
-    sketch->factor.width = DS_MIN(spectrum.kept, sketch->width);
-    return ds_panels_mix(sketch->factor, joint, gram, false, pool, err);
+    sketch->basis.width = DS_MIN(spectrum.kept, sketch->width);
+    return ds_panels_mix(sketch->basis, joint, gram, false, pool, err);
 }
 
-bool ds_sketch_renew(ds_sketch *sketch, const ds_operator *kernel, size_t count, const ds_panels *w,
-                     ds_error *err)
+static bool factor_of_basis(ds_sketch *sketch, ds_operator *kernel, ds_arena *scratch, ds_error *err)
 {
+    workspace work;
+    if (!make_workspace(&work, kernel->rows, sketch->basis.width, scratch, err))
+        return false;
+    if (!ds_operator_multiply_and_sum(kernel, work.product, sketch->basis, err))
+        return false;
+
+    for (size_t i = 0; i < sketch->width; i++)
+        sketch->values[i] = 0;
+    return factor_of_product(sketch, kernel, sketch->basis, work, err);
+}
+
+bool ds_sketch_renew(ds_sketch *sketch, ds_operator *kernel, size_t count, const ds_panels *w,
+                     ds_arena *arena, ds_error *err)
+{
+    if (!sketch->basis.values && !ds_panels_new(&sketch->basis, kernel->rows, sketch->width, arena, err))
+        return false;
+
     ds_arena scratch = {0};
     bool ok = find_joint_basis(sketch, count, w, kernel->pool, &scratch, err);
     ds_arena_free(&scratch);
 
-    for (size_t i = 0; i < sketch->width; i++)
-        sketch->values[i] = 0;
-
-    workspace work;
     if (ok)
-        ok = make_workspace(&work, kernel->rows, sketch->width, &scratch, err);
-    if (ok)
-        ok = find_factor(sketch, kernel, sketch->factor, work, err);
-
+        ok = factor_of_basis(sketch, kernel, &scratch, err);
     ds_arena_free(&scratch);
     return ok;
 }

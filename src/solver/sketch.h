@@ -7,6 +7,7 @@
 /* S ≈ FFᵀ, and S − FFᵀ is positive semidefinite. */
 typedef struct {
     ds_panels factor; /* F: orthogonal columns, without those too faint to matter */
+    ds_panels basis;  /* of a renewed sketch: orthonormal columns Q for which FFᵀQ = SQ */
     size_t width;     /* what was asked for */
     double *values;   /* the leading eigenvalues of S or a little less, falling; 0 where they are noise */
     double noise;     /* eigenvalues below this cannot be trusted in float32 */
@@ -34,9 +35,9 @@ bool ds_sketch_make(ds_sketch *sketch, const ds_operator *kernel, size_t rank, d
                     ds_arena *arena, ds_error *err);
 
 /* Makes the sketch anew with one product by the whole kernel, so that it is exact on the directions that
- * `count` embeddings use most. */
-bool ds_sketch_renew(ds_sketch *sketch, const ds_operator *kernel, size_t count, const ds_panels *w,
-                     ds_error *err);
+ * `count` embeddings use most. The kernel's moments become exact too. */
+bool ds_sketch_renew(ds_sketch *sketch, ds_operator *kernel, size_t count, const ds_panels *w,
+                     ds_arena *arena, ds_error *err);
 
 /* No embedding of this rank explains more of the variance. `sketch` may be NULL, for a looser bound. */
 double ds_variance_bound(const ds_operator *kernel, const ds_sketch *sketch, size_t rank);

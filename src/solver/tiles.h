@@ -49,10 +49,17 @@ static inline size_t ds_tile_count(size_t rows)
     return ds_tile_index((ds_tile_place){0, ds_block_count(rows)});
 }
 
-/* Another order of the triangle: all tiles of the first block, then those of the second, and so on. */
+/* Another order of the triangle: the tiles next to the diagonal, then the other tiles of the first block, of
+ * the second, and so on. */
 static inline size_t ds_strip_index(size_t rows, ds_tile_place place)
 {
-    return place.down * ds_block_count(rows) - place.down * (place.down + 1) / 2 + place.across;
+    size_t blocks = ds_block_count(rows);
+    if (place.across == place.down + 1)
+        return place.down;
+
+    size_t by_rows = place.down * blocks - place.down * (place.down + 1) / 2 + place.across;
+    size_t moved_ahead = ds_tile_is_diagonal(place) ? place.down : place.down + 1;
+    return blocks - 1 + by_rows - moved_ahead;
 }
 
 /* In all tiles of the triangle, stored end to end, for row ≤ column. */

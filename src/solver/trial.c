@@ -1,6 +1,5 @@
 #include "solver/trial.h"
 
-#include <gsl/gsl_rng.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -8,49 +7,25 @@
 #include "base/small.h"
 #include "solver/placing.h"
 #include "solver/plan.h"
+#include "solver/starts.h"
+#include "solver/work.h"
 
-/* As NumPy's RandomState.rand makes it, from 53 bits. */
-static double draw_uniform(gsl_rng *twister)
-{
-    uint64_t high = gsl_rng_get(twister) >> 5;
-    uint64_t low = gsl_rng_get(twister) >> 6;
-    return (double)(high << 26 | low) * 0x1p-53;
-}
-
-/* The mean, which the start is to have, unless negative entries leave too little of it. */
-static double typical_entry(const ds_kernel_trial *trial)
-{
-    const double least_share = 0.01;
-    const ds_operator *kernel = trial->kernel;
-    const ds_kernel_moments *moments = trial->observed ? &trial->observed->moments : &kernel->moments;
-
-    if (kernel->semidefinite)
-        return moments->mean;
-    return fmax(moments->mean, least_share * sqrt(moments->variation) / (double)kernel->rows);
-}
-
-/* With --seed 0, these are the starts of pysrf's random_state 0, 1, … */
-static bool draw_starts(ds_kernel_trial *trial, ds_error *err)
+static bool make_embeddings(ds_kernel_trial *trial, ds_error *err)
 {
     const ds_fit_options *options = trial->options;
-    size_t rows = trial->kernel->rows;
 
-    trial->w = ds_panels_new_set(options->seeds, rows, options->rank, &trial->arena, err);
-    if (!trial->w)
+    trial->w = ds_panels_new_set(options->seeds, trial->kernel->rows, options->rank, &trial->arena, err);
+    return trial->w != NULL;
+}
+
+static bool draw_starts(ds_kernel_trial *trial, ds_error *err)
+{
+    const ds_operator *kernel = trial->kernel;
+    const ds_kernel_moments *moments = trial->observed ? &trial->observed->moments : &kernel->moments;
+    if (!make_embeddings(trial, err))
         return false;
 
-    gsl_rng twister = {gsl_rng_mt19937, ds_small_alloc(&trial->arena, 1, gsl_rng_mt19937->size)};
-    uint64_t first_state = (options->seed ^ options->seed >> 32) * DS_MAX_SEEDS;
-    double top = sqrt(typical_entry(trial) / (double)options->rank);
-
-    for (size_t seed = 0; seed < options->seeds; seed++) {
-        /* GSL reads the low 32 bits, but replaces a seed of 0. */
-        gsl_rng_set(&twister, (first_state + seed) | 1UL << 32);
-
-        for (size_t row = 0; row < rows; row++)
-            for (size_t j = 0; j < options->rank; j++)
-                *ds_panels_at(trial->w[seed], row, j) = (float)(draw_uniform(&twister) * top);
-    }
+    ds_starts_draw(trial->w, kernel->rows, kernel, moments, trial->options);
     return true;
 }
 
@@ -78,6 +53,9 @@ static bool measure_quality(ds_kernel_trial *trial, const ds_operator *kernel, d
     if (kernel != trial->kernel)
         return ds_quality_estimate(&trial->quality, kernel, kernel->rows, seeds, trial->w, &trial->arena,
                                    err);
+    if (trial->forms.values)
+        return ds_quality_of_forms(&trial->quality, trial->kernel, trial->forms, seeds, trial->w,
+                                   &trial->arena, err);
     return ds_quality_measure(&trial->quality, trial->kernel, seeds, trial->w, &trial->arena, err);
 }
 
@@ -167,41 +145,41 @@ bool ds_trial_begin(ds_kernel_trial *trial, ds_error *err)
         return false;
     if (cannot_win(trial, &trial->sketch))
         return true;
-    return draw_starts(trial, err);
+
+    trial->has_begun = true;
+    if (!kernel->order)
+        return true;
+    return ds_search_start(&trial->search, kernel, &trial->sketch, trial->options, NULL, err);
 }
 
-/* Measures copies, so that a trial ends the same whether or not it was compared with others on the way. */
+/* On the first images, which are a sample for all bandwidths alike. The search itself is left as it is, so
+ * that a trial ends the same whether or not it was compared with others on the way. */
 static bool measure_search(ds_kernel_trial *trial, ds_arena *scratch, ds_error *err)
 {
-    const size_t most_rows = 8192;
-    const ds_operator *kernel = trial->kernel;
     size_t seeds = trial->options->seeds;
+    ds_operator part = *trial->kernel;
+    part.rows = DS_RACE_ROWS;
 
-    ds_panels *w = ds_panels_new_set(seeds, kernel->rows, trial->options->rank, scratch, err);
+    ds_panels *w = ds_panels_new_set(seeds, part.rows, trial->options->rank, scratch, err);
     if (!w)
         return false;
-    for (size_t seed = 0; seed < seeds; seed++)
-        ds_panels_copy(w[seed], trial->w[seed]);
-
-    if (!ds_search_steps(trial, w, 1, err))
+    if (!ds_search_extend(&trial->search, w, err))
         return false;
 
-    ds_operator part = *kernel;
-    part.rows = DS_MIN(kernel->rows, most_rows);
-    for (size_t seed = 0; seed < seeds; seed++) {
-        w[seed].count = ds_pieces(part.rows, DS_LANES);
-        drop_dust(w[seed], part.rows);
-    }
-
-    if (!ds_quality_estimate(&trial->quality, &part, trial->whole->rows, seeds, w, &trial->arena, err))
+    ds_panels factor = ds_panels_part(trial->sketch.factor, 0, w->count);
+    ds_descent descent = {.kernel = &part, .factor = factor, .count = seeds};
+    if (!ds_descent_run(descent, w, trial->search.steps, 1, err))
         return false;
-    return ds_agreement_measure(&trial->agreement, part.rows, seeds, w, kernel->pool, &trial->arena, err);
+
+    if (!ds_quality_estimate(&trial->quality, &part, trial->whole->rows, seeds, w, scratch, err))
+        return false;
+    return ds_agreement_measure(&trial->agreement, part.rows, seeds, w, part.pool, scratch, err);
 }
 
 bool ds_trial_advance(ds_kernel_trial *trial, ds_error *err)
 {
-    size_t sample = ds_plan_search(trial->kernel->rows, trial->options->rank).rows[trial->stages_done];
-    if (!ds_search_sample(trial, err))
+    size_t sample = trial->search.plan.rows[trial->search.legs_done];
+    if (!ds_search_next_leg(&trial->search, err))
         return false;
 
     ds_arena scratch = {0};
@@ -213,17 +191,29 @@ bool ds_trial_advance(ds_kernel_trial *trial, ds_error *err)
     return ok;
 }
 
-static bool run_fast(ds_kernel_trial *trial, ds_error *err)
+static bool solve_begun(ds_kernel_trial *trial, ds_error *err)
 {
-    if (!trial->w && !ds_trial_begin(trial, err))
-        return false;
-    if (!trial->w)
-        return true;
+    if (trial->kernel->order && ds_sketch_is_usable(&trial->sketch)) {
+        if (!make_embeddings(trial, err))
+            return false;
+        return ds_solve_from_landmarks(trial, err);
+    }
 
     /* A search on a sketch that cannot stand in for the kernel served only to compare. */
-    if (trial->stages_done > 0 && !ds_sketch_is_usable(&trial->sketch) && !draw_starts(trial, err))
+    ds_search_free(&trial->search);
+    if (!draw_starts(trial, err))
         return false;
-    if (!ds_solve_fast(trial, &trial->sketch, err))
+    return ds_solve_fast(trial, &trial->sketch, err);
+}
+
+static bool run_fast(ds_kernel_trial *trial, ds_error *err)
+{
+    if (!trial->has_begun && !ds_trial_begin(trial, err))
+        return false;
+    if (!trial->has_begun)
+        return true;
+
+    if (!solve_begun(trial, err))
         return false;
     return measure(trial, err);
 }
@@ -281,6 +271,7 @@ void ds_trial_free(ds_kernel_trial *trial)
     for (size_t seed = 0; trial->w_arenas && seed < trial->options->seeds; seed++)
         ds_arena_free(&trial->w_arenas[seed]);
 
+    ds_search_free(&trial->search);
     ds_arena_free(&trial->arena);
     *trial = (ds_kernel_trial){0};
 }

@@ -5,7 +5,7 @@
 #include "base/small.h"
 #include "solver/centre.h"
 #include "solver/distances.h"
-#include "solver/plan.h"
+#include "solver/work.h"
 
 static int choose_exponent(double largest, ds_source_kind kind)
 {

@@ -201,41 +201,79 @@ TARGET static void extrapolate(float *change, const float *w, size_t lines, floa
         store(change + i, larger(fused(splat(momentum), load(change + i), load(w + i)), splat(least)));
 }
 
-INLINE void add_line(vector sums[PER_LINE], float weight, const float *line)
+INLINE void add_scaled(vector sums[ACROSS], float weight, const vector line[ACROSS])
 {
     UNROLL
-    for (size_t v = 0; v < PER_LINE; v++)
-        sums[v] = fused(splat(weight), load(line + v * WIDTH), sums[v]);
+    for (size_t v = 0; v < ACROSS; v++)
+        sums[v] = fused(splat(weight), line[v], sums[v]);
+}
+
+/* The line that a pass visits after `count` others. */
+INLINE size_t in_turn(bool backward, size_t count, size_t rank)
+{
+    return backward ? rank - 1 - count : count;
+}
+
+/* Part of `down` lines of a pass, from its `first` on. The lines before them are summed for all at once. */
+INLINE void relax_block(bool backward, size_t down, size_t first, size_t lane, ds_descent_panel panel,
+                        const float *hessian, size_t rank)
+{
+    float *steps = panel.scratch + lane;
+    float *slopes = steps + rank * DS_LANES;
+    const float *rows[DOWN];
+    vector visited[DOWN][ACROSS];
+
+    UNROLL
+    for (size_t i = 0; i < down; i++) {
+        rows[i] = hessian + in_turn(backward, first + i, rank) * rank;
+        UNROLL
+        for (size_t v = 0; v < ACROSS; v++)
+            visited[i][v] = splat(0);
+    }
+
+    for (size_t n = 0; n < first; n++) {
+        size_t k = in_turn(backward, n, rank);
+        vector line[ACROSS];
+        UNROLL
+        for (size_t v = 0; v < ACROSS; v++)
+            line[v] = load(steps + k * DS_LANES + v * WIDTH);
+
+        UNROLL
+        for (size_t i = 0; i < down; i++)
+            add_scaled(visited[i], rows[i][k], line);
+    }
+
+    UNROLL
+    for (size_t i = 0; i < down; i++) {
+        size_t j = in_turn(backward, first + i, rank);
+        vector reach = splat(-1 / rows[i][j]);
+
+        vector line[ACROSS];
+        UNROLL
+        for (size_t v = 0; v < ACROSS; v++) {
+            size_t at = j * DS_LANES + v * WIDTH;
+            vector free_step = (visited[i][v] + load(slopes + at)) * reach;
+            line[v] = larger(free_step, -load(panel.ahead + lane + at));
+            store(steps + at, line[v]);
+            store(slopes + at, visited[i][v] + load(panel.gradient + lane + at));
+        }
+
+        UNROLL
+        for (size_t later = i + 1; later < down; later++)
+            add_scaled(visited[later], rows[later][j], line);
+    }
 }
 
 /* A line's slope is the gradient plus a sum over the lines on either side. The sum on the side not yet
  * visited is left from the pass before, so a pass costs half a product with the Hessian. */
 INLINE void relax_pass(bool backward, ds_descent_panel panel, const float *hessian, size_t rank)
 {
-    float *steps = panel.scratch;
-    float *slopes = panel.scratch + rank * DS_LANES;
-
-    for (size_t i = 0; i < rank; i++) {
-        size_t j = backward ? rank - 1 - i : i;
-        const float *row = hessian + j * rank;
-        vector reach = splat(-1 / row[j]);
-
-        vector visited[PER_LINE];
-        UNROLL
-        for (size_t v = 0; v < PER_LINE; v++)
-            visited[v] = splat(0);
-        for (size_t n = 0; n < i; n++) {
-            size_t k = backward ? rank - 1 - n : n;
-            add_line(visited, row[k], steps + k * DS_LANES);
-        }
-
-        UNROLL
-        for (size_t v = 0; v < PER_LINE; v++) {
-            size_t at = j * DS_LANES + v * WIDTH;
-            vector free_step = (visited[v] + load(slopes + at)) * reach;
-            store(steps + at, larger(free_step, -load(panel.ahead + at)));
-            store(slopes + at, visited[v] + load(panel.gradient + at));
-        }
+    for (size_t lane = 0; lane < DS_LANES; lane += (size_t)ACROSS * WIDTH) {
+        size_t first = 0;
+        for (; first < rank % DOWN; first++)
+            relax_block(backward, 1, first, lane, panel, hessian, rank);
+        for (; first < rank; first += DOWN)
+            relax_block(backward, DOWN, first, lane, panel, hessian, rank);
     }
 }
 
@@ -367,14 +405,14 @@ TARGET static double pull(ds_pair_run run, ds_pair_rows rows)
 }
 
 /* In squares of four by four, each of which two rounds of interleaving transpose. */
-TARGET static void transpose(float *out, const float *in)
+TARGET static void transpose(float *out, const float *in, size_t stride)
 {
     for (size_t i = 0; i < DS_LANES; i += 4) {
         for (size_t j = 0; j < DS_LANES; j += 4) {
             quad rows[4];
             UNROLL
             for (size_t k = 0; k < 4; k++)
-                memcpy(&rows[k], in + (i + k) * DS_LANES + j, sizeof(quad));
+                memcpy(&rows[k], in + (i + k) * stride + j, sizeof(quad));
 
             UNROLL
             for (size_t round = 0; round < 2; round++) {
@@ -390,6 +428,20 @@ TARGET static void transpose(float *out, const float *in)
                 memcpy(out + (j + k) * DS_LANES + i, &rows[k], sizeof(quad));
         }
     }
+}
+
+TARGET static bool add_norms(float *out, const float *products, const float *norms, float norm, float share)
+{
+    vector close = splat(0);
+
+    UNROLL
+    for (size_t at = 0; at < DS_LANES; at += WIDTH) {
+        vector both = load(norms + at) + norm;
+        vector squared = fused(splat(-2), load(products + at), both);
+        store(out + at, squared);
+        close += where(squared <= both * share, splat(1));
+    }
+    return total(close) > 0;
 }
 
 TARGET static float squared_distance(const float *a, const float *b, size_t count)
@@ -409,5 +461,6 @@ TARGET static float squared_distance(const float *a, const float *b, size_t coun
 
 #define VECTOR_LOOPS(name)                                                                                   \
     {                                                                                                        \
-        name, combine, cross, pair, extrapolate, relax, decay, copy, pull, transpose, squared_distance       \
+        name, combine, cross, pair, extrapolate, relax, decay, copy, pull, transpose, add_norms,             \
+            squared_distance                                                                                 \
     }

@@ -76,8 +76,10 @@ typedef struct {
     /* For each pair, with e the product of its two rows less its value, adds e times either row to the
      * gradient of the other. Returns the sum of e². */
     double (*pull)(ds_pair_run run, ds_pair_rows rows);
-    /* Of a square of DS_LANES lines. */
-    void (*transpose)(float *out, const float *in);
+    /* Of a square of DS_LANES lines, which in `in` are `stride` floats apart. */
+    void (*transpose)(float *out, const float *in, size_t stride);
+    /* Of one line: out = norms + norm − 2·products. Tells whether any is at most `share` of norms + norm. */
+    bool (*add_norms)(float *out, const float *products, const float *norms, float norm, float share);
     float (*squared_distance)(const float *a, const float *b, size_t count);
 } ds_vectors;
 

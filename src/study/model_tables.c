@@ -203,7 +203,7 @@ ds_table *ds_bandwidths_table(const ds_model *model, ds_arena *arena, ds_error *
         {"dropped_on_sample", "it lost on a sample of this many images, and has the measures from there",
          DS_COLUMN_INTEGER, 0},
         {"variance_error", "the standard error of an explained variance from sampled pairs", DS_COLUMN_NUMBER,
-         4},
+         6},
     };
     ds_table *table = ds_table_new(arena, columns, DS_COUNT(columns), err);
     if (!table)

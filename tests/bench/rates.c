@@ -7,6 +7,7 @@
 #include "solver/descent.h"
 #include "solver/plan.h"
 #include "solver/rbf.h"
+#include "solver/work.h"
 
 enum { ROWS = 7424, COLUMNS = 64, RANK = 50, SEEDS = 5, STEPS = 100, PRODUCTS = 3 };
 

@@ -1,5 +1,7 @@
 """Sets so large that the solver works from landmarks and samples, against NumPy."""
 
+import re
+
 import harness
 import numpy as np
 import pytest
@@ -31,11 +33,46 @@ def test_bandwidths_race_on_samples(tmp_path):
     curve = bandwidths(dimscope)
     dropped = curve.dropped_on_sample.notna()
     assert dropped.any() and not dropped[model["alpha"]]
-    assert (curve.variance_error.notna() == dropped).all()
+    assert (curve.variance_error[dropped] > 0).all()
     assert "the median has a standard error" in dimscope("info", "m").stdout
 
     _, alone = fit(dimscope, "--alpha", model["alpha"], "--threads", 3)
     np.testing.assert_array_equal(w, alone)
+
+
+@pytest.mark.parametrize("alpha", [0.3, 0.6])
+def test_measures_without_a_last_pass_are_those_of_the_whole_kernel(tmp_path, alpha):
+    x = harness.make_features(0, rows=6200)
+    dimscope = store_with(tmp_path, x)
+    model, w = fit(dimscope, "--rank", 6, "--seeds", 1, "--alpha", alpha)
+    error = bandwidths(dimscope).variance_error[alpha]
+    assert 0 < error < 5e-5
+
+    s = kernel_rows(x, slice(None), model["sigma"])
+    residual = s - w @ w.T
+    assert model["explained_variance"] == pytest.approx(1 - (residual**2).mean() / s.var(), abs=4 * error)
+
+    np.fill_diagonal(residual, 0)
+    own = (w**2).sum(axis=0) ** 2 - (w**4).sum(axis=0)
+    gains = 2 * (w * (residual @ w)).sum(axis=0) + own
+    off_diagonal = s[~np.eye(len(s), dtype=bool)]
+    found = [row["delta_r2"] for row in dimscope.table("list", "dims", "--sort", "dim")]
+    np.testing.assert_allclose(found, gains / (off_diagonal.var() * off_diagonal.size), atol=1e-5)
+
+    dimscope("export", "report", "out", "--stored")
+    methods = (tmp_path / "out" / "index.html").read_text()
+    assert "with a sample of the pairs" in methods and "random core" not in methods
+
+
+def test_the_estimate_is_a_range_where_only_the_fit_can_tell(tmp_path):
+    dimscope = store_with(tmp_path, harness.make_features(0, rows=6200))
+
+    def has_range(*options):
+        said = dimscope("compute", "--dry-run", *options)
+        return re.search(r"about \S+ to \S+ and", said.stdout + said.stderr) is not None
+
+    assert has_range("--alpha", 0.25) and has_range("--alpha", 0.25, "--solver", "bsum")
+    assert not has_range() and not has_range("--alpha", 0.5, "--solver", "bsum")
 
 
 def test_a_small_group_keeps_its_dimension(tmp_path):

@@ -138,15 +138,26 @@ static const char *describe_stages(const ds_compute_plan *stages, ds_arena *aren
     return ds_format(arena, "%zu kernel%s%s", stages->count, ds_plural(stages->count), then);
 }
 
+/* A range, where one figure could be out by more than a factor of two. */
+static const char *describe_time(const ds_compute_plan *stages, ds_arena *arena)
+{
+    double least = DS_MAX(stages->seconds - stages->seconds_sooner, 1);
+    double most = stages->seconds + stages->seconds_later;
+
+    if (most > 2 * least)
+        return ds_format(arena, "%s to %s", ds_duration_text(least).text, ds_duration_text(most).text);
+    return ds_format(arena, "%s", ds_duration_text(DS_MAX(stages->seconds, 1)).text);
+}
+
 static const char *summarize(const ds_job *job, const ds_compute_plan *stages)
 {
     size_t rank = job->study->rank;
     if (is_empty(stages))
         return ds_format(job->arena, "everything at rank %zu is up to date", rank);
 
-    return ds_format(
-        job->arena, "%s at rank %zu: about %s and %s of memory", describe_stages(stages, job->arena), rank,
-        ds_duration_text(DS_MAX(stages->seconds, 1)).text, ds_size_text(stages->peak_bytes).text);
+    return ds_format(job->arena, "%s at rank %zu: about %s and %s of memory",
+                     describe_stages(stages, job->arena), rank, describe_time(stages, job->arena),
+                     ds_size_text(stages->peak_bytes).text);
 }
 
 static bool others_are_active(const ds_study *study)

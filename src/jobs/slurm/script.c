@@ -27,7 +27,7 @@ static double longest_element_seconds(const ds_compute_plan *plan, size_t elemen
     for (size_t element = 0; element < elements; element++) {
         double seconds = 0;
         for (size_t i = element; i < plan->count; i += elements)
-            seconds += plan->work[i].seconds;
+            seconds += plan->work[i].most_seconds;
         longest = fmax(longest, seconds);
     }
     return longest;
