@@ -1,7 +1,9 @@
 /* A step from W, with k steps since the last restart:
  *   Y = max(W + k/(k+3)·(W − W before), tiny), G = YᵀY, g = YG − SY, H = 1.6·G;
  *   each row moves by a d that reduces g·d + ½dᵀHd over Y + d ≥ 0;
- *   k returns to 0 if the move went uphill (O'Donoghue and Candès 2015). */
+ *   k returns to 0 if the move went uphill (O'Donoghue and Candès 2015).
+ * That takes three passes over the images. A calm seed on a sketch makes them one, a chunk at a time while it
+ * is in the cache, on the guess that neither H nor k will need mending. */
 #include "solver/descent.h"
 
 #include <math.h>
@@ -23,6 +25,7 @@ typedef struct {
     const ds_vectors *vectors;
     ds_seed *seeds;
     size_t count, rank, chunks;
+    bool has_next_step;
 } group;
 
 static ds_panels chunk_of(ds_panels matrix, size_t chunk)
@@ -47,18 +50,14 @@ static float *gram_of(const group *job, const ds_seed *seed)
 }
 
 /* Makes a chunk of Y, and its part of FᵀY, EᵀY and G. */
-static void look_ahead(void *context, size_t index, size_t thread)
+static void look_ahead(const group *job, const ds_seed *seed, size_t chunk, size_t momentum_steps)
 {
-    (void)thread;
-    const group *job = context;
-    const ds_seed *seed = &job->seeds[index / job->chunks];
-    size_t chunk = index % job->chunks;
     size_t rank = job->rank;
 
     ds_panels ahead = chunk_of(seed->ahead, chunk);
     ds_panels w = chunk_of(seed->w, chunk);
     size_t drag = job->descent->is_eager ? 1 : 3;
-    float momentum = (float)seed->momentum_steps / (float)(seed->momentum_steps + drag);
+    float momentum = (float)momentum_steps / (float)(momentum_steps + drag);
     for (size_t i = 0; i < ahead.count; i++)
         job->vectors->extrapolate(ds_panel(ahead, i), ds_panel(w, i), rank, momentum, TINY);
 
@@ -67,6 +66,16 @@ static void look_ahead(void *context, size_t index, size_t thread)
     job->vectors->cross(crossed, factor, ahead, false);
     job->vectors->cross(crossed + factor.width * rank, chunk_of(seed->correction, chunk), ahead, false);
     job->vectors->cross(crossed + sketch_width(job, seed) * rank, ahead, ahead, true);
+}
+
+static void first_pass(void *context, size_t index, size_t thread)
+{
+    (void)thread;
+    const group *job = context;
+    const ds_seed *seed = &job->seeds[index / job->chunks];
+
+    if (!seed->is_ahead)
+        look_ahead(job, seed, index % job->chunks, seed->momentum_steps);
 }
 
 /* Adds up the chunks, a line of weights at a time. */
@@ -120,12 +129,8 @@ static void gradient_from_product(const group *job, const ds_seed *seed, size_t 
     job->vectors->combine(out, job->rank, ds_panel(seed->ahead, panel), job->rank, gram, true);
 }
 
-static void find_gradient(void *context, size_t index, size_t thread)
+static void find_gradient(const group *job, const ds_seed *seed, size_t chunk)
 {
-    (void)thread;
-    const group *job = context;
-    const ds_seed *seed = &job->seeds[index / job->chunks];
-    size_t chunk = index % job->chunks;
     size_t rank = job->rank;
 
     double *sums = seed->by_column + chunk * 2 * rank;
@@ -144,6 +149,16 @@ static void find_gradient(void *context, size_t index, size_t thread)
     }
 }
 
+static void second_pass(void *context, size_t index, size_t thread)
+{
+    (void)thread;
+    const group *job = context;
+    const ds_seed *seed = &job->seeds[index / job->chunks];
+
+    if (!seed->is_calm)
+        find_gradient(job, seed, index % job->chunks);
+}
+
 static double total_of_chunks(const group *job, const ds_seed *seed, size_t entry)
 {
     double sum = 0;
@@ -152,10 +167,18 @@ static double total_of_chunks(const group *job, const ds_seed *seed, size_t entr
     return sum;
 }
 
+/* A column that moves far beside its own length diverges when the rank is above that of S. */
+static double curvature_for_safe_step(const group *job, const ds_seed *seed, size_t column)
+{
+    const double lengths_per_step = 0.25;
+    double squares = gram_of(job, seed)[column * job->rank + column];
+
+    return sqrt(total_of_chunks(job, seed, job->rank + column) / squares) / lengths_per_step;
+}
+
 static void make_hessian(const group *job, const ds_seed *seed)
 {
     const double least_curvature = 1e-9;
-    const double lengths_per_step = 0.25;
     size_t rank = job->rank;
     const float *gram = gram_of(job, seed);
 
@@ -166,11 +189,8 @@ static void make_hessian(const group *job, const ds_seed *seed)
         double squares = gram[j * rank + j];
         double diagonal = CURVATURE * squares + least_curvature;
 
-        /* A column that moves far beside its own length diverges when the rank is above that of S. */
-        if (seed->steps > 0) {
-            double pull = sqrt(total_of_chunks(job, seed, rank + j) / squares);
-            diagonal = fmax(diagonal, pull / lengths_per_step);
-        }
+        if (seed->steps > 0 && !seed->is_calm)
+            diagonal = fmax(diagonal, curvature_for_safe_step(job, seed, j));
 
         /* Full steps from a random start leave dead columns. */
         if (seed->steps < DAMPED_STEPS)
@@ -180,11 +200,8 @@ static void make_hessian(const group *job, const ds_seed *seed)
     }
 }
 
-static void move_chunk(void *context, size_t index, size_t thread)
+static void move_chunk(const group *job, const ds_seed *seed, size_t chunk, size_t thread)
 {
-    const group *job = context;
-    const ds_seed *seed = &job->seeds[index / job->chunks];
-    size_t chunk = index % job->chunks;
     size_t first = chunk * CHUNK_PANELS;
 
     double uphill = 0;
@@ -198,6 +215,33 @@ static void move_chunk(void *context, size_t index, size_t thread)
         uphill += job->vectors->relax(panel, seed->hessian, job->rank);
     }
     seed->uphill[chunk] = uphill;
+}
+
+static void third_pass(void *context, size_t index, size_t thread)
+{
+    const group *job = context;
+    const ds_seed *seed = &job->seeds[index / job->chunks];
+    size_t chunk = index % job->chunks;
+
+    if (seed->is_calm)
+        find_gradient(job, seed, chunk);
+    move_chunk(job, seed, chunk, thread);
+    if (seed->is_calm && job->has_next_step)
+        look_ahead(job, seed, chunk, seed->momentum_steps + 1);
+}
+
+static bool has_calmed(const group *job, const ds_seed *seed)
+{
+    const double margin = 4;
+    if (!has_sketch(job->descent) || seed->steps < DAMPED_STEPS)
+        return false;
+
+    for (size_t j = 0; j < job->rank; j++) {
+        double curvature = CURVATURE * gram_of(job, seed)[j * job->rank + j];
+        if (!(margin * curvature_for_safe_step(job, seed, j) < curvature))
+            return false;
+    }
+    return true;
 }
 
 /* ‖S − YYᵀ‖² = ‖S‖² + 2g·Y − ‖G‖² */
@@ -230,6 +274,10 @@ static void end_step(const group *job, ds_seed *seed)
     else
         seed->momentum_steps++;
     seed->steps++;
+
+    /* What the caller does between two runs of steps may end the calm. */
+    seed->is_ahead = job->has_next_step && seed->is_calm && seed->momentum_steps > 0;
+    seed->is_calm = job->has_next_step && has_calmed(job, seed);
 }
 
 static bool multiply_ahead(const group *job, ds_error *err)
@@ -281,15 +329,15 @@ static bool step_group(group *job, ds_error *err)
     const ds_operator *kernel = job->descent->kernel;
     size_t tasks = job->count * job->chunks;
 
-    ds_pool_run(kernel->pool, tasks, look_ahead, job);
+    ds_pool_run(kernel->pool, tasks, first_pass, job);
     ds_pool_run(kernel->pool, job->count, gather_weights, job);
     if (!consult_kernel(job, err))
         return false;
-    ds_pool_run(kernel->pool, tasks, find_gradient, job);
+    ds_pool_run(kernel->pool, tasks, second_pass, job);
 
     for (size_t i = 0; i < job->count; i++)
         make_hessian(job, &job->seeds[i]);
-    ds_pool_run(kernel->pool, tasks, move_chunk, job);
+    ds_pool_run(kernel->pool, tasks, third_pass, job);
     for (size_t i = 0; i < job->count; i++)
         end_step(job, &job->seeds[i]);
 
@@ -323,9 +371,11 @@ bool ds_descent_advance(ds_descent *descent, size_t steps, ds_error *err)
 
     for (size_t first = 0; first < descent->count; first += job.count) {
         job.seeds = descent->seeds + first;
-        for (size_t step = 0; step < steps; step++)
+        for (size_t step = 0; step < steps; step++) {
+            job.has_next_step = step + 1 < steps;
             if (!step_group(&job, err))
                 return false;
+        }
     }
     return true;
 }

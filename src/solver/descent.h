@@ -14,6 +14,8 @@ typedef struct {
     double explained; /* variance, at the start of the last step, as far as the sketch tells */
 
     size_t momentum_steps;
+    bool is_calm;           /* the last gradient was far too small to call for a shorter step */
+    bool is_ahead;          /* the last step has already made Y and `crossed` for the next */
     double caution;         /* see ds_misfit_gradient */
     ds_misfit_value misfit; /* at Y */
     float *crossed;         /* for each chunk, the columns of F, E and Y against those of Y */
