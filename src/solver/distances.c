@@ -204,8 +204,10 @@ bool ds_distances_keep(ds_distances *distances, bool many_passes, const ds_progr
     return false;
 }
 
-static void swap_rows(ds_distances *distances, size_t a, size_t b)
+void ds_distances_swap(ds_distances *distances, size_t a, size_t b)
 {
+    forget_strips(distances);
+
     float *row_a = distances->features + a * distances->columns;
     float *row_b = distances->features + b * distances->columns;
 
@@ -235,7 +237,7 @@ bool ds_distances_arrange(ds_distances *distances, bool shuffled, ds_error *err)
     if (!shuffled) {
         for (size_t row = 0; row < distances->rows; row++)
             while (distances->order[row] != row)
-                swap_rows(distances, row, distances->order[row]);
+                ds_distances_swap(distances, row, distances->order[row]);
         distances->order = NULL;
         return true;
     }
@@ -247,7 +249,7 @@ bool ds_distances_arrange(ds_distances *distances, bool shuffled, ds_error *err)
     ds_random random = ds_random_start(0, SHUFFLE_STREAM);
     for (uint32_t row = 0; row < distances->rows; row++) {
         distances->order[row] = row;
-        swap_rows(distances, row, ds_random_below(&random, row + 1));
+        ds_distances_swap(distances, row, ds_random_below(&random, row + 1));
     }
     return true;
 }

@@ -30,6 +30,8 @@ const float *ds_distances_tile(const ds_distances *distances, ds_tile_place plac
 
 /* Keeps as many tiles as are worth it, and as the budget holds. */
 bool ds_distances_keep(ds_distances *distances, bool many_passes, const ds_progress *progress, ds_error *err);
+/* Exchanges two rows of a shuffled set, and forgets the kept tiles. */
+void ds_distances_swap(ds_distances *distances, size_t a, size_t b);
 /* Puts the rows in their fixed random order, or in that of the images. */
 bool ds_distances_arrange(ds_distances *distances, bool shuffled, ds_error *err);
 

@@ -9,6 +9,7 @@
 #include "solver/plan.h"
 #include "solver/race.h"
 #include "solver/rbf.h"
+#include "solver/strays.h"
 #include "solver/trial.h"
 #include "solver/work.h"
 
@@ -255,7 +256,7 @@ static bool settle_all(search *job, const ds_progress *progress, ds_error *err)
     return true;
 }
 
-static bool run_search(search *job, const ds_progress *progress, ds_error *err)
+static bool prepare_distances(const search *job, const ds_progress *progress, ds_error *err)
 {
     ds_distances *distances = job->distances;
     bool by_bsum = job->options->solver == DS_SOLVER_BSUM;
@@ -265,6 +266,19 @@ static bool run_search(search *job, const ds_progress *progress, ds_error *err)
     if (!ds_distances_arrange(distances, !by_bsum, err))
         return false;
     if (!ds_distances_keep(distances, by_bsum, &start, err))
+        return false;
+    if (!distances->order)
+        return true;
+
+    if (!ds_adopt_strays(distances, job->median, err))
+        return false;
+    return ds_distances_keep(distances, false, &start, err);
+}
+
+static bool run_search(search *job, const ds_progress *progress, ds_error *err)
+{
+    ds_distances *distances = job->distances;
+    if (!prepare_distances(job, progress, err))
         return false;
 
     const ds_operator *guide =

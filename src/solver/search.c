@@ -2,7 +2,10 @@
 
 #include <math.h>
 
+#include "solver/rescue.h"
 #include "solver/starts.h"
+
+enum { ROUND_STEPS = 50 };
 
 static bool start_descent(ds_search *search, ds_error *err)
 {
@@ -13,6 +16,7 @@ static bool start_descent(ds_search *search, ds_error *err)
         .is_eager = search->kernel->order != NULL,
     };
     search->has_settled = false;
+    search->may_lack_groups = false;
 
     return ds_descent_start(&search->descent, search->sample.w, search->steps, &search->sample.arena, err);
 }
@@ -53,19 +57,54 @@ static bool grow_sample(ds_search *search, size_t rows, ds_error *err)
     return start_descent(search, err);
 }
 
-/* Seeds agree only once they are near their minima, which takes more steps at a wider bandwidth. */
-static bool advance_until_settled(ds_search *search, size_t most_steps, ds_error *err)
+/* At most one group for each seed. */
+static bool rescue_groups(ds_search *search, ds_error *err)
 {
-    enum { ROUND = 50 };
+    search->may_lack_groups = false;
+
+    for (size_t i = 0; i < search->descent.count; i++) {
+        ds_seed *seed = &search->descent.seeds[i];
+        bool rescued = false;
+        if (!ds_rescue_group(seed->w, search->sample.factor, &rescued, search->kernel->pool, err))
+            return false;
+
+        if (rescued) {
+            seed->momentum_steps = 0;
+            search->may_lack_groups = true;
+        }
+    }
+    return true;
+}
+
+/* Seeds agree only once they are near their minima, which takes more steps at a wider bandwidth. */
+static bool take_round(ds_search *search, ds_error *err)
+{
     const double little_on_first_sample = 3e-6, little_on_larger = 2.5e-5;
     double little_gain = search->legs_done > DS_FIRST_LEGS ? little_on_larger : little_on_first_sample;
 
-    for (size_t done = 0; done < most_steps && !search->has_settled; done += ROUND) {
-        double before = ds_descent_explained(&search->descent);
-        if (!ds_descent_advance(&search->descent, DS_MIN((size_t)ROUND, most_steps - done), err))
-            return false;
+    double before = ds_descent_explained(&search->descent);
+    if (!ds_descent_advance(&search->descent, ROUND_STEPS, err))
+        return false;
 
-        search->has_settled = fabs(ds_descent_explained(&search->descent) - before) < little_gain;
+    search->has_settled = fabs(ds_descent_explained(&search->descent) - before) < little_gain;
+    return true;
+}
+
+/* Groups are sought on each sample once the columns have their rough shape, and for as long as some are
+ * found. */
+static bool take_shuffled_leg(ds_search *search, size_t leg, ds_error *err)
+{
+    const size_t after_100_steps = 2;
+    if (leg == after_100_steps || leg + 1 == search->plan.legs)
+        search->may_lack_groups = true;
+
+    for (size_t done = 0; done < search->plan.steps[leg]; done += ROUND_STEPS) {
+        if (search->may_lack_groups && !rescue_groups(search, err))
+            return false;
+        if (search->has_settled && !search->may_lack_groups)
+            break;
+        if (!take_round(search, err))
+            return false;
     }
     return true;
 }
@@ -80,7 +119,7 @@ bool ds_search_next_leg(ds_search *search, ds_error *err)
 
     bool ok = false;
     if (search->kernel->order)
-        ok = advance_until_settled(search, plan->steps[leg], err);
+        ok = take_shuffled_leg(search, leg, err);
     else
         ok = ds_descent_advance(&search->descent, plan->steps[leg], err);
 

@@ -14,8 +14,9 @@ typedef struct {
     size_t legs_done, steps;
 
     ds_sample sample;
-    ds_descent descent; /* on the sample, in its arena */
-    bool has_settled;   /* more steps on this sample would gain too little */
+    ds_descent descent;   /* on the sample, in its arena */
+    bool has_settled;     /* more steps on this sample would gain too little */
+    bool may_lack_groups; /* see rescue.h */
 } ds_search;
 
 /* `starts` are those of all images, or NULL to draw them for the first sample alone. The plan has a leg. */

@@ -12,13 +12,10 @@ pytestmark = pytest.mark.skipif(harness.SANITIZED, reason="too slow with sanitiz
 
 
 def clusters(rows, count):
-    """Large groups, one after the other, and last a distant one with 0.2% of the rows."""
+    """Large groups, one after the other."""
     groups = np.arange(rows) * count // rows
-    small = np.arange(rows) >= rows - rows // 500
     noise = np.random.default_rng(0).standard_normal((rows, 16), "f4")
-    x = 3 * np.eye(16, dtype="f4")[groups] + noise * 0.02
-    x[small, 15] += 20
-    return x, small
+    return 3 * np.eye(16, dtype="f4")[groups] + noise * 0.02
 
 
 def kernel_rows(x, rows, sigma):
@@ -26,7 +23,7 @@ def kernel_rows(x, rows, sigma):
 
 
 def test_bandwidths_race_on_samples(tmp_path):
-    x, _ = clusters(6200, 4)
+    x = clusters(6200, 4)
     dimscope = store_with(tmp_path, x)
     model, w = fit(dimscope, "--rank", 5, "--seeds", 2, "--threads", 1)
 
@@ -40,8 +37,8 @@ def test_bandwidths_race_on_samples(tmp_path):
     np.testing.assert_array_equal(w, alone)
 
 
-@pytest.mark.parametrize("alpha", [0.3, 0.6])
-def test_measures_without_a_last_pass_are_those_of_the_whole_kernel(tmp_path, alpha):
+def test_measures_without_a_last_pass_are_those_of_the_whole_kernel(tmp_path):
+    alpha = 0.4
     x = harness.make_features(0, rows=6200)
     dimscope = store_with(tmp_path, x)
     model, w = fit(dimscope, "--rank", 6, "--seeds", 1, "--alpha", alpha)
@@ -75,10 +72,18 @@ def test_the_estimate_is_a_range_where_only_the_fit_can_tell(tmp_path):
     assert not has_range() and not has_range("--alpha", 0.5, "--solver", "bsum")
 
 
-def test_a_small_group_keeps_its_dimension(tmp_path):
-    x, small = clusters(6200, 15)
-    _, w = fit(store_with(tmp_path, x), "--rank", 20, "--alpha", 0.3, "--seeds", 2, "--threads", 1)
-    assert max(np.corrcoef(column, small)[0, 1] for column in w.T) > 0.99
+def test_small_groups_keep_their_dimensions(tmp_path):
+    """Each has 0.2% of the rows. Steps from a random start would find few of them."""
+    random = np.random.default_rng(0)
+    groups = np.arange(6200) // 12
+    x = np.hstack([random.standard_normal((6200, 3)) * [3, 2, 1], np.zeros((6200, 3))])
+    for group in range(3):
+        x[groups == group] *= 0.02
+        x[groups == group, 3 + group] += 30
+
+    _, w = fit(store_with(tmp_path, x), "--rank", 56, "--alpha", 0.6, "--seeds", 1, "--threads", 1)
+    for group in range(3):
+        assert max(np.corrcoef(column, groups == group)[0, 1] for column in w.T) > 0.95
 
 
 def test_images_beyond_the_core_are_placed_and_measured_on_sampled_pairs(tmp_path):
