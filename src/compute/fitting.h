@@ -25,7 +25,7 @@ bool ds_fitting_run(ds_fitting *fitting, const ds_feature_source *source, const 
                     ds_pool *pool, const ds_fitting_saver *saver, const ds_progress *progress, ds_error *err);
 
 /* Raised when the bytes below change, so that older checkpoints are not resumed. */
-enum { DS_FITTING_LAYOUT = 2 };
+enum { DS_FITTING_LAYOUT = 3 };
 
 /* Appends to `out`. */
 bool ds_fitting_encode(const ds_fitting *fitting, ds_buffer *out, ds_error *err);

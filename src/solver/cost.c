@@ -21,6 +21,50 @@ static uint64_t solver_bytes(size_t images, const ds_fit_options *fit)
     return ds_whole_lines(images) * tall_columns * sizeof(float) + small_rows * width * sizeof(double);
 }
 
+/* Any number of bandwidths may stay in the race until its larger sample. */
+static uint64_t race_bytes(size_t core, size_t threads, const ds_fit_options *fit)
+{
+    /* A seed has its iterate, step and gradient, and partial sums for each chunk of the sample. */
+    const uint64_t copies_per_seed = 3, rows_in_chunk = 512, operator_tiles = 2;
+    uint64_t rank = fit->rank;
+    uint64_t width = ds_plan_search_width(rank);
+    uint64_t sample = ds_plan_search(core, rank, true).rows[DS_MOST_LEGS - 1];
+
+    uint64_t per_seed =
+        sample * copies_per_seed * (rank + 4) + (sample / rows_in_chunk + 3) * (width + rank) * rank;
+    uint64_t sketches = core * (ds_plan_sketch_width(core, rank) + 4) + sample * (width + 4);
+    uint64_t per_trial = sketches + fit->seeds * per_seed + threads * operator_tiles * DS_TILE_CELLS;
+
+    /* One more stands for the shared basis, and for a trial that is being measured or is changing samples. */
+    return (fit->alpha_count + 1) * per_trial * sizeof(float);
+}
+
+/* The Gram matrix of the seeds and the sketch side by side, with its partial sums and eigenvectors. */
+static uint64_t look_bytes(size_t core, const ds_fit_options *fit)
+{
+    const uint64_t copies = 10;
+    uint64_t width =
+        DS_MIN(fit->seeds, (size_t)DS_MOST_SEEDS_IN_LOOK) * fit->rank + ds_plan_sketch_width(core, fit->rank);
+
+    return copies * width * width * sizeof(double);
+}
+
+static uint64_t landmark_solver_bytes(const ds_workload *workload)
+{
+    const ds_fit_options *fit = workload->fit;
+    size_t core = DS_MIN(workload->images, (size_t)DS_CORE);
+    uint64_t finishing = solver_bytes(core, fit) + look_bytes(core, fit);
+
+    /* An image beyond the core has a place in the trial and in the result, and with several α in a
+     * checkpoint. */
+    uint64_t copies = fit->alpha_count > 1 && !fit->may_skip ? 3 : 2;
+    finishing += (workload->images - core) * copies * fit->seeds * fit->rank * sizeof(float);
+
+    if (!fit->may_skip)
+        return finishing;
+    return DS_MAX(finishing, race_bytes(core, workload->threads, fit));
+}
+
 /* Everything but the distances. */
 static uint64_t other_bytes(const ds_workload *workload)
 {
@@ -31,16 +75,11 @@ static uint64_t other_bytes(const ds_workload *workload)
     if (!fit)
         return bytes;
 
-    size_t core = workload->images;
-    bool has_core = workload->kind == DS_SOURCE_FEATURES && ds_plan_is_shuffled(core, workload->columns);
-    if (has_core && fit->solver == DS_SOLVER_FAST)
-        core = DS_MIN(core, (size_t)DS_CORE);
-
-    /* An image beyond the core has a place in the trial and in the result, and with several α in a
-     * checkpoint. */
-    uint64_t copies = fit->alpha_count > 1 && !fit->may_skip ? 3 : 2;
-    uint64_t placed = (workload->images - core) * copies * fit->seeds * fit->rank * sizeof(float);
-    return bytes + solver_bytes(core, fit) + placed;
+    bool is_shuffled =
+        workload->kind == DS_SOURCE_FEATURES && ds_plan_is_shuffled(workload->images, workload->columns);
+    if (is_shuffled && fit->solver == DS_SOLVER_FAST)
+        return bytes + landmark_solver_bytes(workload);
+    return bytes + solver_bytes(workload->images, fit);
 }
 
 uint64_t ds_distance_budget(const ds_workload *workload)

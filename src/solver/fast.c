@@ -59,7 +59,7 @@ bool ds_solve_from_landmarks(ds_kernel_trial *trial, ds_error *err)
     enum { MOST_LOOKS = 4 };
     const double little_unseen = 3e-4;
 
-    ds_search *search = &trial->search;
+    ds_solver_search *search = &trial->search;
     if (!ds_search_finish(search, trial->w, err))
         return false;
 

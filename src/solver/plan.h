@@ -40,7 +40,7 @@ enum { DS_POWER_STEPS = 2, DS_FLAT_SEARCH_STEPS = 75, DS_MOST_POLISH_STEPS = 600
 bool ds_plan_shares_basis(double alpha, bool is_shuffled);
 
 /* For a shuffled set. Its bandwidths are compared on its first DS_RACE_ROWS images. */
-enum { DS_STEPS_AFTER_LOOK = 25, DS_FIRST_LEGS = 4, DS_RACE_ROWS = 4096 };
+enum { DS_STEPS_AFTER_LOOK = 25, DS_FIRST_LEGS = 4, DS_RACE_ROWS = 4096, DS_MOST_SEEDS_IN_LOOK = 8 };
 
 size_t ds_plan_sketch_width(size_t images, size_t rank);
 

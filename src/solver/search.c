@@ -7,7 +7,7 @@
 
 enum { ROUND_STEPS = 50 };
 
-static bool start_descent(ds_search *search, ds_error *err)
+static bool start_descent(ds_solver_search *search, ds_error *err)
 {
     search->descent = (ds_descent){
         .kernel = search->kernel,
@@ -21,11 +21,11 @@ static bool start_descent(ds_search *search, ds_error *err)
     return ds_descent_start(&search->descent, search->sample.w, search->steps, &search->sample.arena, err);
 }
 
-bool ds_search_start(ds_search *search, const ds_operator *kernel, const ds_sketch *sketch,
+bool ds_search_start(ds_solver_search *search, const ds_operator *kernel, const ds_sketch *sketch,
                      const ds_fit_options *options, const ds_panels *starts, ds_error *err)
 {
-    *search = (ds_search){kernel, options, *sketch,
-                          ds_plan_search(kernel->rows, options->rank, kernel->order != NULL)};
+    *search = (ds_solver_search){kernel, options, *sketch,
+                                 ds_plan_search(kernel->rows, options->rank, kernel->order != NULL)};
     if (kernel->order)
         search->sketch.factor.width = DS_MIN(sketch->factor.width, ds_plan_search_width(options->rank));
 
@@ -42,7 +42,7 @@ bool ds_search_start(ds_search *search, const ds_operator *kernel, const ds_sket
     return start_descent(search, err);
 }
 
-static bool grow_sample(ds_search *search, size_t rows, ds_error *err)
+static bool grow_sample(ds_solver_search *search, size_t rows, ds_error *err)
 {
     ds_sample smaller = search->sample;
     ds_sample *larger = &search->sample;
@@ -58,7 +58,7 @@ static bool grow_sample(ds_search *search, size_t rows, ds_error *err)
 }
 
 /* At most one group for each seed. */
-static bool rescue_groups(ds_search *search, ds_error *err)
+static bool rescue_groups(ds_solver_search *search, ds_error *err)
 {
     search->may_lack_groups = false;
 
@@ -77,7 +77,7 @@ static bool rescue_groups(ds_search *search, ds_error *err)
 }
 
 /* Seeds agree only once they are near their minima, which takes more steps at a wider bandwidth. */
-static bool take_round(ds_search *search, ds_error *err)
+static bool take_round(ds_solver_search *search, ds_error *err)
 {
     const double little_on_first_sample = 3e-6, little_on_larger = 2.5e-5;
     double little_gain = search->legs_done > DS_FIRST_LEGS ? little_on_larger : little_on_first_sample;
@@ -92,7 +92,7 @@ static bool take_round(ds_search *search, ds_error *err)
 
 /* Groups are sought on each sample once the columns have their rough shape, and for as long as some are
  * found. */
-static bool take_shuffled_leg(ds_search *search, size_t leg, ds_error *err)
+static bool take_shuffled_leg(ds_solver_search *search, size_t leg, ds_error *err)
 {
     const size_t after_100_steps = 2;
     if (leg == after_100_steps || leg + 1 == search->plan.legs)
@@ -109,7 +109,7 @@ static bool take_shuffled_leg(ds_search *search, size_t leg, ds_error *err)
     return true;
 }
 
-bool ds_search_next_leg(ds_search *search, ds_error *err)
+bool ds_search_next_leg(ds_solver_search *search, ds_error *err)
 {
     const ds_search_plan *plan = &search->plan;
     size_t leg = search->legs_done++;
@@ -127,13 +127,13 @@ bool ds_search_next_leg(ds_search *search, ds_error *err)
     return ok;
 }
 
-bool ds_search_extend(const ds_search *search, const ds_panels *w, ds_error *err)
+bool ds_search_extend(const ds_solver_search *search, const ds_panels *w, ds_error *err)
 {
     ds_panels factor = ds_panels_part(search->sketch.factor, 0, w->count);
     return ds_sample_extend(&search->sample, factor, w, search->kernel->pool, err);
 }
 
-bool ds_search_finish(ds_search *search, const ds_panels *w, ds_error *err)
+bool ds_search_finish(ds_solver_search *search, const ds_panels *w, ds_error *err)
 {
     while (search->legs_done < search->plan.legs)
         if (!ds_search_next_leg(search, err))
@@ -144,7 +144,7 @@ bool ds_search_finish(ds_search *search, const ds_panels *w, ds_error *err)
     return ok;
 }
 
-void ds_search_free(ds_search *search)
+void ds_search_free(ds_solver_search *search)
 {
     ds_arena_free(&search->sample.arena);
 }

@@ -202,9 +202,8 @@ static void join_columns(ds_panels joint, size_t first, ds_panels part, float we
 static bool find_joint_basis(ds_sketch *sketch, size_t count, const ds_panels *w, ds_pool *pool,
                              ds_arena *arena, ds_error *err)
 {
-    const size_t most_embeddings = 8;
     const float old_weight = 0.3F;
-    count = DS_MIN(count, most_embeddings);
+    count = DS_MIN(count, (size_t)DS_MOST_SEEDS_IN_LOOK);
     size_t width = count * w->width + sketch->factor.width;
 
     ds_panels joint;

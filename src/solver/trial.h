@@ -23,7 +23,7 @@ typedef struct {
     ds_bandwidth result; /* but for its α */
     bool has_begun;
     ds_sketch sketch;
-    ds_search search;
+    ds_solver_search search;
     ds_panels *w;            /* per seed */
     ds_arena *w_arenas;      /* NULL, or one for each seed, which holds its `w` for all of `whole` */
     ds_form_estimates forms; /* of a fit from landmarks */

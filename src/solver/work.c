@@ -28,7 +28,7 @@ double ds_plan_step_work(size_t rows, size_t rank, size_t width)
 
 double ds_plan_sweep_work(size_t rows, double entry_work, size_t rank)
 {
-    const double root = 3000, per_column = 40;
+    const double root = 5500, per_column = 40;
     double products = 2 * ds_plan_pass_work(rows, entry_work, (double)rank / 2);
 
     return products + (double)rows * (double)rank * (root + per_column * (double)rank);

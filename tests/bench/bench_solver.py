@@ -26,19 +26,20 @@ class Fitted(NamedTuple):
     model: dict[str, Any]
 
 
-def estimate(message: str) -> tuple[float, float]:
-    """The seconds and bytes that `compute` announced."""
-    found = re.search(r"about (.*) and ([\d.]+) ([MG])i?B of memory", message)
-    assert found, message
+def seconds_of(duration: str) -> float:
     units = {"s": 1, "m": 60, "h": 3600}
-    seconds = sum(float(count) * units[unit] for count, unit in re.findall(r"([\d.]+) ?([smh])", found[1]))
-    return seconds, float(found[2]) * 2 ** (20 if found[3] == "M" else 30)
+    return sum(float(count) * units[unit] for count, unit in re.findall(r"([\d.]+) ?([smh])", duration))
 
 
 def check_estimate(bench: Bench, what: str, usage: Usage) -> None:
-    seconds, size = estimate(usage.err)
-    ratios = seconds / usage.wall, size / usage.peak
-    figures = f"{ratios[0]:.2f} of the time, {ratios[1]:.2f} of the memory"
+    """A range of times is judged by its point that is nearest to the truth."""
+    found = re.search(r"about (.*) and ([\d.]+) ([MG])i?B of memory", usage.err)
+    assert found, usage.err
+    ends = [seconds_of(end) for end in found[1].split(" to ")]
+    size = float(found[2]) * 2 ** (20 if found[3] == "M" else 30)
+
+    ratios = np.clip(usage.wall, ends[0], ends[-1]) / usage.wall, size / usage.peak
+    figures = f"{found[1]} for {usage.wall:.0f} s, {ratios[1]:.2f} of the memory"
     bench.goal(f"{what}: estimates within a factor of 2", figures, all(0.5 <= r <= 2 for r in ratios))
 
 
@@ -100,16 +101,18 @@ def bench_clip(bench: Bench) -> float | None:
     bench.table("compute, things/features/clip.npy, one thread", USAGE_HEADER, [clip.usage.cells()])
     cos2 = fitting.matched_cos2(clip.dimscope.embedding("m"), np.load(things / "expected" / "clip_w.npy"))
     bench.goal("clip: alpha 0.5", clip.model["alpha"], clip.model["alpha"] == 0.5)
-    check_quality(bench, "clip", clip, 0.8645, 0.79)
+    check_quality(bench, "clip", clip, 0.5, 0.8645, 0.79)
     bench.goal("clip: matched cos² with pysrf 0.78", f"{cos2:.3f}", cos2 >= 0.78)
     check_estimate(bench, "clip", clip.usage)
     return compare_on_clip(bench, clip) if bench.pysrf else None
 
 
-def check_quality(bench: Bench, what: str, fitted: Fitted, explained: float, stability: float) -> None:
-    found = fitting.bandwidths(fitted.dimscope).loc[0.5]
+def check_quality(
+    bench: Bench, what: str, fitted: Fitted, alpha: float, explained: float, stability: float
+) -> None:
+    found = fitting.bandwidths(fitted.dimscope).loc[alpha]
     for name, least in ("explained_variance", explained), ("stability", stability):
-        bench.goal(f"{what}: {name} {least} at alpha 0.5", f"{found[name]:.5f}", found[name] >= least)
+        bench.goal(f"{what}: {name} {least} at alpha {alpha}", f"{found[name]:.5f}", found[name] >= least)
 
 
 def compare_with_baseline(bench: Bench, full: Fitted, rank: int) -> None:
@@ -139,12 +142,22 @@ def check_full_size(bench: Bench, full: Fitted) -> None:
 
     full.dimscope("compute", "m", "--alpha", ",".join(map(str, LEAST_EXPLAINED)))
     for alpha, least in LEAST_EXPLAINED.items():
-        found = fitting.bandwidths(full.dimscope).explained_variance[alpha]
-        bench.goal(f"large: explained variance {least} at alpha {alpha}", f"{found:.5f}", found >= least)
+        check_quality(bench, "large", full, alpha, least, 0.88)
 
     if bench.baseline:
         for rank in 50, 200:
             compare_with_baseline(bench, full, rank)
+
+
+def check_narrow_kernels(bench: Bench, features: NDArray[Any]) -> None:
+    """Where the solvers' work depends most on the data."""
+    for solver, stride, rank in ("bsum", 40, 20), ("fast", 10, 50), ("fast", 3, 20):
+        for alpha in 0.1, 0.2, 0.3, 0.4:
+            options = "--solver", solver, "--rank", rank, "--alpha", alpha, "--threads", 1
+            rows = features[::stride]
+            check_estimate(
+                bench, f"{solver}, {len(rows):,} images, alpha {alpha}", fit(bench, rows, *options).usage
+            )
 
 
 def run(bench: Bench) -> None:
@@ -167,6 +180,7 @@ def run(bench: Bench) -> None:
         if not bench.quick:
             bench.goal("large: 200 times less CPU time than pysrf", f"{ratio:.0f} times", ratio >= 200)
     if not bench.quick:
+        check_narrow_kernels(bench, features)
         check_full_size(bench, fits[-1])
     for fitted in fits:
         shutil.rmtree(fitted.dimscope.folder)
