@@ -1,4 +1,5 @@
 import os
+import signal
 
 # One BLAS thread: tests already run side by side.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -8,6 +9,10 @@ import harness
 import numpy as np
 import pytest
 import terminals
+
+# In the background or under nohup these are ignored. Programs would inherit that, but not a handler.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.default_int_handler)
 
 
 @pytest.fixture

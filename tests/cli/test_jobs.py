@@ -66,8 +66,7 @@ def test_a_killed_job_is_interrupted_and_can_be_retried(busy):
 
 
 def test_an_interrupt_cancels_a_foreground_job(imported):
-    # A shell makes its background commands, such as this run of the tests, ignore SIGINT.
-    with imported.start(*ENDLESS, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+    with imported.start(*ENDLESS) as process:
         harness.wait_for(lambda: states(imported) == ["running"], "the job to start")
         process.send_signal(signal.SIGINT)
         process.communicate()
